@@ -1,0 +1,28 @@
+"""How much input a load accepts, and how much of it is held in memory at once."""
+
+from dataclasses import dataclass
+
+MIB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    csv_bytes: int = 1024 * MIB
+    rows: int = 5_000_000
+    columns: int = 2_000
+    cell_bytes: int = MIB
+    spreadsheet_bytes: int = 100 * MIB
+    spreadsheet_unpacked_bytes: int = 1024 * MIB
+    spreadsheet_cells: int = 20_000_000
+    document_bytes: int = 256 * MIB
+    document_depth: int = 64
+    setup_bytes: int = 10 * MIB
+    expression_bytes: int = 128 * MIB
+    expression_seconds: int = 5
+    materialize_bytes: int = 256 * MIB
+    chunk_rows: int = 50_000
+    chunk_cells: int = 1_000_000
+    chunk_bytes: int = 32 * MIB
+
+    def rows_per_chunk(self, width: int) -> int:
+        return max(1, min(self.chunk_rows, self.chunk_cells // max(1, width)))
