@@ -1,0 +1,84 @@
+"""Cells on their way into JavaScript, and its answers on their way back."""
+
+import json
+import unicodedata
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from pipeline.expressions.sandbox import Outcome
+from pipeline.limits import MIB
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, map_distinct, number_text
+
+BATCH_ROWS = 1_000
+BATCH_BYTES = MIB
+_TYPED = (Kind.NUMBER, Kind.BOOLEAN, Kind.LIST)
+_KINDS = {
+    Outcome.TEXT: Kind.RAW,
+    Outcome.NUMBER: Kind.NUMBER,
+    Outcome.BOOLEAN: Kind.BOOLEAN,
+    Outcome.LIST: Kind.LIST,
+    Outcome.FAILED: Kind.REFUSED,
+}
+
+
+def distinct_rows(inputs: Sequence[Column], height: int) -> tuple[pl.Series, pl.Series]:
+    """The first row with each combination of cells, and for every row its combination's place among those."""
+    rows = pl.int_range(height, dtype=pl.UInt32, eager=True)
+    keys = [column.text for column in inputs] + [column.kind for column in inputs if column.kind.n_unique() > 1]
+    if not keys:
+        return rows.head(1), rows * 0
+    frame = pl.DataFrame({str(position): key for position, key in enumerate(keys)})
+    first = frame.with_row_index().select(pl.col("index").first().over(frame.columns)).to_series()
+    is_first = first == rows
+    return is_first.arg_true(), (is_first.cum_sum() - 1).gather(first)
+
+
+def batches(inputs: Sequence[Column], height: int) -> Iterator[tuple[int, list[list[Any]]]]:
+    """Each batch's height, and its values by column."""
+    sizes = pl.repeat(0, height, dtype=pl.Int64, eager=True)
+    for column in inputs:
+        sizes += column.text.str.len_bytes().fill_null(0)
+    ends = sizes.cum_sum()
+    columns = [_values(column) for column in inputs]
+    start = 0
+    while start < height:
+        end = min(start + BATCH_ROWS, height)
+        most = ends[start] - sizes[start] + BATCH_BYTES
+        if ends[end - 1] > most:
+            end = max(start + 1, ends.search_sorted(most, side="right"))
+        yield end - start, [values[start:end] for values in columns]
+        start = end
+
+
+def _values(column: Column) -> list[Any]:
+    if column.is_kind(*_TYPED).any():
+        return ["" if value is None else value for value in column.values()]
+    return column.text.fill_null("").to_list()
+
+
+def answers(texts: list[str], outcomes: list[int], inputs: Sequence[Column]) -> Column:
+    """The cells that an expression gave. For now, a REFUSED one holds the reason as its text."""
+    given = pl.Series(values=texts, dtype=pl.String)
+    kinds = pl.Series(values=outcomes, dtype=pl.UInt8).replace_strict(
+        {int(outcome): int(kind) for outcome, kind in _KINDS.items()}, return_dtype=pl.UInt8
+    )
+    cells = Column.of(given.str.replace_all("\x00", "", literal=True).str.strip_chars().str.normalize("NFC"), kinds)
+    for where, convert in (
+        (cells.is_kind(Kind.NUMBER) & given.str.contains("e", literal=True), lambda text: number_text(Decimal(text))),
+        (cells.is_kind(Kind.LIST), _joined_members),
+    ):
+        if where.any():
+            cells = cells.put(where, map_distinct(given.set(~where, None), convert))
+    cells = cells.put(cells.text == "", None, Kind.RAW)
+    for column in inputs:
+        echoed = column.is_kind(Kind.CANONICAL, Kind.NUMBER) & cells.is_kind(Kind.RAW) & (cells.text == column.text)
+        cells = cells.put(echoed.fill_null(False), cells.text, Kind.CANONICAL)
+    return cells
+
+
+def _joined_members(array: str) -> str:
+    members = (unicodedata.normalize("NFC", member.replace("\x00", "").strip()) for member in json.loads(array))
+    return MEMBER_SEPARATOR.join(filter(None, members))
