@@ -1,0 +1,27 @@
+"""The `loader-admin` command: Django's management commands under the product's name."""
+
+import os
+import sys
+
+WRONG_USAGE = 2
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loader_admin.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line, get_commands
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    command = sys.argv[1] if len(sys.argv) > 1 else "help"
+    if command not in get_commands() and command not in ("help", "version", "--help", "-h", "--version"):
+        print(f"Unknown command: {command!r}. Run 'loader-admin help' for the list.", file=sys.stderr)
+        sys.exit(WRONG_USAGE)
+    if command in ("createsuperuser", "changepassword"):
+        from loader_admin.services.installation import prepare
+
+        prepare()
+    execute_from_command_line(sys.argv)

@@ -1,0 +1,21 @@
+from loader_admin.models.configs import ConfigVersion, LoaderConfig
+from loader_admin.models.feeds import Feed
+from loader_admin.models.processes import LoaderProcess, Status
+from loader_admin.models.records import Record, RecordCount
+from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
+
+__all__ = [
+    "Assortment",
+    "ConfigVersion",
+    "EntityType",
+    "Feed",
+    "LoaderConfig",
+    "LoaderProcess",
+    "Option",
+    "OptionSet",
+    "Project",
+    "Property",
+    "Record",
+    "RecordCount",
+    "Status",
+]

@@ -1,0 +1,30 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from loader_admin.models.configs import LoaderConfig
+from loader_admin.models.fields import OrderedJSONField
+
+
+def stored_name(feed: "Feed", filename: str) -> str:
+    """The user's name for a file never becomes part of a path."""
+    return f"feeds/{uuid.uuid4().hex}"
+
+
+class Feed(models.Model):
+    """An uploaded file, which never changes."""
+
+    file = models.FileField(upload_to=stored_name)
+    filename = models.CharField(max_length=255)
+    size = models.BigIntegerField()
+    config = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, blank=True, related_name="feeds")
+    column_mappings = OrderedJSONField(default=dict, blank=True)
+    uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.filename

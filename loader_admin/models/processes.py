@@ -1,0 +1,94 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from loader_admin.models.configs import LoaderConfig
+from loader_admin.models.feeds import Feed
+from loader_admin.models.fields import OrderedJSONField
+
+
+class Status(models.TextChoices):
+    PENDING = "PENDING", "Queued"
+    RUNNING = "RUNNING", "Running"
+    AWAITING_CALLBACK = "AWAITING_CALLBACK", "Waiting for the preprocessor"
+    AWAITING_REVIEW = "AWAITING_REVIEW", "Needs review"
+    COMPLETED = "COMPLETED", "Completed"
+    FAILED = "FAILED", "Failed"
+    CANCELLED = "CANCELLED", "Cancelled"
+
+
+class LoaderProcess(models.Model):
+    """One load of a feed, or one undo of a load. Its rows, issues and changes are files in `folder`."""
+
+    config = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, related_name="processes")
+    config_name = models.CharField(max_length=200)
+    feed = models.ForeignKey(Feed, models.PROTECT, null=True, related_name="processes")
+    undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
+    # The config, adapter and schema that it runs with.
+    snapshot = OrderedJSONField(default=dict)
+    dry_run = models.BooleanField(default=False)
+    idempotency_key = models.CharField(max_length=64, null=True, unique=True)
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING, db_index=True)
+    # Rises with each claim. A runner writes only while the number is still its own.
+    attempt = models.PositiveIntegerField(default=0)
+    interruptions = models.PositiveSmallIntegerField(default=0)
+    # Run by a command rather than a worker, so nobody is waiting for it once the command has gone.
+    foreground = models.BooleanField(default=False)
+    key = models.UUIDField(default=uuid.uuid4)
+    results_folder = models.CharField(max_length=200, blank=True)
+    changes_folder = models.CharField(max_length=200, blank=True)
+    approved_digest = models.CharField(max_length=64, blank=True)
+
+    activity = models.CharField(max_length=200, blank=True)
+    progress = models.FloatField(default=0)
+    steps = OrderedJSONField(default=list)
+    counts = OrderedJSONField(default=dict)
+    assortments = OrderedJSONField(default=dict)
+    projects = OrderedJSONField(default=dict)
+    # The reading settings that were used, and the file's headers.
+    source = OrderedJSONField(default=dict)
+    headers = OrderedJSONField(default=list)
+    hold_reasons = OrderedJSONField(default=list)
+    failure_area = models.CharField(max_length=30, blank=True)
+    # Kept here as well as in the step results, which a full disk or a crash may not allow.
+    failure = OrderedJSONField(default=dict)
+
+    started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    queued_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        verbose_name_plural = "loader processes"
+
+    def __str__(self) -> str:
+        return f"{'Undo' if self.undoes_id else 'Load'} {self.pk}"
+
+    @property
+    def folder(self) -> str:
+        return f"processes/{self.key.hex}"
+
+    @property
+    def is_active(self) -> bool:
+        """Whether it moves on without a person."""
+        return self.status in (Status.PENDING, Status.RUNNING, Status.AWAITING_CALLBACK)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
+
+    @property
+    def errors(self) -> int:
+        return sum(step["errors"] for step in self.steps)
+
+    @property
+    def warnings(self) -> int:
+        return sum(step["warnings"] for step in self.steps)
+
+    @property
+    def seconds(self) -> float:
+        return sum(step["seconds"] for step in self.steps)

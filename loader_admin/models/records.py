@@ -1,0 +1,55 @@
+import json
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+
+from loader_admin.models.fields import BytewiseTextField
+
+
+class Record(models.Model):
+    """An entity, or its membership of a project or an assortment. Only `services.upsert` writes these."""
+
+    # `item`, `color`, `custom-entity:<kind>`, `size-range-template`, `project:<id>` or `assortment:<id>`.
+    scope = BytewiseTextField()
+    federated_id = BytewiseTextField()
+    type_path = BytewiseTextField()
+    name = models.TextField(blank=True)
+    parent = BytewiseTextField(blank=True)
+    # Canonical JSON text: see `pipeline.catalog.stored`.
+    data = models.TextField()
+    search = models.TextField()
+    # Plain numbers, since foreign keys would cost a check and an index for every row.
+    last_process_id = models.BigIntegerField()
+    creator_config_id = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "federated_id"], name="record_key")]
+        indexes = [
+            models.Index(
+                fields=["scope", "federated_id", "type_path", "creator_config_id", "last_process_id", "search"],
+                name="record_listing",
+            ),
+            models.Index(fields=["parent"], name="record_parent", condition=models.Q(parent__gt="")),
+        ]
+
+    def __str__(self) -> str:
+        return self.federated_id
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        return json.loads(self.data)
+
+
+class RecordCount(models.Model):
+    """How many records a scope holds of a type, so that no page has to count a million rows."""
+
+    scope = models.TextField()
+    type_path = models.TextField()
+    count = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "type_path"], name="record_count_key")]
+
+    def __str__(self) -> str:
+        return f"{self.count} of {self.type_path} in {self.scope}"

@@ -1,0 +1,2 @@
+class Refused(Exception):
+    """What was asked cannot be done, and the message tells the user why."""

@@ -1,0 +1,29 @@
+"""Bringing a data folder up to date."""
+
+import importlib.util
+import pkgutil
+
+from django.apps import apps
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+
+from loader_admin.services.locks import lock
+
+
+def prepare() -> None:
+    """Apply the migrations that are missing. Safe to call from several processes at once."""
+    if _has_pending_migrations():
+        with lock("migrate"):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def _has_pending_migrations() -> bool:
+    """Compares file names, which is far quicker than loading the migration graph at every start."""
+    applied = MigrationRecorder(connection).applied_migrations()
+    for app in apps.get_app_configs():
+        package = importlib.util.find_spec(f"{app.name}.migrations")
+        folders = list(package.submodule_search_locations or []) if package else []
+        if any((app.label, module.name) not in applied for module in pkgutil.iter_modules(folders)):
+            return True
+    return False

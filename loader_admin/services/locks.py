@@ -1,0 +1,49 @@
+"""Locks that end with their holder, even after `kill -9`: files on SQLite, advisory locks on PostgreSQL."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock, Timeout
+
+
+@contextmanager
+def lock(name: str, *, wait: bool = True) -> Iterator[bool]:
+    """Yields whether the lock was taken. A thread may take a lock that it already holds."""
+    with (_advisory_lock if connection.vendor == "postgresql" else _file_lock)(name, wait) as taken:
+        yield taken
+
+
+def catalog_lock() -> AbstractContextManager[bool]:
+    """Held from Compare through commit, and by schema edits. Take it before opening a transaction."""
+    return lock("catalog")
+
+
+@contextmanager
+def _file_lock(name: str, wait: bool) -> Iterator[bool]:
+    file_lock = FileLock(settings.DATA_DIR / "locks" / name, is_singleton=True)
+    try:
+        file_lock.acquire(blocking=wait)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        file_lock.release()
+
+
+@contextmanager
+def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
+    key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT true, pg_advisory_lock(%s)" if wait else "SELECT pg_try_advisory_lock(%s)", [key])
+        taken = cursor.fetchone()[0]
+    try:
+        yield taken
+    finally:
+        if taken:
+            with connection.cursor() as cursor:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
