@@ -1,10 +1,69 @@
 """Units of length, weight and volume."""
 
-UNITS = ("mm", "cm", "m", "km", "in", "ft", "mg", "g", "kg", "lb", "oz", "ml", "cl", "dl", "l")
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+
+@dataclass(frozen=True)
+class Unit:
+    symbol: str
+    family: str
+    size: Decimal  # in millimetres, milligrams or millilitres
+    metric: bool
+
+
+def _metric(family: str, base: str, names: str, powers: dict[str, int]) -> dict[str, Unit]:
+    prefixes = {"m": "milli", "c": "centi", "d": "deci", "": "", "k": "kilo"}
+    spellings = {}
+    for prefix, power in powers.items():
+        unit = Unit(prefix + base, family, Decimal(10) ** power, metric=True)
+        spellings[unit.symbol] = unit
+        spellings |= {prefixes[prefix] + name + plural: unit for name in names.split() for plural in ("", "s")}
+    return spellings
+
+
+def _imperial(family: str, size: str, names: str) -> dict[str, Unit]:
+    return dict.fromkeys(names.split(), Unit(names.split()[0], family, Decimal(size), metric=False))
+
+
+_SPELLINGS = {
+    **_metric("length", "m", "meter metre", {"m": 0, "c": 1, "": 3, "k": 6}),
+    **_imperial("length", "25.4", "in ins inch inches \" '' ″ ” “ ’’"),
+    **_imperial("length", "304.8", "ft foot feet ' ′ ’"),
+    **_metric("weight", "g", "gram gramme gramm", {"m": 0, "": 3, "k": 6}),
+    **_imperial("weight", "453592.37", "lb lbs pound pounds"),
+    **_imperial("weight", "28349.523125", "oz ounce ounces"),
+    **_metric("volume", "l", "liter litre", {"m": 0, "c": 1, "d": 2, "": 3}),
+}
+_SHORT_FORMS = {"kgs": "kg", "kilo": "kg", "kilos": "kg", "gr": "g", "ltr": "l", "cms": "cm"}
+UNITS = {unit.symbol: unit for unit in _SPELLINGS.values()}
+
+_BRACKETED = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,20})[)\]]", re.IGNORECASE)
+# "Built in" and "Chest M" end in a word and a size, not in a unit.
+_LAST_WORD = re.compile(r"(?:[_,/]\s?|[ .-](?![Ii][Nn]$|[ML]$))([A-Za-z]{1,12})$")
+
+
+def find_unit(text: str) -> Unit | None:
+    """The unit with this symbol or English name, in any case."""
+    spelling = text.strip().lower().removesuffix(".")
+    return _SPELLINGS.get(_SHORT_FORMS.get(spelling, spelling))
 
 
 def check_unit(text: str) -> str:
     """The symbol of the unit that a setting names."""
-    if text.lower() not in UNITS:
+    unit = find_unit(text)
+    if unit is None:
         raise ValueError(f"The unit is one of: {', '.join(UNITS)}.")
-    return text.lower()
+    return unit.symbol
+
+
+def symbols_of(family: str) -> list[str]:
+    return [symbol for symbol, unit in UNITS.items() if unit.family == family]
+
+
+def unit_in_header(header: str, family: str) -> Unit | None:
+    """The unit in `Weight (g)`, whatever its family, or in `weight_g` if it is of this family."""
+    bracketed = [unit for text in _BRACKETED.findall(header) if (unit := find_unit(text))]
+    last = [unit for text in _LAST_WORD.findall(header) if (unit := find_unit(text))]
+    return next((unit for unit in bracketed + last if unit.family == family), bracketed[0] if bracketed else None)

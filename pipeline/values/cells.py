@@ -1,0 +1,102 @@
+"""Runs a parser over a column: Polars for the plain cells, and Python once for each other distinct text."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from pipeline.names import quote
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, repeated
+
+# No number, date or measurement is longer. This also bounds the work that a pattern can do on a cell.
+LONGEST_VALUE = 400
+SEVERAL_VALUES = "is a list, but this property holds one value. Keep one of them."
+UNKNOWN_SCHEMA = pl.Schema({"index": pl.UInt32(), "value": pl.String()})
+
+
+class Unreadable(Exception):
+    """Its text follows the quoted value in a message: what is wrong, then how to mend it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    column: Column
+    faults: pl.Series  # why each unreadable cell is so, and null elsewhere
+    unknown: pl.DataFrame = field(default_factory=UNKNOWN_SCHEMA.to_frame)  # options that were refused
+
+    @classmethod
+    def faultless(cls, column: Column) -> "Parsed":
+        return cls(column, repeated(None, len(column)))
+
+
+class Parser:
+    """Gives a text's canonical form. `settled` and `parse_plain` are short cuts that must agree with `parse`."""
+
+    kind = Kind.CANONICAL
+    settled: str | None = None  # a pattern for texts that are their own canonical form
+
+    def parse(self, text: str) -> str:
+        raise NotImplementedError
+
+    def parse_plain(self, text: pl.Series) -> pl.Series:
+        """The answers that Polars can give, and null for the rest."""
+        return repeated(None, len(text))
+
+
+def spread(text: pl.Series, distinct: pl.Series, answers: pl.Series) -> pl.Series:
+    """Each cell's answer, given those of the distinct texts."""
+    return text.replace_strict(distinct, answers, default=None, return_dtype=pl.String)
+
+
+def only(text: pl.Series, where: pl.Series) -> pl.Series:
+    """The selected cells, with null in the others."""
+    return text if where.all() else text.zip_with(where, repeated(None, len(text)))
+
+
+def parse_column(column: Column, parser_for: Callable[[Kind], Parser]) -> Parsed:
+    """Each cell in canonical form or, where it cannot be read, as it was and with a fault."""
+    result = column
+    faults = repeated(None, len(column))
+    filled = column.text.is_not_null()
+    for kind in column.kind.filter(filled).unique().to_list():
+        parser = parser_for(Kind(kind))
+        pending = filled & column.is_kind(kind)
+        if parser.settled and kind != Kind.RAW:
+            settled = pending & column.text.str.contains(parser.settled)
+            if kind != parser.kind:
+                result = result.put(settled, result.text, parser.kind)
+            pending = pending & ~settled
+        if pending.any():
+            answers, problems = _parse_texts(only(column.text, pending), parser)
+            result = result.put(answers.is_not_null(), answers, parser.kind)
+            faults = faults if problems is None else problems.zip_with(pending, faults)
+    return Parsed(result, faults)
+
+
+def _parse_texts(text: pl.Series, parser: Parser) -> tuple[pl.Series, pl.Series | None]:
+    distinct = text.drop_nulls().unique()
+    answers = parser.parse_plain(distinct)
+    rest = answers.is_null().arg_true()
+    parsed: list[str | None] = []
+    problems: dict[str, str] = {}
+    for value in distinct.gather(rest).to_list():
+        try:
+            parsed.append(parser.parse(_single(value)))
+        except Unreadable as problem:
+            parsed.append(None)
+            problems[value] = f"{quote(value.replace(MEMBER_SEPARATOR, ', '))} {problem}"
+    if parsed:
+        answers = answers.scatter(rest, pl.Series(parsed, dtype=pl.String))
+    faults = spread(text, pl.Series(list(problems)), pl.Series(list(problems.values()))) if problems else None
+    return spread(text, distinct, answers), faults
+
+
+def _single(text: str) -> str:
+    if MEMBER_SEPARATOR in text:
+        raise Unreadable(SEVERAL_VALUES)
+    return text
+
+
+def caseless(text: str) -> str:
+    """The form in which two words or labels are equal in any case."""
+    return " ".join(text.casefold().split())

@@ -1,0 +1,130 @@
+"""Dates, and how a column settles whether the day or the month comes first."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import polars as pl
+
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, only
+
+# Not from `calendar`, whose names follow the machine's locale.
+MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+_MONTH_NUMBERS = {"sept": 9} | {
+    spelling.lower(): number for number, name in enumerate(MONTHS, 1) for spelling in (name, name[:3])
+}
+_ORDER_NAMES = {"DMY": "day", "MDY": "month"}
+_EXCEL_EPOCH = date(1899, 12, 30)
+_FIRST_POSIX_YEAR = 69
+
+_ZONE = r"(?: ?(?:Z|[A-Z]{3,4}))?(?: ?[-+]\d\d?(?::?\d\d)?)?"
+_CLOCK = r"[0-2]?\d:[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?|[01]?\d ?[AP]M"
+_TIME = rf"(?:(?:T|,? | at )(?:{_CLOCK}){_ZONE}|T\d{{4}}(?:\d\d)?{_ZONE}|Z)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(_WEEKDAY + text + _TIME, re.ASCII | re.IGNORECASE)
+
+
+_EITHER_ORDER = _pattern(rf"(?P<first>\d\d?)(?P<by>[-/.]) ?(?P<second>\d\d?)(?P=by) ?{_YEAR}")
+_ONE_ORDER = (
+    _pattern(r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?|[a-z]{3,9})(?P=by)(?P<day>\d\d?)"),
+    _pattern(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"),
+    _pattern(rf"{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}"),
+    _pattern(rf"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}"),
+)
+_EXCEL_DAYS = re.compile(r"([1-9]\d{4})(?:[.,]\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class WrittenDate:
+    """The day that a text means under each order that fits it. Only `04/05/2026` and its like have a separator."""
+
+    readings: dict[str, date]
+    separator: str | None = None
+
+
+def written_date(text: str) -> WrittenDate | None:
+    """None if the text is not shaped like a date, and no readings if the calendar lacks that day."""
+    if len(text) > LONGEST_VALUE:
+        return None
+    text = " ".join(text.split())
+    if match := _EITHER_ORDER.fullmatch(text):
+        first, separator, second, year = match.groups()
+        days = {"DMY": _day(year, second, first), "MDY": _day(year, first, second)}
+        return WrittenDate({order: day for order, day in days.items() if day}, separator)
+    if match := _EXCEL_DAYS.fullmatch(text):
+        return WrittenDate(dict.fromkeys(_ORDER_NAMES, _EXCEL_EPOCH + timedelta(int(match[1]))))
+    for pattern in _ONE_ORDER:
+        match = pattern.fullmatch(text)
+        if match and (match["month"].isdigit() or match["month"].lower() in _MONTH_NUMBERS):
+            day = _day(match["year"], match["month"], match["day"])
+            return WrittenDate(dict.fromkeys(_ORDER_NAMES, day) if day else {})
+    return None
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    number = int(year)
+    if len(year) == 2:
+        number += 1900 if number >= _FIRST_POSIX_YEAR else 2000
+    try:
+        return date(number, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day)) if number >= 1000 else None
+    except ValueError:
+        return None
+
+
+class DateParser(Parser):
+    # Leaves 29 February to `parse_plain`.
+    settled = (
+        "^[1-9][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
+        "|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)$"
+    )
+
+    def __init__(self, setting: str | None = None, seen: frozenset[str] = frozenset()) -> None:
+        """`seen` holds the separator and order, such as `/DMY`, of the column's cells that can be read one way only."""
+        self._setting = setting
+        self._seen = seen
+
+    def order(self, separator: str) -> str | None:
+        """The order in which dates with this separator are read when both would fit."""
+        seen = [order for order in _ORDER_NAMES if separator + order in self._seen]
+        if not seen and separator == ".":
+            seen = ["DMY"]
+        return self._setting or (seen[0] if len(seen) == 1 else None)
+
+    def parse(self, text: str) -> str:
+        written = written_date(text)
+        if written is None:
+            raise Unreadable("is not a date. Write it like 2026-03-30, or list it under emptyValues if it means none.")
+        days = written.readings
+        if not days:
+            raise Unreadable("is not a day in the calendar. Check its day, month and year.")
+        if self._setting and self._setting not in days:
+            raise Unreadable(
+                f"does not have the {_ORDER_NAMES[self._setting]} first, as the source settings say. "
+                "Mend the cell, or change the date order (dateOrder)."
+            )
+        if len(set(days.values())) == 1:
+            return min(days.values()).isoformat()
+        separator = written.separator or ""
+        if order := self.order(separator):
+            return days[order].isoformat()
+        either = " or ".join(f"{day.day} {MONTHS[day.month - 1]}" for day in days.values())
+        cause = ", as its column has dates in both orders" if f"{separator}DMY" in self._seen else ""
+        raise Unreadable(f"could be {either}{cause}. Set the date order (dateOrder) in the source settings.")
+
+    def parse_plain(self, text: pl.Series) -> pl.Series:
+        iso = text.str.extract(r"^([1-9][0-9]{3}-[0-9]{2}-[0-9]{2})(?:[T ][0-2][0-9](?::[0-5][0-9]){1,2}Z?)?$")
+        for separator in "./-":
+            if order := self.order(separator):
+                shape = rf"^([0-9]{{2}})[{separator}]([0-9]{{2}})[{separator}]([1-9][0-9]{{3}})$"
+                turned = text.str.replace(shape, "$3-$2-$1" if order == "DMY" else "$3-$1-$2")
+                iso = turned.zip_with(turned != text, iso)
+        return only(iso, iso.str.to_date("%Y-%m-%d", strict=False).is_not_null())

@@ -1,0 +1,122 @@
+"""A number with a unit, and its conversion to the property's unit."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Context, Decimal
+
+import polars as pl
+
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, only
+from pipeline.values.decimals import (
+    DIGITS,
+    SIGN,
+    DecimalRule,
+    Readings,
+    bounded_text,
+    plain_text,
+    readings,
+    settled_pattern,
+)
+from pipeline.values.numbers import round_decimal
+from pipeline.values.units import UNITS, Unit, find_unit, symbols_of
+
+_SIGNIFICANT_DIGITS = 3
+_EXACT = Context(prec=2 * LONGEST_VALUE)
+_FRACTION_DIGITS = Context(prec=15)
+_GLYPHS = "¼-¾⅐-⅞"
+_GLYPH = re.compile(f" ?[{_GLYPHS}]")
+_UNIT = r"\s*(?P<unit>[A-Za-z]+\.?|[\"'″′”“’]{1,2})?"
+_DECIMAL = re.compile(rf"(?P<sign>{SIGN})?(?P<digits>{DIGITS}){_UNIT}")
+_FRACTION = re.compile(rf"(?:(?P<whole>[0-9]{{1,6}})[\s-])?(?P<over>[0-9]{{1,2}})[/⁄](?P<under>[0-9]{{1,2}}){_UNIT}")
+# Tells a measurement that was read, and had no unit, from one that had.
+BARE = f"[0-9{_GLYPHS}][.,]?-*$"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    readings: Readings
+    unit: Unit | None
+
+
+def quantity(text: str) -> Quantity | None:
+    if len(text) > LONGEST_VALUE:
+        return None
+    if match := _DECIMAL.fullmatch(text):
+        found = readings(match["sign"], match["digits"])
+    elif match := _FRACTION.fullmatch(_GLYPH.sub(_spelled_out, text).lstrip()):
+        found = _fraction(int(match["whole"] or 0), int(match["over"]), int(match["under"]))
+    else:
+        return None
+    unit = find_unit(match["unit"] or "")
+    return Quantity(found, unit) if found and (unit or not match["unit"]) else None
+
+
+def _spelled_out(glyph: re.Match[str]) -> str:
+    return " " + unicodedata.normalize("NFKC", glyph[0].strip())
+
+
+def _fraction(whole: int, over: int, under: int) -> Readings:
+    # `30/32` and `70/90` are pairs of sizes.
+    if not (over < under <= 16 or (under in (2, 4, 8, 16, 32, 64) and over % 2)):
+        return {}
+    return dict.fromkeys(".,", _FRACTION_DIGITS.divide(whole * under + over, under))
+
+
+def is_exact(unit: Unit, target: Unit) -> bool:
+    return unit is target or (unit.metric and target.metric)
+
+
+def convert(value: Decimal, unit: Unit, target: Unit, precision: int | None) -> Decimal:
+    if unit is not target:
+        value = _EXACT.divide(_EXACT.multiply(value, unit.size), target.size)
+    if precision is None and not is_exact(unit, target):
+        precision = max(0, _SIGNIFICANT_DIGITS - 1 - value.adjusted())
+    return value if precision is None else round_decimal(value, precision)
+
+
+class MeasurementParser(Parser):
+    def __init__(self, rule: DecimalRule, target: Unit, bare: Unit, precision: int | None, converts: bool) -> None:
+        """`bare` is the unit of a number without one. Unless it `converts`, each value stays in its own unit."""
+        self._rule = rule
+        self._target = target
+        self._bare = bare
+        self._precision = precision
+        self._converts = converts
+        self._symbols = symbols_of(target.family)
+        self.settled = f"^{settled_pattern(precision)} (?:{target.symbol if converts else '|'.join(self._symbols)})$"
+
+    def parse(self, text: str) -> str:
+        found = quantity(text)
+        family = self._target.family
+        use = f"a unit of {family}: {', '.join(self._symbols)}"
+        if found is None:
+            raise Unreadable(f"is not a measurement. Write one number and {use}.")
+        unit = found.unit or self._bare
+        if unit.family != family:
+            if found.unit:
+                raise Unreadable(f"is a {unit.family}, not a {family}. Use {use}.")
+            raise Unreadable(
+                f"is in {unit.symbol} by its header or the source settings (units), which is not a {family}. "
+                f"Under units, give this column {use}."
+            )
+        target = self._target if self._converts else unit
+        value = self._rule.choose(found.readings)
+        bounded_text(value)
+        return f"{bounded_text(convert(value, unit, target, self._precision))} {target.symbol}"
+
+    def parse_plain(self, text: pl.Series) -> pl.Series:
+        answers = super().parse_plain(text)
+        written = text.str.extract(r" ?[a-z]{0,2}$", 0)
+        numbers = self._rule.plain(text.str.strip_suffix(written))
+        symbols = written.str.strip_chars()
+        for symbol in symbols.filter(numbers.is_not_null()).unique().to_list():
+            unit = UNITS.get(symbol) if symbol else self._bare
+            if unit is None or unit.family != self._target.family:
+                continue
+            target = self._target if self._converts else unit
+            if is_exact(unit, target):
+                where = symbols == symbol
+                converted = plain_text(only(numbers, where), self._precision, unit.size / target.size)
+                answers = (converted + f" {target.symbol}").zip_with(where, answers)
+        return answers

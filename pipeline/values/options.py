@@ -1,0 +1,62 @@
+"""Select cells, matched to an option set's keys."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from pipeline.config.schema import Option
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind
+from pipeline.values.cells import UNKNOWN_SCHEMA, caseless, spread
+
+
+class OptionIndex:
+    def __init__(self, options: Sequence[Option]) -> None:
+        # Of two with one label, the later entry wins: a live option, then the first listed.
+        ranked = sorted(reversed(options), key=lambda option: not option.archived)
+        self._by_key = {option.key: option for option in ranked}
+        self._by_label = {option.label: option for option in ranked if option.label and not option.archived}
+        self._in_any_case = {caseless(option.key): option for option in ranked}
+        self._in_any_case |= {caseless(option.label): option for option in ranked if option.label}
+
+    def find(self, text: str) -> Option | None:
+        """By its key exactly, else its label in any case, else its key in any case. It may be archived."""
+        return self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
+
+    def knows(self, text: str) -> bool:
+        return self.find(text) is not None
+
+    def to_keys(self, column: Column, kind: Kind, keep_unknown: bool) -> tuple[Column, pl.DataFrame]:
+        """The cells as keys, and a row for each unknown or archived member. A multi-select must be split already."""
+        distinct = column.text.drop_nulls().unique()
+        texts = distinct.to_list()
+        matches = [self._match(text, keep_unknown) for text in texts]
+        keys = [key for key, _ in matches]
+        unknown = _rows_with(column, {text: names for text, (_, names) in zip(texts, matches, strict=True) if names})
+        answers = column.text if keys == texts else spread(column.text, distinct, pl.Series(keys, dtype=pl.String))
+        matched = answers.is_not_null()
+        if keep_unknown and kind != Kind.LIST:
+            matched = matched.scatter(unknown["index"], False)
+        refused = column.text.is_not_null() & answers.is_null()
+        return column.put(matched, answers, kind).put(refused, None, Kind.REFUSED), unknown
+
+    def _match(self, text: str, keep_unknown: bool) -> tuple[str | None, list[str]]:
+        kept: dict[str, None] = {}
+        unknown: dict[str, None] = {}
+        for member in text.split(MEMBER_SEPARATOR):
+            option = self.find(member)
+            if option and not option.archived:
+                kept[option.key] = None
+                continue
+            unknown[member] = None
+            if keep_unknown:
+                kept[member] = None
+        return MEMBER_SEPARATOR.join(kept) or None, list(unknown)
+
+
+def _rows_with(column: Column, unknown: dict[str, list[str]]) -> pl.DataFrame:
+    if not unknown:
+        return UNKNOWN_SCHEMA.to_frame()
+    pairs = [(text, member) for text, members in unknown.items() for member in members]
+    members = pl.DataFrame(pairs, schema={"text": pl.String, "value": pl.String}, orient="row")
+    cells = column.text.to_frame("text").with_row_index()
+    return cells.join(members, on="text", maintain_order="left_right").select(UNKNOWN_SCHEMA.names())
