@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandParser
+
+from loader_admin.management.base import LoaderCommand
+from loader_admin.services.errors import Refused
+from loader_admin.services.setup import apply_setup
+from pipeline.config.base import Invalid
+from pipeline.config.setup import Setup
+from pipeline.config.yaml_text import read_yaml
+
+
+class Command(LoaderCommand):
+    help = "Creates or updates what a set-up file names, all or nothing. Deletes nothing."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="SETUP.yaml", help="a set-up file, as YAML or JSON")
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        with file.open("rb") as stream:
+            # One byte past the limit is enough for the refusal.
+            data = stream.read(settings.LIMITS.setup_bytes + 1)
+        try:
+            apply_setup(Setup.parse(read_yaml(data, settings.LIMITS)))
+        except Invalid as error:
+            raise Refused(f"{file} was not applied, and nothing has changed.\n{error}") from None
+        self.stdout.write(f"Applied {file}.")

@@ -1,0 +1,12 @@
+from typing import Any
+
+from loader_admin.management.base import LoaderCommand
+from loader_admin.services.setup import dump_setup
+from pipeline.config.yaml_text import write_yaml
+
+
+class Command(LoaderCommand):
+    help = "Prints every definition as a set-up file, without secrets."
+
+    def handle(self, *args: Any, **options: Any) -> str:
+        return write_yaml(dump_setup())
