@@ -1,0 +1,139 @@
+"""CSV and TSV files."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE
+from pipeline.config.source import Source
+from pipeline.issues import Report, StopLoad, quoted
+from pipeline.limits import MIB, Limits
+from pipeline.read.clean import SPACES, clean_value, empty_to_null, trimmed
+from pipeline.read.csv_records import Records
+from pipeline.read.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
+from pipeline.read.header import Head, find_header
+from pipeline.read.reading import Peek, Row
+from pipeline.read.text import TextFile, choose_encoding
+from pipeline.table import ROW_NUMBER, Table
+
+_DELIMITERS = ",;\t|"
+_HEAD_BYTES = 64 * 1024
+_BLOCK_BYTES = 4 * MIB
+_SEP_LINE = re.compile(r'("?)sep=([\t -!#-~])\1[,;\t| ]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
+# The apostrophe that keeps a spreadsheet from running a cell as a formula.
+_GUARD = re.compile(r"^'([=+@-])")
+_CELLS = "cells"  # how many a short row has
+_QUOTE = "quote"  # a cell, as typed, with text after its closing quote
+
+
+class CsvReading(GridReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        general = Report()
+        self.limits = limits
+        self._file = TextFile(path, choose_encoding(path, source.encoding, general))
+        sep_line = _SEP_LINE.match(next(self._file.pieces(_HEAD_BYTES), ""))
+        self._skipped = sep_line.end() if sep_line else 0
+        heads = {
+            delimiter: find_header(self._first_rows(delimiter), source.header_row, known)
+            for delimiter in source.delimiter or (sep_line[2] if sep_line else _DELIMITERS)
+        }
+        self._delimiter = max(heads, key=lambda delimiter: _consistency(heads[delimiter]))
+        super().__init__("csv", limits, heads[self._delimiter], source.header_row)
+        self._general = general
+        self.used |= {"encoding": self._file.encoding, "delimiter": self._delimiter}
+
+    def peek(self, rows: int) -> Peek:
+        grid: list[Row] = []
+        try:
+            for number, cells, _ in islice(self._records(self._delimiter, _HEAD_BYTES), rows):
+                grid.append((number, [clean_value(cell) for cell in cells]))
+        except StopLoad:
+            if not grid:
+                raise
+        return Peek(grid, self.used)
+
+    def _records(self, delimiter: str, piece_bytes: int) -> Records:
+        return Records(_after(self._file.pieces(piece_bytes), self._skipped), delimiter, self.limits)
+
+    def _first_rows(self, delimiter: str) -> Iterator[Row]:
+        # A fault may come from trying the wrong delimiter. A real one is met again when the file is read.
+        with suppress(StopLoad):
+            for number, cells, _ in self._records(delimiter, _HEAD_BYTES):
+                if is_filled(cells):
+                    yield number, [_GUARD.sub(r"\1", cell.strip(SPACES)) for cell in cells]
+
+    def _no_data(self) -> StopLoad:
+        if not self._head.header:
+            records = self._records(self._delimiter, _HEAD_BYTES)
+            while records.fill() and not records.skip_through(self._stated_row or self.limits.rows):
+                pass  # raises the fault that hid the header, if there is one
+        return super()._no_data()
+
+    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
+        records = self._records(self._delimiter, min(_BLOCK_BYTES, self.limits.chunk_bytes))
+        names = [text_column(place) for place in range(width)]
+        while records.fill():
+            self.progress = self._file.share_read
+            if not records.skip_through(header_row):
+                continue
+            cells = trimmed(pl.col(names), ascii_only=records.text.isascii())
+            if "'" in records.text:
+                cells = cells.str.replace(_GUARD.pattern, "$1")
+            for block in chain(_plain_block(records, names), self._relaxed_blocks(records, width)):
+                yield block.with_columns(cells).with_columns(empty_to_null(pl.col(name)) for name in names)
+
+    def _relaxed_blocks(self, records: Records, width: int) -> Iterator[pl.DataFrame]:
+        filled = (record for record in records.relaxed() if is_filled(record[1]))
+        # Small batches die young, which spares the garbage collector.
+        while batch := list(islice(filled, min(5000, self.limits.rows_per_chunk(width)))):
+            numbers, rows, typed = zip(*batch, strict=True)
+            yield block_of(numbers, rows, width).with_columns(
+                pl.Series(_CELLS, [len(cells) if len(cells) < width else None for cells in rows], pl.UInt32),
+                pl.Series(_QUOTE, [records.text_after_quote(text) for text in typed], pl.String),
+            )
+
+    def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
+        short = block.select(ROW, _CELLS).drop_nulls()
+        rest = f" of the header's {len(table.columns)} cells. The missing ones are read as empty."
+        report.add_rows(SHORT_ROW, short[ROW], "The row has only " + short[_CELLS].cast(pl.String) + rest)
+
+        stray = block.select(ROW, _QUOTE).drop_nulls()
+        swallowed = " The value spans several lines: if its first quote was never closed, it has taken in later rows."
+        spans = (
+            stray[_QUOTE].str.contains(r"[\r\n]").replace_strict({True: swallowed, False: ""}, return_dtype=pl.String)
+        )
+        message = "Text follows a closing quote in " + quoted(stray[_QUOTE]) + "." + spans
+        report.add_rows(TEXT_AFTER_QUOTE, stray[ROW], message + f" {TEXT_AFTER_QUOTE.advice}", value=stray[_QUOTE])
+
+
+def _plain_block(records: Records, names: list[str]) -> Iterator[pl.DataFrame]:
+    first = records.row + 1
+    if (frame := records.plain(names)) is not None:
+        yield frame.select(
+            pl.int_range(first, first + frame.height, dtype=ROW_NUMBER).alias(ROW),
+            pl.all(),
+            pl.lit(None, pl.String).alias(EXTRA),
+            pl.lit(None, pl.UInt32).alias(_CELLS),
+            pl.lit(None, pl.String).alias(_QUOTE),
+        )
+
+
+def _after(pieces: Iterator[str], count: int) -> Iterator[str]:
+    """The text without its first `count` characters."""
+    for piece in pieces:
+        if len(piece) > count:
+            yield piece[count:]
+        count = max(0, count - len(piece))
+
+
+def _consistency(head: Head) -> tuple[float, ...]:
+    """How well a delimiter turns the first rows into a table."""
+    if not head.header:
+        return ()
+    width = len(head.header[1])
+    regular = sum(len(cells) == width for _, cells in head.rows) / len(head.rows)
+    return head.known_names > 0, width > 1, regular, head.known_names, width
