@@ -40,3 +40,6 @@ ERROR_CELL = IssueKind("error-cell", "Spreadsheet error in a cell", "Mend the fo
 UNSAVED_FORMULAS = IssueKind(
     "unsaved-formulas", "Formulas without values", "Open the file in a spreadsheet program and save it again."
 )
+NESTED_RECORDS = IssueKind(
+    "nested-records", "Rows taken from a nested list", "If that is the wrong list, export the right one by itself."
+)

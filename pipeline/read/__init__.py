@@ -16,6 +16,18 @@ def read_file(path: Path, filename: str, source: Source, known: Collection[str],
     """`known` holds the column names that the config and the schema know, by which the header is recognised."""
     found = file_format(path, filename)
     check_format_size(path.stat().st_size, found, limits)
+    if found == "spreadsheet":
+        from pipeline.read.spreadsheet import SpreadsheetReading
+
+        return SpreadsheetReading(path, source, known, limits)
+    if found == "json":
+        from pipeline.read.json_file import JsonReading
+
+        return JsonReading(path, source, known, limits)
+    if found == "xml":
+        from pipeline.read.xml_file import XmlReading
+
+        return XmlReading(path, source, known, limits)
     from pipeline.read.csv_file import CsvReading
 
     return CsvReading(path, source, known, limits)

@@ -22,8 +22,11 @@ def clean_value(text: str) -> str:
 
 def clean_text(text: pl.Series) -> pl.Series:
     """`clean_value` for a whole column, with empty cells as null."""
-    cells = pl.first().cast(pl.String).str.replace_all("\0", "", literal=True)
-    return text.to_frame().select(empty_to_null(trimmed(cells))).to_series()
+    return text.cast(pl.String).to_frame().select(cleaned(pl.first())).to_series()
+
+
+def cleaned(cells: pl.Expr) -> pl.Expr:
+    return empty_to_null(trimmed(cells.str.replace_all("\0", "", literal=True)))
 
 
 def trimmed(cells: pl.Expr, *, ascii_only: bool = False) -> pl.Expr:
@@ -40,11 +43,11 @@ def clean_name(name: str) -> str:
 
 def clean_headers(names: Sequence[str], report: Report) -> list[str]:
     """A distinct name for each column. One without a name is called by its place, as in `Column 4`."""
-    cleaned = [clean_name(name) for name in names]
-    taken = set(cleaned)
+    typed = [clean_name(name) for name in names]
+    taken = set(typed)
     copies: dict[str, int] = {}
     headers = []
-    for place, name in enumerate(cleaned, 1):
+    for place, name in enumerate(typed, 1):
         if name and name not in copies:
             copies[name] = 1
             headers.append(name)

@@ -64,7 +64,7 @@ def over_limit(
     return StopLoad(OVER_LIMIT, f"{what} than the limit of {limit}. {advice}", row=row, column=column)
 
 
-def too_many_columns(limits: Limits, row: int) -> StopLoad:
+def too_many_columns(limits: Limits, row: int | None) -> StopLoad:
     advice = "Remove the columns that are not needed."
     return over_limit("The file has more columns", f"{limits.columns:,} columns", advice, row=row)
 

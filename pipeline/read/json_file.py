@@ -1,0 +1,153 @@
+"""JSON: an array of objects, JSON Lines, or one object wrapped around such an array."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from pipeline.codes.reading import NESTED_RECORDS, NOT_RECORDS, REPEATED_HEADER
+from pipeline.config.source import Source
+from pipeline.issues import Report, StopLoad
+from pipeline.limits import Limits
+from pipeline.names import fold, quote
+from pipeline.read.clean import clean_name
+from pipeline.read.document import (
+    PIECE_BYTES,
+    DocumentReading,
+    Record,
+    Value,
+    half_character,
+    has_half_character,
+    too_deep,
+)
+from pipeline.read.json_cursor import JsonCursor
+from pipeline.read.reading import too_many_columns
+from pipeline.read.text import TextFile, choose_encoding
+
+Keys = tuple[str, ...]
+
+
+class JsonReading(DocumentReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__("json", limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding, self._general))
+        self.used["encoding"] = self._file.encoding
+        self._known = {fold(name) for name in known}
+        self._row = 0
+        self._repeated: dict[str, str] = {}
+
+    def _records(self, report: Report) -> Iterator[Record]:
+        keys = self._wrapped_list()
+        if keys:
+            place = ".".join(keys).encode(errors="replace").decode()
+            report.add(NESTED_RECORDS, f"The rows are taken from the list {quote(place)}, and the rest is passed over.")
+        cursor = self._cursor()
+        for self._row, depth in enumerate(_record_starts(cursor, keys), 1):
+            cursor.row = self._row
+            record, size = cursor.value()
+            cursor.row = None
+            self.progress = self._file.share_read
+            if type(record) is tuple:
+                yield self._row, self._flatten(record, "", depth + 1), size
+            elif record is not None:
+                message = f"The record is not an object with named values. {NOT_RECORDS.advice}"
+                raise StopLoad(NOT_RECORDS, message, row=self._row)
+        for copy, name in self._repeated.items():
+            message = f"The name {quote(name)} is repeated in a record, so its next value is called {quote(copy)}."
+            report.add(REPEATED_HEADER, message, column=copy)
+
+    def _cursor(self) -> JsonCursor:
+        return JsonCursor(self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)), self.limits)
+
+    def _wrapped_list(self) -> Keys:
+        """Where the rows are, if the file is one object that is not itself a row."""
+        cursor = self._cursor()
+        if cursor.ahead() != "{":
+            return ()
+        lists: dict[Keys, tuple[int, int]] = {}
+        own_names = self._survey(cursor, (), lists)
+        if cursor.ahead() or not lists:
+            return ()
+        best = max(lists, key=lists.__getitem__)
+        return best if lists[best][0] > own_names or not own_names else ()
+
+    def _survey(self, cursor: JsonCursor, keys: Keys, lists: dict[Keys, tuple[int, int]]) -> int:
+        """Note each list of objects with its known names and its length. Returns the object's own known names."""
+        if len(keys) >= self.limits.document_depth:
+            raise too_deep(self.limits, None)
+        own_names = 0
+        for place, key in enumerate(cursor.members(), 1):
+            if place > self.limits.columns:
+                raise too_many_columns(self.limits, 1)
+            if cursor.ahead() == "{":
+                self._survey(cursor, (*keys, key), lists)
+            elif cursor.ahead() == "[":
+                items = (cursor.value()[0] for _ in cursor.items("]"))
+                objects = (item for item in items if type(item) is tuple)
+                if (first := next(objects, None)) is not None:
+                    names = len(self._known & {fold(name) for name, _ in first})
+                    lists[*keys, key] = names, 1 + sum(1 for _ in objects)
+                elif own_names == 0 and self._known:  # a wrapper whose list is empty is no row
+                    lists[*keys, key] = 0, 0
+            else:
+                cursor.value()
+                own_names += fold(key) in self._known
+        return own_names
+
+    def _flatten(self, value: Any, name: str, depth: int) -> dict[str, Value]:
+        """An object's or array's values by column. The objects of an array give one list for each of their names."""
+        if depth > self.limits.document_depth:
+            raise too_deep(self.limits, self._row)
+        values: dict[str, Any] = {}
+        if type(value) is list:
+            for item in value:
+                inner = self._flatten(item, name, depth + 1) if type(item) in (tuple, list) else {name: item}
+                for inner_column, member in inner.items():
+                    values.setdefault(inner_column, []).append(member)
+            return values if value else {name: None}
+        for key, item in value:
+            if (column := _column_name(name, key)) is None:
+                raise half_character(self._row)
+            if type(item) in (tuple, list):
+                for inner_column, member in self._flatten(item, column, depth + 1).items():
+                    values[self._free(inner_column, values)] = member
+            else:
+                values[self._free(column, values) if column in values else column] = item
+        return values
+
+    def _free(self, name: str, values: dict[str, Value]) -> str:
+        if name not in values:
+            return name
+        if len(values) > self.limits.columns:
+            raise too_many_columns(self.limits, self._row)
+        copy = next(copy for number in count(2) if (copy := f"{name} ({number})") not in values)
+        self._repeated[copy] = name
+        return copy
+
+
+@lru_cache(maxsize=4096)
+def _column_name(parent: str, key: str) -> str | None:
+    if has_half_character(key):
+        return None
+    name = clean_name(key) or "(no name)"
+    return f"{parent}.{name}" if parent else name
+
+
+def _record_starts(cursor: JsonCursor, keys: Keys, depth: int = 0) -> Iterator[int]:
+    """Stop before each record, saying how deep it lies."""
+    if keys:
+        for key in cursor.members():
+            if key == keys[0] and cursor.ahead() == ("{" if keys[1:] else "["):
+                if keys[1:]:
+                    yield from _record_starts(cursor, keys[1:], depth + 1)
+                else:
+                    yield from (depth + 2 for _ in cursor.items("]"))
+            elif cursor.ahead() == "[":
+                for _ in cursor.items("]"):
+                    cursor.value()
+            else:
+                cursor.value()
+        return
+    while mark := cursor.ahead():
+        yield from (1 for _ in cursor.items("]")) if mark == "[" else [0]

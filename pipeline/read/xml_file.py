@@ -1,0 +1,185 @@
+"""XML, read twice: once for its shape, and once for its rows."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+from xml.parsers import expat
+
+from pipeline.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
+from pipeline.config.source import Source
+from pipeline.issues import Report, StopLoad
+from pipeline.limits import Limits
+from pipeline.names import fold
+from pipeline.read.document import PIECE_BYTES, RECORD_CHARACTERS, DocumentReading, Record, record_too_large, too_deep
+from pipeline.read.reading import too_many_columns
+from pipeline.read.text import TextFile, choose_encoding
+from pipeline.read.xml_outline import Node, name_columns, row_element
+
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
+
+
+class XmlReading(DocumentReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__("xml", limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding or _declared_encoding(path), self._general))
+        self.used["encoding"] = self._file.encoding
+        self._known = {fold(name) for name in known}
+
+    def _records(self, report: Report) -> Iterator[Record]:
+        document = self._outline()
+        if (row := row_element(document, self._known)) is None:
+            return
+        if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in document.children:
+            raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
+        self.used["element"] = row.tag
+        row.column = row.tag
+        name_columns(row, self._known)
+        rows = _Rows(document, row)
+        parser = _parser()
+        parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
+        parser.CharacterDataHandler = rows.texts.append
+        for _ in self._parse(parser):
+            self.progress = (1 + self._file.share_read) / 2
+            yield from rows.take()
+
+    def _outline(self) -> Node:
+        document = Node()
+        open_nodes = [document]
+        names = 0
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            nonlocal names
+            parent = open_nodes[-1]
+            if (node := parent.children.get(tag)) is None:
+                if len(open_nodes) > self.limits.document_depth:
+                    raise too_deep(self.limits, None)
+                node = parent.children[tag] = Node(tag, parent)
+                names += 1
+            if attributes:
+                names += len(attributes.keys() - node.attributes.keys())
+                node.attributes |= attributes
+            if node.last_parent == parent.count:
+                node.repeats = True
+            node.last_parent = parent.count
+            node.count += 1
+            open_nodes.append(node)
+
+        parser = _parser()
+        parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_nodes.pop()
+        for _ in self._parse(parser):
+            self.progress = self._file.share_read / 2
+            if names > self.limits.columns * _NAMES_PER_COLUMN:
+                raise too_many_columns(self.limits, None)
+        return document
+
+    def _parse(self, parser: expat.XMLParserType) -> Iterator[None]:
+        """Feed the parser, pausing after each piece."""
+        begun = False
+        try:
+            for piece in self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)):
+                piece = piece if begun else piece.lstrip()  # nothing may stand before the declaration
+                begun = begun or bool(piece)
+                parser.Parse(piece)
+                yield
+            if begun:
+                parser.Parse("", True)
+                yield
+        except expat.ExpatError as error:
+            place = f"line {error.lineno:,}, character {error.offset + 1:,}"
+            advice = "Mend it there (& is written &amp; and < is &lt;), or export the file again."
+            message = f"The XML is broken on {place}: {expat.ErrorString(error.code)}. {advice}"
+            raise StopLoad(BROKEN_FILE, message) from None
+
+
+class _Rows:
+    """Turns the parser's events into records."""
+
+    def __init__(self, document: Node, row: Node) -> None:
+        self.texts: list[str] = []  # of the open row, in order
+        self._row = row
+        self._node = document
+        self._open: list[list[int]] = []  # in a row: where each element's texts and cells begin, and its inner text
+        self._cells: list[tuple[str, str]] = []
+        self._done: list[Record] = []
+        self._number = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        node = self._node = self._node.children[tag]
+        if not self._open:
+            if node is not self._row:
+                return
+            self.texts.clear()
+        if attributes:
+            self._cells += [(node.attributes[key], text) for key, text in attributes.items() if key in node.attributes]
+        self._open.append([len(self.texts), len(self._cells), 0])
+
+    def end(self, _: str) -> None:
+        node = self._node
+        self._node = node.parent or node
+        if not self._open:
+            return
+        first_text, first_cell, inner_length = self._open.pop()
+        text = "".join(self.texts[first_text:])
+        if not self._open:
+            self._finish_row("" if node.children else text.strip(), len(text))
+            return
+        length = _length(text)
+        self._open[-1][2] += length
+        if not node.children:
+            self._cells.append((node.column, text))
+        elif length > inner_length:  # text with markup in it is one value
+            self._cells[first_cell:] = [(node.column, text)]
+
+    def take(self) -> list[Record]:
+        if not self._open:
+            self.texts.clear()
+        elif sum(map(len, self.texts)) + len(self._cells) > RECORD_CHARACTERS:
+            raise record_too_large(self._number + 1)
+        done, self._done = self._done, []
+        return done
+
+    def _finish_row(self, own_text: str, size: int) -> None:
+        if own_text:
+            self._cells.append((self._row.column, own_text))
+        values: dict[str, Any] = dict(self._cells)
+        if len(values) < len(self._cells):
+            lists: dict[str, list[str]] = {name: [] for name in values}
+            for name, text in self._cells:
+                lists[name].append(text)
+            values = {name: texts if len(texts) > 1 else texts[0] for name, texts in lists.items()}
+        self._number += 1
+        self._done.append((self._number, values, max(size, sum(len(text) for _, text in self._cells))))
+        self._cells = []
+
+
+def _length(text: str) -> int:
+    """Without white space, which may be only indentation."""
+    return len("".join(text.split()))
+
+
+def _parser() -> expat.XMLParserType:
+    def refuse(*_: object) -> NoReturn:
+        message = "The XML uses DTD entities, which are not allowed. Export it with their text written out."
+        raise StopLoad(UNSUPPORTED_FILE, message)
+
+    parser = expat.ParserCreate("utf-8")
+    parser.buffer_text = True
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
+    return parser
+
+
+def _declared_encoding(path: Path) -> str | None:
+    """Programs declare UTF-8 and UTF-16 without meaning it, so those are left to the bytes."""
+    with path.open("rb") as file:
+        declared = _DECLARED.match(file.read(200))
+    if not declared:
+        return None
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+        "<".encode(name)
+    except (LookupError, UnicodeError):
+        return None
+    return None if name.startswith("utf") else "cp1252" if name == "iso8859-1" else name
