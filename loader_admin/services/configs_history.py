@@ -31,7 +31,7 @@ def describe_changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
 
 def _settings(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
     for key in old | new:
-        default = defaults.get(key)
+        default: Any = defaults.get(key)
         before, after = old.get(key, default), new.get(key, default)
         if _same(before, after):
             continue

@@ -69,6 +69,7 @@ def _read_json(raw: bytes, limits: Limits) -> Any:
         return members
 
     document = json.loads(raw, object_pairs_hook=distinct)
+    json.dumps(document, ensure_ascii=False).encode()  # Refuses an escape that is half of a character.
     level = [document]
     for _ in range(limits.document_depth + 1):
         nested = [
@@ -127,9 +128,11 @@ class _Builder:
         return value
 
     def _members(self) -> Iterator[Any]:
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+        for event in self.events:
+            self.position = event.end_mark.index
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event
-        self.position = event.end_mark.index
 
     def _alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:

@@ -1,0 +1,125 @@
+"""The resources that a set-up file can also define."""
+
+from typing import Any
+
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from loader_admin import models
+from loader_admin.api.base import DefinitionViewSet
+from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
+from loader_admin.api.serializers import DefinitionSerializer
+from loader_admin.services import configs, schema
+from loader_admin.services.schema import reading
+from pipeline.config.loader import LoaderConfig
+from pipeline.config.schema import Assortment, EntityType, OptionSet, Project
+
+DELETED_OR_ARCHIVED = {
+    200: OpenApiResponse(DefinitionSerializer, "It is in use, so it was archived."),
+    204: OpenApiResponse(description="It was deleted."),
+}
+
+
+@extend_schema_view(destroy=extend_schema(responses=DELETED_OR_ARCHIVED))
+class EntityTypeViewSet(DefinitionViewSet):
+    """Entity types with their own properties. An update keeps the properties that it leaves out."""
+
+    queryset = reading.ENTITY_TYPES
+    definition = EntityType
+    key = "path"
+    filterset_class = EntityTypeFilter
+    search_fields = ["path", "label"]
+    definition_of = staticmethod(reading.entity_type_definition)
+
+    def save(self, definition: EntityType, row: models.EntityType | None) -> models.EntityType:
+        return schema.save_entity_type(definition)
+
+    def remove(self, row: models.EntityType) -> str:
+        return schema.remove_entity_type(row.path)
+
+    @extend_schema(parameters=[OpenApiParameter("slug", str, "path")], responses=DELETED_OR_ARCHIVED)
+    @action(["delete"], detail=True, url_path=r"properties/(?P<slug>[^/\x00]+)")
+    def remove_property(self, request: Request, slug: str, **kwargs: Any) -> Response:
+        """Delete a property, or archive it if it has stored values."""
+        row = self.get_object()
+        return self.removed(row, schema.remove_property(row.path, slug))
+
+
+class OptionSetViewSet(DefinitionViewSet):
+    """Option sets with their options. An update keeps the options that it leaves out."""
+
+    queryset = reading.OPTION_SETS
+    definition = OptionSet
+    key = "slug"
+    filterset_fields = ["slug", "name"]
+    search_fields = ["slug", "name"]
+    definition_of = staticmethod(reading.option_set_definition)
+
+    def save(self, definition: OptionSet, row: models.OptionSet | None) -> models.OptionSet:
+        return schema.save_option_set(definition)
+
+    def remove(self, row: models.OptionSet) -> None:
+        schema.remove_option_set(row.slug)
+
+    @extend_schema(parameters=[OpenApiParameter("key", str, "path")], responses=DELETED_OR_ARCHIVED)
+    @action(["delete"], detail=True, url_path=r"options/(?P<key>[^\x00]+)")
+    def remove_option(self, request: Request, key: str, **kwargs: Any) -> Response:
+        """Delete an option, or archive it if it is a stored value."""
+        row = self.get_object()
+        return self.removed(row, schema.remove_option(row.slug, key))
+
+
+class ProjectViewSet(DefinitionViewSet):
+    """Projects, which hold items and assortments."""
+
+    queryset = models.Project.objects.all()
+    definition = Project
+    key = "identifier"
+    filterset_fields = ["identifier", "name"]
+    search_fields = ["identifier", "name"]
+    definition_of = staticmethod(reading.project_definition)
+
+    def save(self, definition: Project, row: models.Project | None) -> models.Project:
+        return schema.save_project(definition)
+
+    def remove(self, row: models.Project) -> None:
+        schema.remove_project(row.identifier)
+
+
+class AssortmentViewSet(DefinitionViewSet):
+    """Assortments, which hold items."""
+
+    queryset = reading.ASSORTMENTS
+    definition = Assortment
+    key = "identifier"
+    filterset_class = AssortmentFilter
+    search_fields = ["identifier", "name"]
+    definition_of = staticmethod(reading.assortment_definition)
+
+    def save(self, definition: Assortment, row: models.Assortment | None) -> models.Assortment:
+        return schema.save_assortment(definition)
+
+    def remove(self, row: models.Assortment) -> None:
+        schema.remove_assortment(row.identifier)
+
+
+class LoaderConfigViewSet(DefinitionViewSet):
+    """Loader configs. Each change makes a version."""
+
+    queryset = models.LoaderConfig.objects.all()
+    definition = LoaderConfig
+    key = "name"
+    can_rename = True
+    filterset_fields = ["name"]
+    search_fields = ["name"]
+
+    def definition_of(self, row: models.LoaderConfig) -> LoaderConfig:
+        return configs.definition_of(row)
+
+    def save(self, definition: LoaderConfig, row: models.LoaderConfig | None) -> models.LoaderConfig:
+        return configs.save_config(definition, self.request.user, row)
+
+    def remove(self, row: models.LoaderConfig) -> None:
+        configs.delete_config(row)

@@ -1,0 +1,38 @@
+"""The services' refusals as JSON responses."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from rest_framework import status
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+from rest_framework.views import exception_handler
+
+from loader_admin.services.errors import Refused
+from pipeline.config.base import Invalid, Problem
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Invalid):
+        return Response(_by_field(error.problems), status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, Refused):
+        return Response({"detail": str(error)}, status.HTTP_409_CONFLICT)
+    if isinstance(error, RequestDataTooBig):
+        detail = f"The request is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
+        return Response({"detail": detail}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
+    return exception_handler(error, context)
+
+
+def _by_field(problems: Iterable[Problem]) -> dict[str, Any]:
+    """Nested as the request is, with a list's positions as keys: `{"properties": {"0": {"unit": ["…"]}}}`."""
+    general = api_settings.NON_FIELD_ERRORS_KEY
+    grouped: dict[str, list[Problem]] = {}
+    for problem in problems:
+        field, *below = problem.path or (general,)
+        grouped.setdefault(str(field), []).append(Problem(tuple(below), problem.message))
+    return {
+        field: _by_field(inner) if any(problem.path for problem in inner) else [problem.message for problem in inner]
+        for field, inner in grouped.items()
+    }

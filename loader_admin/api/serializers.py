@@ -1,0 +1,34 @@
+"""A definition's pydantic model is its only list of fields: for responses and for OpenAPI too."""
+
+from typing import Any
+
+from django.db.models import Model
+from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ResolvedComponent
+from rest_framework.serializers import Serializer
+
+
+class DefinitionSerializer(Serializer):
+    """Shows a row as the definition that its `DefinitionViewSet` makes of it, plus `id`."""
+
+    def to_representation(self, instance: Model) -> dict[str, Any]:
+        definition = self.context["view"].definition_of(instance)
+        return {"id": instance.pk, **definition.model_dump(mode="json", by_alias=True)}
+
+
+class DefinitionSchema(OpenApiSerializerExtension):
+    target_class = DefinitionSerializer
+    match_subclasses = True
+
+    def get_name(self, auto_schema: AutoSchema, direction: str) -> str:
+        return auto_schema.view.definition.__name__
+
+    def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
+        schema = auto_schema.view.definition.model_json_schema(ref_template="#/components/schemas/{model}")
+        for name, part in schema.pop("$defs", {}).items():
+            auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name))
+        schema["properties"] = {"id": {"type": "integer", "readOnly": True}, **schema["properties"]}
+        if self.target.partial:
+            del schema["required"]
+        return schema

@@ -1,0 +1,20 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from rest_framework.routers import DefaultRouter
+
+from loader_admin.api import definitions
+
+router = DefaultRouter()
+router.include_format_suffixes = False
+router.register("entity-types", definitions.EntityTypeViewSet)
+router.register("option-sets", definitions.OptionSetViewSet)
+router.register("loader-configs", definitions.LoaderConfigViewSet)
+router.register("projects", definitions.ProjectViewSet)
+router.register("assortments", definitions.AssortmentViewSet)
+
+app_name = "api"
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("docs/", SpectacularSwaggerView.as_view(url_name="api:schema"), name="docs"),
+    path("", include(router.urls)),
+]
