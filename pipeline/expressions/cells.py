@@ -8,9 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.expressions.sandbox import Outcome
+from pipeline.expressions.sandbox import Batch, Outcome
 from pipeline.limits import MIB
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, map_distinct, number_text
+from pipeline.values.cells import only
 
 BATCH_ROWS = 1_000
 BATCH_BYTES = MIB
@@ -36,8 +37,7 @@ def distinct_rows(inputs: Sequence[Column], height: int) -> tuple[pl.Series, pl.
     return is_first.arg_true(), (is_first.cum_sum() - 1).gather(first)
 
 
-def batches(inputs: Sequence[Column], height: int) -> Iterator[tuple[int, list[list[Any]]]]:
-    """Each batch's height, and its values by column."""
+def batches(inputs: Sequence[Column], height: int) -> Iterator[Batch]:
     sizes = pl.repeat(0, height, dtype=pl.Int64, eager=True)
     for column in inputs:
         sizes += column.text.str.len_bytes().fill_null(0)
@@ -65,13 +65,15 @@ def answers(texts: list[str], outcomes: list[int], inputs: Sequence[Column]) -> 
     kinds = pl.Series(values=outcomes, dtype=pl.UInt8).replace_strict(
         {int(outcome): int(kind) for outcome, kind in _KINDS.items()}, return_dtype=pl.UInt8
     )
-    cells = Column.of(given.str.replace_all("\x00", "", literal=True).str.strip_chars().str.normalize("NFC"), kinds)
+    if given.str.contains(r"[^ -~]").any():
+        given = given.str.replace_all("\x00", "", literal=True).str.normalize("NFC")
+    cells = Column.of(given.str.strip_chars(), kinds)
     for where, convert in (
         (cells.is_kind(Kind.NUMBER) & given.str.contains("e", literal=True), lambda text: number_text(Decimal(text))),
         (cells.is_kind(Kind.LIST), _joined_members),
     ):
         if where.any():
-            cells = cells.put(where, map_distinct(given.set(~where, None), convert))
+            cells = cells.put(where, map_distinct(only(given, where), convert))
     cells = cells.put(cells.text == "", None, Kind.RAW)
     for column in inputs:
         echoed = column.is_kind(Kind.CANONICAL, Kind.NUMBER) & cells.is_kind(Kind.RAW) & (cells.text == column.text)

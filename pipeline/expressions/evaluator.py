@@ -8,7 +8,7 @@ import polars as pl
 from pipeline.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
 from pipeline.expressions.cells import answers, batches, distinct_rows
 from pipeline.expressions.placeholders import columns_named, is_expression
-from pipeline.expressions.sandbox import Sandbox
+from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import Limits
 from pipeline.names import did_you_mean, quote
@@ -16,7 +16,7 @@ from pipeline.table import Column, Kind, Scalar, Table, repeated
 
 
 class Evaluator:
-    """One for each load, used from one thread. The engine starts when the first expression runs."""
+    """One for each load, used from one thread. Its engine process starts with the first expression."""
 
     def __init__(self, limits: Limits) -> None:
         self._sandbox = Sandbox(limits)
@@ -55,19 +55,19 @@ class Evaluator:
         self, table: Table, source: str, where: pl.Series, report: Report, name: str, *, as_condition: bool
     ) -> Column:
         """The answers in the selected rows. The others are empty."""
+        try:
+            check_syntax(source)
+        except ValueError as error:
+            raise StopLoad(EXPRESSION_FAILED, f"{subject(source, name)} cannot run. {error}", column=name) from None
         named = {wanted: _find(table, wanted, source, name) for wanted in columns_named(source)}
         blank = Column.constant(None, table.height)
         if not where.any():
             return blank
+        self._sandbox.start()
         selected = [column.pick(methodcaller("filter", where)) for column in named.values()]
         firsts, places = distinct_rows(selected, int(where.sum()))
         inputs = [column.pick(methodcaller("gather", firsts)) for column in selected]
-        texts: list[str] = []
-        outcomes: list[int] = []
-        for height, columns in batches(inputs, len(firsts)):
-            batch_texts, batch_outcomes = self._sandbox.run(source, as_condition, height, columns, name)
-            texts += batch_texts
-            outcomes += batch_outcomes
+        texts, outcomes = self._sandbox.run(source, as_condition, batches(inputs, len(firsts)), name)
         spread = places.gather(where.cum_sum().clip(lower_bound=1) - 1)
         cells = blank.overlay(where, answers(texts, outcomes, inputs).pick(methodcaller("gather", spread)))
         failed = cells.is_kind(Kind.REFUSED)
@@ -88,7 +88,7 @@ def _find(table: Table, wanted: str, source: str, name: str) -> Column:
         hint = did_you_mean(wanted, table.columns) or " In a JavaScript block or object, put a space after the {."
         raise StopLoad(
             EXPRESSION_COLUMN_MISSING,
-            f"The expression {quote(source)} for {quote(name)} names the column {quote(wanted)}, which is missing.{hint}",
+            f"{subject(source, name)} names the column {quote(wanted)}, which is missing.{hint}",
             column=wanted,
         )
     return table[found]

@@ -1,8 +1,14 @@
 """The JavaScript engine: no host access, frozen globals, and limits on time and memory."""
 
 import json
+import signal
+import subprocess
+import sys
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import IntEnum
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +21,9 @@ from pipeline.limits import MIB, Limits
 from pipeline.names import quote
 
 _PARSED = "parsed"
+_OUT_OF_MEMORY = b"\n"
+
+Batch = tuple[int, list[list[Any]]]  # its height, and the values of each column that the expression names
 
 
 class Outcome(IntEnum):
@@ -32,10 +41,12 @@ def _function(source: str, brackets: str = "()") -> str:
     return f"(function ({script.parameters}) {{ 'use strict'; return {brackets[0]}{script.code}\n{brackets[1]}; }})"
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0]
+def subject(source: str, name: str) -> str:
+    """How a general error names an expression."""
+    return f"The expression {quote(source)} for {quote(name)}"
 
 
+@lru_cache(maxsize=512)
 def check_syntax(source: str) -> None:
     """Raises ValueError unless `source` is one JavaScript expression. None of it runs."""
     context = quickjs.Context()
@@ -44,7 +55,7 @@ def check_syntax(source: str) -> None:
         try:
             context.eval(f"throw '{_PARSED}'; {_function(source, brackets)}")
         except (quickjs.JSException, quickjs.StackOverflow) as error:
-            if (problem := _first_line(error)) != _PARSED:
+            if (problem := str(error).partition("\n")[0]) != _PARSED:
                 raise ValueError(
                     f"This is not a JavaScript expression ({problem.removeprefix('SyntaxError: ')}). Check its "
                     "brackets and quotes. Text goes in quotes, also around a column: 'Size {size}'."
@@ -52,41 +63,70 @@ def check_syntax(source: str) -> None:
 
 
 class Sandbox:
+    """Owns an engine process, which starts on first use and ends with this object."""
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._prepared: dict[tuple[str, bool], Any] = {}
+        self._engine: subprocess.Popen[bytes] | None = None
 
-    @cached_property
-    def _engine(self) -> tuple[Any, Any]:
-        context = quickjs.Context()
-        prepare = context.eval(Path(__file__).with_name("runtime.js").read_text(encoding="utf-8"))
-        context.set_memory_limit(self._limits.expression_bytes)
-        context.set_time_limit(self._limits.expression_seconds)
-        return context, prepare
+    def start(self) -> subprocess.Popen[bytes]:
+        """The engine. Calling this early lets it start while the batches are put together."""
+        if self._engine is None or self._engine.returncode is not None:
+            here = Path(__file__).parent
+            limits = (self._limits.expression_seconds, self._limits.expression_bytes, self._limits.cell_bytes)
+            command = [sys.executable, "-P", str(here / "engine.py"), str(here / "runtime.js"), *map(str, limits)]
+            self._engine = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            weakref.finalize(self, _end, self._engine)
+        return self._engine
 
-    def run(
-        self, source: str, as_condition: bool, height: int, columns: list[list[Any]], name: str
-    ) -> tuple[list[str], list[int]]:
-        """The text and Outcome for each row of one batch. `columns` holds the values of the columns it names."""
-        context, prepare = self._engine
-        key = (source, as_condition)
+    def run(self, source: str, as_condition: bool, batches: Iterable[Batch], name: str) -> tuple[list[str], list[int]]:
+        """The text and Outcome for each row of one or more batches."""
+        engine = self.start()
+        function = _line([_function(source), as_condition])
+        requests = (function + _line({"height": height, "columns": columns}) for height, columns in batches)
+        texts: list[str] = []
+        outcomes: list[int] = []
         try:
-            if key not in self._prepared:
-                check_syntax(source)
-                self._prepared[key] = prepare(context.eval(_function(source)), as_condition, self._limits.cell_bytes)
-            texts, outcomes = json.loads(self._prepared[key](json.dumps({"height": height, "columns": columns})))
-        except (quickjs.JSException, quickjs.StackOverflow, MemoryError, ValueError) as error:
-            raise self._stop(error, f"The expression {quote(source)} for {quote(name)}", name) from None
+            for reply in _replies(engine, requests):
+                if reply == _OUT_OF_MEMORY or not reply.endswith(b"\n"):
+                    _end(engine)
+                    raise self._stop(source, name, engine.returncode, out_of_memory=reply == _OUT_OF_MEMORY)
+                batch_texts, batch_outcomes = json.loads(reply)
+                texts += batch_texts
+                outcomes += batch_outcomes
+        except BaseException:
+            _end(engine)  # It may still owe a reply, which the next run must not take for its own.
+            raise
         return texts, outcomes
 
-    def _stop(self, error: Exception, subject: str, name: str) -> StopLoad:
-        problem = _first_line(error)
-        if problem == "InternalError: interrupted":
-            kind, what = EXPRESSION_TIME_LIMIT, f"passed the time limit of {self._limits.expression_seconds} s."
-        elif isinstance(error, ValueError):
-            kind, what = EXPRESSION_FAILED, f"cannot run. {problem}"
-        else:  # The runtime catches whatever else an expression throws.
-            kind = EXPRESSION_MEMORY_LIMIT
-            what = f"passed the memory limit of {self._limits.expression_bytes / MIB:g} MiB."
-        advice = "" if kind is EXPRESSION_FAILED else f" {kind.advice}"
-        return StopLoad(kind, f"{subject} {what}{advice}", column=name)
+    def _stop(self, source: str, name: str, exit_code: int, out_of_memory: bool) -> StopLoad:
+        if out_of_memory:
+            kind, limit = EXPRESSION_MEMORY_LIMIT, f"memory limit of {self._limits.expression_bytes / MIB:g} MiB"
+        elif exit_code == -signal.SIGPROF:
+            kind, limit = EXPRESSION_TIME_LIMIT, f"time limit of {self._limits.expression_seconds} s"
+        else:
+            message = f"{subject(source, name)} stopped the JavaScript engine (exit code {exit_code}). Simplify it."
+            return StopLoad(EXPRESSION_FAILED, message, column=name)
+        return StopLoad(kind, f"{subject(source, name)} passed the {limit}. {kind.advice}", column=name)
+
+
+def _line(message: object) -> bytes:
+    return f"{json.dumps(message)}\n".encode()
+
+
+def _replies(engine: subprocess.Popen[bytes], requests: Iterable[bytes]) -> Iterator[bytes]:
+    """One line for each request. The engine works on a batch while the last reply is used and the next is made."""
+    assert engine.stdin and engine.stdout
+    for number, request in enumerate(requests):
+        reply = engine.stdout.readline() if number else None
+        with suppress(BrokenPipeError):  # An engine that has ended gives an unfinished line.
+            engine.stdin.write(request)
+            engine.stdin.flush()
+        if reply is not None:
+            yield reply
+    yield engine.stdout.readline()
+
+
+def _end(engine: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), engine:
+        engine.kill()

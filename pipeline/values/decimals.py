@@ -12,7 +12,8 @@ from pipeline.values.cells import Unreadable, only
 
 # A number's sign and digits, loosely: `readings` decides whether its marks make sense.
 SIGN = r"[-+−–]"
-DIGITS = r"[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?(?:[eE][-+]?[0-9]{1,4}|[.,]-{0,2})?"
+_GROUPING = "'’ \\u00a0\\u2007\\u2009\\u202f"
+DIGITS = rf"[.,]?[0-9](?:[0-9.,{_GROUPING}]*[0-9])?(?:[eE][-+]?[0-9]{{1,4}}|[.,]-{{0,2}})?"
 # Keeps a number within what a JSON reader can hold.
 _MOST_DIGITS = 300
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -23,7 +24,7 @@ _EXACT = pl.Decimal(38, 18)
 
 
 def _written_with(mark: str, other: str) -> re.Pattern[str]:
-    grouped = rf"[1-9][0-9]{{0,2}}(?P<by>[{other}'’\s])[0-9]{{3}}(?:(?P=by)[0-9]{{3}})*"
+    grouped = rf"[1-9][0-9]{{0,2}}(?P<by>[{other}{_GROUPING}])[0-9]{{3}}(?:(?P=by)[0-9]{{3}})*"
     indian = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if other == "," else ""
     whole = rf"(?P<whole>[0-9]*|(?:{grouped}{indian})(?!.*[eE]))"
     return re.compile(rf"{whole}(?:[{mark}](?:(?P<part>[0-9]*)|--?))?(?P<power>[eE][-+]?[0-9]+)?")

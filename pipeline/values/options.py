@@ -12,7 +12,7 @@ from pipeline.values.cells import UNKNOWN_SCHEMA, caseless, spread
 class OptionIndex:
     def __init__(self, options: Sequence[Option]) -> None:
         # Of two with one label, the later entry wins: a live option, then the first listed.
-        ranked = sorted(reversed(options), key=lambda option: not option.archived)
+        ranked = sorted(options, key=lambda option: option.archived)[::-1]
         self._by_key = {option.key: option for option in ranked}
         self._by_label = {option.label: option for option in ranked if option.label and not option.archived}
         self._in_any_case = {caseless(option.key): option for option in ranked}

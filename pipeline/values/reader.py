@@ -136,17 +136,19 @@ class ValueReader:
             return parse_column(column, lambda kind: raw if kind == Kind.RAW else NumberParser(_TYPED_RULE, precision))
         target = UNITS[prop.unit]
         stated = self._stated_unit(name, column, target.family)
-        parsed = parse_column(
-            column,
-            lambda kind: MeasurementParser(
-                rule if kind == Kind.RAW else _TYPED_RULE, target, stated or target, precision, converts=final
-            ),
-        )
-        was_rewritten = parsed.column.text is not column.text
-        if not stated and was_rewritten and (column.text.str.contains(BARE) & parsed.faults.is_null()).any():
-            header = column.header or name
-            message = f"{quote(header)} has numbers without a unit, which are read as {target.symbol}."
-            report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name)
+
+        def parser_for(kind: Kind) -> MeasurementParser:
+            # A NUMBER comes from a rule, a default or an expression, so the file's unit is not its unit.
+            bare = stated if stated and kind != Kind.NUMBER else target
+            return MeasurementParser(rule if kind == Kind.RAW else _TYPED_RULE, target, bare, precision, converts=final)
+
+        parsed = parse_column(column, parser_for)
+        if parsed.column.text is not column.text:
+            is_bare = column.is_kind(Kind.NUMBER) if stated else column.text.str.contains(BARE)
+            if (is_bare & parsed.faults.is_null()).any():
+                header = column.header or name
+                message = f"{quote(header)} has numbers without a unit, which are read as {target.symbol}."
+                report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name)
         return parsed
 
     def _stated_unit(self, name: str, column: Column, family: str) -> Unit | None:
