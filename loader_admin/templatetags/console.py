@@ -1,0 +1,49 @@
+"""Tags that every page of the console may use."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.templatetags.static import static
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+
+class Section(NamedTuple):
+    label: str
+    url_name: str
+    icon: str
+
+
+NAVIGATION = (
+    Section("Home", "home", icon="home"),
+    Section("Processes", "process-list", icon="activity"),
+    Section("Catalog", "entity-list", icon="package"),
+    Section("Loaders", "config-list", icon="file-import"),
+    Section("Types", "type-list", icon="sitemap"),
+    Section("Option sets", "option-set-list", icon="list-details"),
+)
+
+
+@register.simple_tag
+def icon(name: str, css_class: str = "") -> SafeString:
+    """A decorative icon: the text or `aria-label` beside it carries the meaning."""
+    sprite = static("vendor/tabler-icons/sprite.svg")
+    return format_html('<svg class="icon {}" aria-hidden="true"><use href="{}#{}"/></svg>', css_class, sprite, name)
+
+
+@register.simple_tag(takes_context=True)
+def navigation(context: template.Context) -> list[dict[str, Any]]:
+    """The sections, marking the one whose address the current page lies under."""
+    path = context["request"].path
+    links = []
+    for section in NAVIGATION:
+        try:
+            url = reverse(section.url_name)
+        except NoReverseMatch:
+            continue
+        is_current = path == url or (url != "/" and path.startswith(url))
+        links.append({"label": section.label, "icon": section.icon, "url": url, "is_current": is_current})
+    return links
