@@ -43,3 +43,6 @@ UNSAVED_FORMULAS = IssueKind(
 NESTED_RECORDS = IssueKind(
     "nested-records", "Rows taken from a nested list", "If that is the wrong list, export the right one by itself."
 )
+DOUBTFUL_SHEET = IssueKind(
+    "doubtful-sheet", "Perhaps the wrong sheet", "To read another sheet, set sheet in the source settings."
+)

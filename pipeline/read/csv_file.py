@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
-from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE
+from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE, UNDECODABLE
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import MIB, Limits
@@ -60,11 +59,16 @@ class CsvReading(GridReading):
         return Records(_after(self._file.pieces(piece_bytes), self._skipped), delimiter, self.limits)
 
     def _first_rows(self, delimiter: str) -> Iterator[Row]:
-        # A fault may come from trying the wrong delimiter. A real one is met again when the file is read.
-        with suppress(StopLoad):
-            for number, cells, _ in self._records(delimiter, _HEAD_BYTES):
+        records = self._records(delimiter, _HEAD_BYTES)
+        try:
+            for number, cells, _ in records:
                 if is_filled(cells):
                     yield number, [_GUARD.sub(r"\1", cell.strip(SPACES)) for cell in cells]
+        except StopLoad as fault:
+            if fault.kind is UNDECODABLE:
+                raise
+            # The delimiter may be the wrong one. If it still wins, the fault is met again when the file is read.
+            yield records.row + 1, records.faulty_line()
 
     def _no_data(self) -> StopLoad:
         if not self._head.header:

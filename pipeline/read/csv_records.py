@@ -18,6 +18,7 @@ Record = tuple[int, list[str], str]  # the row's number, its cells and its text 
 
 _SHEET_COLUMNS = 16_384  # a spreadsheet may save this many empty cells on a row
 _PADDING = 50  # bare delimiters that a plain record may end with
+_LINE_SAMPLE = 10_000
 _END_OF_FILE = "\x1a"  # old Windows programs end a file with it
 
 
@@ -31,6 +32,7 @@ class Records:
         self._limits = limits
         self.text = ""  # read but not yet consumed
         self._ended = False
+        self._start = 0  # in `text`, of the record being split
         self.row = 0  # of the last record consumed
         other = f"[^{self._escaped}\\r\\n]"
         closed = ' *+"(?:[^"]++|"")*+"'
@@ -100,6 +102,7 @@ class Records:
         text, start = self.text, 0
         while start < len(text) and self.row != until_row:
             lines_before = reader.line_num
+            self._start = start
             cells = self._next(reader)
             end = lines.tell()
             if end == len(text):
@@ -112,6 +115,11 @@ class Records:
             yield self.row, cells, text[start:end]
             start = end
         self.text = text[start:]
+
+    def faulty_line(self) -> list[str]:
+        """After a fault, a rough split of the line on which its record begins."""
+        line = self.text[self._start : self._start + _LINE_SAMPLE].partition("\n")[0].partition("\r")[0]
+        return line.replace('"', "").split(self._delimiter)
 
     def text_after_quote(self, typed: str) -> str | None:
         """The record's first cell, as typed, that goes on after its closing quote."""

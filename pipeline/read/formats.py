@@ -47,9 +47,9 @@ def file_format(path: Path, filename: str) -> str:
     named = _named_format(filename)
     if _WEB_PAGE.match(text) and not (named == "xml" and text.lower().startswith(b"<table")):
         raise unsupported("a web page (HTML)")
-    if _JSON_START.match(text) or (named == "json" and text[:1] in b"[{"):
+    if _JSON_START.match(text) or (named == "json" and (b"{" in text or text[:1] in b"[")):
         return "json"
-    if _XML_START.match(text) or (named == "xml" and text[:1] in b"<"):
+    if _XML_START.match(text) or (named == "xml" and (b"<" in text or not text)):
         return "xml"
     return "csv"
 

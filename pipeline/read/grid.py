@@ -132,7 +132,7 @@ class GridReading(Reading):
     def _no_data(self) -> StopLoad:
         sheet = self.used.get("sheet")
         subject = f"The sheet {quote(str(sheet))}" if sheet else "The file"
-        other_sheet = " To read another sheet, set sheet in the source settings." if sheet else ""
+        other_sheet = f" {codes.DOUBTFUL_SHEET.advice}" if sheet else ""
         if self._head.header:
             message = f"{subject} has no data rows below its header in row {self._head.header[0]}."
         elif self._stated_row:

@@ -66,6 +66,7 @@ class JsonCursor:
 
     def items(self, closing: str) -> Iterator[None]:
         """Enter the array or object ahead, and stop before each of its items, which the caller consumes."""
+        self.ahead()
         self._at += 1
         if self.ahead() != closing:
             yield

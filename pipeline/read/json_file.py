@@ -73,7 +73,7 @@ class JsonReading(DocumentReading):
         return best if lists[best][0] > own_names or not own_names else ()
 
     def _survey(self, cursor: JsonCursor, keys: Keys, lists: dict[Keys, tuple[int, int]]) -> int:
-        """Note each list of objects with its known names and its length. Returns the object's own known names."""
+        """Note each list of objects, or of nothing, with its known names and its length. Returns the object's own known names."""
         if len(keys) >= self.limits.document_depth:
             raise too_deep(self.limits, None)
         own_names = 0
@@ -84,12 +84,10 @@ class JsonReading(DocumentReading):
                 self._survey(cursor, (*keys, key), lists)
             elif cursor.ahead() == "[":
                 items = (cursor.value()[0] for _ in cursor.items("]"))
-                objects = (item for item in items if type(item) is tuple)
-                if (first := next(objects, None)) is not None:
-                    names = len(self._known & {fold(name) for name, _ in first})
-                    lists[*keys, key] = names, 1 + sum(1 for _ in objects)
-                elif own_names == 0 and self._known:  # a wrapper whose list is empty is no row
-                    lists[*keys, key] = 0, 0
+                first = next(items, ())
+                length = 1 + sum(1 for _ in items)
+                if type(first) is tuple:
+                    lists[*keys, key] = len(self._known & {fold(name) for name, _ in first}), length
             else:
                 cursor.value()
                 own_names += fold(key) in self._known

@@ -1,7 +1,8 @@
-"""xlsx, xls and ods files, whose rows come from a child process: `sheet_worker`."""
+"""xlsx, xls and ods files, whose rows come from a child process: the `sheet_worker` package."""
 
 import json
 import marshal
+import os
 import signal
 import subprocess
 import sys
@@ -25,7 +26,8 @@ from pipeline.read.header import find_header
 from pipeline.read.reading import Peek, over_limit, size_text
 from pipeline.table import Table
 
-_WORKER = Path(__file__).with_name("sheet_worker.py")
+# Run as a package of its own, the worker does not pay for importing `pipeline.read`, and with it Polars.
+_WORKER = "import runpy, sys; sys.path.append(sys.argv[2]); runpy.run_module('sheet_worker', run_name='__main__')"
 _ERROR_TEXT = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5\d\d)$"
 
 
@@ -37,6 +39,12 @@ class SpreadsheetReading(GridReading):
         rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
         super().__init__("spreadsheet", limits, find_header(rows, source.header_row, known), source.header_row)
         self.used["sheet"] = sheet
+        if known and not self._head.known_names and not source.sheet and len(self._sheets) > 1:
+            message = f"The sheet {quote(sheet)} is read, but names no known column."
+            sheets = listing([quote(name) for name in self._sheets])
+            self._general.add(
+                codes.DOUBTFUL_SHEET, f"{message} The workbook has {sheets}. {codes.DOUBTFUL_SHEET.advice}"
+            )
         if unsaved:
             message = "The workbook has formulas without a saved value, which are read as empty."
             self._general.add(codes.UNSAVED_FORMULAS, f"{message} {codes.UNSAVED_FORMULAS.advice}")
@@ -87,9 +95,13 @@ def _ask_worker(path: Path, sheet: str | None, limits: Limits) -> Generator[Any]
         "unpacked": limits.spreadsheet_unpacked_bytes,
         "cells": limits.spreadsheet_cells,
     }
-    command = [sys.executable, "-P", str(_WORKER), json.dumps(request)]
+    command = [sys.executable, "-P", "-c", _WORKER, json.dumps(request), str(Path(__file__).parent)]
     with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"RUST_BACKTRACE": "0"},
     ) as child:
         assert child.stdout
         try:

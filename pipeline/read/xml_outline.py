@@ -45,6 +45,7 @@ def is_data(attribute: str) -> bool:
 
 def row_element(document: Node, known: Collection[str]) -> Node | None:
     """The outermost repeated element, unless the `known` names (folded) point to another."""
+    known = {*known, *(name.partition(".")[0] for name in known)}
 
     def names_known(node: Node) -> int:
         return sum(fold(name) in known or fold(_local(name)) in known for name in node.fields())

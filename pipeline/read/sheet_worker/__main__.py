@@ -1,12 +1,10 @@
-"""The child process that opens a workbook, under a memory cap. It runs as a script, without the package or Polars.
+"""The child process that opens a workbook, under a memory cap. It imports neither `pipeline` nor Polars.
 
 It takes a JSON request and writes marshalled (tag, content) messages: `sheet`, then `rows` until `end`; or a `fault`.
 """
 
-import io
 import json
 import marshal
-import re
 import resource
 import sys
 import zipfile
@@ -15,9 +13,18 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from .hidden_errors import inspect, with_errors_as_text, xls_errors
 
 TEXT, TYPED, BOOLEAN = 0, 1, 3  # as pipeline.table.Kind numbers them
 
@@ -27,12 +34,6 @@ _OLD_FORMAT_GROWTH = 8  # an xls is not packed, but takes fewer bytes for a cell
 _CPU_SECONDS = 900
 _BATCH_CELLS = 100_000
 _BATCH_CHARACTERS = 4_000_000
-# Calamine reads an error cell as empty. Respelled as a text cell, it reads as what the sheet shows.
-_ERROR_SPELLINGS = {
-    b' t="e"': b' t="str"',
-    b' office:string-value="" calcext:value-type="error"': b"",
-}
-_UNSAVED_FORMULA = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
 class Fault(Exception):
@@ -76,60 +77,21 @@ _CELL_READERS: dict[type, Callable[[Any], tuple[str, int]]] = {
 }
 
 
-def whole_tags(part: IO[bytes]) -> Iterator[bytes]:
-    """XML in pieces that end with a row, where there is one."""
-    rest = b""
-    while data := part.read(1 << 20):
-        piece, row_end, rest = (rest + data).rpartition(b"row>")
-        if not row_end:
-            piece, rest = rest, b""
-        yield piece + row_end
-    yield rest
-
-
-def is_sheet(part: zipfile.ZipInfo) -> bool:
-    return part.filename == "content.xml" or ("worksheets" in part.filename and part.filename.endswith(".xml"))
-
-
-def inspect(archive: zipfile.ZipFile) -> tuple[bool, bool]:
-    """Whether the sheets hold error cells, and whether they hold formulas without a saved value."""
-    errors = unsaved = False
-    for part in archive.infolist():
-        with archive.open(part) as opened:  # reading to the end proves the declared size, by the checksum
-            for piece in whole_tags(opened):
-                if is_sheet(part):
-                    errors = errors or any(spelling in piece for spelling in _ERROR_SPELLINGS)
-                    unsaved = unsaved or any(
-                        b't="str"' not in piece[piece.rfind(b"<c ", 0, formula.start()) : formula.start()]
-                        for formula in _UNSAVED_FORMULA.finditer(piece)
-                    )
-    return errors, unsaved
-
-
-def with_errors_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
-    copy = io.BytesIO()
-    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
-        for part in archive.infolist():
-            with archive.open(part) as original, target.open(part.filename, "w") as written:
-                for piece in whole_tags(original):
-                    for spelling, as_text in _ERROR_SPELLINGS.items() if is_sheet(part) else ():
-                        piece = piece.replace(spelling, as_text)
-                    written.write(piece)
-    copy.seek(0)
-    return copy
-
-
 def cap(kind: int, most: int) -> None:
     with suppress(ValueError, OSError):  # a lower cap is already in force, or the system has none
         resource.setrlimit(kind, (most, most))
 
 
+def is_packed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
 def open_workbook(path: Path, most_unpacked: int, most_cells: int) -> tuple[CalamineWorkbook, bool]:
     memory = _BASE_MEMORY + most_cells * _CELL_MEMORY
     with path.open("rb") as file:
-        if file.read(2) != b"PK":
+        if not is_packed(path):
             cap(resource.RLIMIT_AS, memory + 4 * _OLD_FORMAT_GROWTH * path.stat().st_size)
-            file.seek(0)
             return CalamineWorkbook.from_filelike(file), False
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
@@ -157,21 +119,24 @@ def choose_sheet(workbook: CalamineWorkbook, wanted: str | None, most_cells: int
         sheet = workbook.get_sheet_by_name(name)
         if sheet.height * sheet.width > most_cells:
             raise Fault("cells")
-        if wanted is not None or any("".join(texts).strip() for _, texts, _ in rows_of(sheet)):
+        if wanted is not None or any("".join(texts).strip() for _, texts, _ in rows_of(sheet, {})):
             return sheet
     raise Fault("empty")
 
 
-def rows_of(sheet: CalamineSheet) -> Iterator[tuple[int, list[str], bytes]]:
+def rows_of(sheet: CalamineSheet, errors: dict[int, dict[int, str]]) -> Iterator[tuple[int, list[str], bytes]]:
     """Each row with something in it: its number, its texts from column A to its last filled cell, and their kinds."""
     if sheet.start is None:
         return
     margin = [""] * sheet.start[1]
     for number, values in enumerate(sheet.iter_rows(), 1):
-        if values.count("") == len(values):
+        if values.count("") == len(values) and number not in errors:
             continue
         cells: list[Any] = margin + values if len(values) == sheet.width else values
-        while cells[-1] == "":
+        for place, error in errors.get(number, {}).items():
+            if cells[place : place + 1] == [""]:
+                cells[place] = error
+        while cells and cells[-1] == "":
             cells.pop()
         kinds = bytearray(len(cells))
         for place, value in enumerate(cells):
@@ -183,11 +148,14 @@ def rows_of(sheet: CalamineSheet) -> Iterator[tuple[int, list[str], bytes]]:
 def main(request: dict[str, Any]) -> None:
     cap(resource.RLIMIT_CORE, 0)
     cap(resource.RLIMIT_CPU, _CPU_SECONDS)
-    workbook, unsaved = open_workbook(Path(request["path"]), request["unpacked"], request["cells"])
+    path = Path(request["path"])
+    workbook, unsaved = open_workbook(path, request["unpacked"], request["cells"])
     sheet = choose_sheet(workbook, request["sheet"], request["cells"])
     send("sheet", (sheet.name, workbook.sheet_names, sheet.end[0] + 1 if sheet.end else 1, unsaved))
+    worksheets = [other.name for other in workbook.sheets_metadata if other.typ == SheetTypeEnum.WorkSheet]
+    errors = {} if is_packed(path) else xls_errors(path.read_bytes(), worksheets.index(sheet.name))
     batch, cells, characters = [], 0, 0
-    for row in rows_of(sheet):
+    for row in rows_of(sheet, errors):
         batch.append(row)
         cells += len(row[1])
         characters += sum(map(len, row[1]))
@@ -206,4 +174,8 @@ if __name__ == "__main__":
     except PasswordError:
         send("fault", ("password",))
     except MemoryError:
+        send("fault", ("cells",))
+    except CalamineError as error:
+        if "limit exceeded" not in str(error):
+            raise
         send("fault", ("cells",))
