@@ -4,6 +4,14 @@ from loader_admin.admin import site
 from loader_admin.api.health import health
 
 urlpatterns = [
+    path("", include("loader_admin.views.home")),
+    path("", include("loader_admin.views.accounts")),
+    path("processes/", include("loader_admin.views.processes")),
+    path("processes/", include("loader_admin.views.steps")),
+    path("catalog/", include("loader_admin.views.catalog")),
+    path("loaders/", include("loader_admin.views.configs")),
+    path("types/", include("loader_admin.views.types")),
+    path("option-sets/", include("loader_admin.views.option_sets")),
     path("api/v1/", include("loader_admin.api.urls")),
     path("admin/", site.urls),
     path("health/", health, name="health"),

@@ -81,6 +81,12 @@ def cell_value(text: str | None, kind: int) -> Any:
     return text
 
 
+def is_one_of(series: pl.Series, values: pl.Series | Iterable[Any]) -> pl.Series:
+    """A null-free mask."""
+    wanted = values if isinstance(values, pl.Series) else pl.Series(values=list(values), dtype=series.dtype)
+    return series.is_in(wanted.implode()).fill_null(False)
+
+
 def map_distinct(text: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
     """Give Python each distinct text once and spread the answers over the column. Nulls stay null."""
     distinct = text.drop_nulls().unique()
@@ -184,6 +190,10 @@ class Table:
 
     def __contains__(self, name: str) -> bool:
         return name in self.columns
+
+    def names(self) -> list[str]:
+        """Every name by which a rule can call a column."""
+        return [alias for name, column in self.columns.items() for alias in (name, *column.aliases)]
 
     def find(self, name: str) -> str | None:
         """The column that a rule means: by its name, else an earlier one, else either ignoring case and spacing."""

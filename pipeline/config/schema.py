@@ -62,7 +62,7 @@ Slug = Annotated[Label, AfterValidator(_slug)]
 TypePath = Annotated[Label, AfterValidator(_type_path)]
 
 
-def _refuse_repeats(keys: list[str], list_name: str, key_name: str) -> None:
+def refuse_repeats(keys: list[str], list_name: str, key_name: str) -> None:
     seen: set[str] = set()
     for index, key in enumerate(keys):
         if key in seen:
@@ -88,7 +88,7 @@ class OptionSet(Definition):
 
     @model_validator(mode="after")
     def _distinct_keys(self) -> Self:
-        _refuse_repeats([option.key for option in self.options], "options", "key")
+        refuse_repeats([option.key for option in self.options], "options", "key")
         return self
 
 
@@ -143,7 +143,7 @@ class EntityType(Definition):
 
     @model_validator(mode="after")
     def _distinct_slugs(self) -> Self:
-        _refuse_repeats([prop.slug for prop in self.properties], "properties", "slug")
+        refuse_repeats([prop.slug for prop in self.properties], "properties", "slug")
         return self
 
 

@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from pipeline.config.base import Definition, Invalid, Path, Problem
 from pipeline.config.loader import LoaderConfig
-from pipeline.config.schema import Assortment, EntityType, OptionSet, Project, _refuse_repeats
+from pipeline.config.schema import Assortment, EntityType, OptionSet, Project, refuse_repeats
 from pipeline.names import quote
 
 MOST_PROBLEMS = 50
@@ -24,11 +24,11 @@ class Setup(Definition):
 
     @model_validator(mode="after")
     def _each_is_defined_once(self) -> Self:
-        _refuse_repeats([entry.slug for entry in self.option_sets], "optionSets", "slug")
-        _refuse_repeats([entry.path for entry in self.entity_types], "entityTypes", "path")
-        _refuse_repeats([entry.identifier for entry in self.projects], "projects", "identifier")
-        _refuse_repeats([entry.identifier for entry in self.assortments], "assortments", "identifier")
-        _refuse_repeats([entry.name for entry in self.loader_configs], "loaderConfigs", "name")
+        refuse_repeats([entry.slug for entry in self.option_sets], "optionSets", "slug")
+        refuse_repeats([entry.path for entry in self.entity_types], "entityTypes", "path")
+        refuse_repeats([entry.identifier for entry in self.projects], "projects", "identifier")
+        refuse_repeats([entry.identifier for entry in self.assortments], "assortments", "identifier")
+        refuse_repeats([entry.name for entry in self.loader_configs], "loaderConfigs", "name")
         return self
 
     @classmethod

@@ -1,0 +1,124 @@
+"""Stores a change set part by part, and counts what it does."""
+
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import Any
+
+import polars as pl
+
+from pipeline.catalog.change_set import AFTER, CHANGE_SCHEMA, CREATE, DELETE, FORMAT, UNCHANGED, UPDATE, ChangeSet
+from pipeline.catalog.records import KEY, is_member
+from pipeline.catalog.stored import marker, number_in
+from pipeline.files import Files, write_frame, write_manifest
+from pipeline.schema import NAME, TYPE_PATH
+
+# For each property, how many of the numbers that moved furthest are kept for the review.
+MOVES_KEPT = 1_000
+_ENTITY_WORDS = {CREATE: "created", UPDATE: "updated", UNCHANGED: "unchanged", DELETE: "deleted"}
+_MEMBER_WORDS = {CREATE: "adds", UPDATE: "updates", DELETE: "deletes", UNCHANGED: "unchanged"}
+_FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": "parent"}
+
+
+class ChangeWriter:
+    def __init__(self, files: Files, folder: str, config_id: int = 0, slugs: Collection[str] = ()) -> None:
+        """`slugs` are the properties that the load has columns for."""
+        self._files = files
+        self._folder = f"{folder}/{uuid.uuid4().hex[:8]}"
+        self._config_id = config_id
+        self._slugs = sorted(slugs)
+        self._parts: list[dict[str, Any]] = []
+        self._foreign = 0
+        self._moves: list[pl.DataFrame] = []
+        self.actions: dict[str, Counter[str]] = defaultdict(Counter)
+        # For each slug: values on `created` records; `stored` on the others, and `added`, `changed` and `cleared`.
+        self.properties: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, compared: pl.DataFrame, edits: pl.DataFrame | None = None) -> None:
+        """Records in order of id, unchanged ones too. `edits` are the `differences` of the updated ones."""
+        for scope, action, count in compared.group_by("scope", "action").len().iter_rows():
+            self.actions[scope][action] += count
+        self._count_values("created", compared.filter(action=CREATE)["after_data"])
+        self._count_values("stored", compared.filter(pl.col("action").is_in([UPDATE, UNCHANGED]))["before_data"])
+        changes = compared.with_row_index().filter(pl.col("action") != UNCHANGED)
+        if changes.is_empty():
+            return
+        is_entity = ~is_member(pl.col("scope"))
+        self._foreign += changes.filter(is_entity, pl.col("creator") != self._config_id).height
+        tags = pl.concat_list(pl.when(is_entity).then("action").otherwise("member:" + pl.col("action")))
+        if edits is not None and (changes["action"] == UPDATE).any():
+            changes = changes.join(self._tally(changes, edits), on="index", how="left", maintain_order="left")
+            tags = pl.concat_list(tags, pl.col("edit_tags").fill_null([]))
+        after = pl.when(pl.col("action") != DELETE).then(pl.col(AFTER))
+        changes = changes.with_columns(after, pl.col("creator").fill_null(self._config_id), tags=tags)
+        part = {
+            "file": f"{self._folder}/{len(self._parts)}.parquet",
+            "first": changes["id"][0],
+            "last": changes["id"][-1],
+            "size": changes.height,
+            "tags": dict(changes["tags"].explode().value_counts().iter_rows()),
+        }
+        write_frame(self._files, part["file"], changes.select(CHANGE_SCHEMA.names()).cast(CHANGE_SCHEMA))
+        self._parts.append(part)
+
+    @property
+    def moves(self) -> pl.DataFrame | None:
+        """`slug`, `scope`, `id`, `row`, `before`, `after` and `percent`, the furthest first."""
+        return self._moves[0] if self._moves else None
+
+    def finish(self, skipped: int, extras: dict[str, Any], side_frames: dict[str, pl.DataFrame | None]) -> ChangeSet:
+        counts = dict.fromkeys(_ENTITY_WORDS.values(), 0) | {"skipped": skipped}
+        members: dict[str, dict[str, dict[str, int]]] = {"assortment": {}, "project": {}}
+        for scope, actions in sorted(self.actions.items()):
+            kind, _, identifier = scope.partition(":")
+            if kind in members:
+                members[kind][identifier] = {word: actions[action] for action, word in _MEMBER_WORDS.items()}
+            else:
+                for action, word in _ENTITY_WORDS.items():
+                    counts[word] += actions[action]
+        stored_frames = {}
+        for name, frame in {**side_frames, "moves": self.moves}.items():
+            if frame is not None:
+                stored_frames[name] = f"{self._folder}/{name}.parquet"
+                write_frame(self._files, stored_frames[name], frame)
+        summary = {
+            "counts": counts,
+            "assortments": members["assortment"],
+            "projects": members["project"],
+            "properties": {slug: dict(tally) for slug, tally in sorted(self.properties.items())},
+            "createdByOthers": self._foreign,
+            "files": stored_frames,
+            **extras,
+        }
+        name = f"{self._folder}/changes.json"
+        write_manifest(self._files, name, FORMAT, {"parts": self._parts, "summary": summary})
+        return ChangeSet(self._files, name, self._parts, summary)
+
+    def _count_values(self, what: str, data: pl.Series) -> None:
+        if self._slugs and not data.is_empty():
+            found = data.str.extract_many([marker(slug) for slug in self._slugs]).explode()
+            counts = dict(found.drop_nulls().value_counts().iter_rows())
+            for slug in self._slugs:
+                self.properties[slug][what] += counts.get(marker(slug), 0)
+
+    def _tally(self, changes: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
+        """Count the edits, and return each updated record's tags for them."""
+        updates = changes.filter(action=UPDATE)
+        edits = edits.join(updates.select("index", "row", *KEY), on="index")
+        before, after = number_in(pl.col("before")), number_in(pl.col("after"))
+        moves = edits.select("slug", *KEY, "row", before=before, after=after).drop_nulls(["before", "after"])
+        moves = moves.with_columns(percent=(pl.col("after") - pl.col("before")) / pl.col("before").abs() * 100)
+        moves = pl.concat([*self._moves, moves]).sort(pl.col("percent").abs(), *KEY, descending=[True, False, False])
+        self._moves = [moves.filter(pl.int_range(pl.len()).over("slug") < MOVES_KEPT)]
+
+        outcome = pl.when(pl.col("after").is_null()).then(pl.lit("cleared"))
+        outcome = outcome.when(pl.col("before").is_null()).then(pl.lit("added")).otherwise(pl.lit("changed"))
+        outcomes = [edits.select("index", "slug", outcome=outcome)]
+        for field, slug in _FIELD_SLUGS.items():
+            differing = updates.filter(pl.col(f"before_{field}") != pl.col(f"after_{field}"))
+            outcomes.append(differing.select("index", slug=pl.lit(slug), outcome=pl.lit("changed")))
+        edited = pl.concat(outcomes)
+        for slug, what, count in edited.group_by("slug", "outcome").len().iter_rows():
+            self.properties[slug][what] += count
+        tag = pl.col("outcome").replace("added", "changed") + ":" + pl.col("slug")
+        return edited.group_by("index").agg(edit_tags=tag)

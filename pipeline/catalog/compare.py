@@ -1,0 +1,105 @@
+"""Sets what a file says about some records against what is stored."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
+from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
+from pipeline.catalog.records import FIELDS, KEY, Catalog
+from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
+from pipeline.codes.catalog import MISSING_VALUE, TYPE_CLASH
+from pipeline.context import Context
+from pipeline.issues import IssueKind, Report, quoted
+from pipeline.names import quote
+from pipeline.schema import NAME, OPTION_NAME, TYPE_PATH
+from pipeline.table import is_one_of, repeated
+
+_IS_NEW = pl.col("pk").is_null()
+
+
+@dataclass
+class Comparison:
+    """Compares one bucket. `drafts` are all its drafts, since a record's error is on each of the record's rows."""
+
+    drafts: pl.DataFrame
+    context: Context
+    headers: dict[str, str]
+    report: Report
+
+    def run(self, settled: pl.DataFrame, catalog: Catalog) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Each sound record with its action, before and after; and the `differences` of those that are stored."""
+        frame = beside_stored(settled, catalog).filter(~(pl.col("dropped") & _IS_NEW))
+        frame = self._check_new(self._check_types(frame.with_columns(after_data=without_clears(frame["patch"]))))
+        keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
+        keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
+        frame = frame.with_columns(
+            after_type=pl.when(keeps_type).then("before_type").otherwise("type"),
+            after_name=pl.when(keeps_name).then("before_name").otherwise("name").fill_null(""),
+            after_parent=pl.coalesce("parent", "before_parent", pl.lit("")),
+        )
+        edits = self._edits(frame)
+        merged = edited(frame["before_data"], edits)
+        frame = frame.with_columns(after_data=pl.when(_IS_NEW).then("after_data").otherwise(merged))
+        differs = pl.any_horizontal(pl.col(f"before_{field}") != pl.col(f"after_{field}") for field in FIELDS)
+        action = pl.when(_IS_NEW).then(pl.lit(CREATE)).when("dropped").then(pl.lit(DELETE))
+        action = action.when(differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
+        return frame.with_columns(action=action), edits
+
+    def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
+        # Equal text means equal values, so only the records whose text differs are taken apart.
+        open_records = frame.with_row_index("position").filter(
+            pl.col("before_data") != pl.col("after_data"), ~pl.col("dropped")
+        )
+        edits = differences(open_records["before_data"], open_records["patch"], only_stated=True)
+        edits = edits.hstack(open_records.select("position", "after_type", "fallback")[edits["index"]])
+        required = [
+            f"{path} {slug}"
+            for path in open_records["after_type"].unique()
+            for slug, prop in self.context.schema.properties(path).items()
+            if prop.required
+        ]
+        may_clear = pl.col("before").is_not_null() & ~is_one_of(edits["after_type"] + " " + edits["slug"], required)
+        may_set = pl.col("before").is_null() | ~is_fallback(pl.col("slug"))
+        edits = edits.filter(pl.when(pl.col("after") == CLEAR).then(may_clear).otherwise(may_set))
+        return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
+
+    def _check_types(self, frame: pl.DataFrame) -> pl.DataFrame:
+        new, old = pl.col("type") + ":", pl.col("before_type") + ":"
+        clashes = frame.filter(~new.str.starts_with(old) & ~old.str.starts_with(new))
+        message = (
+            " is stored as " + clashes["before_type"] + ", and its type (typePath) cannot become " + clashes["type"]
+        )
+        self._fail(TYPE_CLASH, clashes, message + ".", TYPE_PATH)
+        nested = frame.filter(pl.col("role") == FAMILY, pl.col("before_parent") != "")
+        message = " is an option of " + quoted(nested["before_parent"]) + " and cannot be a family as well."
+        self._fail(TYPE_CLASH, nested, message, "")
+        return self._without(frame, [clashes, nested])
+
+    def _check_new(self, frame: pl.DataFrame) -> pl.DataFrame:
+        failed = []
+        for (path, role), new in frame.filter(_IS_NEW).partition_by("type", "role", as_dict=True).items():
+            lacking = {} if role == MEMBER else {OPTION_NAME if role == OPTION else NAME: pl.col("name").is_null()}
+            for slug, prop in self.context.schema.properties(path).items():
+                applies = role in (FLAT, MEMBER) or (prop.level == "family") == (role == FAMILY)
+                if prop.required and not prop.archived and applies:
+                    lacking[slug] = ~pl.col("after_data").fill_null(NO_VALUES).str.contains(marker(slug), literal=True)
+            for slug, lacks in lacking.items():
+                failed.append(new.filter(lacks))
+                advice = f"Fill in {quote(self.headers[slug])}." if slug in self.headers else "Map a column to it."
+                message = repeated(f" is new, so it needs a value for {slug}. {advice}", failed[-1].height)
+                self._fail(MISSING_VALUE, failed[-1], message, slug)
+        return self._without(frame, failed)
+
+    def _fail(self, kind: IssueKind, records: pl.DataFrame, predicate: pl.Series, slug: str) -> None:
+        if records.is_empty():
+            return
+        faults = records.select(*KEY, message=quoted(records["id"]) + predicate)
+        issues = self.drafts.select("row", *KEY).join(faults, on=KEY).unique().sort("row")
+        column = self.headers.get(slug, slug or None)
+        self.report.add_rows(kind, issues["row"], issues["message"], column=column, name=slug or None)
+
+    @staticmethod
+    def _without(frame: pl.DataFrame, failed: list[pl.DataFrame]) -> pl.DataFrame:
+        keys = [records.select(KEY) for records in failed if not records.is_empty()]
+        return frame.join(pl.concat(keys), on=KEY, how="anti", maintain_order="left") if keys else frame

@@ -1,0 +1,131 @@
+"""Drafts: what each constructed row says about each record that it touches."""
+
+import polars as pl
+
+from pipeline.catalog.stored import CLEAR, fragment, gather
+from pipeline.construct.assortments import DROPPED
+from pipeline.construct.targets import Target, targets
+from pipeline.context import Context
+from pipeline.schema import (
+    ASSORTMENT_ID,
+    FAMILY_ID,
+    FEDERATED_ID,
+    NAME,
+    OPTION_ID,
+    OPTION_NAME,
+    TYPE_PATH,
+    assortment_scope,
+    project_scope,
+    scope_of,
+)
+from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Mark, Table, map_distinct, repeated
+from pipeline.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
+
+FLAT, FAMILY, OPTION, MEMBER = "flat", "family", "option", "member"
+
+# A null name or parent says nothing. `patch` is a record's text in which CLEAR clears a value.
+# `fallback` lists, between commas, the slugs (and `name`) to store only where the record has no value.
+DRAFT_SCHEMA = pl.Schema(
+    {"row": ROW_NUMBER(), "dropped": pl.Boolean()}
+    | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch", "fallback"), pl.String())
+)
+
+
+def is_fallback(slug: pl.Expr) -> pl.Expr:
+    return pl.col("fallback").str.contains("," + slug + ",", literal=True).fill_null(False)
+
+
+def make_drafts(table: Table, context: Context) -> pl.DataFrame:
+    """`table` holds constructed rows, none of them skipped."""
+    stored = targets(table, context)
+    parts = _entity_drafts(table, [target for target in stored if target.root == context.config.root], context)
+    for root in context.vocabulary.member_types:
+        parts.append(_member_drafts(table, root, [target for target in stored if target.root == root], context))
+    return pl.concat([DRAFT_SCHEMA.to_frame(), *parts], how="diagonal_relaxed").with_columns(
+        pl.col("dropped").fill_null(False)
+    )
+
+
+def item_ids(table: Table) -> pl.Series:
+    """The entity that a row stands for in a project or an assortment: its option, else its family or itself."""
+    ids = _text(table, OPTION_ID).fill_null(_text(table, FAMILY_ID)).fill_null(_text(table, FEDERATED_ID))
+    if OPTION_ID in table:
+        return repeated(None, table.height).zip_with(table[OPTION_ID].is_kind(Kind.REFUSED), ids)
+    return ids
+
+
+def roster(table: Table) -> pl.DataFrame:
+    """`row`, `id` and `scope` for each of a row's assortments. The scope is null for a row without any."""
+    assortments = _text(table, ASSORTMENT_ID).str.split(MEMBER_SEPARATOR)
+    frame = pl.DataFrame({"row": table.rows, "id": item_ids(table), "scope": assortments}).explode("scope")
+    return frame.with_columns(scope=assortment_scope("") + pl.col("scope"))
+
+
+def _text(table: Table, name: str) -> pl.Series:
+    return table[name].text if name in table else repeated(None, table.height)
+
+
+def _entity_drafts(table: Table, stored: list[Target], context: Context) -> list[pl.DataFrame]:
+    def drafts(rows: Table, role: str, id_column: str, name_column: str) -> pl.DataFrame:
+        types = rows[TYPE_PATH].text
+        columns = {}
+        for target in stored:
+            column = rows[target.column]
+            if role != FLAT:
+                elsewhere = target.is_family_level(types, context) != (role == FAMILY)
+                column = column.put(elsewhere, None, Kind.ABSENT)
+            columns[target] = column
+        return _values(rows, columns, rows.columns.get(name_column), context).with_columns(
+            role=pl.lit(role),
+            scope=map_distinct(types, scope_of),
+            id=_text(rows, id_column),
+            type=types,
+            name=_text(rows, name_column),
+            parent=_text(rows, FAMILY_ID) if role == OPTION else pl.lit(None, pl.String),
+        )
+
+    if FAMILY_ID not in table:
+        return [drafts(table, FLAT, FEDERATED_ID, NAME)]
+    in_family = table[FAMILY_ID].text.is_not_null()
+    return [
+        drafts(table.filter(~in_family), FLAT, FEDERATED_ID, NAME),
+        drafts(table.filter(in_family), FAMILY, FAMILY_ID, NAME),
+        drafts(table.filter(in_family & _text(table, OPTION_ID).is_not_null()), OPTION, OPTION_ID, OPTION_NAME),
+    ]
+
+
+def _member_drafts(table: Table, root: str, stored: list[Target], context: Context) -> pl.DataFrame:
+    values = _values(table, {target: table[target.column] for target in stored}, None, context)
+    values = values.with_columns(role=pl.lit(MEMBER), type=pl.lit(root))
+    homes = roster(table)
+    if root == ASSORTMENT_ITEM:
+        values = values.with_columns(dropped=_text(table, DROPPED) == "true")
+    elif root == PROJECT_ITEM and context.config.workspace_identifier:
+        homes = homes.with_columns(scope=pl.lit(project_scope(context.config.workspace_identifier)))
+    else:
+        projects = {
+            assortment_scope(assortment.identifier): project_scope(assortment.project)
+            for assortment in context.schema.assortments
+            if assortment.project
+        }
+        homes = homes.with_columns(scope=map_distinct(homes["scope"], projects.get))
+    return homes.drop_nulls().unique(maintain_order=True).join(values, on="row", maintain_order="left")
+
+
+def _values(table: Table, columns: dict[Target, Column], name: Column | None, context: Context) -> pl.DataFrame:
+    fragments = {}
+    for target, column in columns.items():
+        value = fragment(pl.lit(column.text), target.prop)
+        if context.config.empty_cells == "clear" and (empty := column.is_empty()).any():
+            value = pl.when(pl.lit(empty)).then(pl.lit(CLEAR)).otherwise(value)
+        fragments[target.prop.slug] = value
+    by_slug = {target.prop.slug: column for target, column in columns.items()} | ({NAME: name} if name else {})
+    fallbacks = [
+        pl.when(pl.lit(marked)).then(pl.lit(f",{slug},"))
+        for slug, column in by_slug.items()
+        if (marked := column.has_mark(Mark.FALLBACK)).any()
+    ]
+    return table.rows.to_frame("row").with_columns(
+        patch=gather(fragments),
+        fallback=pl.concat_str(fallbacks, ignore_nulls=True) if fallbacks else pl.lit(""),
+    )

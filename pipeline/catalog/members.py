@@ -1,0 +1,45 @@
+"""The members that leave an assortment because the file no longer has them."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pipeline.catalog.change_set import AFTER, DELETE, beside_stored
+from pipeline.catalog.records import Catalog
+from pipeline.codes.catalog import DELETES_WITHHELD
+from pipeline.issues import Report
+from pipeline.limits import Limits
+from pipeline.names import listing
+from pipeline.table import ROW_NUMBER, is_one_of
+
+
+def may_delete(roster: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report) -> bool:
+    """Not while a skipped row could be about any member. A `misread` row's cells may be in the wrong columns."""
+    rows = roster.filter(is_one_of(roster["row"], skipped))
+    unusable = rows["row"].filter(rows["id"].is_null() | rows["scope"].is_null())
+    doubtful = beside_stored(rows.filter(is_one_of(rows["row"], misread)).drop_nulls(), catalog)
+    blocking = pl.concat([unusable, doubtful["row"].filter(doubtful["pk"].is_null())]).unique().sort().to_list()
+    if blocking:
+        report.add(
+            DELETES_WITHHELD,
+            "No member is deleted from any assortment, because there is no telling which member is meant by the "
+            f"skipped {'row' if len(blocking) == 1 else 'rows'} {listing(blocking)}.",
+        )
+    return not blocking
+
+
+def absent_members(
+    roster: pl.DataFrame, skipped: pl.Series, catalog: Catalog, limits: Limits
+) -> Iterator[pl.DataFrame]:
+    """Deletions, from each assortment that a loaded row names, of the members that no row does."""
+    without_assortment = roster["id"].filter(roster["scope"].is_null())
+    for scope in roster["scope"].filter(~is_one_of(roster["row"], skipped)).drop_nulls().unique().sort():
+        staying = pl.concat([roster.filter(scope=scope)["id"], without_assortment])
+        stored = catalog.ids(scope)
+        leaving = stored.filter(~is_one_of(stored, staying)).sort().to_frame("id")
+        for part in leaving.iter_slices(limits.chunk_rows):
+            yield beside_stored(part.with_columns(scope=pl.lit(scope)), catalog).with_columns(
+                *(pl.lit(None, pl.String).alias(name) for name in AFTER),
+                action=pl.lit(DELETE),
+                row=pl.lit(None, ROW_NUMBER),
+            )

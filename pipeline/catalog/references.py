@@ -1,0 +1,50 @@
+"""Resolves references against the catalog and the rest of the file."""
+
+import polars as pl
+
+from pipeline.catalog.records import Catalog
+from pipeline.catalog.stored import CLEAR, edited, members, text_fragment, texts_in
+from pipeline.codes.catalog import UNKNOWN_REFERENCE
+from pipeline.construct.targets import Target
+from pipeline.context import Context
+from pipeline.issues import Report, quoted
+from pipeline.schema import scope_of
+from pipeline.table import is_one_of
+
+
+def resolve_references(
+    drafts: pl.DataFrame,
+    references: list[Target],
+    in_file: pl.DataFrame,
+    catalog: Catalog,
+    context: Context,
+    headers: dict[str, str],
+    report: Report,
+) -> pl.DataFrame:
+    """Each reference becomes its target's id, or is refused with a warning. `in_file` is the index of all drafts."""
+    values = members(drafts["patch"]).filter(pl.col("fragment") != CLEAR)
+    roots = drafts["type"].str.split(":").list.first()
+    edits = []
+    for target in references:
+        slug, wanted_type = target.prop.slug, target.prop.target or ""
+        given = values.filter(slug=slug)
+        given = given.filter(roots.gather(given["index"]) == target.root)
+        typed = given.select(texts_in(pl.col("fragment")).list.first()).to_series()
+        prefixed = context.config.id_prefix + typed
+        existing = _existing(pl.concat([prefixed, typed]).unique(), wanted_type, in_file, catalog, context)
+        found = pl.when(is_one_of(prefixed, existing)).then(prefixed).when(is_one_of(typed, existing)).then(typed)
+        given = given.select("index", "slug", before="fragment", after=text_fragment(found))
+        edits.append(given.filter(pl.col("after").ne_missing(pl.col("before"))))
+        unknown = given["after"].is_null()
+        message = quoted(typed.filter(unknown)) + f" is not the id of any {wanted_type}, and is not stored."
+        rows = drafts["row"].gather(given["index"].filter(unknown))
+        header = headers.get(slug, slug)
+        report.add_rows(UNKNOWN_REFERENCE, rows, message, column=header, name=slug, value=typed.filter(unknown))
+    return drafts.with_columns(patch=edited(drafts["patch"], pl.concat(edits)))
+
+
+def _existing(ids: pl.Series, wanted_type: str, in_file: pl.DataFrame, catalog: Catalog, context: Context) -> pl.Series:
+    types = context.schema.types_within(wanted_type)
+    stored = [catalog.fetch(scope, ids).select("id", "type") for scope in sorted(set(map(scope_of, types)))]
+    candidates = pl.concat([in_file.filter(is_one_of(in_file["id"], ids)).select("id", "type"), *stored])
+    return candidates["id"].filter(is_one_of(candidates["type"], types))

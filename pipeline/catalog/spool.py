@@ -1,0 +1,55 @@
+"""All of a load's drafts, handed back in order of id and a chunk's worth at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.catalog.drafts import DRAFT_SCHEMA
+from pipeline.limits import Limits
+from pipeline.table import is_one_of
+
+_CHUNKS_IN_MEMORY = 3
+_INDEX = ["row", "scope", "id", "role", "type"]
+
+
+class Spool:
+    """Drafts that share an id come back together, so duplicates and families never span two buckets."""
+
+    def __init__(self, folder: Path, limits: Limits) -> None:
+        self._folder = folder
+        self._limits = limits
+        self._parts: list[pl.LazyFrame] = []
+        self._index = [DRAFT_SCHEMA.to_frame().select(_INDEX)]
+        self._bytes = 0
+
+    def add(self, drafts: pl.DataFrame) -> None:
+        self._index.append(drafts.select(_INDEX))
+        self._bytes += int(drafts["patch"].str.len_bytes().sum())
+        if self._bytes <= _CHUNKS_IN_MEMORY * self._limits.chunk_bytes:
+            self._parts.append(drafts.lazy())
+        else:
+            # Sorted into small row groups, so that a bucket reads only its own part of each file.
+            path = self._folder / f"{len(self._parts)}.parquet"
+            drafts.sort("id").write_parquet(path, compression="lz4", row_group_size=max(100, drafts.height // 40))
+            self._parts.append(pl.scan_parquet(path, glob=False))
+
+    def index(self, skipped: pl.Series) -> pl.DataFrame:
+        """The narrow columns of every draft."""
+        index = pl.concat(self._index)
+        return index.filter(~is_one_of(index["row"], skipped))
+
+    def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
+        """Each with the share of the work that came before it."""
+        ids = pl.concat(self._index)["id"].sort()
+        size = max(1, min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes)))
+        starts = ids.gather_every(size).unique(maintain_order=True).to_list()
+        del ids
+        for number, start in enumerate(starts):
+            inside = pl.col("id") >= start
+            if number + 1 < len(starts):
+                inside &= pl.col("id") < starts[number + 1]
+            bucket = pl.concat([part.filter(inside).collect() for part in self._parts])
+            bucket = bucket.filter(~is_one_of(bucket["row"], skipped)).sort("id", "scope", "row")
+            if not bucket.is_empty():
+                yield number / len(starts), bucket

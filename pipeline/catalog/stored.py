@@ -1,0 +1,116 @@
+"""A record's values as canonical JSON text, and the only code that writes it.
+
+Members are sorted and stand one to a line. JSON text holds no raw line break, so whole columns can be
+taken apart and put together with string operations, and a value, once written, is carried as it is.
+A *fragment* is one value's JSON text.
+"""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from pipeline.config.schema import LIST_TYPES, Property, PropertyType
+from pipeline.table import MEMBER_SEPARATOR
+
+NO_VALUES = "{}"
+# In a patch, the fragment that clears a value.
+CLEAR = "null"
+_BETWEEN = ",\n"
+_ESCAPES = {chr(code): f"\\u{code:04x}" for code in range(32)}
+_ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", MEMBER_SEPARATOR: '","'}
+
+
+def text_fragment(text: pl.Expr, before: str = "", after: str = "") -> pl.Expr:
+    return pl.concat_str(pl.lit(f'{before}"'), text.str.replace_many(_ESCAPES), pl.lit(f'"{after}'))
+
+
+def list_fragment(text: pl.Expr) -> pl.Expr:
+    return text_fragment(text, "[", "]")
+
+
+def fragment(text: pl.Expr, prop: Property) -> pl.Expr:
+    """Of a canonical cell."""
+    if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
+        return text
+    if prop.type == PropertyType.MEASUREMENT:
+        number = text.str.strip_suffix(f" {prop.unit}")
+        return pl.concat_str(pl.lit('{"value":'), number, pl.lit(f',"unit":"{prop.unit}"}}'))
+    return list_fragment(text) if prop.type in LIST_TYPES else text_fragment(text)
+
+
+def texts_in(fragments: pl.Expr) -> pl.Expr:
+    """The texts of a string's or a list's fragment, as a list."""
+    as_list = pl.when(fragments.str.starts_with("[")).then(fragments).otherwise("[" + fragments + "]")
+    return as_list.str.json_decode(pl.List(pl.String))
+
+
+def number_in(fragments: pl.Expr) -> pl.Expr:
+    """Null for what is neither a number nor a measurement."""
+    return fragments.str.extract(r'^(?:\{"value":)?(-?[0-9.]+)').cast(pl.Float64)
+
+
+def marker(slug: str) -> str:
+    """What the text of a record contains exactly when it has a value for the slug."""
+    return f'\n"{slug}":'
+
+
+def gather(fragments: Mapping[str, pl.Expr]) -> pl.Expr:
+    """Records' text from a column of fragments for each slug. A null fragment is left out."""
+    if not fragments:
+        return pl.lit(NO_VALUES)
+    lines = [pl.lit(f'"{slug}":') + fragments[slug] for slug in sorted(fragments)]
+    return _enclosed(pl.concat_str(lines, separator=_BETWEEN, ignore_nulls=True))
+
+
+def without_clears(patch: pl.Series) -> pl.Series:
+    """The record that a patch makes out of nothing."""
+    if not patch.str.contains(f'":{CLEAR}', literal=True).any():
+        return patch
+    kept = patch.str.replace_all(rf'\n"[^"\n]+":{CLEAR},?', "")
+    return kept.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
+
+
+def members(data: pl.Series) -> pl.DataFrame:
+    """`index`, `slug` and `fragment` of every value."""
+    return _taken_apart(_lines(data))
+
+
+def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = False) -> pl.DataFrame:
+    """`index`, `slug`, `before` and `after` of each value that differs. `only_stated` skips those `after` lacks."""
+    old, new = _lines(before), _lines(after)
+    gained = _taken_apart(new.list.set_difference(old)).rename({"fragment": "after"})
+    lost = _taken_apart(old.list.set_difference(new), gained["slug"] if only_stated else None)
+    joined = gained.join(
+        lost.rename({"fragment": "before"}), on=["index", "slug"], how="left" if only_stated else "full", coalesce=True
+    )
+    return joined.select("index", "slug", "before", "after")
+
+
+def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
+    """Apply `differences`: take out each `before` and put in each `after`. Either may be null."""
+    if edits.is_empty():
+        return data
+    removed, added = (('"' + pl.col("slug") + '":' + pl.col(side)).drop_nulls() for side in ("before", "after"))
+    by_record = edits.group_by("index").agg(removed=removed, added=added).sort("index")
+    lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
+    # A quote sorts before every character of a slug, so sorting the lines sorts the slugs.
+    body = lines.list.concat(by_record["added"]).list.sort().list.join(_BETWEEN)
+    return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
+
+
+def _enclosed(body: pl.Expr) -> pl.Expr:
+    return pl.concat_str(pl.lit("{\n"), body, pl.lit("\n}")).replace("{\n\n}", NO_VALUES)
+
+
+def _lines(data: pl.Series) -> pl.Series:
+    body = data.replace(NO_VALUES, None).str.strip_prefix("{\n").str.strip_suffix("\n}")
+    return body.str.split(_BETWEEN).fill_null([])
+
+
+def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
+    line = pl.col("line")
+    long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
+    if slugs is not None:
+        long = long.filter(line.str.contains_any(('"' + slugs.unique() + '":').to_list()))
+    parts = line.str.strip_prefix('"').str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])
+    return long.select("index", parts).unnest("line")

@@ -1,0 +1,50 @@
+"""The first three steps, which need no schema."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from pipeline.codes.loading import CONSTANT_LIKE_HEADER
+from pipeline.context import Context
+from pipeline.issues import Report
+from pipeline.names import nearest, quote
+from pipeline.placement import mapping_source
+from pipeline.schema import TYPE_PATH
+from pipeline.table import Column, Kind, Table
+
+
+def convert_booleans(table: Table, context: Context, report: Report) -> Table:
+    """Only the kind changes, so a text property still stores `TRUE` as it was typed."""
+    names = list(table.columns)
+    texts = pl.DataFrame({str(index): table[name].text for index, name in enumerate(names)})
+    matches = texts.select(pl.all().str.contains("^(?i-u:true|false)$").fill_null(False))
+    return table.with_columns(
+        {
+            name: table[name].put(is_boolean & table[name].is_kind(Kind.RAW), table[name].text, Kind.BOOLEAN)
+            for name, is_boolean in zip(names, matches, strict=True)
+            if is_boolean.any()
+        }
+    )
+
+
+def apply_mappings(table: Table, context: Context, report: Report) -> Table:
+    mapped = {}
+    for target, source in context.config.federated_mappings.items():
+        found = mapping_source(table, context, target)
+        if found is None and target != TYPE_PATH and (header := nearest(source, table.names())):
+            report.add(
+                CONSTANT_LIKE_HEADER,
+                f"Every row's {target} is set to the text {quote(source)}, because no column has that name. "
+                f"Did you mean the column {quote(header)}?",
+                column=header,
+            )
+        column = Column.constant(source, table.height) if found is None else table[found]
+        mapped[target] = replace(column, aliases=table[target].aliases if target in table else ())
+    return table.with_columns(mapped)
+
+
+def remove_unwanted(table: Table, context: Context, report: Report) -> Table:
+    # Removing `Price` must not take the `price` that was just mapped from it.
+    originals = table.without(context.config.federated_mappings)
+    found = (name if name in table else originals.find(name) for name in context.config.properties_to_remove)
+    return table.without(name for name in found if name is not None)

@@ -1,0 +1,49 @@
+"""Step 5: conditional columns."""
+
+from dataclasses import replace
+
+from pipeline.codes.loading import MISSING_INPUT
+from pipeline.config.conditions import ConditionalColumn
+from pipeline.context import Context
+from pipeline.issues import Report, StopLoad
+from pipeline.names import did_you_mean, quote
+from pipeline.table import Column, Table
+
+_COPY = "the copied cell"
+
+
+def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
+    for definition in context.config.conditional_columns:
+        name = definition.to_property
+        if name not in context.vocabulary.labels().titles:
+            name = table.find(name) or name
+        column = _evaluate(table, context, report, definition, name)
+        if name in table:
+            column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
+        table = table.with_columns({name: column})
+    return table
+
+
+def _evaluate(table: Table, context: Context, report: Report, definition: ConditionalColumn, name: str) -> Column:
+    conditions = [(condition.conditional, condition.value) for condition in definition.conditions]
+    if conditions or definition.from_property is None:
+        return context.evaluator.choose(table, table.columns.get(name), conditions, definition.default, report, name)
+    copy = replace(table[input_column(table, definition.from_property, name)], aliases=())
+    if definition.default is None:
+        return copy
+    # Beside a column to copy, a default fills the cells that have nothing to copy.
+    conditions = [(f"{{{_COPY}}} === ''", definition.default)]
+    return context.evaluator.choose(table.with_columns({_COPY: copy}), copy, conditions, None, report, name)
+
+
+def input_column(table: Table, wanted: str, reader: str) -> str:
+    """The column that the rule for `reader` reads."""
+    found = table.find(wanted)
+    if found is None:
+        raise StopLoad(
+            MISSING_INPUT,
+            f"The rule for {quote(reader)} reads the column {quote(wanted)}, which the file does not have."
+            + did_you_mean(wanted, table.names()),
+            column=wanted,
+        )
+    return found

@@ -1,0 +1,101 @@
+"""A load's issues across its steps: counted from the manifest, and read only for the page in view."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.codes import catalogue
+from pipeline.issues import ERROR, ISSUE_SCHEMA, WARNING, IssueKind
+from pipeline.results.manifest import IssueFile
+from pipeline.results.reader import Results
+
+
+@dataclass(frozen=True)
+class IssueList:
+    """Errors first, then by step and row. It can be given to a paginator. `column=""` means no column."""
+
+    results: Results
+    severity: str | None = None
+    code: str | None = None
+    column: str | None = None
+    step: int | None = None
+
+    def __len__(self) -> int:
+        return sum(count for *_, count in self._sources())
+
+    def __getitem__(self, window: slice) -> list[dict]:
+        """Each issue's fields, and the position of its `step`."""
+        skip, wanted = window.start or 0, window.stop - (window.start or 0)
+        found: list[dict] = []
+        for severity, step, file, count in self._sources():
+            if len(found) >= wanted:
+                break
+            if skip < count:
+                found += self._read(severity, step, file).slice(skip, wanted - len(found)).to_dicts()
+            skip = max(0, skip - count)
+        return found
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        return (self._read(severity, step, file) for severity, step, file, _ in self._sources())
+
+    def _sources(self) -> Iterator[tuple[str, int, IssueFile, int]]:
+        kinds = catalogue()
+        for severity in (self.severity,) if self.severity else (ERROR, WARNING):
+            for step, entry in enumerate(self.results.steps):
+                for file in entry.issue_files() if self.step in (None, step) else ():
+                    count = sum(
+                        number
+                        for code, by_column in file.counts.items()
+                        if kinds[code].severity == severity and self.code in (None, code)
+                        for column, number in by_column.items()
+                        if self.column in (None, column)
+                    )
+                    if count:
+                        yield severity, step, file, count
+
+    def _read(self, severity: str, step: int, file: IssueFile) -> pl.DataFrame:
+        wanted = {"severity": severity, "code": self.code, "column": self.column}
+        conditions = [pl.col(key).fill_null("") == value for key, value in wanted.items() if value is not None]
+        return self.results.issues(file).filter(*conditions).with_columns(step=pl.lit(step, pl.Int32))
+
+
+@dataclass
+class IssueGroup:
+    """The issues that share a cause: one kind in one column, or one kind of general issue."""
+
+    kind: IssueKind
+    step: int
+    column: str | None
+    general: bool
+    count: int = 0
+
+    def issues(self, results: Results) -> IssueList:
+        return IssueList(results, code=self.kind.code, column=self.column, step=self.step)
+
+
+def issue_groups(results: Results) -> list[IssueGroup]:
+    """Errors first, then the most frequent."""
+    groups: dict[tuple[int, str, str | None], IssueGroup] = {}
+    for step, entry in enumerate(results.steps):
+        for file in entry.issue_files():
+            general = file is entry.general
+            for code, by_column in file.counts.items():
+                for column, count in by_column.items():
+                    key = (step, code, None if general else column)
+                    groups.setdefault(key, IssueGroup(catalogue()[code], step, key[2], general)).count += count
+    return sorted(groups.values(), key=lambda group: (group.kind.severity != ERROR, -group.count, group.step))
+
+
+def chunk_errors(results: Results, step: int, chunk: int) -> pl.DataFrame:
+    """The errors that a chunk's rows have met, up to and including a step."""
+    entries = results.steps[results.steps[step].origin : step + 1]
+    files = [entry.chunks[chunk].issues for entry in entries if chunk < len(entry.chunks)]
+    frames = [results.issues(file).filter(severity=ERROR) for file in files if file and file.errors]
+    return pl.concat([ISSUE_SCHEMA.to_frame(), *frames])
+
+
+def error_rows(results: Results, first_step: int, end_step: int) -> pl.Series:
+    """The rows to which the steps in a range gave an error."""
+    frames = (frame for step in range(first_step, end_step) for frame in IssueList(results, ERROR, step=step).frames())
+    return pl.concat([ISSUE_SCHEMA.to_frame()["row"], *(frame["row"] for frame in frames)]).drop_nulls().unique()

@@ -1,0 +1,58 @@
+"""A step's result as one JSON document, written a piece at a time."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from pipeline.issues import ERROR, WARNING
+from pipeline.results.reader import Results
+
+_ROWS_PER_PIECE = 2_000
+
+
+def step_filename(step_name: str) -> str:
+    return f"loader-process-step-{step_name}.json"
+
+
+def step_file(results: Results, step: int) -> Iterator[bytes]:
+    sections = {
+        "rows": _rows(results, step),
+        "errors": _row_issues(results, step, ERROR),
+        "warnings": _row_issues(results, step, WARNING),
+        "generalErrors": _general_issues(results, step, ERROR),
+        "generalWarnings": _general_issues(results, step, WARNING),
+    }
+    for index, (key, batches) in enumerate(sections.items()):
+        yield f'{"," if index else "{"}"{key}":['.encode()
+        for number, batch in enumerate(filter(None, batches)):
+            yield f"{',' if number else ''}{json.dumps(batch, ensure_ascii=False)[1:-1]}".encode()
+        yield b"]"
+    yield b"}\n"
+
+
+def _rows(results: Results, step: int) -> Iterable[list[Any]]:
+    for table in results.tables(step):
+        for offset in range(0, table.height, _ROWS_PER_PIECE):
+            yield table.slice(offset, _ROWS_PER_PIECE).records()
+
+
+def _row_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
+    for file in results.steps[step].issue_files():
+        issues = results.issues(file).filter(severity=severity).drop_nulls("row")
+        yield [
+            {
+                "rowNumber": row,
+                "columnIssues": [
+                    {"columnName": issue["column"], "message": issue["message"], "issueType": issue["code"]}
+                    for issue in of_row
+                ],
+            }
+            for row, of_row in groupby(issues.iter_rows(named=True), key=lambda issue: issue["row"])
+        ]
+
+
+def _general_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
+    issues = results.issues(results.steps[step].general).filter(severity=severity)
+    general = issues.filter(issues["row"].is_null())
+    yield [{"message": message, "issueType": code} for message, code in general.select("message", "code").iter_rows()]

@@ -1,0 +1,125 @@
+"""Storing step results as a load runs."""
+
+import uuid
+from collections import defaultdict
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+from typing import Any
+
+import polars as pl
+
+from pipeline.files import Files, write_frame, write_manifest
+from pipeline.issues import ERROR
+from pipeline.results.changes import changed_cells, predecessors
+from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ChunkEntry, ColumnEntry, IssueFile, Span, StepEntry
+from pipeline.results.reader import Results
+from pipeline.table import Table
+
+
+class ResultWriter(Results):
+    def __init__(
+        self, files: Files, folder: str, steps: list[StepEntry] | None = None, evidence: dict[str, Any] | None = None
+    ) -> None:
+        """`steps` are those of an earlier attempt to go on from."""
+        super().__init__(files, steps or [], evidence or {})
+        self.folder = folder
+        self._general: dict[int, list[pl.DataFrame]] = defaultdict(list)
+
+    def begin(self, name: str, *, brings_rows: bool = False) -> int:
+        step = len(self.steps)
+        self.steps.append(StepEntry(name, origin=step if brings_rows or not step else self.steps[-1].origin))
+        return step
+
+    def add_rows(self, step: int, table: Table) -> None:
+        """A chunk of a step that brings in rows. `name_columns` follows the last one."""
+        self.steps[step].spans.append(Span(table.rows[0], table.rows[-1], table.height))
+        self._store(step, Table(table.rows), table, {ROW_COLUMN: table.rows})
+
+    def name_columns(self, step: int, headers: list[str]) -> None:
+        self.steps[step].columns = [ColumnEntry(header, header, [], None) for header in headers]
+
+    def add_changes(self, step: int, before: Table, after: Table) -> None:
+        """A chunk of a step that works on the rows before it. Each column of `before` must be its own base."""
+        if not self.steps[step].chunks:
+            self.steps[step].columns = [
+                ColumnEntry(name, column.header, list(column.aliases), column.base)
+                for name, column in after.columns.items()
+            ]
+        record = self._store(step, before, after, {})
+        masks = []
+        for name, old_name in predecessors(before, after).items():
+            mask = changed_cells(None if old_name is None else before[old_name], after[name])
+            if mask is not None and (count := int(mask.sum())):
+                record.changed[name] = count
+                masks.append(mask)
+        record.rows_changed = int(reduce(or_, masks).sum()) if masks else 0
+
+    def keep_rows(self, step: int) -> None:
+        """For a step that reports on the rows without changing them."""
+        if step:
+            entry, earlier = self.steps[step], self.steps[step - 1]
+            entry.columns = [replace(column, base=column.name) for column in earlier.columns]
+            entry.chunks = [ChunkEntry() for _ in earlier.chunks]
+
+    def add_issues(self, step: int, issues: pl.DataFrame) -> None:
+        """Issues in row order, at most one call for each chunk. One on a row that no chunk holds counts as general."""
+        if issues.is_empty():
+            return
+        rest = issues
+        for record, span in zip(self.steps[step].chunks, self.spans(step), strict=True):
+            inside = rest["row"].is_between(span.first_row, span.last_row).fill_null(False)
+            if inside.any():
+                record.issues = self._store_issues(rest.filter(inside))
+                rest = rest.filter(~inside)
+        if not rest.is_empty():
+            self.add_general(step, rest)
+
+    def add_general(self, step: int, issues: pl.DataFrame) -> None:
+        self._general[step].append(issues)
+
+    def save(self) -> str:
+        """Write a manifest of all that is stored so far, and return its name."""
+        for step, frames in self._general.items():
+            entry = self.steps[step]
+            general = pl.concat([self.issues(entry.general), *frames]).unique()
+            # Sorted, so that the order does not depend on which chunk reported what.
+            position = {column.header or column.name: index for index, column in enumerate(entry.columns)}
+            by_column = pl.col("column").replace_strict(position, default=-1, return_dtype=pl.Int32)
+            entry.general = self._store_issues(general.sort("row", by_column, "code", "message"))
+        self._general.clear()
+        name = self._new_name("json")
+        content = {"steps": [step.dump() for step in self.steps], "evidence": self.evidence}
+        write_manifest(self.files, name, FORMAT, content)
+        return name
+
+    def _store(self, step: int, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:
+        record = ChunkEntry()
+        for name, column in after.columns.items():
+            base = None if column.base is None else before.columns.get(column.base)
+            for part in PARTS:
+                series: pl.Series = getattr(column, part)
+                if base is not None and (series is getattr(base, part) or series.equals(getattr(base, part))):
+                    continue
+                if part != "text" and series.min() == series.max():
+                    record.stored.setdefault(name, {})[part] = series[0]
+                else:
+                    record.stored.setdefault(name, {})[part] = field = f"{part}{len(fields)}"
+                    fields[field] = series
+        if fields:
+            record.file = self._new_name("parquet")
+            write_frame(self.files, record.file, pl.DataFrame(fields))
+        self.steps[step].chunks.append(record)
+        return record
+
+    def _store_issues(self, issues: pl.DataFrame) -> IssueFile:
+        counts: dict[str, dict[str, int]] = defaultdict(dict)
+        for code, column, count in issues.group_by("code", "column", maintain_order=True).len().iter_rows():
+            counts[code][column or ""] = count
+        errors = int((issues["severity"] == ERROR).sum())
+        found = IssueFile(self._new_name("parquet"), errors, issues.height - errors, dict(counts))
+        write_frame(self.files, found.file, issues)
+        return found
+
+    def _new_name(self, extension: str) -> str:
+        return f"{self.folder}/{uuid.uuid4().hex[:16]}.{extension}"

@@ -1,0 +1,151 @@
+"""Takes every chunk through the steps, stores each step's result, and decides when a load must stop."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Protocol
+
+import polars as pl
+
+from pipeline.codes import catalogue
+from pipeline.context import Context, Stage
+from pipeline.issues import ERROR, Report, StopLoad
+from pipeline.results.issue_list import IssueList
+from pipeline.results.writer import ResultWriter
+from pipeline.table import ROW_NUMBER, Table, is_one_of
+
+
+class RowSource(Protocol):
+    """A file being read, or a service's replies. `columns` is final once the chunks are."""
+
+    @property
+    def columns(self) -> list[str]: ...
+
+    @property
+    def progress(self) -> float: ...
+
+    def chunks(self) -> Iterator[tuple[Table, Report]]: ...
+
+
+class Watcher:
+    """Follows a run. To cancel it, raise from either method."""
+
+    def progress(self, activity: str, fraction: float) -> None:
+        pass
+
+    def saved(self, results: ResultWriter, manifest: str) -> None:
+        pass
+
+
+class LoadFailed(Exception):
+    """The load stops, and its results say why. `issue` is the first of its errors."""
+
+    def __init__(self, issue: dict) -> None:
+        super().__init__(issue["message"])
+        self.issue = issue
+        self.area = catalogue()[issue["code"]].area
+
+
+class Runner:
+    def __init__(self, context: Context, results: ResultWriter, watcher: Watcher | None = None) -> None:
+        self.context = context
+        self.results = results
+        self.watcher = watcher or Watcher()
+        self.stops_on_row_error = context.config.on_row_error == "stop"
+        self.skipped = pl.Series(dtype=ROW_NUMBER)
+
+    @property
+    def last_step(self) -> int:
+        return len(self.results.steps) - 1
+
+    def bring_rows(self, name: str, source: RowSource) -> None:
+        step = self.results.begin(name, brings_rows=True)
+        with self.phase(step):
+            seen: dict[str, None] = {}
+            try:
+                for table, report in source.chunks():
+                    if table.height:
+                        self.results.add_rows(step, table)
+                    seen.update(dict.fromkeys(table.columns))
+                    self.record(step, report.frame())
+                    self.watcher.progress(name, source.progress)
+                seen = dict.fromkeys(source.columns)
+            finally:
+                self.results.name_columns(step, list(seen))
+
+    def run_stage(self, stage: Stage) -> None:
+        previous = self.last_step
+        count = len(self.results.steps[previous].chunks)
+        with self._stopping():
+            for chunk in range(count):
+                self.watcher.progress(stage.title, chunk / count)
+                started = time.perf_counter()
+                table = self.results.table(previous, chunk)
+                for position, step in enumerate(stage.steps, start=previous + 1):
+                    if not chunk:
+                        self.results.begin(step.name)
+                    before = Table(table.rows, {key: replace(col, base=key) for key, col in table.columns.items()})
+                    table, report = before, Report()
+                    try:
+                        table = step.run(before, self.context, report)
+                        if stage.survey and step is stage.steps[-1]:
+                            stage.survey(table, self.context)
+                    except StopLoad as stop:
+                        report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
+                        self._end_step(position, before, table, report, started)
+                        raise LoadFailed(_as_issue(stop)) from None
+                    started = self._end_step(position, before, table, report, started)
+
+    @contextmanager
+    def phase(self, step: int) -> Iterator[None]:
+        """Times a step that sees the whole file at once, and records what stops it."""
+        with self._stopping():
+            started = time.perf_counter()
+            try:
+                yield
+            except StopLoad as stop:
+                report = Report()
+                report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
+                self.results.add_general(step, report.frame())
+                raise LoadFailed(_as_issue(stop)) from None
+            finally:
+                self.results.steps[step].seconds += time.perf_counter() - started
+
+    def record(self, step: int, issues: pl.DataFrame) -> None:
+        """Store a step's issues and skip the rows with errors. A row that is already skipped gets no more."""
+        if issues.is_empty():
+            return
+        issues = issues.filter(~is_one_of(issues["row"], self.skipped))
+        self.results.add_issues(step, issues)
+        errors = issues.filter(severity=ERROR)
+        if errors["row"].has_nulls():
+            raise LoadFailed(errors.row(0, named=True))
+        self.skipped = pl.concat([self.skipped, errors["row"].unique()])
+
+    def _end_step(self, step: int, before: Table, after: Table, report: Report, started: float) -> float:
+        self.results.add_changes(step, before, after)
+        if report:
+            self.record(step, report.frame())
+        ended = time.perf_counter()
+        self.results.steps[step].seconds += ended - started
+        return ended
+
+    @contextmanager
+    def _stopping(self) -> Iterator[None]:
+        """Saves the results of the steps inside it, and fails the load if their errors call for that."""
+        try:
+            yield
+        except LoadFailed:
+            self._save()
+            raise
+        self._save()
+        if self.stops_on_row_error and len(self.skipped):
+            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+
+    def _save(self) -> None:
+        self.watcher.saved(self.results, self.results.save())
+
+
+def _as_issue(stop: StopLoad) -> dict:
+    return {"code": stop.kind.code, "row": stop.row, "column": stop.column, "message": stop.message}

@@ -1,0 +1,89 @@
+"""Which properties a load's columns can name."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pipeline.config.loader import LoaderConfig
+from pipeline.config.schema import Property
+from pipeline.names import fold
+from pipeline.schema import (
+    ASSORTMENT_ID,
+    BUILT_IN_COLUMNS,
+    FAMILY_ID,
+    FEDERATED_ID,
+    NAME,
+    OPTION_ID,
+    OPTION_NAME,
+    TYPE_PATH,
+    Schema,
+    is_within,
+)
+
+PROJECT_ITEM = "project-item"
+ASSORTMENT_ITEM = "assortment-item"
+
+
+class Labels:
+    """Finds the slugs that a header can mean among some built-in columns and properties."""
+
+    def __init__(self, built_in: Iterable[str], properties: Iterable[Property]) -> None:
+        # A header is tried against live labels, live slugs, and then archived ones, ignoring case and spacing.
+        self._ranks: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
+        self.properties: dict[str, Property] = {}
+        self.titles = {slug: BUILT_IN_COLUMNS[slug] for slug in built_in}
+        for slug, title in self.titles.items():
+            self._add(0, title, slug)
+        for prop in properties:
+            if prop.slug not in self.properties or self.properties[prop.slug].archived:
+                self.properties[prop.slug] = prop
+                self.titles[prop.slug] = prop.title
+            self._add(2 if prop.archived else 0, prop.title, prop.slug)
+            self._add(2 if prop.archived else 1, prop.slug, prop.slug)
+
+    def _add(self, rank: int, name: str, slug: str) -> None:
+        if slug not in self._ranks[rank][fold(name)]:
+            self._ranks[rank][fold(name)].append(slug)
+
+    def slugs_for(self, header: str) -> list[str]:
+        if header in self.titles:
+            return [header]
+        return next((rank[fold(header)] for rank in self._ranks if fold(header) in rank), [])
+
+    def live(self, slug: str) -> Property | None:
+        prop = self.properties.get(slug)
+        return None if prop is None or prop.archived else prop
+
+
+class Vocabulary:
+    """The types and properties within reach of one loader."""
+
+    def __init__(self, schema: Schema, config: LoaderConfig) -> None:
+        self.schema = schema
+        self.root = config.root
+        self.member_types = [PROJECT_ITEM] * config.loads_projects + [ASSORTMENT_ITEM] * config.loads_assortments
+        self.built_in = [FEDERATED_ID, NAME, TYPE_PATH]
+        self.built_in += [FAMILY_ID, OPTION_ID, OPTION_NAME] * (self.root == "item")
+        self.built_in += [ASSORTMENT_ID] * config.loads_assortments
+        self.types = schema.types_within(self.root)
+        self._types_by_folded_path = {fold(path): path for path in self.types}
+        self._labels: dict[str | None, Labels] = {}
+
+    def type_named(self, text: str) -> str | None:
+        """The loadable type that a cell names."""
+        path = text if text in self.schema.types else self._types_by_folded_path.get(fold(text))
+        usable = path is not None and is_within(path, self.root) and not self.schema.types[path].archived
+        return path if usable else None
+
+    def labels(self, type_path: str | None = None) -> Labels:
+        """For the rows of one type, or for those of any type under the root."""
+        if type_path not in self._labels:
+            if type_path is None:
+                own = [prop for path in self.types for prop in self.schema.types[path].properties]
+            else:
+                own = list(self.schema.properties(type_path).values())
+            members = [prop for path in self.member_types for prop in self.schema.properties(path).values()]
+            self._labels[type_path] = Labels(self.built_in, [*own, *members])
+        return self._labels[type_path]
+
+    def names(self) -> list[str]:
+        return [name for slug_and_title in self.labels().titles.items() for name in slug_and_title]
