@@ -22,15 +22,11 @@ def clean_value(text: str) -> str:
 
 def clean_text(text: pl.Series) -> pl.Series:
     """`clean_value` for a whole column, with empty cells as null."""
-    return text.cast(pl.String).to_frame().select(cleaned(pl.first())).to_series()
-
-
-def cleaned(cells: pl.Expr) -> pl.Expr:
-    return empty_to_null(trimmed(cells.str.replace_all("\0", "", literal=True)))
-
-
-def trimmed(cells: pl.Expr, *, ascii_only: bool = False) -> pl.Expr:
-    return cells.str.strip_chars() if ascii_only else cells.str.strip_chars(SPACES).str.normalize("NFC")
+    text = text.cast(pl.String)
+    # Most columns need neither of the two slow steps: text below U+0300 is always composed.
+    if text.str.contains(r"[^\x01-\u02ff]").any():
+        text = text.str.replace_all("\0", "", literal=True).str.normalize("NFC")
+    return text.str.strip_chars(SPACES).to_frame().select(empty_to_null(pl.first())).to_series()
 
 
 def empty_to_null(cells: pl.Expr) -> pl.Expr:

@@ -1,6 +1,7 @@
 """CSV and TSV files."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE, UNDECODABLE
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import MIB, Limits
-from pipeline.read.clean import SPACES, clean_value, empty_to_null, trimmed
+from pipeline.read.clean import SPACES, clean_value, empty_to_null
 from pipeline.read.csv_records import Records
 from pipeline.read.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
 from pipeline.read.header import Head, find_header
@@ -84,7 +85,9 @@ class CsvReading(GridReading):
             self.progress = self._file.share_read
             if not records.skip_through(header_row):
                 continue
-            cells = trimmed(pl.col(names), ascii_only=records.text.isascii())
+            cells = pl.col(names).str.strip_chars(SPACES)
+            if not records.text.isascii() and not unicodedata.is_normalized("NFC", records.text.replace('"', "")):
+                cells = cells.str.normalize("NFC")
             if "'" in records.text:
                 cells = cells.str.replace(_GUARD.pattern, "$1")
             for block in chain(_plain_block(records, names), self._relaxed_blocks(records, width)):

@@ -18,6 +18,7 @@ Record = tuple[int, list[str], str]  # the row's number, its cells and its text 
 
 _SHEET_COLUMNS = 16_384  # a spreadsheet may save this many empty cells on a row
 _PADDING = 50  # bare delimiters that a plain record may end with
+_LONG_RUN = 20_000
 _LINE_SAMPLE = 10_000
 _END_OF_FILE = "\x1a"  # old Windows programs end a file with it
 
@@ -40,6 +41,7 @@ class Records:
         self._text_after_quote = re.compile(
             f"(?:(?:{sound}){self._escaped})*+({closed}{other}*?(?={other})\\S{other}*+)"
         )
+        self._blank_run = re.compile(f"[{self._escaped} \\r\\n]{{{_LONG_RUN},}}(?:\\n|\\r(?=[^\\n]))")
         # The setting is global, so it is only ever raised.
         csv.field_size_limit(max(csv.field_size_limit(), limits.cell_bytes))
 
@@ -50,15 +52,23 @@ class Records:
     def fill(self) -> bool:
         if self._ended:
             return False
+        self._add_text()
+        # Spreadsheets save blank rows by the million, too many to split one by one.
+        if blank := self._blank_run.match(self.text):
+            run = blank[0]
+            self.row += run.count("\n") + run.count("\r") - run.count("\r\n")
+            self.text = self.text[len(run) :]
+        return True
+
+    def _add_text(self) -> None:
         # At least doubling an unfinished record keeps a very long one from being split over and over.
         wanted = 2 * len(self.text)
         for piece in self._pieces:
             self.text += piece
             if len(self.text) >= wanted:
-                return True
+                return
         self.text = self.text.removesuffix(_END_OF_FILE)
         self._ended = True
-        return True
 
     def skip_through(self, row: int) -> bool:
         """Consume the records up to `row`, and say whether it has been reached."""

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 import polars as pl
@@ -65,8 +65,10 @@ class DocumentReading(Reading):
     def _table(self, batch: list[Record]) -> Table:
         rows = pl.Series(values=[number for number, _, _ in batch], dtype=ROW_NUMBER)
         columns = {}
-        for name in self.columns:
-            values = [record.get(name, _ABSENT) for _, record, _ in batch]
+        # Row by row, since a pass over all the records for each column keeps missing the processor's cache.
+        absent = repeat(_ABSENT)
+        by_column = zip(*(tuple(map(record.get, self.columns, absent)) for _, record, _ in batch), strict=True)
+        for name, values in zip(self.columns, by_column, strict=True):
             try:
                 column = columns[name] = _column(name, values)
             except (UnicodeError, TypeError):
@@ -98,7 +100,7 @@ def half_character(row: int, column: str | None = None) -> StopLoad:
     return StopLoad(BROKEN_FILE, message, row=row, column=column)
 
 
-def _column(name: str, values: list[Any]) -> Column:
+def _column(name: str, values: tuple[Any, ...]) -> Column:
     if set(map(type, values)) == {str}:
         return Column.of(clean_text(pl.Series(values=values, dtype=pl.String)), header=name)
     texts, kinds = zip(*map(_cell, values), strict=True)

@@ -73,7 +73,7 @@ class JsonReading(DocumentReading):
         return best if lists[best][0] > own_names or not own_names else ()
 
     def _survey(self, cursor: JsonCursor, keys: Keys, lists: dict[Keys, tuple[int, int]]) -> int:
-        """Note each list of objects, or of nothing, with its known names and its length. Returns the object's own known names."""
+        """Note the known names and the length of each list of objects. Returns the object's own known names."""
         if len(keys) >= self.limits.document_depth:
             raise too_deep(self.limits, None)
         own_names = 0

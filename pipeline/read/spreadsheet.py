@@ -19,7 +19,7 @@ from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import Limits
 from pipeline.names import listing, quote
-from pipeline.read.clean import clean_value, cleaned
+from pipeline.read.clean import clean_text, clean_value
 from pipeline.read.formats import damaged_spreadsheet
 from pipeline.read.grid import GridReading, block_of, is_filled, text_column
 from pipeline.read.header import find_header
@@ -67,8 +67,9 @@ class SpreadsheetReading(GridReading):
                 numbers, rows, row_kinds = zip(*batch, strict=True)
                 self.progress = numbers[-1] / self._last_row
                 kinds = b"".join(cells[:width].ljust(width, b"\0") for cells in row_kinds)
-                yield block_of(numbers, rows, width).with_columns(
-                    *(cleaned(pl.col(text_column(place))) for place in range(width)),
+                block = block_of(numbers, rows, width)
+                yield block.with_columns(
+                    *(clean_text(block[text_column(place)]) for place in range(width)),
                     *(pl.Series(_kind_column(place), list(kinds[place::width]), pl.UInt8) for place in range(width)),
                 )
 

@@ -64,6 +64,8 @@ class TextFile:
             while file.tell() < total and (data := file.read(size)):
                 try:
                     text = decoder.decode(data, final=file.tell() >= total)
+                    if self.encoding.endswith(("utf-7", "escape")):
+                        text.encode()  # these codecs let half characters through
                 except UnicodeError as error:
                     raise self._undecodable(error, lines_before) from None
                 self.share_read = file.tell() / total

@@ -101,7 +101,8 @@ class _Rows:
         self.texts: list[str] = []  # of the open row, in order
         self._row = row
         self._node = document
-        self._open: list[list[int]] = []  # in a row: where each element's texts and cells begin, and its inner text
+        self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
+        self._last_tag = 0  # how many texts came before it
         self._cells: list[tuple[str, str]] = []
         self._done: list[Record] = []
         self._number = 0
@@ -112,26 +113,30 @@ class _Rows:
             if node is not self._row:
                 return
             self.texts.clear()
+        elif len(self.texts) > self._last_tag and self._has_text_since_tag():
+            self._open[-1][2] = True
         if attributes:
             self._cells += [(node.attributes[key], text) for key, text in attributes.items() if key in node.attributes]
-        self._open.append([len(self.texts), len(self._cells), 0])
+        self._last_tag = len(self.texts)
+        self._open.append([self._last_tag, len(self._cells), False])
 
     def end(self, _: str) -> None:
         node = self._node
         self._node = node.parent or node
         if not self._open:
             return
-        first_text, first_cell, inner_length = self._open.pop()
+        first_text, first_cell, has_text = self._open.pop()
         text = "".join(self.texts[first_text:])
         if not self._open:
             self._finish_row("" if node.children else text.strip(), len(text))
-            return
-        length = _length(text)
-        self._open[-1][2] += length
-        if not node.children:
+        elif not node.children:
             self._cells.append((node.column, text))
-        elif length > inner_length:  # text with markup in it is one value
+        elif has_text or self._has_text_since_tag():  # text with markup in it is one value
             self._cells[first_cell:] = [(node.column, text)]
+        self._last_tag = len(self.texts)
+
+    def _has_text_since_tag(self) -> bool:
+        return bool("".join(self.texts[self._last_tag :]).strip())
 
     def take(self) -> list[Record]:
         if not self._open:
@@ -153,11 +158,6 @@ class _Rows:
         self._number += 1
         self._done.append((self._number, values, max(size, sum(len(text) for _, text in self._cells))))
         self._cells = []
-
-
-def _length(text: str) -> int:
-    """Without white space, which may be only indentation."""
-    return len("".join(text.split()))
 
 
 def _parser() -> expat.XMLParserType:

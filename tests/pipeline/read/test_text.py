@@ -1,0 +1,90 @@
+import polars as pl
+import pytest
+
+from pipeline.issues import Report, StopLoad
+from pipeline.limits import MIB, Limits
+from pipeline.read import check_size, clean_headers, clean_text, file_format, text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("name", ["Kübel", "™®©§¶→", "木製の椅子", "Стол"])
+def test_unicode_needs_no_setting(read, encoding, name):
+    result = read(f"sku\tname\r\nA\t{name}\r\n".encode(encoding))
+    assert (result.records, result.issues) == ([{"sku": "A", "name": name}], [])
+
+
+@pytest.mark.parametrize("name", ["Crème 5 €", "é€ ½", "é€ ½!"])
+def test_other_bytes_are_windows_1252(read, name):
+    result = read(f"sku;n\nA;{name}\n\n".encode("cp1252"))
+    assert result.records == [{"sku": "A", "n": name}]
+    assert "Windows-1252" in result.issues[0]["message"]
+    assert "encoding" in result.issues[0]["message"]
+
+
+@pytest.mark.parametrize(("stated", "real"), [("cp1251", "cp1251"), ("utf-16", "utf-16-be"), ("cp1252", "utf-8-sig")])
+def test_a_stated_encoding_yields_only_to_a_byte_order_mark(read, stated, real):
+    result = read("sku;name\nA;Стол\n".encode(real), encoding=stated)
+    assert (result.records, result.issues) == ([{"sku": "A", "name": "Стол"}], [])
+
+
+@pytest.mark.parametrize(
+    ("data", "source"),
+    [(b"a,b\nx,\x81\n", {}), (b"\xef\xbb\xbfa,b\nx,\xe9\n", {}), (b"a,b\nx,\xe9\n", {"encoding": "utf-8"})],
+)
+def test_a_byte_that_does_not_decode_names_the_setting(refusal, data, source):
+    message = refusal(data, **source).message
+    assert "line 2" in message
+    assert "Set encoding" in message
+
+
+def test_half_a_character_does_not_decode(refusal):
+    assert refusal(b"a,b\nx,+2AA-\n", encoding="utf-7").kind.code == "undecodable-text"
+
+
+def test_a_bad_byte_after_the_sample_fails_the_load(refusal, monkeypatch):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", 16)
+    assert "line 4 cannot be read as UTF-8" in refusal("sku,name\nA,ééé\nB,Mug\n".encode() + b"C,\xe9\n").message
+
+
+@pytest.mark.parametrize(
+    ("content", "filename", "expected"),
+    [
+        ("sku\tname\n", "feed.xls", "csv"),
+        ("[id],name\n", "feed", "csv"),
+        ("<id>,name\n", "feed", "csv"),
+        ('[\n {"sku": 1}]', "feed.csv", "json"),
+        ('// exported today\n[{"sku": 1}]', "feed.json", "json"),
+        ("[1]", "feed.JSON", "json"),
+        ('{"sku": 1}'.encode("utf-16"), "feed", "json"),
+        ("<feed><item/></feed>", "feed.txt", "xml"),
+    ],
+)
+def test_content_decides_the_format(save, content, filename, expected):
+    assert file_format(save(content), filename) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "word"),
+    [
+        (b"%PDF-1.7\n", "PDF"),
+        (b"\x89PNG\r\n", "image"),
+        (b"\x1f\x8b\x08", "archive"),
+        (b"PK\x05\x06" + bytes(18), "ZIP"),
+        (b"PK\x03\x04cut short", "damaged"),
+        (b"<html><body>", "web page"),
+        (bytes(range(256)) * 4, "binary"),
+    ],
+)
+def test_other_files_are_named(refusal, content, word):
+    assert word in refusal(content).message
+
+
+def test_an_upload_is_held_to_the_limit_of_its_format():
+    check_size(101 * MIB, "feed.csv", Limits())
+    with pytest.raises(StopLoad, match="100 MiB"):
+        check_size(101 * MIB, "feed.XLSX", Limits())
+
+
+def test_cleaning():
+    assert clean_text(pl.Series([" e\0\u0301\xa0", "\0 ", None])).to_list() == ["é", None, None]
+    assert clean_headers([" a\n b", "a b", ""], Report()) == ["a b", "a b (2)", "Column 3"]
