@@ -24,8 +24,8 @@ _DELIMITERS = ",;\t|"
 _HEAD_BYTES = 64 * 1024
 _BLOCK_BYTES = 4 * MIB
 _SEP_LINE = re.compile(r'("?)sep=([\t -!#-~])\1[,;\t| ]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
-# The apostrophe that keeps a spreadsheet from running a cell as a formula.
-_GUARD = re.compile(r"^'([=+@-])")
+# The apostrophe that keeps a spreadsheet from running a cell as a formula. Text such as '=1 is written with two.
+_GUARD = re.compile(r"^'('*[=+@-])")
 _CELLS = "cells"  # how many a short row has
 _QUOTE = "quote"  # a cell, as typed, with text after its closing quote
 

@@ -1,0 +1,33 @@
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from loader_admin.management.base import LoaderCommand
+from loader_admin.services.entities import Selection
+from loader_admin.services.errors import Refused
+from loader_admin.services.exports import FORMATS, export, started
+from loader_admin.services.schema import current_schema
+
+
+class Command(LoaderCommand):
+    help = "Writes the entities of a type and its subtypes, ordered by federated id."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("type_path", metavar="TYPEPATH", help="an entity type, such as item or item:product")
+        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="jsonl unless given")
+        parser.add_argument("--output", type=Path, metavar="FILE", help="write here instead of to standard output")
+        members = parser.add_mutually_exclusive_group()
+        members.add_argument("--assortment", default="", metavar="ID", help="only its members, with their own values")
+        members.add_argument("--project", default="", metavar="ID", help="only its members, with their own values")
+
+    def handle(self, *args: Any, type_path: str, format: str, output: Path | None, **options: Any) -> None:
+        selection = Selection(current_schema(), type_path, options["assortment"], options["project"])
+        if format == "xlsx" and not output and sys.stdout.isatty():
+            raise Refused("A terminal cannot show an xlsx file. Name a file with --output.")
+        pieces = started(export(selection, format))
+        with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
+            file.writelines(pieces)
+            file.flush()

@@ -1,0 +1,65 @@
+"""Entities as a file."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+import polars as pl
+
+from loader_admin.models import Record
+from loader_admin.services.entities import Key, Selection, records_at
+from loader_admin.services.errors import Refused
+from pipeline.catalog.stored import NO_VALUES
+from pipeline.export.entities import RECORD_SCHEMA, EntityTable, laid_over, write_json_lines
+from pipeline.export.tables import TABLE_FORMATS, TooLarge
+from pipeline.schema import root_of
+from pipeline.table import is_one_of
+
+FORMATS = ("jsonl", *TABLE_FORMATS)
+BATCH = 5_000
+_OPTIONS = Record.objects.filter(parent__gt="")
+
+
+def export(selection: Selection, format: str) -> Iterator[bytes]:
+    frames = (exported_records(selection, keys) for keys in selection.batches(BATCH))
+    if format == "jsonl":
+        return write_json_lines(frames)
+    has_families = root_of(selection.type_path) == "item" and _OPTIONS.exists()
+    table = EntityTable(
+        selection.schema, selection.type_path, has_families, selection.member_type, selection.assortment
+    )
+    return table.write(format, map(_with_families, frames) if has_families else frames)
+
+
+def started(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Makes a file's first piece at once, so that a refusal comes before anything is sent or overwritten."""
+    rest = iter(pieces)
+    try:
+        return chain([next(rest, b"")], rest)
+    except TooLarge as error:
+        raise Refused(str(error)) from None
+
+
+def exported_records(selection: Selection, keys: Sequence[Key]) -> pl.DataFrame:
+    records = _frame(keys)
+    if not selection.member_scope:
+        return records
+    members = _frame([Key(key.federated_id, selection.member_scope) for key in keys]).select("id", own="data")
+    own = records.join(members, on="id", how="left", maintain_order="left")["own"].fill_null(NO_VALUES)
+    return records.with_columns(data=laid_over(records["data"], own))
+
+
+def _frame(keys: Sequence[Key]) -> pl.DataFrame:
+    fields = ("federated_id", "type_path", "name", "parent", "data")
+    rows = [row for records in records_at(keys) for row in records.values_list(*fields)]
+    return pl.DataFrame(rows, schema=RECORD_SCHEMA, orient="row").sort("id", "type")
+
+
+def _with_families(records: pl.DataFrame) -> pl.DataFrame:
+    families = _frame([Key(parent, "item") for parent in records["parent"].unique() if parent])
+    parents = _OPTIONS.filter(parent__in=records.filter(parent="")["id"].to_list()).values_list("parent", flat=True)
+    return records.join(
+        families.select(parent="id", family_name="name", family_data="data"),
+        on="parent",
+        how="left",
+        maintain_order="left",
+    ).with_columns(is_family=is_one_of(records["id"], parents.distinct()))

@@ -1,0 +1,129 @@
+"""Frames of text as a CSV or xlsx file in which no text can run as a formula."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from pipeline.limits import MIB
+from pipeline.names import quote
+
+TABLE_FORMATS = ("csv", "xlsx")
+SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
+
+# A column's name, or a mask of some of its cells that is aliased to that name.
+Numbers = Sequence[str | pl.Expr]
+
+_NUMBER = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
+# Text that has apostrophes of its own before the sign gets one more, because reading takes one off.
+_FORMULA = r"^\s*('*[=+@-])"
+# A spreadsheet's number holds this many digits. A longer one is written as text.
+_EXACT_DIGITS = 15
+
+
+class TooLarge(Exception):
+    """The table does not fit the format. It is raised before the file's first byte."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} Choose CSV, which has no such limit.")
+
+
+def write_table(
+    format: str, header: Sequence[str], frames: Iterable[pl.DataFrame], numbers: Numbers = ()
+) -> Iterator[bytes]:
+    """The file, piece by piece. A frame's columns stand under the header in order; further ones are only for masks.
+
+    Every cell is text, except those of `numbers` that are plain numbers such as `-12.5`.
+    """
+    blocks = (_with_masks(frame, len(header), numbers) for frame in frames if frame.height)
+    return {"csv": _csv, "xlsx": _xlsx}[format](header, blocks)
+
+
+_Block = tuple[pl.DataFrame, pl.DataFrame]
+
+
+def _with_masks(frame: pl.DataFrame, width: int, numbers: Numbers) -> _Block:
+    """The cells, and a mask of the numbers for each column that may hold some."""
+    cells = frame[:, :width].cast(pl.String)
+    marked = frame.select(pl.lit(True).alias(number) if isinstance(number, str) else number for number in numbers)
+    return cells, pl.DataFrame([(cells[mask.name].str.contains(_NUMBER) & mask).fill_null(False) for mask in marked])
+
+
+def _csv(header: Sequence[str], blocks: Iterable[_Block]) -> Iterator[bytes]:
+    # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
+    yield "\ufeff".encode() + _csv_lines(pl.DataFrame([list(header)], orient="row"), pl.DataFrame())
+    for cells, is_number in blocks:
+        yield _csv_lines(cells, is_number)
+
+
+def _csv_lines(cells: pl.DataFrame, is_number: pl.DataFrame) -> bytes:
+    fields = []
+    for place, name in enumerate(cells.columns):
+        text = pl.nth(place)
+        safe = text.str.replace(_FORMULA, "'$1")
+        # Spreadsheets in many countries split on semicolons, which would let a formula start inside a cell.
+        field = pl.when(safe.str.contains('[",;\t\r\n]')).then('"' + safe.str.replace_all('"', '""') + '"')
+        if name in is_number:
+            field = field.when(is_number[name]).then(text)
+        fields.append(field.otherwise(safe).fill_null(""))
+    return cells.select((pl.concat_str(fields, separator=",") + "\r\n").str.join("")).item().encode()
+
+
+def _xlsx(header: Sequence[str], blocks: Iterable[_Block]) -> Iterator[bytes]:
+    from xlsxwriter import Workbook
+
+    if len(header) > SHEET_COLUMNS:
+        raise TooLarge(f"An Excel sheet holds at most {SHEET_COLUMNS:,} columns.")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.xlsx")
+        with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            bold = workbook.add_format({"bold": True})
+            for place, title in enumerate(header):
+                sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
+                _write_text(sheet, 0, place, title, bold)
+            written = 1
+            for cells, is_number in blocks:
+                _check_fit(header, cells, written)
+                _write_rows(sheet, written, cells, is_number)
+                written += cells.height
+        with path.open("rb") as file:
+            yield from iter(partial(file.read, MIB), b"")
+
+
+def _check_fit(header: Sequence[str], cells: pl.DataFrame, written: int) -> None:
+    if written + cells.height > SHEET_ROWS:
+        raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows.")
+    for title, text in zip(header, cells, strict=True):
+        # Excel counts a character beyond the basic plane, such as an emoji, twice.
+        too_long = (text.str.len_chars() + text.str.count_matches(r"[^\x00-\uffff]") > CELL_LENGTH).arg_true()
+        if len(too_long):
+            where = f"Row {written + too_long[0] + 1}, {quote(title)}"
+            raise TooLarge(f"{where}: an Excel cell holds at most {CELL_LENGTH:,} characters.")
+
+
+def _write_rows(sheet: Any, first_row: int, cells: pl.DataFrame, is_number: pl.DataFrame) -> None:
+    columns = [_typed(text, is_number[text.name]) if text.name in is_number else text.to_list() for text in cells]
+    for row, values in enumerate(zip(*columns, strict=True), first_row):
+        for place, value in enumerate(values):
+            if isinstance(value, float):
+                sheet.write_number(row, place, value)
+            elif value:
+                _write_text(sheet, row, place, value)
+
+
+def _typed(text: pl.Series, is_number: pl.Series) -> list[str | float | None]:
+    fits = is_number & (text.str.count_matches("[0-9]") <= _EXACT_DIGITS)
+    return [float(cell) if is_exact else cell for cell, is_exact in zip(text, fits, strict=True)]
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the sheet as XML, unless it is given in parts.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)
