@@ -2,13 +2,14 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import DefaultRouter
 
-from loader_admin.api import definitions
+from loader_admin.api import definitions, entities
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 router.register("entity-types", definitions.EntityTypeViewSet)
 router.register("option-sets", definitions.OptionSetViewSet)
 router.register("loader-configs", definitions.LoaderConfigViewSet)
+router.register("entities", entities.EntityViewSet, basename="entity")
 router.register("projects", definitions.ProjectViewSet)
 router.register("assortments", definitions.AssortmentViewSet)
 

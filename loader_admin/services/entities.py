@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from loader_admin.models import Record
+from loader_admin.models import Record, RecordCount
 from loader_admin.services.errors import Refused
 from pipeline.names import did_you_mean, quote
-from pipeline.schema import Schema, assortment_scope, project_scope, root_of, scope_of
+from pipeline.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
 from pipeline.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 
 MEMBER_TYPES = (PROJECT_ITEM, ASSORTMENT_ITEM)
+# A filter's matches are counted no further than this.
+MOST_COUNTED = 10_000
+# The condition of the index on `parent`, which a query must repeat in order to use it.
+IS_OPTION = Q(parent__gt="")
 
 
 class Key(NamedTuple):
@@ -22,9 +26,16 @@ class Key(NamedTuple):
     scope: str
 
 
+class Page(NamedTuple):
+    keys: list[Key]
+    has_previous: bool
+    has_next: bool
+    total: int | None  # None where a filter matches more than MOST_COUNTED
+
+
 @dataclass(frozen=True)
 class Selection:
-    """Which entities are meant: those of a type and its subtypes that pass every filter that is set."""
+    """The entities of a type and its subtypes that meet `conditions`, and are members if a home is named."""
 
     schema: Schema
     type_path: str = "item"
@@ -55,20 +66,40 @@ class Selection:
     def member_type(self) -> str | None:
         return ASSORTMENT_ITEM if self.assortment else PROJECT_ITEM if self.project else None
 
-    def keys(self, limit: int, after: Key | None = None) -> list[Key]:
-        found = []
-        for scope in {scope_of(path) for path in self.schema.types_within(self.type_path)}:
-            ids = self._listed(scope).order_by("federated_id").values_list("federated_id", flat=True)
-            if after:
-                ids = ids.filter(**{f"federated_id__{'gte' if scope > after.scope else 'gt'}": after.federated_id})
-            found += [Key(federated_id, scope) for federated_id in ids[:limit]]
-        return sorted(found)[:limit]
+    def page(self, size: int, after: Key | None = None, before: Key | None = None) -> Page:
+        found = self._keys(size + 1, before or after, backwards=bool(before))
+        keys, has_more = sorted(found[:size]), len(found) > size
+        if before:
+            return Page(keys, has_more, True, self._total())
+        return Page(keys, bool(after), has_more, self._total() if after or has_more else len(keys))
 
     def batches(self, size: int) -> Iterator[list[Key]]:
         after = None
-        while keys := self.keys(size, after):
+        while keys := self._keys(size, after):
             yield keys
             after = keys[-1]
+
+    def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> list[Key]:
+        """Only keys are asked for, so that the covering index answers without reading any record."""
+        found = []
+        for scope in self._scopes():
+            records = self._listed(scope).order_by("-federated_id" if backwards else "federated_id")
+            if start:
+                beyond, tie_is_beyond = ("lt", scope < start.scope) if backwards else ("gt", scope > start.scope)
+                records = records.filter(**{f"federated_id__{beyond}{'e' * tie_is_beyond}": start.federated_id})
+            found += [Key(each, scope) for each in records.values_list("federated_id", flat=True)[:limit]]
+        return sorted(found, reverse=backwards)[:limit]
+
+    def _total(self) -> int | None:
+        if not self.conditions and not self.member_scope:
+            return totals(self.schema)[self.type_path]
+        if not self.conditions and self.type_path == "item":
+            return sum(RecordCount.objects.filter(scope=self.member_scope).values_list("count", flat=True))
+        counted = sum(self._listed(scope)[: MOST_COUNTED + 1].count() for scope in self._scopes())
+        return counted if counted <= MOST_COUNTED else None
+
+    def _scopes(self) -> set[str]:
+        return {scope_of(path) for path in self.schema.types_within(self.type_path)}
 
     def _listed(self, scope: str) -> QuerySet[Record]:
         records = Record.objects.filter(self.conditions, scope=scope)
@@ -81,11 +112,18 @@ class Selection:
         return Record.objects.filter(is_selected, scope=self.member_scope)
 
 
+def totals(schema: Schema) -> dict[str, int]:
+    """How many entities each type has, with its subtypes."""
+    counts = list(RecordCount.objects.values_list("type_path", "count"))
+    paths = [path for path in schema.types if root_of(path) not in MEMBER_TYPES]
+    return {path: sum(count for counted, count in counts if is_within(counted, path)) for path in paths}
+
+
 def records_at(keys: Sequence[Key]) -> Iterator[QuerySet[Record]]:
+    """One query for each scope."""
     for scope in {key.scope for key in keys}:
-        yield Record.objects.filter(
-            scope=scope, federated_id__in=[key.federated_id for key in keys if key.scope == scope]
-        )
+        ids = [key.federated_id for key in keys if key.scope == scope]
+        yield Record.objects.filter(scope=scope, federated_id__in=ids)
 
 
 def _check_exists(noun: str, name: str, names: list[str]) -> None:

@@ -6,7 +6,7 @@ from itertools import chain
 import polars as pl
 
 from loader_admin.models import Record
-from loader_admin.services.entities import Key, Selection, records_at
+from loader_admin.services.entities import IS_OPTION, Key, Selection, records_at
 from loader_admin.services.errors import Refused
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.export.entities import RECORD_SCHEMA, EntityTable, laid_over, write_json_lines
@@ -16,7 +16,7 @@ from pipeline.table import is_one_of
 
 FORMATS = ("jsonl", *TABLE_FORMATS)
 BATCH = 5_000
-_OPTIONS = Record.objects.filter(parent__gt="")
+_OPTIONS = Record.objects.filter(IS_OPTION)
 
 
 def export(selection: Selection, format: str) -> Iterator[bytes]:
@@ -40,6 +40,7 @@ def started(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def exported_records(selection: Selection, keys: Sequence[Key]) -> pl.DataFrame:
+    """In the order of lists, with a member's own values laid over its item's."""
     records = _frame(keys)
     if not selection.member_scope:
         return records
@@ -54,12 +55,14 @@ def _frame(keys: Sequence[Key]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=RECORD_SCHEMA, orient="row").sort("id", "type")
 
 
-def _with_families(records: pl.DataFrame) -> pl.DataFrame:
+def beside_families(records: pl.DataFrame) -> pl.DataFrame:
+    """With the `family_name` and `family_data` of each option."""
     families = _frame([Key(parent, "item") for parent in records["parent"].unique() if parent])
+    families = families.select(parent="id", family_name="name", family_data="data")
+    joined = records.join(families, on="parent", how="left", maintain_order="left")
+    return joined.with_columns(pl.col("family_data").fill_null(NO_VALUES))
+
+
+def _with_families(records: pl.DataFrame) -> pl.DataFrame:
     parents = _OPTIONS.filter(parent__in=records.filter(parent="")["id"].to_list()).values_list("parent", flat=True)
-    return records.join(
-        families.select(parent="id", family_name="name", family_data="data"),
-        on="parent",
-        how="left",
-        maintain_order="left",
-    ).with_columns(is_family=is_one_of(records["id"], parents.distinct()))
+    return beside_families(records).with_columns(is_family=is_one_of(records["id"], parents.distinct()))

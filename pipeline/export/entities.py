@@ -76,11 +76,14 @@ class EntityTable:
     def _rows(self, records: pl.DataFrame) -> pl.DataFrame:
         cells = self._cells(records["data"])
         if self.has_families:
-            # An option's row also speaks for its family.
-            is_option = records["parent"] != ""
-            of_family = self._cells(records["family_data"].fill_null(stored.NO_VALUES))
-            for slug, types in self._family_level.items():
-                cells[slug] = of_family[slug].zip_with(is_option & is_one_of(records["type"], types), cells[slug])
+            is_option, is_family = records["parent"] != "", records["is_family"]
+            for slug, of_family in self._cells(records["family_data"]).items():
+                on_family = is_one_of(records["type"], self._family_level.get(slug, []))
+                # A family's row cannot carry an option's values. One that holds some is written as a flat item.
+                is_family &= on_family | cells[slug].is_null()
+                # An option's row also speaks for its family.
+                cells[slug] = of_family.zip_with(is_option & on_family, cells[slug])
+            records = records.with_columns(is_family=is_family)
         return records.select(**self._built_in).with_columns(text.alias(slug) for slug, text in cells.items())
 
     @cached_property
@@ -89,7 +92,7 @@ class EntityTable:
         types: dict[str, list[str]] = {}
         for path in self.schema.types_within(self.type_path):
             for slug, prop in self.schema.properties(path).items():
-                if prop.level == "family" and slug in self.properties:
+                if prop.level == "family":
                     types.setdefault(slug, []).append(path)
         return types
 

@@ -1,0 +1,66 @@
+import json
+
+from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.viewsets import ViewSet
+
+from loader_admin.api.paging import Pages
+from loader_admin.forms.entities import EntityFilter
+from loader_admin.services.entities import MOST_COUNTED
+from loader_admin.services.exports import exported_records
+from loader_admin.services.schema import current_schema
+from pipeline.export.entities import json_objects
+
+
+class EntitySerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        # Declared here, because `parent` is an attribute of every serializer.
+        return {
+            "federatedId": serializers.CharField(),
+            "typePath": serializers.CharField(),
+            "name": serializers.CharField(allow_null=True),
+            "parent": serializers.CharField(allow_null=True, help_text="The federated id of an option's family."),
+            "properties": serializers.DictField(help_text="Values by slug. A property without one is left out."),
+        }
+
+
+@extend_schema_serializer(many=False)
+class EntityPageSerializer(serializers.Serializer):
+    count = serializers.IntegerField(allow_null=True, help_text=f"Null when filters match over {MOST_COUNTED:,}.")
+    next = serializers.URLField(allow_null=True)
+    previous = serializers.URLField(allow_null=True)
+    results = EntitySerializer(many=True)
+
+
+_FILTERS = {
+    "type": "The path of a type: its entities and those of its subtypes. `item` unless given.",
+    "search": "Words that are all in the id or the name, in any case.",
+    "loader": "A loader's name: the entities that it created or was the last to change.",
+    "id": "A federated id, exactly.",
+    "parent": "A family's federated id: its options.",
+    "property": "A property's slug: the entities that have a value for it.",
+    "value": "With `property`: a part of its text, a member of its list, or its whole value.",
+    "assortment": "An assortment's identifier: its members, with their own values.",
+    "project": "A project's identifier: its members, with their own values.",
+}
+_PARAMETERS = [
+    *(OpenApiParameter(name, description=description) for name, description in _FILTERS.items()),
+    OpenApiParameter("pageSize", int, description=f"{Pages.page_size} unless given, {Pages.max_page_size} at most."),
+]
+
+
+class EntityViewSet(ViewSet):
+    @extend_schema(operation_id="entities_list", parameters=_PARAMETERS, responses=EntityPageSerializer)
+    def list(self, request: Request) -> HttpResponse:
+        """Entities as they are exported, ordered by federated id. Follow `next` for the rest."""
+        form = EntityFilter(request.query_params, current_schema())
+        if not form.is_valid():
+            raise serializers.ValidationError(form.errors)
+        page, previous, following = form.page(Pages().get_page_size(request))
+        links = [json.dumps(query and request.build_absolute_uri(query)) for query in (following, previous)]
+        # Joined as text, since a renderer would take long numbers through floats.
+        results = ",".join(json_objects(exported_records(form.selection, page.keys)))
+        body = f'{{"count":{json.dumps(page.total)},"next":{links[0]},"previous":{links[1]},"results":[{results}]}}'
+        return HttpResponse(body, content_type="application/json")
