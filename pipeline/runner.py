@@ -11,9 +11,9 @@ import polars as pl
 from pipeline.codes import catalogue
 from pipeline.context import Context, Stage
 from pipeline.issues import ERROR, Report, StopLoad
-from pipeline.results.issue_list import IssueList
+from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
-from pipeline.table import ROW_NUMBER, Table, is_one_of
+from pipeline.table import Table, is_one_of
 
 
 class RowSource(Protocol):
@@ -53,7 +53,8 @@ class Runner:
         self.results = results
         self.watcher = watcher or Watcher()
         self.stops_on_row_error = context.config.on_row_error == "stop"
-        self.skipped = pl.Series(dtype=ROW_NUMBER)
+        # Results may hold the steps of an earlier attempt.
+        self.skipped = error_rows(results, 0, len(results.steps))
 
     @property
     def last_step(self) -> int:
@@ -144,6 +145,7 @@ class Runner:
             raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
 
     def _save(self) -> None:
+        self.results.evidence = self.context.values.dump_evidence()
         self.watcher.saved(self.results, self.results.save())
 
 

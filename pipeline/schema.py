@@ -80,6 +80,29 @@ class Schema(Definition):
                     found[prop.slug] = prop
         return found
 
+    def extends(self, older: "Schema") -> bool:
+        """Whether all that was valid under the older schema still is, and still means the same."""
+        return older._allowances() <= self._allowances() and self._demands() <= older._demands()
+
+    def _allowances(self) -> set[tuple[object, ...]]:
+        live = [path for path, kind in self.types.items() if not kind.archived]
+        options = [(group.slug, option) for group in self.option_sets for option in group.options]
+        return {
+            *((path,) for path in live),
+            *(
+                (path, prop.slug, prop.storage, prop.level, prop.precision)
+                for path in live
+                for prop in self.properties(path).values()
+                if not prop.archived
+            ),
+            *((slug, "option", option.key) for slug, option in options if not option.archived),
+            *((project_scope(project.identifier),) for project in self.projects),
+            *((assortment_scope(one.identifier), one.project) for one in self.assortments),
+        }
+
+    def _demands(self) -> set[tuple[str, str]]:
+        return {(path, prop.slug) for path, kind in self.types.items() for prop in kind.properties if prop.required}
+
     def options(self, prop: Property) -> list[Option]:
         """A select property's options, archived ones too."""
         return next((choices.options for choices in self.option_sets if choices.slug == prop.option_set), [])

@@ -1,13 +1,40 @@
-"""The way from a file's rows to constructed entities, which loads and previews share."""
+"""The way from a file to constructed entities, which loads and previews share."""
+
+from collections.abc import Iterator
+from pathlib import Path
 
 from pipeline import construct
+from pipeline.catalog.plan import COMPARE
 from pipeline.context import Context, Stage, Step
+from pipeline.issues import Report
 from pipeline.preprocess import SIX_STEPS
+from pipeline.read import read_file
+from pipeline.runner import Runner
+from pipeline.table import Table
 from pipeline.validate import validate
 
 PARSE = "Parse"
 VALIDATE = "Validate"
 CONSTRUCT = "Construct Entities"
+UPSERT = "Upsert"
+
+
+class FileRows:
+    """The rows of the Parse step. The file is opened inside the step, so that a refusal is that step's issue."""
+
+    def __init__(self, path: Path, filename: str, context: Context) -> None:
+        self._open = lambda: read_file(path, filename, context.source, context.known_names(), context.limits)
+        self.columns: list[str] = []
+        self.progress = 0.0
+        self.used: dict[str, str | int] = {}
+
+    def chunks(self) -> Iterator[tuple[Table, Report]]:
+        reading = self._open()
+        self.used = reading.used
+        for chunk in reading.chunks():
+            self.progress = reading.progress
+            yield chunk
+        self.columns = reading.columns
 
 
 def stages(context: Context) -> list[Stage]:
@@ -16,3 +43,14 @@ def stages(context: Context) -> list[Stage]:
         Stage("Preprocess", SIX_STEPS, survey=construct.survey),
         Stage(CONSTRUCT, (Step(CONSTRUCT, construct.construct),)),
     ]
+
+
+def transform(runner: Runner) -> None:
+    """From the rows that were brought in to constructed entities."""
+    for stage in stages(runner.context):
+        runner.run_stage(stage)
+
+
+def step_names(context: Context) -> list[str]:
+    """The steps of a load that runs to its end."""
+    return [PARSE, *(step.name for stage in stages(context) for step in stage.steps), COMPARE, UPSERT]

@@ -1,5 +1,9 @@
+from dataclasses import replace
+
 import pytest
 from django.contrib.auth.models import Group, User
+
+from tests.loading import BASE_SETUP, apply, configure
 
 
 def member_of(group):
@@ -22,3 +26,16 @@ def operator(db):
 @pytest.fixture
 def admin(db):
     return member_of("Admin")
+
+
+@pytest.fixture
+def products(db):
+    """The schema of cases/setup.yaml, and a loader called "case" for it."""
+    apply(**BASE_SETUP)
+    return configure()
+
+
+@pytest.fixture(params=[None, 1], ids=["whole", "row by row"])
+def any_chunk_size(request, settings):
+    if request.param:
+        settings.LIMITS = replace(settings.LIMITS, chunk_rows=request.param)

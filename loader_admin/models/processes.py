@@ -18,6 +18,10 @@ class Status(models.TextChoices):
     CANCELLED = "CANCELLED", "Cancelled"
 
 
+ACTIVE = (Status.PENDING, Status.RUNNING, Status.AWAITING_CALLBACK)
+FINISHED = (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
+
+
 class LoaderProcess(models.Model):
     """One load of a feed, or one undo of a load. Its rows, issues and changes are files in `folder`."""
 
@@ -28,7 +32,7 @@ class LoaderProcess(models.Model):
     # The config, adapter and schema that it runs with.
     snapshot = OrderedJSONField(default=dict)
     dry_run = models.BooleanField(default=False)
-    idempotency_key = models.CharField(max_length=64, null=True, unique=True)
+    idempotency_key = models.CharField(max_length=64, blank=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING, db_index=True)
     # Rises with each claim. A runner writes only while the number is still its own.
@@ -37,9 +41,11 @@ class LoaderProcess(models.Model):
     # Run by a command rather than a worker, so nobody is waiting for it once the command has gone.
     foreground = models.BooleanField(default=False)
     key = models.UUIDField(default=uuid.uuid4)
-    results_folder = models.CharField(max_length=200, blank=True)
-    changes_folder = models.CharField(max_length=200, blank=True)
-    approved_digest = models.CharField(max_length=64, blank=True)
+    # The names of the two manifests in storage. Empty before they exist and after they are pruned.
+    results = models.CharField(max_length=200, blank=True)
+    changes = models.CharField(max_length=200, blank=True)
+    # Of the change set that was put up for review.
+    digest = models.CharField(max_length=64, blank=True)
 
     activity = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(default=0)
@@ -50,6 +56,8 @@ class LoaderProcess(models.Model):
     # The reading settings that were used, and the file's headers.
     source = OrderedJSONField(default=dict)
     headers = OrderedJSONField(default=list)
+    # What the next load of this config compares its columns with.
+    baseline = OrderedJSONField(default=dict)
     hold_reasons = OrderedJSONField(default=list)
     failure_area = models.CharField(max_length=30, blank=True)
     # Kept here as well as in the step results, which a full disk or a crash may not allow.
@@ -58,12 +66,20 @@ class LoaderProcess(models.Model):
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-    queued_at = models.DateTimeField(null=True)
+    approved_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-id"]
         verbose_name_plural = "loader processes"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["idempotency_key"], condition=~models.Q(idempotency_key=""), name="process_idempotency_key"
+            ),
+            models.UniqueConstraint(
+                fields=["undoes"], condition=~models.Q(status__in=["FAILED", "CANCELLED"]), name="process_undone_once"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{'Undo' if self.undoes_id else 'Load'} {self.pk}"
@@ -75,11 +91,11 @@ class LoaderProcess(models.Model):
     @property
     def is_active(self) -> bool:
         """Whether it moves on without a person."""
-        return self.status in (Status.PENDING, Status.RUNNING, Status.AWAITING_CALLBACK)
+        return self.status in ACTIVE
 
     @property
     def is_finished(self) -> bool:
-        return self.status in (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
+        return self.status in FINISHED
 
     @property
     def errors(self) -> int:

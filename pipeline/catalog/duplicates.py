@@ -30,8 +30,9 @@ def settle(drafts: pl.DataFrame, config: LoaderConfig, headers: dict[str, str], 
         return drafts
     repeats = drafts.filter(shared)
     others = _settle_repeats(repeats.filter(pl.col("role") != FAMILY), config, headers, report)
-    families = _settle_families(pl.concat([others, repeats.filter(role=FAMILY)]), headers, report)
-    return pl.concat([drafts.filter(~shared), families]).sort("id", "scope")
+    if (repeats["role"] == FAMILY).any():
+        others = _settle_families(pl.concat([others, repeats.filter(role=FAMILY)]), headers, report)
+    return pl.concat([drafts.filter(~shared), others]).sort("id", "scope")
 
 
 def _settle_repeats(
@@ -96,9 +97,9 @@ def _merge(drafts: pl.DataFrame, *, strict: bool) -> tuple[pl.DataFrame, pl.Data
     conflicts = long.filter(~is_list & (text.n_unique().over(group) > 1)).select(*group, "row").sort("slug", "row")
 
     long = long.join(conflicts, on=KEY, how="anti", maintain_order="left")
-    joined = long.filter(is_list).with_columns(texts_in(text)).explode("fragment")
+    joined = long.filter(is_list).with_columns(fragment=texts_in(text)).explode("fragment")
     joined = joined.group_by(group).agg(text.unique(maintain_order=True), pl.col("rank", "is_field").first())
-    joined = joined.with_columns(list_fragment(text.list.join(MEMBER_SEPARATOR)))
+    joined = joined.with_columns(fragment=list_fragment(text.list.join(MEMBER_SEPARATOR)))
     chosen = pl.concat([long.filter(~is_list).unique(group).select(joined.columns), joined])
     return _assemble(drafts.join(conflicts, on=KEY, how="anti", maintain_order="left"), chosen), conflicts
 

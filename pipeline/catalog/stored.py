@@ -111,6 +111,6 @@ def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFra
     line = pl.col("line")
     long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
     if slugs is not None:
-        long = long.filter(line.str.contains_any(('"' + slugs.unique() + '":').to_list()))
+        long = long.filter(line.str.contains_any(pl.lit('"' + slugs.unique() + '":').implode()))
     parts = line.str.strip_prefix('"').str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])
     return long.select("index", parts).unnest("line")

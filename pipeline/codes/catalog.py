@@ -38,6 +38,12 @@ INTERRUPTED = IssueKind(
     "Nothing was written to the catalog. Run the load again.",
     Area.UPLOADING,
 )
+PROGRAM_FAULT = IssueKind(
+    "program-fault",
+    "Loader Admin met a fault of its own",
+    "Nothing was written to the catalog. The server's log has the details: please report them.",
+    Area.UPLOADING,
+)
 
 REPEATED_ID = IssueKind(
     "repeated-id",

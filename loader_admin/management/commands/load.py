@@ -1,0 +1,49 @@
+import uuid
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+
+from loader_admin.management.foreground import ProcessCommand
+from loader_admin.models import LoaderConfig, LoaderProcess
+from loader_admin.services.feeds import store_feed
+from loader_admin.services.loads.actions import start_load
+from loader_admin.services.loads.queue import process_lock
+from loader_admin.services.schema.editing import find
+from loader_admin.services.storage import results_of
+from pipeline.results.step_file import step_file, step_filename
+
+
+class Command(ProcessCommand):
+    help = "Load a file with a loader config. It needs no server."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("config", help="The loader config's name.")
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
+        parser.add_argument("--steps-dir", type=Path, metavar="DIR", help="Also write each step's JSON file there.")
+        super().add_arguments(parser)
+
+    def handle(
+        self, *args: Any, config: str, file: Path, dry_run: bool, steps_dir: Path | None, **options: Any
+    ) -> None:
+        loader = find(LoaderConfig.objects.all(), "name", config)
+        if steps_dir:
+            steps_dir.mkdir(parents=True, exist_ok=True)
+        with Path(file).open("rb") as content:
+            feed = store_feed(File(content), loader, None)
+        key = uuid.uuid4()
+        with process_lock(key):
+            process = start_load(loader, feed, None, dry_run=dry_run, foreground=True, key=key)
+            self.run_to_end(process)
+        if steps_dir:
+            _write_steps(process, steps_dir)
+        self.report(process, as_json=options["json"], review_is_done=dry_run)
+
+
+def _write_steps(process: LoaderProcess, folder: Path) -> None:
+    results = results_of(process)
+    for position, step in enumerate(results.steps):
+        with (folder / step_filename(step.name)).open("wb") as output:
+            output.writelines(step_file(results, position))

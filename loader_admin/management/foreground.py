@@ -1,0 +1,88 @@
+"""What the commands that run a process share."""
+
+import json
+import sys
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from loader_admin.management.base import LoaderCommand
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.errors import Refused
+from loader_admin.services.loads import actions
+from loader_admin.services.loads.report import process_json
+from loader_admin.services.loads.running import run
+from pipeline.runner import Watcher
+
+FAILED, HELD = 1, 3
+_ISSUES_PRINTED = 20
+_POLL_SECONDS = 0.1
+
+
+class ProcessCommand(LoaderCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--json", action="store_true", help="Print the process as JSON, and nothing else.")
+
+    def find_process(self, number: int) -> LoaderProcess:
+        process = LoaderProcess.objects.filter(pk=number).first()
+        if process is None:
+            raise Refused(f"There is no process {number}.")
+        return process
+
+    def run_to_end(self, process: LoaderProcess) -> None:
+        """The caller holds the process's lock, which tells workers that this command is alive."""
+        try:
+            with _progress_bar() as observer:
+                while process.is_active:
+                    if process.status == Status.AWAITING_CALLBACK:
+                        time.sleep(_POLL_SECONDS)
+                    run(process.pk, foreground=True, observer=observer)
+                    process.refresh_from_db()
+        except KeyboardInterrupt:
+            with suppress(Refused):
+                actions.cancel(process)
+
+    def report(self, process: LoaderProcess, *, as_json: bool, review_is_done: bool = False) -> None:
+        """Print the outcome and exit with its status."""
+        outcome = process_json(process)
+        self.stdout.write(json.dumps(outcome) if as_json else "\n".join(_lines(process, outcome)))
+        if process.status == Status.AWAITING_REVIEW and not review_is_done:
+            sys.exit(HELD)
+        if process.status in (Status.FAILED, Status.CANCELLED):
+            sys.exit(FAILED)
+
+
+def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
+    shown = outcome["issues"][:_ISSUES_PRINTED]
+    for issue in shown:
+        yield f"{issue['severity']}: {issue['message']}"
+    if (more := process.errors + process.warnings - len(shown)) > 0:
+        yield f"... and {more:,} more. The console and --json list them."
+    area = f" ({process.failure_area})" if process.failure_area else ""
+    yield f"{process}: {process.get_status_display()}{area}"
+    for label, counts in {"Entities": process.counts, **process.projects, **process.assortments}.items():
+        if counts:
+            yield f"{label}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    if process.status == Status.AWAITING_REVIEW:
+        yield from process.hold_reasons
+        yield f"Nothing is written yet. To apply it: loader-admin approve {process.pk}"
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Watcher]:
+    if not sys.stderr.isatty():
+        yield Watcher()
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Starting", total=1)
+
+        class Bar(Watcher):
+            def progress(self, activity: str, fraction: float) -> None:
+                bar.update(task, description=activity, completed=fraction)
+
+        yield Bar()

@@ -1,0 +1,53 @@
+"""One runner's hold on a process."""
+
+from typing import Any
+
+from django.utils import timezone
+
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.models.processes import FINISHED
+from pipeline.codes import catalogue
+from pipeline.results.writer import ResultWriter
+from pipeline.runner import Watcher
+
+
+class Superseded(Exception):
+    """The process was cancelled, or another runner has claimed it."""
+
+
+class Attempt(Watcher):
+    def __init__(self, process: LoaderProcess, observer: Watcher | None = None) -> None:
+        self.process = process
+        self._observer = observer or Watcher()
+
+    @property
+    def results_folder(self) -> str:
+        return f"{self.process.folder}/results/{self.process.attempt}"
+
+    @property
+    def changes_folder(self) -> str:
+        return f"{self.process.folder}/changes/{self.process.attempt}"
+
+    def update(self, **fields: Any) -> None:
+        """Raises `Superseded` unless the process is still this attempt's."""
+        own = LoaderProcess.objects.filter(pk=self.process.pk, attempt=self.process.attempt, status=Status.RUNNING)
+        if not own.update(**fields):
+            raise Superseded
+        for name, value in fields.items():
+            setattr(self.process, name, value)
+
+    def end(self, status: Status, **fields: Any) -> None:
+        self.update(status=status, activity="", finished_at=timezone.now() if status in FINISHED else None, **fields)
+
+    def fail(self, issue: dict[str, Any], **fields: Any) -> None:
+        failure = {key: issue.get(key) for key in ("code", "row", "column", "message")}
+        area = catalogue()[issue["code"]].area
+        nothing: dict[str, Any] = {"changes": "", "counts": {}, "assortments": {}, "projects": {}, "hold_reasons": []}
+        self.end(Status.FAILED, failure=failure, failure_area=area, **nothing, **fields)
+
+    def progress(self, activity: str, fraction: float) -> None:
+        self.update(activity=activity, progress=fraction)
+        self._observer.progress(activity, fraction)
+
+    def saved(self, results: ResultWriter, manifest: str) -> None:
+        self.update(results=manifest, steps=[step.summary() for step in results.steps])

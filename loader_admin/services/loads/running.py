@@ -1,0 +1,79 @@
+"""Claims a process and owns its start, its end and its crash."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+from django.db import OperationalError
+from django.db.models import F
+
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.loads.attempt import Attempt, Superseded
+from loader_admin.services.loads.queue import process_lock
+from loader_admin.services.loads.work import Load, run_undo
+from loader_admin.services.storage import delete_folder
+from pipeline.codes.catalog import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
+from pipeline.issues import IssueKind
+from pipeline.runner import LoadFailed, Watcher
+
+logger = logging.getLogger(__name__)
+MOST_ATTEMPTS = 3
+RUNNABLE = (Status.PENDING, Status.RUNNING)
+
+
+def run(process_id: int, *, foreground: bool = False, observer: Watcher | None = None) -> None:
+    """Run it until it ends or waits. Does nothing if it is not due, or if someone else is running it."""
+    due = LoaderProcess.objects.filter(pk=process_id, status__in=RUNNABLE)
+    # A loop, because a message that came while the lock was held has been dropped.
+    while process := due.first():
+        with process_lock(process.key) as taken:
+            if not taken:
+                return
+            crashes = int(process.status == Status.RUNNING)
+            unchanged = due.filter(status=process.status, attempt=process.attempt)
+            claim = {"attempt": F("attempt") + 1, "interruptions": F("interruptions") + crashes}
+            if unchanged.update(status=Status.RUNNING, **claim):
+                process.refresh_from_db()
+                with suppress(Superseded):
+                    _run_attempt(Attempt(process, observer), foreground)
+
+
+def _run_attempt(attempt: Attempt, foreground: bool) -> None:
+    process = attempt.process
+    if process.foreground and not foreground:
+        attempt.fail(_fault(INTERRUPTED, "The command that ran this load was stopped."))
+        return
+    if process.interruptions >= MOST_ATTEMPTS:
+        attempt.fail(_fault(INTERRUPTED, f"Its worker was stopped {MOST_ATTEMPTS} times, perhaps for lack of memory."))
+        return
+    try:
+        if process.undoes_id:
+            run_undo(attempt)
+        else:
+            Load(attempt).run()
+    except LoadFailed as failed:
+        attempt.fail(failed.issue)
+    except (OSError, OperationalError) as error:
+        _fail_for_storage(attempt, error)
+    except Superseded:
+        raise
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException:  # a panic in Polars is no Exception
+        logger.exception("Process %s failed", process.pk)
+        attempt.fail(_fault(PROGRAM_FAULT, f"{PROGRAM_FAULT.title}."))
+
+
+def _fail_for_storage(attempt: Attempt, error: Exception) -> None:
+    """On a full disk, what the attempt stored must go before its failure can be written."""
+    logger.error("Process %s could not be stored: %s", attempt.process.pk, error)
+    attempt.process.refresh_from_db()
+    if attempt.process.status == Status.RUNNING:
+        for folder in ("results", "changes"):
+            delete_folder(f"{attempt.process.folder}/{folder}")
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+        attempt.fail(_fault(STORAGE_FAULT, f"The disk or the database refused: {cause}."), results="", steps=[])
+
+
+def _fault(kind: IssueKind, cause: str) -> dict[str, Any]:
+    return {"code": kind.code, "message": f"{cause} {kind.advice}"}

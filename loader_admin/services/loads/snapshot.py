@@ -1,0 +1,31 @@
+"""The rules that a process runs with. It keeps its own copy, so later edits do not change what it shows."""
+
+from typing import Any
+
+from django.conf import settings
+
+from loader_admin import models
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.schema import current_schema
+from pipeline.config.loader import LoaderConfig
+from pipeline.context import Baseline, Context
+from pipeline.schema import Schema
+
+
+def take_snapshot(config: models.LoaderConfig, feed: models.Feed) -> dict[str, Any]:
+    return {"config": config.definition, "schema": current_schema().dump()}
+
+
+def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) -> Context:
+    return Context(
+        LoaderConfig.parse(snapshot["config"]),
+        Schema.parse(snapshot["schema"]),
+        settings.LIMITS,
+        last_load=Baseline(**last.baseline) if last else Baseline(),
+    )
+
+
+def last_load(config_id: int | None) -> LoaderProcess | None:
+    """A config's latest load that is in the catalog."""
+    loads = LoaderProcess.objects.filter(config_id=config_id or 0, status=Status.COMPLETED, undoes=None)
+    return loads.exclude(undos__status=Status.COMPLETED).order_by("-finished_at").first()

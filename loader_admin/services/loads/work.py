@@ -1,0 +1,109 @@
+"""What a claimed process does: read, transform, compare, and then wait for review or commit."""
+
+from dataclasses import asdict
+
+from django.db import transaction
+
+from loader_admin.models import Status
+from loader_admin.services.loads.attempt import Attempt
+from loader_admin.services.loads.snapshot import context_from, last_load
+from loader_admin.services.locks import catalog_lock
+from loader_admin.services.records import StoredCatalog
+from loader_admin.services.schema import current_schema
+from loader_admin.services.storage import FILES, changes_of, on_disk, results_of
+from loader_admin.services.upsert import apply_changes
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.plan import COMPARE, Planner
+from pipeline.results.manifest import StepEntry
+from pipeline.results.writer import ResultWriter
+from pipeline.runner import Runner
+from pipeline.stages import PARSE, UPSERT, FileRows, transform
+
+STALE = "The catalog or the schema has changed since the review, so the changes were worked out again."
+
+
+class Load:
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        self.process = attempt.process
+
+    def run(self) -> None:
+        if self.process.approved_at:
+            reviewed = results_of(self.process)
+            runner = self._runner(reviewed.steps[:-1])
+            runner.context.values.load_evidence(reviewed.evidence)
+        else:
+            runner = self._read()
+            self._transform(runner)
+        self.attempt.progress(COMPARE, 0)
+        with catalog_lock():
+            runner = self._under_current_schema(runner)
+            last = last_load(self.process.config_id)
+            folder, config_id = self.attempt.changes_folder, self.process.config_id or 0
+            changes = Planner(runner, StoredCatalog(), folder, config_id, last and changes_of(last)).plan()
+            reasons = changes.summary["holdReasons"]
+            if self.process.approved_at:
+                if changes.digest() != self.process.digest:
+                    return self._hold(changes, [STALE, *reasons])
+            elif self.process.dry_run or reasons:
+                return self._hold(changes, reasons)
+            return commit(self.attempt, runner, changes)
+
+    def _runner(self, steps: list[StepEntry]) -> Runner:
+        context = context_from(self.process.snapshot, last_load(self.process.config_id))
+        return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
+
+    def _read(self) -> Runner:
+        feed, runner = self.process.feed, self._runner([])
+        assert feed
+        self.attempt.progress(PARSE, 0)
+        with on_disk(feed.file.name) as path:
+            rows = FileRows(path, feed.filename, runner.context)
+            try:
+                runner.bring_rows(PARSE, rows)
+            finally:
+                self.attempt.update(source=rows.used, headers=rows.columns)
+        return runner
+
+    def _transform(self, runner: Runner) -> None:
+        try:
+            transform(runner)
+        finally:
+            source = self.process.source | {"columns": runner.context.values.choices()}
+            self.attempt.update(source=source, baseline=asdict(runner.context.this_load))
+
+    def _under_current_schema(self, runner: Runner) -> Runner:
+        """An edit that makes the constructed values unfit sends the rows through the steps again."""
+        schema = current_schema()
+        if schema.extends(runner.context.schema):
+            return runner
+        self.attempt.update(snapshot=self.process.snapshot | {"schema": schema.dump()})
+        steps = runner.results.steps
+        runner = self._runner(steps[: steps[-1].origin + 1])
+        self._transform(runner)
+        return runner
+
+    def _hold(self, changes: ChangeSet, reasons: list[str]) -> None:
+        review = {"digest": changes.digest(), "hold_reasons": reasons, "approved_at": None, "approved_by": None}
+        self.attempt.end(Status.AWAITING_REVIEW, **review, **_outcome(changes))
+
+
+def run_undo(attempt: Attempt) -> None:
+    raise NotImplementedError
+
+
+def commit(attempt: Attempt, runner: Runner, changes: ChangeSet) -> None:
+    """The records and the status change in one transaction."""
+    attempt.progress(UPSERT, 0)
+    with transaction.atomic():
+        # Locks the process's row, so a cancel has either come already or waits for the end.
+        attempt.update(progress=1)
+        step = runner.results.begin(UPSERT)
+        runner.results.keep_rows(step)
+        with runner.phase(step):
+            apply_changes(changes, attempt.process.pk)
+        attempt.end(Status.COMPLETED, **_outcome(changes))
+
+
+def _outcome(changes: ChangeSet) -> dict[str, object]:
+    return {"changes": changes.name} | {key: changes.summary[key] for key in ("counts", "assortments", "projects")}

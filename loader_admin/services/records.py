@@ -1,0 +1,48 @@
+"""The record table as the pipeline sees it: frames in, frames out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+from django.conf import settings
+from django.db import connection
+
+from loader_admin.models import Record, RecordCount
+from pipeline.catalog.records import RECORD_SCHEMA
+from pipeline.catalog.stored import marker
+
+TABLE = Record._meta.db_table
+_COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data"
+
+
+class StoredCatalog:
+    """Implements `pipeline.catalog.records.Catalog`."""
+
+    def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame:
+        if not RecordCount.objects.filter(scope=scope, count__gt=0).exists():
+            return RECORD_SCHEMA.to_frame()
+        wanted = ids.drop_nulls().to_list()
+        if connection.vendor == "postgresql":
+            return _select("scope = %s AND federated_id = ANY(%s)", scope, wanted)
+        return _select("scope = %s AND federated_id IN (SELECT value FROM json_each(%s))", scope, json.dumps(wanted))
+
+    def ids(self, scope: str) -> pl.Series:
+        found = Record.objects.filter(scope=scope).values_list("federated_id", flat=True)
+        return pl.Series("id", list(found), dtype=pl.String)
+
+    def linking(self, reference_slugs: Sequence[str]) -> Iterator[pl.DataFrame]:
+        position = "strpos" if connection.vendor == "postgresql" else "instr"
+        tests = ["parent > ''", "type_path IN ('project-item', 'assortment-item')"]
+        tests += [f"{position}(data, %s) > 0"] * len(reference_slugs)
+        condition = f"id > %s AND ({' OR '.join(tests)}) ORDER BY id LIMIT {settings.LIMITS.chunk_rows}"
+        last = 0
+        while not (frame := _select(condition, last, *map(marker, reference_slugs))).is_empty():
+            yield frame
+            last = frame["pk"][-1]
+
+
+def _select(condition: str, *parameters: Any) -> pl.DataFrame:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {_COLUMNS} FROM {TABLE} WHERE {condition}", parameters)
+        return pl.DataFrame(cursor.fetchall(), schema=RECORD_SCHEMA, orient="row")

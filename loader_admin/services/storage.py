@@ -1,0 +1,57 @@
+"""Feeds, step results and change sets, in whichever Django storage is configured."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from loader_admin.models import LoaderProcess
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.results.reader import Results
+
+
+class StoredFiles:
+    def write(self, name: str, content: bytes) -> None:
+        default_storage.save(name, ContentFile(content))
+
+    def read(self, name: str) -> bytes:
+        with default_storage.open(name) as file:
+            return file.read()
+
+
+FILES = StoredFiles()
+
+
+def results_of(process: LoaderProcess) -> Results:
+    """It has no steps before the first is saved, and after pruning."""
+    return Results.open(FILES, process.results) if process.results else Results(FILES, [], {})
+
+
+def changes_of(process: LoaderProcess) -> ChangeSet | None:
+    return ChangeSet.open(FILES, process.changes) if process.changes else None
+
+
+@contextmanager
+def on_disk(name: str) -> Iterator[Path]:
+    """A stored file as a local path, which readers need."""
+    if isinstance(default_storage, FileSystemStorage):
+        yield Path(default_storage.path(name))
+        return
+    with default_storage.open(name) as stored, tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
+        shutil.copyfileobj(stored, copy)
+        copy.flush()
+        yield Path(copy.name)
+
+
+def delete_folder(folder: str) -> None:
+    with suppress(FileNotFoundError):
+        folders, files = default_storage.listdir(folder)
+        for name in folders:
+            delete_folder(f"{folder}/{name}")
+        for name in files:
+            default_storage.delete(f"{folder}/{name}")
+        default_storage.delete(folder)

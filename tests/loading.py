@@ -1,0 +1,68 @@
+"""Running loads inside a test, through the same services as the console."""
+
+import io
+from pathlib import Path
+
+import xlsxwriter
+import yaml
+from django.core.files.base import ContentFile
+
+from loader_admin.models import LoaderConfig, Record
+from loader_admin.services.loads import actions
+from loader_admin.services.loads.report import process_json
+from loader_admin.services.loads.running import run
+from loader_admin.services.setup import apply_setup
+from pipeline.config.setup import Setup
+
+CASES = Path(__file__).parent / "cases"
+BASE_SETUP = yaml.safe_load((CASES / "setup.yaml").read_text())
+
+
+def apply(**setup):
+    apply_setup(Setup.parse(setup))
+
+
+def configure(name="case", **config):
+    """A loader of `item:product` with its ids in `sku`. A mapping to None takes that mapping away."""
+    mappings = {"federatedId": "sku", "typePath": "item:product", **config.get("federatedMappings", {})}
+    config["federatedMappings"] = {target: source for target, source in mappings.items() if source is not None}
+    apply(loaderConfigs=[{"name": name, "loadType": ["ITEM"], **config}])
+    return LoaderConfig.objects.get(name=name)
+
+
+def queue(content, config="case", filename="feed.csv", user=None, **options):
+    file = ContentFile(content.encode() if isinstance(content, str) else content, filename)
+    return actions.upload(LoaderConfig.objects.get(name=config), file, user, **options)
+
+
+def finish(process):
+    run(process.pk)
+    process.refresh_from_db()
+    assert process.failure.get("code") != "program-fault"
+    return process
+
+
+def load(content, config="case", filename="feed.csv", user=None, **options):
+    return finish(queue(content, config, filename, user, **options))
+
+
+def issues(process, severity=None):
+    return [issue for issue in process_json(process)["issues"] if severity in (None, issue["severity"])]
+
+
+def stored(scope="item"):
+    """Each record's values by its id, with its name, typePath and parent among them."""
+    return {
+        record.federated_id: record.values
+        | {"name": record.name, "typePath": record.type_path, "parent": record.parent or None}
+        for record in Record.objects.filter(scope=scope).order_by("federated_id")
+    }
+
+
+def workbook(rows):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"default_date_format": "dd/mm/yyyy"}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()
