@@ -33,6 +33,7 @@ ROWS_ABOVE_HEADER = IssueKind(
 REPEATED_HEADER = IssueKind("repeated-header", "Repeated header", "Give each column a name of its own.")
 UNNAMED_COLUMN = IssueKind("unnamed-column", "Column without a header", "Give the column a name in the header row.")
 SHORT_ROW = IssueKind("short-row", "Fewer cells than headers", "Check that the row's values are in the right columns.")
+TOTAL_ROW = IssueKind("total-row", "Row of totals", "If it is a total, delete it from the file.")
 TEXT_AFTER_QUOTE = IssueKind(
     "text-after-quote", "Text after a closing quote", "Put quotes around the whole value and double those inside it."
 )

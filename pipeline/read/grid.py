@@ -22,6 +22,8 @@ from pipeline.table import ROW_NUMBER, Column, Kind, Table
 ROW = "row"
 EXTRA = "extra"
 _SIZE = "size"
+_TOTAL_LABEL = r"(?i)^((sub|grand)[ -]?)?(totals?|totaal|totale|totalt|sum|summa|summe|gesamt|gesamtsumme) ?:?$"
+_WORD = r"\p{L}{4}"  # longer than a currency or a unit
 
 
 def text_column(place: int) -> str:
@@ -89,6 +91,7 @@ class GridReading(Reading):
                 report.add(codes.UNNAMED_COLUMN, message, column=name)
             self.columns = [name for name in names if name not in unseen]
             self._report_extra(block, names[-1], report)
+            _report_totals(block, width, report)
             self._report_rows(block, table, report)
             yield table, report
 
@@ -132,7 +135,9 @@ class GridReading(Reading):
     def _no_data(self) -> StopLoad:
         sheet = self.used.get("sheet")
         subject = f"The sheet {quote(str(sheet))}" if sheet else "The file"
-        other_sheet = f" {codes.DOUBTFUL_SHEET.advice}" if sheet else ""
+        doubt = f" {codes.DOUBTFUL_SHEET.advice}" if sheet else ""
+        if (encoding := str(self.used.get("encoding", "utf-8"))) != "utf-8":
+            doubt = f" It is read as {encoding.upper()}: if that is wrong, set encoding in the source settings."
         if self._head.header:
             message = f"{subject} has no data rows below its header in row {self._head.header[0]}."
         elif self._stated_row:
@@ -140,4 +145,15 @@ class GridReading(Reading):
             return StopLoad(codes.MISSING_HEADER_ROW, f"{message} {codes.MISSING_HEADER_ROW.advice}")
         else:
             message = f"{subject} is empty."
-        return StopLoad(codes.NO_DATA, f"{message} {codes.NO_DATA.advice}{other_sheet}")
+        return StopLoad(codes.NO_DATA, f"{message} {codes.NO_DATA.advice}{doubt}")
+
+
+def _report_totals(block: pl.DataFrame, width: int, report: Report) -> None:
+    """Rows that begin with a word for a total and hold no other word."""
+    cells = [pl.col(text_column(place)) for place in range(width)]
+    label = pl.coalesce(cells)
+    totals = block.filter(label.str.contains(_TOTAL_LABEL))
+    if totals.height:
+        others = pl.concat_str(cells, separator=" ", ignore_nulls=True).str.strip_prefix(label)
+        message = f"The row looks like a total, but is read as data. {codes.TOTAL_ROW.advice}"
+        report.add_rows(codes.TOTAL_ROW, totals.filter(~others.str.contains(_WORD))[ROW], message)

@@ -34,7 +34,8 @@ _ERROR_TEXT = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5
 class SpreadsheetReading(GridReading):
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         self._messages = _ask_worker(path, source.sheet, limits)
-        sheet, self._sheets, self._last_row, unsaved = next(self._messages)
+        chosen, names, self._last_row, unsaved = next(self._messages)
+        sheet, self._sheets = clean_value(chosen), [clean_value(name) for name in names]
         first, self._batches = tee(self._messages)
         rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
         super().__init__("spreadsheet", limits, find_header(rows, source.header_row, known), source.header_row)
@@ -129,7 +130,8 @@ def _fault(limits: Limits, sheet: str | None, reason: str, sheets: Collection[st
             what = "From its first cell to its last, the sheet is larger"
             return over_limit(what, f"{limits.spreadsheet_cells:,} cells", advice)
         case "no sheet":
-            message = f"There is no sheet {quote(sheet or '')}, only {listing([quote(name) for name in sheets])}."
+            names = listing([quote(clean_value(name)) for name in sheets])
+            message = f"There is no sheet {quote(sheet or '')}, only {names}."
             return StopLoad(codes.MISSING_SHEET, f"{message} {codes.MISSING_SHEET.advice}")
         case "password":
             return StopLoad(codes.UNSUPPORTED_FILE, "The spreadsheet has a password. Save a copy without one.")

@@ -1,49 +1,48 @@
 """A file's bytes as text, a piece at a time."""
 
 import codecs
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
 from charset_normalizer import from_bytes
-from charset_normalizer.utils import identify_sig_or_bom
 
 from pipeline.codes.reading import ASSUMED_ENCODING, UNDECODABLE
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import MIB
 
 SAMPLE_BYTES = 32 * MIB
+# With ASCII among them, the library settles on tidy UTF-8 without weighing the others.
+_CANDIDATES = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_MOST_MESS = 1.0  # the library's default, made for prose, refuses tables full of codes and symbols
 _WINDOWS = "windows-1252"
 
 
 def choose_encoding(path: Path, stated: str | None, report: Report) -> str:
-    """A byte order mark decides, then the stated encoding, then the bytes."""
-    with path.open("rb") as file:
-        sample = file.read(4)
-        if marked := identify_sig_or_bom(sample)[0]:
-            return _name(marked)
-        if stated and _name(stated) != "utf-16":
-            return _name(stated)
-        file.seek(0)
-        sample = file.read(SAMPLE_BYTES)
-    # Given the choice, the library takes many short 8-bit files for UTF-16. Real UTF-16 is full of NULs.
-    start = sample[:256].rstrip(b"\0")
-    wide = bool(stated) or start.count(0) * 5 > len(start)
-    if len(sample) == SAMPLE_BYTES:
-        sample = sample[: 4096 if wide else max(sample.rfind(b"\n"), sample.rfind(b"\r"), sample.rfind(b",")) + 1]
-    candidates = ["utf_16_le", "utf_16_be"] if wide else ["utf_8", "cp1252"]
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False)
-    fitting = [name for match in matches for name in match.could_be_from_charset] or candidates[-1:]
-    encoding = _name("utf_8" if "utf_8" in fitting else fitting[0])
+    if stated:
+        return _name(stated)
+    match = from_bytes(_sample(path), cp_isolation=_CANDIDATES, threshold=_MOST_MESS, preemptive_behaviour=False).best()
+    if match is None:
+        message = f"The file cannot be read as UTF-8, UTF-16 or Windows-1252. {UNDECODABLE.advice}"
+        raise StopLoad(UNDECODABLE, message)
+    encoding = _name(match.encoding)
     if encoding == _WINDOWS:
-        message = "The file is not UTF-8, so it is read as Windows-1252 (cp1252)."
-        report.add(ASSUMED_ENCODING, f"{message} {ASSUMED_ENCODING.advice}")
+        report.add(ASSUMED_ENCODING, f"The file is read as Windows-1252 (cp1252). {ASSUMED_ENCODING.advice}")
     return encoding
+
+
+def _sample(path: Path) -> bytes:
+    """The file's first whole lines, or whole values where JSON or XML is all on one line."""
+    with path.open("rb") as file:
+        sample = file.read(SAMPLE_BYTES)
+    if len(sample) < SAMPLE_BYTES:
+        return sample
+    end = max(map(sample.rfind, b"\n\r,>"))
+    return sample[: end + end % 2]  # UTF-16 comes in pairs of bytes
 
 
 def _name(encoding: str) -> str:
     name = codecs.lookup(encoding).name
-    return _WINDOWS if name == "cp1252" else name
+    return {"ascii": "utf-8", "cp1252": _WINDOWS}.get(name, name)
 
 
 class TextFile:

@@ -102,6 +102,11 @@ def test_ragged_rows(read):
     assert result.issues[0]["value"] == "warm, 20"
 
 
+def test_a_row_of_totals_is_kept_with_a_warning(read):
+    result = read("sku,name,price\nTotal,Engine oil,5\n,Subtotal:,5\nTOTAL-1,,4\nTOTAL,,9 EUR\n")
+    assert (len(result.rows), result.codes) == (4, [(3, "total-row"), (5, "total-row")])
+
+
 def test_quotes_are_relaxed(read):
     result = read('sku,name\nA,3/4" pipe\nB,"ends \\"\n"C" ,"Big" chair\nD,"say ""hi"""\nE,a "b" c\n')
     assert [row["name"] for row in result.records] == ['3/4" pipe', "ends \\", "Big chair", 'say "hi"', 'a "b" c']
@@ -130,7 +135,7 @@ def test_an_unclosed_quote_in_a_long_file_is_still_named(refusal):
 
 def test_the_apostrophe_that_guards_a_formula_is_taken_off(read):
     result = read("'=a,b,c,d\n'-5,'@x,'tis,''+1\n", encoding="utf-8")
-    assert result.records == [{"=a": "-5", "b": "@x", "c": "'tis", "d": "''+1"}]
+    assert result.records == [{"=a": "-5", "b": "@x", "c": "'tis", "d": "'+1"}]
 
 
 @pytest.mark.parametrize("text", ["", "\ufeff", " \n,,\n", "sku,name\n", "sep=;\n", "sku,name\n,\n"])

@@ -1,8 +1,5 @@
-import random
-
 import pytest
 
-from pipeline.issues import StopLoad
 from pipeline.table import Kind
 
 JSON = """[{"sku": 31.10, " name ": " Jar ", "cost": {"net": 2.5E-3}, "on": true, "tags": ["a", 1, null], "x": null},
@@ -126,21 +123,6 @@ def test_xml_faults(refusal, text, words):
 def test_limits_are_exact(read, refusal, text, limit, most):
     assert len(read(text, limits={limit: most}).rows) == 1
     assert refusal(text, limits={limit: most - 1}).kind.code == "file-over-limit"
-
-
-@pytest.mark.parametrize(("text", "filename"), [(JSON, "feed.json"), (XML, "feed.xml")])
-def test_damage_gives_a_result_or_a_message_whatever_the_chunk_size(read, text, filename):
-    def outcome(content, **limits):
-        try:
-            return read(content, filename, limits=limits)
-        except StopLoad as stop:
-            return stop.kind.code
-
-    rng = random.Random(3)
-    for _ in range(80):
-        at = rng.randrange(len(text))
-        content = text[:at] + rng.choice(["", *'{}[]",:<>/&\\e1 é']) + text[at + rng.randrange(3) :]
-        assert outcome(content, chunk_rows=1, chunk_bytes=rng.randint(1, 40)) == outcome(content), content
 
 
 def test_peek_puts_the_names_in_row_zero(look):

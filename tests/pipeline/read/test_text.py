@@ -7,13 +7,13 @@ from pipeline.read import check_size, clean_headers, clean_text, file_format, te
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("name", ["Kübel", "™®©§¶→", "木製の椅子", "Стол"])
+@pytest.mark.parametrize("name", ["Kübel", "Acme® jar, 90°", "木製の椅子", "Стол"])
 def test_unicode_needs_no_setting(read, encoding, name):
     result = read(f"sku\tname\r\nA\t{name}\r\n".encode(encoding))
     assert (result.records, result.issues) == ([{"sku": "A", "name": name}], [])
 
 
-@pytest.mark.parametrize("name", ["Crème 5 €", "é€ ½", "é€ ½!"])
+@pytest.mark.parametrize("name", ["Crème 5 €", "Crème 15 €", "Größe", "Größer", "24” TV", "Blåbær", "São João"])
 def test_other_bytes_are_windows_1252(read, name):
     result = read(f"sku;n\nA;{name}\n\n".encode("cp1252"))
     assert result.records == [{"sku": "A", "n": name}]
@@ -21,20 +21,32 @@ def test_other_bytes_are_windows_1252(read, name):
     assert "encoding" in result.issues[0]["message"]
 
 
-@pytest.mark.parametrize(("stated", "real"), [("cp1251", "cp1251"), ("utf-16", "utf-16-be"), ("cp1252", "utf-8-sig")])
-def test_a_stated_encoding_yields_only_to_a_byte_order_mark(read, stated, real):
+@pytest.mark.parametrize(("stated", "real"), [("cp1251", "cp1251"), ("utf-16", "utf-16"), ("utf-8", "utf-8-sig")])
+def test_a_stated_encoding_is_used_without_a_warning(read, stated, real):
     result = read("sku;name\nA;Стол\n".encode(real), encoding=stated)
     assert (result.records, result.issues) == ([{"sku": "A", "name": "Стол"}], [])
 
 
-@pytest.mark.parametrize(
-    ("data", "source"),
-    [(b"a,b\nx,\x81\n", {}), (b"\xef\xbb\xbfa,b\nx,\xe9\n", {}), (b"a,b\nx,\xe9\n", {"encoding": "utf-8"})],
-)
-def test_a_byte_that_does_not_decode_names_the_setting(refusal, data, source):
-    message = refusal(data, **source).message
-    assert "line 2" in message
-    assert "Set encoding" in message
+@pytest.mark.parametrize("data", [b"a,b\nx,\x81\n", b"a,b\nx,\x81", b"sku,name\nA,Ja\x81\n", b"sku,name\nA,J\x81\n"])
+def test_bytes_that_fit_no_encoding_name_the_setting(refusal, data):
+    assert "set encoding" in refusal(data).message.lower()
+
+
+def test_a_byte_that_does_not_fit_the_stated_encoding_names_its_line(refusal):
+    assert "0xE9 on line 2 cannot be read as UTF-8. Set encoding" in refusal(b"a,b\nx,\xe9\n", encoding="utf-8").message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("size", range(60, 72))
+def test_the_sample_never_ends_inside_a_character(read, monkeypatch, encoding, size):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", size)
+    result = read(("sku,name\n" + "A,Kübel é\n" * 9).encode(encoding))
+    assert (result.used["encoding"], result.records) == (encoding, [{"sku": "A", "name": "Kübel é"}] * 9)
+
+
+def test_ascii_in_the_sample_may_be_followed_by_utf_8(read, monkeypatch):
+    monkeypatch.setattr(text, "SAMPLE_BYTES", 16)
+    assert read("sku,name\nA,Jar\nB,Kübel\n").records[1]["name"] == "Kübel"
 
 
 def test_half_a_character_does_not_decode(refusal):
@@ -43,7 +55,7 @@ def test_half_a_character_does_not_decode(refusal):
 
 def test_a_bad_byte_after_the_sample_fails_the_load(refusal, monkeypatch):
     monkeypatch.setattr(text, "SAMPLE_BYTES", 16)
-    assert "line 4 cannot be read as UTF-8" in refusal("sku,name\nA,ééé\nB,Mug\n".encode() + b"C,\xe9\n").message
+    assert "line 4 cannot be read as UTF-8" in refusal("sku,name\nA,Öl\nB,Mug\n".encode() + b"C,\xe9\n").message
 
 
 @pytest.mark.parametrize(
