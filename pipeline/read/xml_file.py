@@ -77,14 +77,16 @@ class XmlReading(DocumentReading):
 
     def _parse(self, parser: expat.XMLParserType) -> Iterator[None]:
         """Feed the parser, pausing after each piece."""
-        begun = False
+        fed = 0
         try:
             for piece in self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)):
-                piece = piece if begun else piece.lstrip()  # nothing may stand before the declaration
-                begun = begun or bool(piece)
-                parser.Parse(piece)
+                data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
+                fed += len(data)
+                parser.Parse(data)
+                if fed - parser.CurrentByteIndex > RECORD_CHARACTERS:  # expat holds an unfinished tag whole
+                    raise record_too_large(None)
                 yield
-            if begun:
+            if fed:
                 parser.Parse("", True)
                 yield
         except expat.ExpatError as error:

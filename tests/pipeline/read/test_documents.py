@@ -1,5 +1,6 @@
 import pytest
 
+from pipeline.read import xml_file
 from pipeline.table import Kind
 
 JSON = """[{"sku": 31.10, " name ": " Jar ", "cost": {"net": 2.5E-3}, "on": true, "tags": ["a", 1, null], "x": null},
@@ -123,6 +124,12 @@ def test_xml_faults(refusal, text, words):
 def test_limits_are_exact(read, refusal, text, limit, most):
     assert len(read(text, limits={limit: most}).rows) == 1
     assert refusal(text, limits={limit: most - 1}).kind.code == "file-over-limit"
+
+
+def test_an_endless_xml_tag_is_refused_before_its_end(read, refusal, monkeypatch):
+    monkeypatch.setattr(xml_file, "RECORD_CHARACTERS", 200)
+    assert len(read("<f>" + "<i sku='A'/>" * 99 + "</f>", limits={"chunk_bytes": 30}).rows) == 99
+    assert "A record is larger" in refusal("<f><i sku='" + "x" * 999, limits={"chunk_bytes": 30}).message
 
 
 def test_peek_puts_the_names_in_row_zero(look):
