@@ -16,6 +16,7 @@ from pipeline.names import did_you_mean, quote
 
 Row = TypeVar("Row", bound=Model)
 Removal = Literal["deleted", "archived"]
+Archivable = models.EntityType | models.Property | models.Option
 
 
 @contextmanager
@@ -58,7 +59,7 @@ def update(row: Model, **values: Any) -> None:
         row.save()
 
 
-def delete_or_archive(row: models.EntityType | models.Property | models.Option, *, in_use: bool) -> Removal:
+def delete_or_archive(row: Archivable, *, in_use: bool) -> Removal:
     if in_use:
         update(row, archived=True)
         return "archived"
