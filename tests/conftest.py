@@ -1,9 +1,11 @@
+import shutil
 from dataclasses import replace
 
 import pytest
 from django.contrib.auth.models import Group, User
 
 from tests.loading import BASE_SETUP, apply, configure
+from tests.serving import Installation
 
 
 def member_of(group):
@@ -39,3 +41,19 @@ def products(db):
 def any_chunk_size(request, settings):
     if request.param:
         settings.LIMITS = replace(settings.LIMITS, chunk_rows=request.param)
+
+
+@pytest.fixture(scope="session")
+def migrated_folder(tmp_path_factory):
+    template = Installation(tmp_path_factory.mktemp("template"))
+    template.run("dump")
+    return template.folder / "data"
+
+
+@pytest.fixture
+def installation(tmp_path, migrated_folder):
+    """An empty one. It is copied, since migrating takes seconds."""
+    shutil.copytree(migrated_folder, tmp_path / "data")
+    installation = Installation(tmp_path)
+    yield installation
+    installation.stop()

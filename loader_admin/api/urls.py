@@ -2,13 +2,15 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import DefaultRouter
 
-from loader_admin.api import definitions, entities
+from loader_admin.api import definitions, entities, feeds, processes
 
 router = DefaultRouter()
 router.include_format_suffixes = False
 router.register("entity-types", definitions.EntityTypeViewSet)
 router.register("option-sets", definitions.OptionSetViewSet)
 router.register("loader-configs", definitions.LoaderConfigViewSet)
+router.register("feeds", feeds.FeedViewSet)
+router.register("loader-processes", processes.ProcessViewSet)
 router.register("entities", entities.EntityViewSet, basename="entity")
 router.register("projects", definitions.ProjectViewSet)
 router.register("assortments", definitions.AssortmentViewSet)

@@ -32,7 +32,7 @@ class ProcessCommand(LoaderCommand):
         return process
 
     def run_to_end(self, process: LoaderProcess) -> None:
-        """The caller holds the process's lock, which tells workers that this command is alive."""
+        """The caller holds the process's lock."""
         try:
             with _progress_bar() as observer:
                 while process.is_active:

@@ -1,4 +1,3 @@
-import uuid
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from loader_admin.management.foreground import ProcessCommand
 from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.feeds import store_feed
 from loader_admin.services.loads.actions import start_load
-from loader_admin.services.loads.queue import process_lock
+from loader_admin.services.loads.queue import in_foreground
 from loader_admin.services.schema.editing import find
 from loader_admin.services.storage import results_of
 from pipeline.results.step_file import step_file, step_filename
@@ -33,9 +32,8 @@ class Command(ProcessCommand):
             steps_dir.mkdir(parents=True, exist_ok=True)
         with Path(file).open("rb") as content:
             feed = store_feed(File(content), loader, None)
-        key = uuid.uuid4()
-        with process_lock(key):
-            process = start_load(loader, feed, None, dry_run=dry_run, foreground=True, key=key)
+        with in_foreground() as fields:
+            process = start_load(loader, feed, None, dry_run=dry_run, **fields)
             self.run_to_end(process)
         if steps_dir:
             _write_steps(process, steps_dir)

@@ -1,9 +1,11 @@
 """The database says what is to be run. A message only wakes a worker, so it may be lost or repeated."""
 
 import logging
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from uuid import UUID
+from typing import Any
+from uuid import UUID, uuid4
 
 from django.db import transaction
 
@@ -16,6 +18,14 @@ logger = logging.getLogger(__name__)
 def process_lock(key: UUID, *, wait: bool = False) -> AbstractContextManager[bool]:
     """Held by whoever runs a process. A running process whose lock is free has lost its runner."""
     return lock(f"process-{key.hex}", wait=wait)
+
+
+@contextmanager
+def in_foreground() -> Iterator[dict[str, Any]]:
+    """The fields for a new process that the caller runs itself. Its lock tells workers that the caller is alive."""
+    key = uuid4()
+    with process_lock(key):
+        yield {"foreground": True, "key": key}
 
 
 def wake_worker(process: LoaderProcess) -> None:

@@ -1,0 +1,3 @@
+from loader_admin.cli import main
+
+main()

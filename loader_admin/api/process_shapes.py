@@ -1,0 +1,73 @@
+"""What the processes' endpoints take and give."""
+
+from typing import Any
+
+from rest_framework import serializers as fields
+
+from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.services.loads.report import process_json, process_summary
+from pipeline.issues import ERROR, WARNING, Area
+
+
+class StartSerializer(fields.Serializer):
+    config = fields.SlugRelatedField(
+        "name",
+        queryset=LoaderConfig.objects.all(),
+        help_text="The loader config's name.",
+        error_messages={"does_not_exist": 'There is no loader config "{value}".'},
+    )
+    # An empty file is kept and fails its load, like any other that cannot be read.
+    file = fields.FileField(allow_empty_file=True)
+    dryRun = fields.BooleanField(default=False)
+
+
+class IssueSerializer(fields.Serializer):
+    severity = fields.ChoiceField([ERROR, WARNING])
+    code = fields.CharField()
+    row = fields.IntegerField(allow_null=True)
+    column = fields.CharField(allow_null=True)
+    message = fields.CharField()
+
+
+class StepSerializer(fields.Serializer):
+    name = fields.CharField()
+    errors = fields.IntegerField()
+    warnings = fields.IntegerField()
+    seconds = fields.FloatField()
+    rowsChanged = fields.IntegerField()
+    url = fields.URLField()
+
+
+def _counts() -> fields.DictField:
+    return fields.DictField(child=fields.IntegerField())
+
+
+class ProcessSummarySerializer(fields.Serializer):
+    # The fields are here for OpenAPI. The values come from the function that the command line prints too.
+    id = fields.IntegerField()
+    status = fields.ChoiceField(Status.values)
+    failureArea = fields.ChoiceField([area.value for area in Area], allow_null=True)
+    config = fields.CharField()
+    feed = fields.IntegerField(allow_null=True)
+    undoes = fields.IntegerField(allow_null=True)
+    dryRun = fields.BooleanField()
+    createdAt = fields.DateTimeField()
+    finishedAt = fields.DateTimeField(allow_null=True)
+    counts = _counts()
+    assortments = fields.DictField(child=_counts())
+    projects = fields.DictField(child=_counts())
+    holdReasons = fields.ListField(child=fields.CharField())
+    digest = fields.CharField(allow_null=True)
+    source = fields.DictField()
+    steps = StepSerializer(many=True)
+
+    describe = staticmethod(process_summary)
+
+    def to_representation(self, instance: LoaderProcess) -> dict[str, Any]:
+        return self.describe(instance, self.context["request"].build_absolute_uri("/").removesuffix("/"))
+
+
+class ProcessSerializer(ProcessSummarySerializer):
+    issues = IssueSerializer(many=True)
+
+    describe = staticmethod(process_json)

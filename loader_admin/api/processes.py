@@ -1,0 +1,113 @@
+"""Starting, following and steering loads."""
+
+from typing import Any
+
+from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import status
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import ReadOnlyModelViewSet
+
+from loader_admin.access import Role
+from loader_admin.api.process_shapes import (
+    IssueSerializer,
+    ProcessSerializer,
+    ProcessSummarySerializer,
+    StartSerializer,
+)
+from loader_admin.models import LoaderProcess
+from loader_admin.services.errors import Refused
+from loader_admin.services.loads import actions
+from loader_admin.services.loads.report import issue_json
+from loader_admin.services.storage import results_of
+from loader_admin.views.downloads import download
+from pipeline.issues import ERROR, WARNING
+from pipeline.results.issue_list import IssueList
+from pipeline.results.step_file import step_file, step_filename
+
+_QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
+
+
+class ProcessFilter(filters.FilterSet):
+    config = filters.CharFilter("config_name", help_text="A loader config's name.")
+    failureArea = filters.CharFilter("failure_area")
+    feed = filters.NumberFilter("feed_id")
+    since = filters.IsoDateTimeFilter("created_at", "gte")
+    until = filters.IsoDateTimeFilter("created_at", "lt")
+
+    class Meta:
+        model = LoaderProcess
+        fields = ["status"]
+
+
+class ProcessViewSet(ReadOnlyModelViewSet):
+    """Loads and undos, the newest first. A list leaves out their issues."""
+
+    queryset = LoaderProcess.objects.defer("snapshot")
+    write_role = Role.OPERATOR
+    filterset_class = ProcessFilter
+    search_fields = ["config_name", "feed__filename"]
+
+    def get_serializer_class(self) -> type[ProcessSummarySerializer]:
+        return ProcessSummarySerializer if self.action == "list" else ProcessSerializer
+
+    @extend_schema(
+        request={"multipart/form-data": StartSerializer},
+        responses=_QUEUED,
+        parameters=[OpenApiParameter("Idempotency-Key", str, "header", description="A repeat gets the first process.")],
+    )
+    def create(self, request: Request) -> Response:
+        """Upload a file and queue its load."""
+        form = StartSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        given, key = form.validated_data, request.headers.get("Idempotency-Key", "")
+        try:
+            process = actions.upload(
+                given["config"], given["file"], request.user, dry_run=given["dryRun"], idempotency_key=key
+            )
+        except Refused as refusal:
+            raise ValidationError({"file": [str(refusal)]}) from None
+        return self._queued(process)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def cancel(self, request: Request, **kwargs: Any) -> Response:
+        """Stop a load before its upsert, or discard one that waits for review."""
+        process = self.get_object()
+        actions.cancel(process)
+        return Response(self.get_serializer(process).data)
+
+    @extend_schema(request=None, responses=_QUEUED)
+    @action(["post"], detail=True)
+    def rerun(self, request: Request, **kwargs: Any) -> Response:
+        """Queue a new process on the stored file, with today's rules."""
+        return self._queued(actions.rerun(self.get_object(), request.user))
+
+    @extend_schema(
+        responses=IssueSerializer(many=True),
+        parameters=[OpenApiParameter("severity", enum=[ERROR, WARNING]), OpenApiParameter("code")],
+    )
+    @action(detail=True, filter_backends=[])
+    def issues(self, request: Request, **kwargs: Any) -> Response:
+        """All of its issues, errors first."""
+        wanted = {key: request.query_params.get(key) or None for key in ("severity", "code")}
+        page = self.paginate_queryset(IssueList(results_of(self.get_object()), wanted["severity"], wanted["code"]))
+        return self.get_paginated_response(list(map(issue_json, page)))
+
+    @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[OpenApiParameter("number", int, "path")])
+    @action(detail=True, url_path=r"steps/(?P<number>[1-9][0-9]{0,3})")
+    def step(self, request: Request, number: str, **kwargs: Any) -> HttpResponseBase:
+        """A step's rows and issues, as a JSON file. The first step is 1."""
+        results, position = results_of(self.get_object()), int(number) - 1
+        if position >= len(results.steps):
+            raise NotFound("This step has not run, or its result has been pruned.")
+        return download(step_file(results, position), step_filename(results.steps[position].name))
+
+    def _queued(self, process: LoaderProcess) -> Response:
+        location = self.reverse_action("detail", args=[process.pk])
+        return Response(self.get_serializer(process).data, status.HTTP_202_ACCEPTED, headers={"Location": location})

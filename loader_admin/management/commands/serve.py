@@ -1,0 +1,85 @@
+import logging
+import os
+import signal
+import threading
+from argparse import ArgumentParser
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+
+from loader_admin.celery import prepare_broker
+from loader_admin.demo import install_demo
+from loader_admin.management.base import LoaderCommand
+from loader_admin.management.supervisor import keep_worker_until
+from loader_admin.services.errors import Refused
+from loader_admin.services.installation import create_first_administrator
+from loader_admin.services.loads.sweeper import sweep_until
+from pipeline.limits import MIB
+
+# Requests that wait for a large commit must leave threads for the pages, which do not.
+_THREADS = 32
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+class Command(LoaderCommand):
+    help = "Run the console, the API, the workers and the sweeper. Ctrl-C stops all of them."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8080)
+        parser.add_argument("--workers", type=int, default=2, help="How many loads run at once. 0 starts no worker.")
+        parser.add_argument("--demo", action="store_true", help="Add a sample catalog and load its feeds.")
+
+    def handle(self, *args: Any, host: str, port: int, workers: int, demo: bool, **options: Any) -> None:
+        server = _web_server(host, port)
+        prepare_broker()
+        stopped = threading.Event()
+        jobs = [sweep_until, *[keep_worker_until] * workers]
+        threads = [threading.Thread(target=job, args=[stopped], daemon=True) for job in jobs]
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            for thread in threads:
+                thread.start()
+            if demo:
+                install_demo()
+            self._announce(host, getattr(server, "effective_port", port))
+            connection.close()
+            server.run()
+        except KeyboardInterrupt:
+            pass
+        finally:
+            stopped.set()
+            for thread in threads:
+                thread.join(timeout=2)
+
+    def _announce(self, host: str, port: int) -> None:
+        if account := create_first_administrator():
+            self.stdout.write("Sign in with this account. Its password is shown only once.")
+            self.stdout.write("  Username: {}\n  Password: {}".format(*account))
+        address = f"[{host}]" if ":" in host else host
+        self.stdout.write(f"Loader Admin is at http://{address}:{port}/ (Ctrl-C stops it)")
+        self.stdout.flush()
+
+
+def _web_server(host: str, port: int) -> Any:
+    if "LOADER_ALLOWED_HOSTS" not in os.environ:
+        settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else host)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    limits = settings.LIMITS
+    largest = max(limits.csv_bytes, limits.spreadsheet_bytes, limits.document_bytes, limits.materialize_bytes)
+    try:
+        return waitress.create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=_THREADS,
+            ident="Loader Admin",
+            max_request_body_size=largest + MIB,
+            clear_untrusted_proxy_headers=not settings.SECURE_PROXY_SSL_HEADER,
+        )
+    except (OSError, ValueError, OverflowError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise Refused(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from None

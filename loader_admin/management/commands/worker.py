@@ -1,0 +1,47 @@
+import argparse
+import os
+import socket
+import sys
+import threading
+import warnings
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+
+from loader_admin.celery import app, prepare_broker
+from loader_admin.management.base import LoaderCommand
+
+
+class Command(LoaderCommand):
+    help = "Run a worker alone. It does one load at a time: start several for more."
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
+
+    def handle(self, *args: Any, supervised: bool, **options: Any) -> None:
+        if supervised:
+            threading.Thread(target=_end_with_supervisor, daemon=True).start()
+            warnings.simplefilter("ignore", SecurityWarning)
+        # So that the first load does not wait for the pipeline to be imported.
+        import loader_admin.services.loads.running  # noqa: F401
+
+        prepare_broker()
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        # The solo pool, because a process that has used Polars cannot be forked.
+        worker = app.Worker(
+            hostname=f"loader-admin-{os.getpid()}@{socket.gethostname()}",
+            pool_cls="solo",
+            concurrency=1,
+            quiet=supervised,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        )
+        worker.start()
+        sys.exit(worker.exitcode)
+
+
+def _end_with_supervisor() -> None:
+    """Standard input closes when `serve` ends, even by `kill -9`."""
+    os.read(0, 1)
+    os._exit(0)
