@@ -1,0 +1,23 @@
+"""Prints the table of docs/performance.md: python -m benchmarks WORKLOAD [NAME ...]"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import loads
+from benchmarks.harness import Workload
+
+BENCHMARKS = {run.__name__: run for run in (loads.six_steps,)}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("workload", type=Path, help=Workload.__doc__)
+parser.add_argument("names", nargs="*", help=f"Some of {', '.join(BENCHMARKS)}. All of them by default.")
+options = parser.parse_args()
+if unknown := set(options.names) - set(BENCHMARKS):
+    parser.error(f"There is no benchmark called {', '.join(unknown)}.")
+
+print("| Measure | Result |\n|---|---|")
+for name in options.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory(prefix="loader-admin-benchmark-") as scratch:
+        for measure, result in BENCHMARKS[name](Workload(options.workload, Path(scratch))):
+            print(f"| {measure} | {result} |", flush=True)
