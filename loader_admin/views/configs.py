@@ -1,3 +1,189 @@
-from django.urls import URLPattern
+"""Loader configs: their list, form, YAML and versions."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import Any, cast
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+from django.views.decorators.http import require_POST
+
+from loader_admin import models
+from loader_admin.access import Role, requires
+from loader_admin.forms.configs import LOAD_TYPES, NEW_LOADER, ConfigForm, ImportForm, offers
+from loader_admin.services.configs import delete_config, describe_changes, duplicate_config, save_config
+from loader_admin.services.configs_editing import ChangedMeanwhile, import_configs, save_edit
+from pipeline.config.base import Invalid
+from pipeline.config.loader import LoaderConfig
+from pipeline.config.yaml_text import read_yaml, write_yaml
+from pipeline.names import listing, quote
+
+VERSIONS_PER_PAGE = 25
+
+
+@requires()
+def config_list(request: HttpRequest) -> HttpResponse:
+    loaders = [(row, LOAD_TYPES[" ".join(row.definition["loadType"])]) for row in models.LoaderConfig.objects.all()]
+    return render(request, "configs/list.html", {"loaders": loaders})
+
+
+@requires(read=Role.ADMIN, write=Role.ADMIN)
+def new(request: HttpRequest) -> HttpResponse:
+    return _form_page(request, models.LoaderConfig(definition=NEW_LOADER))
+
+
+@requires(write=Role.ADMIN)
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    return _form_page(request, get_object_or_404(models.LoaderConfig, pk=pk))
+
+
+def _form_page(request: HttpRequest, config: models.LoaderConfig) -> HttpResponse:
+    form = ConfigForm(config.definition, request.POST if request.method == "POST" else None)
+    context = {"form": form, **offers(config)}
+    return _editor(request, config, "config-edit", "configs/form.html", context, form.parse, form.refuse)
+
+
+@requires(write=Role.ADMIN)
+def edit_yaml(request: HttpRequest, pk: int) -> HttpResponse:
+    config = get_object_or_404(models.LoaderConfig, pk=pk)
+    text = request.POST.get("yaml", write_yaml(config.definition))
+    errors: list[str] = []
+    return _editor(
+        request,
+        config,
+        "config-yaml",
+        "configs/yaml.html",
+        {"text": text, "errors": errors},
+        parse=lambda: LoaderConfig.parse(read_yaml(text, settings.LIMITS)),
+        refuse=lambda error: errors.extend(map(str, error.problems)),
+    )
+
+
+def _editor(
+    request: HttpRequest,
+    config: models.LoaderConfig,
+    url_name: str,
+    template: str,
+    context: dict[str, Any],
+    parse: Callable[[], LoaderConfig],
+    refuse: Callable[[Invalid], None],
+) -> HttpResponse:
+    """Show an editor, or save what it posts. Whatever cannot be saved is shown again as it was typed."""
+    context = {"config": config, "version": _latest_number(config), **context}
+    if request.method == "POST":
+        seen = request.POST.get("version", "")[:9]
+        context["version"] = int(seen) if seen.isdecimal() else 0
+        try:
+            saved = save_edit(config, parse(), _user(request), context["version"])
+        except Invalid as error:
+            refuse(error)
+        except ChangedMeanwhile as conflict:
+            context |= {"conflict": conflict, "version": conflict.latest.number}
+        else:
+            number = _latest_number(saved)
+            messages.success(
+                request, "Nothing has changed." if number == context["version"] else f"Saved as version {number}."
+            )
+            return redirect(url_name, saved.pk)
+    return render(request, template, context)
+
+
+@requires()
+def versions(request: HttpRequest, pk: int) -> HttpResponse:
+    config = get_object_or_404(models.LoaderConfig, pk=pk)
+    page = Paginator(config.versions.select_related("author"), VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
+    earlier = config.versions.all()[page.start_index() : page.end_index() + 1]
+    history = [
+        (version, describe_changes(before.definition, version.definition) if before else ["Created the loader."])
+        for version, before in zip_longest(page, earlier)
+    ]
+    return render(request, "configs/versions.html", {"config": config, "page": page, "history": history})
+
+
+@requires(write=Role.ADMIN)
+def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    """Shows a version. A POST restores it."""
+    old = get_object_or_404(models.ConfigVersion, config=get_object_or_404(models.LoaderConfig, pk=pk), number=number)
+    context = {"config": old.config, "old": old, "text": write_yaml(old.definition)}
+    context["changes"] = describe_changes(old.config.definition, old.definition)
+    if request.method == "POST":
+        try:
+            save_config(LoaderConfig.parse(old.definition), _user(request), old.config)
+        except Invalid as error:
+            context["errors"] = ["This version cannot be restored.", *error.problems]
+        else:
+            messages.success(request, f"Version {number} is restored.")
+            return redirect("config-versions", pk)
+    return render(request, "configs/version.html", context)
+
+
+@requires(write=Role.ADMIN)
+@require_POST
+def duplicate(request: HttpRequest, pk: int) -> HttpResponse:
+    copy = duplicate_config(get_object_or_404(models.LoaderConfig, pk=pk), _user(request))
+    messages.success(request, "This is the copy. Give it a name of its own.")
+    return redirect("config-edit", copy.pk)
+
+
+@requires(write=Role.ADMIN)
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    config = get_object_or_404(models.LoaderConfig, pk=pk)
+    delete_config(config)
+    messages.success(request, f"{quote(config.name)} is deleted.")
+    return redirect("config-list")
+
+
+@requires()
+def export(request: HttpRequest, pk: int) -> HttpResponse:
+    """As a set-up file, which `loader-admin apply` reads too."""
+    config = get_object_or_404(models.LoaderConfig, pk=pk)
+    disposition = content_disposition_header(True, f"{slugify(config.name, allow_unicode=True) or 'loader'}.yaml")
+    text = write_yaml({"loaderConfigs": [config.definition]})
+    return HttpResponse(text, "application/yaml; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+@requires(read=Role.ADMIN, write=Role.ADMIN)
+def import_file(request: HttpRequest) -> HttpResponse:
+    form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
+    if form.is_valid():
+        try:
+            document = read_yaml(form.cleaned_data["file"].read(settings.LIMITS.setup_bytes + 1), settings.LIMITS)
+            names = import_configs(document, _user(request), replace=form.cleaned_data["replace"])
+        except Invalid as error:
+            for problem in error.problems:
+                form.add_error("file", str(problem))
+        else:
+            messages.success(request, f"Imported {listing([quote(name) for name in names])}.")
+            return redirect("config-list")
+    return render(request, "configs/import.html", {"form": form})
+
+
+def _latest_number(config: models.LoaderConfig) -> int:
+    latest = config.versions.first() if config.pk else None
+    return latest.number if latest else 0
+
+
+def _user(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+urlpatterns = [
+    path("", config_list, name="config-list"),
+    path("new/", new, name="config-new"),
+    path("import/", import_file, name="config-import"),
+    path("<int:pk>/", edit, name="config-edit"),
+    path("<int:pk>/yaml/", edit_yaml, name="config-yaml"),
+    path("<int:pk>/versions/", versions, name="config-versions"),
+    path("<int:pk>/versions/<int:number>/", version, name="config-version"),
+    path("<int:pk>/duplicate/", duplicate, name="config-duplicate"),
+    path("<int:pk>/delete/", delete, name="config-delete"),
+    path("<int:pk>/export/", export, name="config-export"),
+]

@@ -1,0 +1,11 @@
+// A form with data-editor shows its errors, even in folded sections, and is not left with unsaved changes by accident.
+for (const form of document.querySelectorAll("[data-editor]")) {
+  for (const section of form.querySelectorAll("details:has(.field-error)")) section.open = true;
+  form.querySelector(".is-invalid")?.focus();
+
+  form.addEventListener("input", () => form.toggleAttribute("data-unsaved", true));
+  form.addEventListener("submit", () => form.removeAttribute("data-unsaved"));
+  addEventListener("beforeunload", (event) => {
+    if (form.hasAttribute("data-unsaved")) event.preventDefault();
+  });
+}

@@ -1,0 +1,37 @@
+// Adds, removes and moves the rows of forms/rows.html. Rows are posted in the page's order, whatever their numbers.
+(() => {
+  // Higher than the number of any row on the page, even one that came back from a refused save.
+  let nextNumber = Date.now();
+
+  // Each returns what takes the focus.
+  const actions = {
+    add(button) {
+      const group = button.closest("[data-rows]");
+      const list = group.querySelector(":scope > ol");
+      const blank = group.querySelector(":scope > template").innerHTML;
+      list.insertAdjacentHTML("beforeend", blank.replaceAll(group.dataset.rows, nextNumber++));
+      return list.lastElementChild.querySelector("input, select");
+    },
+    remove(button, row) {
+      const add = row.closest("[data-rows]").querySelector(":scope > button");
+      row.remove();
+      return add;
+    },
+    up(button, row) {
+      row.previousElementSibling?.before(row);
+      return button;
+    },
+    down(button, row) {
+      row.nextElementSibling?.after(row);
+      return button;
+    },
+  };
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-row-action]");
+    if (!button) return;
+    const { form } = button;
+    actions[button.dataset.rowAction](button, button.closest("li")).focus();
+    form.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+})();
