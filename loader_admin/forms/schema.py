@@ -17,7 +17,7 @@ MOST_PROBLEMS = 10
 
 
 def label_field(label: str = "Label", help_text: str = "") -> forms.CharField:
-    widget = forms.TextInput({"autofocus": True, "autocomplete": "off"})
+    widget = forms.TextInput({"autocomplete": "off"})
     return forms.CharField(label=label, max_length=200, help_text=help_text, widget=widget)
 
 

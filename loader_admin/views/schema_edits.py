@@ -22,6 +22,8 @@ def form_page(request: HttpRequest, form: SchemaForm, template: str, **context: 
     if url := form.submit():
         messages.success(request, "Saved.")
         return redirect(url)
+    first_to_mend = next((name for name in form.fields if name in form.errors), next(iter(form.fields)))
+    form.fields[first_to_mend].widget.attrs["autofocus"] = True
     # While the label is typed, the page asks for itself again to show the slug that it would get.
     proposal = form.propose_slug(request.POST.get("label") or request.GET.get("label", ""))
     return render(request, template, {"form": form, "proposal": proposal, **context})

@@ -8,10 +8,11 @@ from django.views.decorators.http import require_POST
 from loader_admin.access import Role, requires
 from loader_admin.forms.types import NewTypeForm, PropertyForm, RenameTypeForm
 from loader_admin.models import EntityType, Property
+from loader_admin.services.entities import MEMBER_TYPES
 from loader_admin.services.schema import remove_entity_type, remove_property
 from loader_admin.services.schema.tree import type_tree
 from loader_admin.views.schema_edits import archive, delete, form_page, posted
-from pipeline.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH
+from pipeline.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
 
 BUILT_IN = [
     (BUILT_IN_COLUMNS[slug], slug, meaning)
@@ -33,7 +34,13 @@ def type_detail(request: HttpRequest, pk: int) -> HttpResponse:
     entity_type = get_object_or_404(EntityType, pk=pk)
     tree = type_tree()
     subtypes = [branch for branch in tree.values() if branch.ancestors[-1:] == [entity_type]]
-    context = {"type": entity_type, "branch": tree[entity_type.path], "subtypes": subtypes, "built_in": BUILT_IN}
+    context = {
+        "type": entity_type,
+        "branch": tree[entity_type.path],
+        "subtypes": subtypes,
+        "built_in": BUILT_IN,
+        "is_listed": root_of(entity_type.path) not in MEMBER_TYPES,
+    }
     return render(request, "types/detail.html", context)
 
 

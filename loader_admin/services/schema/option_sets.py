@@ -20,9 +20,14 @@ def save_option_set(definition: OptionSet) -> models.OptionSet:
     option_set, _ = models.OptionSet.objects.get_or_create(slug=definition.slug, defaults={"name": definition.slug})
     update(option_set, name=definition.name or option_set.name)
     stored = {row.key: row for row in option_set.options.all()}
+    new = []
     for option in definition.options:
-        row = stored.get(option.key) or models.Option(option_set=option_set, key=option.key, label=option.key)
-        update(row, code=option.code or "", **label_and_archived(option))
+        values = {"code": option.code or "", **label_and_archived(option)}
+        if option.key in stored:
+            update(stored[option.key], **values)
+        else:
+            new.append(models.Option(option_set=option_set, key=option.key, **{"label": option.key, **values}))
+    models.Option.objects.bulk_create(new)
     return option_set
 
 

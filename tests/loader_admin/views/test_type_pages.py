@@ -3,6 +3,7 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
 from loader_admin.models import EntityType, Property, RecordCount
+from pipeline.schema import scope_of
 from tests.loader_admin.definitions import SHOP, apply, store
 
 
@@ -34,6 +35,14 @@ def test_the_tree_puts_subtypes_under_their_parent_and_sums_their_entities(clien
         ("color", 0),
     ]
     assertContains(page, "+ 5 inherited")
+
+
+@pytest.mark.parametrize("path", ["item:product", "custom-entity", "custom-entity:maker"])
+def test_a_type_with_entities_links_to_the_catalog(client, path):
+    RecordCount.objects.create(scope=scope_of(path), type_path=path, count=1)
+    url = reverse("entity-list", query={"type": path})
+    assertContains(client.get(of_type("type-detail", path)), url)
+    assert client.get(url).status_code == 200
 
 
 def test_a_redefined_property_is_own_and_not_inherited(client):
