@@ -51,6 +51,7 @@ def transform(runner: Runner) -> None:
         runner.run_stage(stage)
 
 
-def step_names(context: Context) -> list[str]:
-    """The steps of a load that runs to its end."""
-    return [PARSE, *(step.name for stage in stages(context) for step in stage.steps), COMPARE, UPSERT]
+def phases(context: Context) -> dict[str, list[str]]:
+    """The steps of a load that runs to its end, under the names by which it reports its progress."""
+    staged = {stage.title: [step.name for step in stage.steps] for stage in stages(context)}
+    return {PARSE: [PARSE], **staged, COMPARE: [COMPARE], UPSERT: [UPSERT]}

@@ -1,3 +1,31 @@
-from django.urls import URLPattern
+"""The first page: every loader, and how the latest loads went."""
 
-urlpatterns: list[URLPattern] = []
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+
+from loader_admin.access import requires
+from loader_admin.services.loads.overview import daily_outcomes, listed, loader_rows
+
+RECENT_PROCESSES = 6
+CHART_DAYS = 14
+
+
+@requires()
+def home(request: HttpRequest) -> HttpResponse:
+    loaders, recent, days = loader_rows(), list(listed()[:RECENT_PROCESSES]), daily_outcomes(CHART_DAYS)
+    shown = [*recent, *(last for _, last, _ in loaders if last)]
+    context = {
+        "loaders": loaders,
+        "recent": recent,
+        "days": list(days.items()),
+        "totals": sum(days.values(), Counter()),
+        "most_in_a_day": max(outcomes.total() for outcomes in days.values()),
+        "is_live": any(process.is_active for process in shown),
+    }
+    return render(request, "home/home.html", context)
+
+
+urlpatterns = [path("", home, name="home")]

@@ -1,3 +1,143 @@
-from django.urls import URLPattern
+"""Starting loads, following them and steering them."""
 
-urlpatterns: list[URLPattern] = []
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from loader_admin.access import Role, requires
+from loader_admin.forms.processes import ProcessFilter, StartForm
+from loader_admin.models import Feed, LoaderConfig, LoaderProcess
+from loader_admin.services.errors import Refused
+from loader_admin.services.loads import actions
+from loader_admin.services.loads.overview import listed
+from loader_admin.services.loads.snapshot import context_from
+from loader_admin.services.loads.timeline import timeline
+from loader_admin.services.storage import results_of
+from loader_admin.views.downloads import download
+from pipeline.codes import catalogue
+from pipeline.export.issues import issues_csv
+from pipeline.results.issue_list import IssueList, issue_groups
+
+PAGE_SIZE = 50
+GROUPS_SHOWN = 5
+EXAMPLES = 3
+
+
+@requires()
+def process_list(request: HttpRequest) -> HttpResponse:
+    chosen = ProcessFilter(request.GET, listed())
+    is_valid = chosen.form.is_valid()
+    page = Paginator(chosen.qs if is_valid else [], PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"form": chosen.form, "page": page, "is_live": any(process.is_active for process in page)}
+    return render(request, "processes/list.html", context, status=200 if is_valid else 400)
+
+
+@requires(Role.OPERATOR, Role.OPERATOR)
+@never_cache
+def start(request: HttpRequest) -> HttpResponse:
+    loaders = list(LoaderConfig.objects.values_list("pk", flat=True)[:2])
+    if request.method == "POST":
+        form = StartForm(request.POST, request.FILES)
+        if process := form.start(cast(User, request.user)):
+            return redirect("process-detail", process.pk)
+    else:
+        form = StartForm(initial={"config": loaders[0] if len(loaders) == 1 else request.GET.get("config")})
+    context = {"form": form, "has_loaders": bool(loaders)}
+    return render(request, "processes/start.html", context, status=400 if form.errors else 200)
+
+
+@requires()
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    process = get_object_or_404(LoaderProcess.objects.select_related("feed", "started_by", "config"), pk=pk)
+    rules = context_from(process.snapshot)
+    context = {
+        "process": process,
+        "timeline": timeline(process, rules),
+        "root_type": rules.config.root,
+        "failure_kind": catalogue().get(process.failure.get("code")),
+    }
+    return render(request, "processes/detail.html", context | ({} if process.is_active else _findings(process)))
+
+
+def _findings(process: LoaderProcess) -> dict[str, Any]:
+    results = results_of(process)
+    groups = issue_groups(results)
+    return {
+        "row_count": results.height(0) if results.steps else None,
+        "group_count": len(groups),
+        "problems": [(group, group.issues(results)[0:EXAMPLES]) for group in groups[:GROUPS_SHOWN]],
+        "has_error_rows": any(group.kind.area and not group.general for group in groups),
+    }
+
+
+@requires()
+def issues(request: HttpRequest, pk: int, number: int = 1) -> HttpResponse:
+    """All the issues of one cause. Causes are numbered from 1."""
+    process = get_object_or_404(listed(), pk=pk)
+    results = results_of(process)
+    groups = issue_groups(results)
+    if not groups:
+        return redirect("process-detail", pk)
+    if not 1 <= number <= len(groups):
+        raise Http404
+    group = groups[number - 1]
+    page = Paginator(group.issues(results), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"process": process, "groups": groups, "group": group, "page": page}
+    return render(request, "processes/issues.html", context)
+
+
+@requires()
+def issues_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    process = get_object_or_404(listed().exclude(results=""), pk=pk)
+    return download(issues_csv(IssueList(results_of(process))), f"process-{pk}-problems.csv")
+
+
+@requires()
+def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    feed = get_object_or_404(Feed.objects.exclude(file=""), processes=pk)
+    try:
+        content = feed.file.open("rb")
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(content, as_attachment=True, filename=feed.filename, content_type="application/octet-stream")
+
+
+@requires(write=Role.OPERATOR)
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    try:
+        actions.cancel(get_object_or_404(LoaderProcess, pk=pk))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("process-detail", pk)
+
+
+@requires(write=Role.OPERATOR)
+@require_POST
+def rerun(request: HttpRequest, pk: int) -> HttpResponse:
+    process = get_object_or_404(LoaderProcess, pk=pk)
+    try:
+        process = actions.rerun(process, cast(User, request.user))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+    return redirect("process-detail", process.pk)
+
+
+urlpatterns = [
+    path("", process_list, name="process-list"),
+    path("start/", start, name="process-start"),
+    path("<int:pk>/", detail, name="process-detail"),
+    path("<int:pk>/issues/", issues, name="process-issues"),
+    path("<int:pk>/issues/<int:number>/", issues, name="process-issues"),
+    path("<int:pk>/issues/file/", issues_file, name="process-issues-file"),
+    path("<int:pk>/file/", raw_file, name="process-file"),
+    path("<int:pk>/cancel/", cancel, name="process-cancel"),
+    path("<int:pk>/rerun/", rerun, name="process-rerun"),
+]

@@ -1,0 +1,37 @@
+"""Processes in lists and in sums."""
+
+from collections import Counter
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import TruncDate
+from django.utils import timezone
+
+from loader_admin.models import LoaderConfig, LoaderProcess, Status
+
+
+def listed() -> QuerySet[LoaderProcess]:
+    """Without the columns that grow with the schema or the file."""
+    large = ("snapshot", "source", "headers", "baseline", "assortments", "projects", "feed__column_mappings")
+    return LoaderProcess.objects.select_related("feed", "started_by").defer(*large)
+
+
+def loader_rows() -> list[tuple[LoaderConfig, LoaderProcess | None, int]]:
+    """Each loader with its latest process, and how many of its loads wait for review."""
+    latest = Subquery(LoaderProcess.objects.filter(config=OuterRef("pk")).values("pk")[:1])
+    latest_ids = LoaderConfig.objects.annotate(latest=latest).values("latest")
+    last = {process.config_id: process for process in listed().filter(pk__in=latest_ids)}
+    waiting = Counter(LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW).values_list("config", flat=True))
+    return [(loader, last.get(loader.pk), waiting[loader.pk]) for loader in LoaderConfig.objects.only("name")]
+
+
+def daily_outcomes(days: int) -> dict[date, Counter[str]]:
+    """How many of each day's processes have completed, have failed, or did neither. Today comes last."""
+    first = timezone.localdate() - timedelta(days - 1)
+    outcomes: dict[date, Counter[str]] = {first + timedelta(offset): Counter() for offset in range(days)}
+    started = LoaderProcess.objects.filter(created_at__gte=timezone.make_aware(datetime.combine(first, time.min)))
+    by_day = started.annotate(day=TruncDate("created_at")).values_list("day", "status").annotate(Count("pk"))
+    for day, status, count in by_day:
+        outcome = status.lower() if status in (Status.COMPLETED, Status.FAILED) else "other"
+        outcomes.setdefault(day, Counter())[outcome] += count
+    return outcomes
