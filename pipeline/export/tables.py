@@ -1,6 +1,9 @@
 """Frames of text as a CSV or xlsx file in which no text can run as a formula."""
 
+import codecs
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +25,7 @@ _NUMBER = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 _FORMULA = r"^\s*('*[=+@-])"
 # A spreadsheet's number holds this many digits. A longer one is written as text.
 _EXACT_DIGITS = 15
+_SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
 
 
 class TooLarge(Exception):
@@ -31,15 +35,29 @@ class TooLarge(Exception):
         super().__init__(f"{what} Choose CSV, which has no such limit.")
 
 
+@dataclass(frozen=True)
+class Layout:
+    """Where and how the table stands in its file, for a reader whose settings expect that."""
+
+    header_row: int = 1
+    delimiter: str = ","
+    encoding: str = "utf-8"
+    sheet: str | None = None
+
+
 def write_table(
-    format: str, header: Sequence[str], frames: Iterable[pl.DataFrame], numbers: Numbers = ()
+    format: str,
+    header: Sequence[str],
+    frames: Iterable[pl.DataFrame],
+    numbers: Numbers = (),
+    layout: Layout | None = None,
 ) -> Iterator[bytes]:
     """The file, piece by piece. A frame's columns stand under the header in order; further ones are only for masks.
 
     Every cell is text, except those of `numbers` that are plain numbers such as `-12.5`.
     """
     blocks = (_with_masks(frame, len(header), numbers) for frame in frames if frame.height)
-    return {"csv": _csv, "xlsx": _xlsx}[format](header, blocks)
+    return {"csv": _csv, "xlsx": _xlsx}[format](header, blocks, layout or Layout())
 
 
 _Block = tuple[pl.DataFrame, pl.DataFrame]
@@ -52,27 +70,31 @@ def _with_masks(frame: pl.DataFrame, width: int, numbers: Numbers) -> _Block:
     return cells, pl.DataFrame([(cells[mask.name].str.contains(_NUMBER) & mask).fill_null(False) for mask in marked])
 
 
-def _csv(header: Sequence[str], blocks: Iterable[_Block]) -> Iterator[bytes]:
+def _csv(header: Sequence[str], blocks: Iterable[_Block], layout: Layout) -> Iterator[bytes]:
+    encode = codecs.getincrementalencoder(layout.encoding)(errors="replace").encode
     # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
-    yield "\ufeff".encode() + _csv_lines(pl.DataFrame([list(header)], orient="row"), pl.DataFrame())
+    mark = "\ufeff" if codecs.lookup(layout.encoding).name == "utf-8" else ""
+    titles = _csv_lines(pl.DataFrame([list(header)], orient="row"), pl.DataFrame(), layout.delimiter)
+    yield encode(mark + "\r\n" * (layout.header_row - 1) + titles)
     for cells, is_number in blocks:
-        yield _csv_lines(cells, is_number)
+        yield encode(_csv_lines(cells, is_number, layout.delimiter))
 
 
-def _csv_lines(cells: pl.DataFrame, is_number: pl.DataFrame) -> bytes:
+def _csv_lines(cells: pl.DataFrame, is_number: pl.DataFrame, delimiter: str) -> str:
+    special = f'[",;\t\r\n\\x{ord(delimiter):02x}]'
     fields = []
     for place, name in enumerate(cells.columns):
         text = pl.nth(place)
         safe = text.str.replace(_FORMULA, "'$1")
         # Spreadsheets in many countries split on semicolons, which would let a formula start inside a cell.
-        field = pl.when(safe.str.contains('[",;\t\r\n]')).then('"' + safe.str.replace_all('"', '""') + '"')
+        field = pl.when(safe.str.contains(special)).then('"' + safe.str.replace_all('"', '""') + '"')
         if name in is_number:
             field = field.when(is_number[name]).then(text)
         fields.append(field.otherwise(safe).fill_null(""))
-    return cells.select((pl.concat_str(fields, separator=",") + "\r\n").str.join("")).item().encode()
+    return cells.select((pl.concat_str(fields, separator=delimiter) + "\r\n").str.join("")).item()
 
 
-def _xlsx(header: Sequence[str], blocks: Iterable[_Block]) -> Iterator[bytes]:
+def _xlsx(header: Sequence[str], blocks: Iterable[_Block], layout: Layout) -> Iterator[bytes]:
     from xlsxwriter import Workbook
 
     if len(header) > SHEET_COLUMNS:
@@ -80,13 +102,13 @@ def _xlsx(header: Sequence[str], blocks: Iterable[_Block]) -> Iterator[bytes]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.xlsx")
         with Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as workbook:
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
+            sheet = workbook.add_worksheet(layout.sheet if _SHEET_NAME.fullmatch(layout.sheet or "") else None)
+            sheet.freeze_panes(layout.header_row, 0)
             bold = workbook.add_format({"bold": True})
             for place, title in enumerate(header):
                 sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
-                _write_text(sheet, 0, place, title, bold)
-            written = 1
+                _write_text(sheet, layout.header_row - 1, place, title, bold)
+            written = layout.header_row
             for cells, is_number in blocks:
                 _check_fit(header, cells, written)
                 _write_rows(sheet, written, cells, is_number)

@@ -1,0 +1,114 @@
+"""The rows with errors, as a file that the same loader reads in the same way once they are mended."""
+
+import codecs
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from pipeline.codes.reading import EXTRA_CELLS
+from pipeline.config.source import Source
+from pipeline.export.tables import Layout, write_table
+from pipeline.issues import located
+from pipeline.results.issue_list import IssueList, chunk_errors
+from pipeline.results.reader import Results
+from pipeline.table import Column, Kind, Table, cell_value, is_one_of, map_distinct
+from pipeline.values.dates import DateParser, written_date
+
+# It stands first, so that cells beyond the last header stay there, and shifting cells to mend a row leaves it alone.
+REASONS = "What to mend"
+_BEYOND = ""
+_LONGEST_REASONS = 10_000
+# `1.250` or `2,400`, with the mark left open.
+_TWO_WAY_NUMBER = r"(^|[^0-9.,])([1-9][0-9]{{0,2}})[{}]([0-9]{{3}})\b([^.,]|$)"
+
+
+def error_file(results: Results, stated: Source, used: Mapping[str, Any]) -> tuple[str, Iterator[bytes]]:
+    """The file's extension and content. `stated` are the loader's settings, and `used` what the load went by."""
+    tables = _error_tables(results, stated, used.get("columns", {}))
+    encoding = stated.encoding or "utf-8"
+    if used.get("format") in ("json", "xml"):
+        # No table can hold their lists, nor tell an absent cell from an empty one.
+        return "json", codecs.iterencode(_json(tables), encoding, errors="replace")
+
+    names = [column.name for column in results.steps[results.steps[-1].origin].columns if column.name != REASONS]
+    header = [REASONS, *names, *([_BEYOND] if IssueList(results, code=EXTRA_CELLS.code) else [])]
+    frames = (_frame(table, header) for table in tables)
+    layout = Layout(header_row=stated.header_row or 1)
+    places = range(len(header))
+    if used.get("format") == "spreadsheet":
+        typed = [pl.col(f"typed {place}").alias(str(place)) for place in places]
+        return "xlsx", write_table("xlsx", header, frames, typed, replace(layout, sheet=stated.sheet))
+    delimiter = stated.delimiter or (";" if used.get("delimiter") == ";" else ",")
+    layout = replace(layout, delimiter=delimiter, encoding=encoding)
+    return "csv", write_table("csv", header, frames, list(map(str, places)), layout)
+
+
+def _error_tables(results: Results, stated: Source, choices: Mapping[str, Mapping[str, str]]) -> Iterator[Table]:
+    last = len(results.steps) - 1
+    origin = results.steps[last].origin
+    for chunk in range(len(results.steps[origin].chunks)):
+        errors = chunk_errors(results, last, chunk)
+        if errors.is_empty():
+            continue
+        table = results.table(origin, chunk).without([REASONS])
+        table = table.filter(is_one_of(table.rows, errors["row"]))
+        reasons: dict[int, list[str]] = {row: [] for row in table.rows}
+        for message, row, name in errors.select("message", "row", "column").iter_rows():
+            reasons[row].append(located(message, row, name))
+        beyond = dict(errors.filter(code=EXTRA_CELLS.code).select("row", "value").iter_rows())
+        texts = {
+            REASONS: [" ".join(messages)[:_LONGEST_REASONS] for messages in reasons.values()],
+            _BEYOND: [beyond.get(row) for row in reasons],
+        }
+        columns = {
+            name: _one_way(column, stated, choices.get(name, {}), results.evidence.get(name, {}))
+            for name, column in table.columns.items()
+        }
+        yield Table.from_text(reasons, texts).with_columns(columns)
+
+
+def _one_way(column: Column, stated: Source, chosen: Mapping[str, str], evidence: Mapping[str, list[str]]) -> Column:
+    """Spells out the numbers and dates that only the file's other rows made clear, since those rows are left out."""
+    text = column.text
+    if not stated.decimal_separator and (mark := chosen.get("decimalSeparator")):
+        grouping = "." if mark == "," else ","
+        text = text.str.replace_all(_TWO_WAY_NUMBER.format(grouping), "${1}${2}${3}${4}")
+        text = text.str.replace_all(_TWO_WAY_NUMBER.format(mark), "${1}${2}" + mark + "${3}0${4}")
+    if not stated.date_order and (orders := evidence.get("date_orders")):
+        dates = DateParser(None, frozenset(orders))
+        text = map_distinct(text, lambda typed: _one_way_date(typed, dates))
+    return column.put(column.is_kind(Kind.RAW), text)
+
+
+def _one_way_date(typed: str, dates: DateParser) -> str:
+    written = written_date(typed)
+    if written and written.separator and len(written.readings) > 1 and (order := dates.order(written.separator)):
+        return written.readings[order].isoformat()
+    return typed
+
+
+def _frame(table: Table, header: list[str]) -> pl.DataFrame:
+    """Columns go by their place, since a header may look like a pattern to Polars."""
+    columns = list(enumerate(table[name] for name in header))
+    cells = {str(place): column.shown() for place, column in columns}
+    return pl.DataFrame(cells | {f"typed {place}": column.is_kind(Kind.CANONICAL) for place, column in columns})
+
+
+def _json(tables: Iterable[Table]) -> Iterator[str]:
+    yield "["
+    for position, table in enumerate(tables):
+        columns = [_members(name, column) for name, column in table.without([_BEYOND]).columns.items()]
+        records = (", ".join(filter(None, members)) for members in zip(*columns, strict=True))
+        yield ("," if position else "") + ",".join(f"\n{{{record}}}" for record in records)
+    yield "\n]\n"
+
+
+def _members(name: str, column: Column) -> Iterator[str | None]:
+    key = json.dumps(name, ensure_ascii=False)
+    for text, kind in zip(column.text, column.kind, strict=True):
+        # A number keeps its digits.
+        value = text if kind == Kind.CANONICAL else json.dumps(cell_value(text, kind), ensure_ascii=False)
+        yield None if kind == Kind.ABSENT else f"{key}: {value}"

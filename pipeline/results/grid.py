@@ -1,0 +1,129 @@
+"""A few rows as a page draws them: each cell beside what it was, with its issues. `steps/grid.html` draws one."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import polars as pl
+
+from pipeline.issues import ERROR, ISSUE_SCHEMA
+from pipeline.results.changes import changed_cells, predecessors
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Table
+
+# A cell may hold a megabyte, and a page thousands of cells.
+_MOST_CHARACTERS = 5_000
+_FITTING_CHARACTERS = 28
+_FILLED: dict[int, str] = {Kind.BOOLEAN: "boolean", Kind.LIST: "list"}
+_BLANK: dict[int, str] = {Kind.REFUSED: "refused", Kind.ABSENT: "absent"}
+
+
+class Value(NamedTuple):
+    form: str  # text, boolean, list, empty, absent or refused
+    text: str = ""
+    members: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, text: str | None, kind: int) -> Self:
+        if text is None:
+            return cls(_BLANK.get(kind, "empty"))
+        if len(text) > _MOST_CHARACTERS:
+            text = f"{text[:_MOST_CHARACTERS]}… ({len(text):,} characters in all)"
+        members = tuple(text.split(MEMBER_SEPARATOR)) if kind == Kind.LIST else ()
+        return cls(_FILLED.get(kind, "text"), ", ".join(members) or text, members)
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.text) > _FITTING_CHARACTERS or "\n" in self.text
+
+
+class Note(NamedTuple):
+    severity: str
+    message: str
+
+
+class Heading(NamedTuple):
+    name: str
+    renamed_from: str | None = None
+    is_new: bool = False
+
+
+@dataclass
+class Cell:
+    row: int
+    column: str
+    value: Value
+    changed: bool = False
+    old: Value | None = None  # None in a column that is new
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def state(self) -> str:
+        """The gravest of error, warning and changed, or nothing."""
+        if self.notes:
+            return ERROR if any(note.severity == ERROR for note in self.notes) else self.notes[0].severity
+        return "changed" if self.changed else ""
+
+
+@dataclass
+class Row:
+    number: int
+    cells: list[Cell]
+    notes: list[Note]  # about the row, or about a column that is not drawn
+    skipped: bool
+
+
+@dataclass
+class Grid:
+    headings: list[Heading]
+    rows: list[Row]
+
+    @classmethod
+    def of(
+        cls,
+        after: Table,
+        before: Table | None = None,
+        issues: pl.DataFrame | None = None,
+        skipped: Collection[int] = (),
+        sources: Mapping[str, str | None] | None = None,
+    ) -> Self:
+        """`before` has the same rows. `sources` names each column's predecessor in it, where `base` does not."""
+        before = after if before is None else before
+        sources = predecessors(before, after) if sources is None else sources
+        notes: dict[tuple[int, str | None], list[Note]] = defaultdict(list)
+        headers = {name: column.header for name, column in after.columns.items()}
+        for issue in placed(ISSUE_SCHEMA.to_frame() if issues is None else issues, headers).iter_rows(named=True):
+            subject = f"{issue['column']}: " if issue["column"] and not issue["place"] else ""
+            notes[issue["row"], issue["place"]].append(Note(issue["severity"], subject + issue["message"]))
+        rows = [Row(number, [], notes[number, None], number in skipped) for number in after.rows]
+        for name, column in after.columns.items():
+            source = sources[name]
+            old = None if source is None else before.columns.get(source, column)
+            for row, value, (changed, was) in zip(rows, _values(column), _changes(old, column), strict=True):
+                row.cells.append(Cell(row.number, name, value, changed, was, notes.get((row.number, name), [])))
+        return cls([heading(name, sources[name]) for name in after.columns], rows)
+
+
+def heading(name: str, source: str | None) -> Heading:
+    return Heading(name, None if source == name else source, source is None)
+
+
+def placed(issues: pl.DataFrame, headers: Mapping[str, str | None]) -> pl.DataFrame:
+    """Adds `place`: the column that an issue names, else one whose values came from the same header."""
+    by_header = {header: name for name, header in headers.items() if header}
+    named = pl.when(pl.col("name").is_in(list(headers))).then("name")
+    return issues.with_columns(
+        place=named.otherwise(pl.col("column").replace_strict(by_header, default=None, return_dtype=pl.String))
+    )
+
+
+def _values(column: Column) -> list[Value]:
+    return list(map(Value.of, column.text.to_list(), column.kind.to_list()))
+
+
+def _changes(old: Column | None, new: Column) -> list[tuple[bool, Value | None]]:
+    mask = changed_cells(old, new)
+    if mask is None:
+        return [(False, None)] * len(new)
+    was = [None] * len(new) if old is None else _values(old)
+    return [(changed, value if changed else None) for changed, value in zip(mask.to_list(), was, strict=True)]

@@ -1,0 +1,100 @@
+import csv
+import io
+import json
+from datetime import date
+
+import pytest
+import xlsxwriter
+from python_calamine import CalamineWorkbook
+
+from loader_admin.services.loads.snapshot import context_from
+from loader_admin.services.storage import results_of
+from pipeline.results.error_file import REASONS, error_file
+from tests.loading import configure, issues, load, stored
+
+pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
+
+
+def errors_of(process):
+    extension, pieces = error_file(results_of(process), context_from(process.snapshot).source, process.source)
+    return extension, b"".join(pieces)
+
+
+def lines(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def test_holds_only_the_rows_with_errors_and_every_reason():
+    _, content = errors_of(load("sku,name,price,stock\nA,Jar,1,1\nB,=1+1,ask,few\nC,Pot,-3,1\n"))
+    header, row = lines(content)
+    assert header == [REASONS, "sku", "name", "price", "stock"]
+    assert row[1:] == ["B", "'=1+1", "ask", "few"]
+    assert 'Row 3, "price"' in row[0]
+    assert 'Row 3, "stock"' in row[0]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8"])
+def test_a_mended_csv_loads_under_the_same_settings(encoding):
+    source = {"delimiter": "|", "encoding": encoding, "headerRow": 3, "decimalSeparator": ","}
+    configure(onRowError="skip", source=source)
+    text = 'Prices\n\nsku|name|price|stock\nA|Jar|1|1\nB|"=Café | ""bar"""|1.250|many\n'
+    _, content = errors_of(load(text.encode(encoding)))
+    assert load(content.decode(encoding).replace("|many", "|7").encode(encoding)).counts["created"] == 1
+    assert stored()["B"].items() >= {"name": '=Café | "bar"', "price": 1250, "stock": 7}.items()
+
+
+@pytest.mark.parametrize(
+    ("clear", "doubtful", "meant"),
+    [("7,5", "1.250", 1250), ("7,5", "2,400", 2.4), ("7.5", "2,400", 2400), ("7.5", "€1.250", 1.25)],
+)
+def test_what_other_rows_made_clear_stays_clear(clear, doubtful, meant):
+    configure(onRowError="skip")
+    text = f"sku;name;price;launch;stock\nA;Jar;{clear};03/30/2026;1\nB;Mug;{doubtful};04.05.2026;many\n"
+    _, content = errors_of(load(text + "C;Pot;1;04/05/2026;many\n"))
+    load(content.replace(b";many", b";7"))
+    assert stored()["B"].items() >= {"price": meant, "launch": "2026-05-04"}.items()
+    assert stored()["C"]["launch"] == "2026-04-05"
+
+
+def test_cells_beyond_the_header_stay_an_error_until_mended():
+    configure(onRowError="skip")
+    _, content = errors_of(load("sku,name,price\nA,Jar,1\nB,Mug, large,4\n"))
+    again = load(content)
+    assert [issue["code"] for issue in issues(again, "error")] == ["extra-cells"]
+    assert lines(errors_of(again)[1])[0] == lines(content)[0]
+    load(content.replace(b"Mug,large", b"Large mug"))
+    assert stored()["B"].items() >= {"name": "Large mug", "price": 4}.items()
+
+
+def book(rows):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"default_date_format": "dd/mm/yyyy"}) as workbook:
+        sheet = workbook.add_worksheet("Prices")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return content.getvalue()
+
+
+def test_a_spreadsheet_keeps_its_sheet_and_typed_cells():
+    configure(onRowError="skip", source={"sheet": "Prices", "headerRow": 2, "decimalSeparator": ","})
+    header = ["sku", "name", "price", "weight", "launch", "active", "stock"]
+    rows = [["Spring"], header, ["007", "Mug", 1.125, "1.250", date(2026, 4, 5), True, "many"]]
+    extension, content = errors_of(load(book(rows), filename="feed.xlsx"))
+    cells = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("Prices").to_python(False)
+    cells[2][-1] = 7
+    assert extension == "xlsx"
+    load(book(cells), filename="mended.xlsx")
+    meant = {"price": 1.125, "weight": {"value": 1250, "unit": "kg"}, "launch": "2026-04-05", "active": True}
+    assert stored()["007"].items() >= meant.items()
+
+
+def test_json_keeps_numbers_lists_and_absent_cells():
+    configure(onRowError="skip", source={"decimalSeparator": ","})
+    load("sku,name,brand\nB,Mug,Kiln\n")
+    records = [
+        {"sku": "A", "name": "Jar", "brand": "Oak", "stock": "many"},
+        {"sku": "B", "name": "Mug", "price": 1.125, "materials": ["Oak, oiled", "Steel"], "stock": "many"},
+    ]
+    _, content = errors_of(load(json.dumps(records), filename="feed.json"))
+    load(content.replace(b': "many"', b": 7"), filename="mended.json")
+    assert stored()["B"].items() >= {"brand": "Kiln", "price": 1.125, "materials": ["oiled", "steel"]}.items()
