@@ -22,7 +22,7 @@ from pipeline.results.error_file import error_file
 from pipeline.results.grid import Grid
 from pipeline.results.reader import Results
 from pipeline.results.step_file import step_file, step_filename
-from pipeline.results.step_rows import StepRows, find_column, removed_columns
+from pipeline.results.step_rows import StepRows, changed_columns, find_column, removed_columns
 
 # A wide table gets fewer rows on a page, to keep the page light.
 _PAGE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 1_500, 10, 50
@@ -70,6 +70,7 @@ def step_detail(request: HttpRequest, process: LoaderProcess, results: Results, 
         "general": results.issues(entry.general).sort("severity", maintain_order=True).to_dicts(),
         "height": results.height(step),
         "full_height": results.height(entry.origin),
+        "changed": changed_columns(results, step),
         "added": [heading.name for heading in headings if heading.is_new],
         "renamed": [f"{heading.renamed_from} → {heading.name}" for heading in headings if heading.renamed_from],
         "removed": removed_columns(results, step),

@@ -87,7 +87,7 @@ def _csv_lines(cells: pl.DataFrame, is_number: pl.DataFrame, delimiter: str) -> 
         text = pl.nth(place)
         safe = text.str.replace(_FORMULA, "'$1")
         # Spreadsheets in many countries split on semicolons, which would let a formula start inside a cell.
-        field = pl.when(safe.str.contains(special)).then('"' + safe.str.replace_all('"', '""') + '"')
+        field: Any = pl.when(safe.str.contains(special)).then('"' + safe.str.replace_all('"', '""') + '"')
         if name in is_number:
             field = field.when(is_number[name]).then(text)
         fields.append(field.otherwise(safe).fill_null(""))

@@ -59,7 +59,7 @@ def _error_tables(results: Results, stated: Source, choices: Mapping[str, Mappin
         for message, row, name in errors.select("message", "row", "column").iter_rows():
             reasons[row].append(located(message, row, name))
         beyond = dict(errors.filter(code=EXTRA_CELLS.code).select("row", "value").iter_rows())
-        texts = {
+        texts: dict[str, list[str | None]] = {
             REASONS: [" ".join(messages)[:_LONGEST_REASONS] for messages in reasons.values()],
             _BEYOND: [beyond.get(row) for row in reasons],
         }

@@ -1,5 +1,6 @@
 """A step's rows under the filters of its page. Only the chunks that hold the rows in view are read whole."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,14 @@ def removed_columns(results: Results, step: int) -> list[str]:
         return []
     kept = set(column_sources(results, step).values())
     return [column.name for column in results.steps[step - 1].columns if column.name not in kept]
+
+
+def changed_columns(results: Results, step: int) -> list[tuple[str, int]]:
+    """How many cells changed in each column, the most first."""
+    counts: Counter[str] = Counter()
+    for chunk in results.steps[step].chunks:
+        counts.update(chunk.changed)
+    return counts.most_common()
 
 
 def find_column(results: Results, step: int, name: str) -> str | None:

@@ -31,6 +31,7 @@ def test_old_values_and_issues_are_shown_and_filters_are_kept(get):
     page = get("step-detail", process.pk, CONSTRUCT, show="issues", page=1).text
     assert 'data-row="3" data-column="price" class="is-error"' in page
     assert "was ask" in page
+    assert '?show=changed&amp;column=price">price</a> (2)' in page
     assert 'data-row="2"' not in page
     assert f'{reverse("step-detail", args=[process.pk, CONSTRUCT - 1])}?show=issues"' in page
 

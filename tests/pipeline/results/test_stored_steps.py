@@ -75,6 +75,8 @@ def test_a_later_format_is_refused():
     ("filters", "numbers"),
     [
         ({}, [2, 3, 5, 6]),
+        ({"show": CHANGED}, [3, 5]),
+        ({"show": ISSUES}, [3]),
         ({"show": CHANGED, "column": "price"}, [3, 5]),
         ({"show": CHANGED, "column": "price", "row": 5}, [5]),
         ({"show": CHANGED, "column": "price", "row": 2}, []),
