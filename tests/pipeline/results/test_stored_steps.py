@@ -75,7 +75,7 @@ def test_a_later_format_is_refused():
     ("filters", "numbers"),
     [
         ({}, [2, 3, 5, 6]),
-        ({"show": CHANGED}, [3, 5]),
+        ({"show": CHANGED}, [2, 3, 5, 6]),  # every id gets its prefix
         ({"show": ISSUES}, [3]),
         ({"show": CHANGED, "column": "price"}, [3, 5]),
         ({"show": CHANGED, "column": "price", "row": 5}, [5]),
@@ -119,3 +119,8 @@ def test_a_column_and_an_id_are_followed_through_the_steps(results):
     assert find_column(results, 0, "launch") == "Launch Date"
     assert find_column(results, len(results.steps) - 1, "Launch Date") == "launch"
     assert [row.number for row in StepRows(results, 0, ids=["k:C"])[0:9]] == [5]
+
+
+def test_changed_rows_are_those_with_a_change_in_any_column(results):
+    rows = StepRows(results, position(results, "Transform by Types (with warnings)"), show=CHANGED)
+    assert [(row.number, [cell.column for cell in row.cells if cell.changed]) for row in rows[0:9]] == [(5, ["region"])]
