@@ -5,7 +5,7 @@ import re
 import polars as pl
 from django.db.models import Q
 
-from loader_admin.models import LoaderConfig
+from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.entities import IS_OPTION
 from loader_admin.services.errors import Refused
 from pipeline.catalog import stored
@@ -31,7 +31,8 @@ def written_by(loader: LoaderConfig) -> Q:
 
 
 def options_of(family_id: str) -> Q:
-    return IS_OPTION & Q(parent=family_id)
+    # As a subquery, or SQLite would walk every item in order to spare itself a sort.
+    return Q(federated_id__in=Record.objects.filter(IS_OPTION, parent=family_id).values("federated_id"))
 
 
 def with_value(prop: Property, typed: str, schema: Schema) -> Q:
