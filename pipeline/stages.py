@@ -7,6 +7,7 @@ from pipeline import construct
 from pipeline.catalog.plan import COMPARE
 from pipeline.context import Context, Stage, Step
 from pipeline.issues import Report
+from pipeline.normalize import NORMALIZATION
 from pipeline.preprocess import SIX_STEPS
 from pipeline.read import read_file
 from pipeline.runner import Runner
@@ -39,6 +40,7 @@ class FileRows:
 
 def stages(context: Context) -> list[Stage]:
     return [
+        *(NORMALIZATION if context.adapter else ()),
         Stage(VALIDATE, (Step(VALIDATE, validate),)),
         Stage("Preprocess", SIX_STEPS, survey=construct.survey),
         Stage(CONSTRUCT, (Step(CONSTRUCT, construct.construct),)),

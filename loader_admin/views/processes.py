@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from loader_admin.access import Role, requires
 from loader_admin.forms.processes import ProcessFilter, StartForm
-from loader_admin.models import Feed, LoaderConfig, LoaderProcess
+from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
 from loader_admin.services.loads.overview import listed
@@ -72,9 +72,14 @@ def _findings(process: LoaderProcess) -> dict[str, Any]:
     return {
         "row_count": results.height(0) if results.steps else None,
         "group_count": len(groups),
-        "problems": [(group, group.issues(results)[0:EXAMPLES]) for group in groups[:GROUPS_SHOWN]],
+        "problems": [(group, _examples(group.issues(results))) for group in groups[:GROUPS_SHOWN]],
         "has_error_rows": any(group.kind.area and not group.general for group in groups),
     }
+
+
+def _examples(issues: IssueList) -> list[dict[str, Any]]:
+    """A few with different messages. They come from one stored file, however many hold the rest."""
+    return next(issues.frames()).unique("message", keep="first", maintain_order=True).head(EXAMPLES).to_dicts()
 
 
 @requires()
@@ -88,7 +93,7 @@ def issues(request: HttpRequest, pk: int, number: int = 1) -> HttpResponse:
     if not 1 <= number <= len(groups):
         raise Http404
     group = groups[number - 1]
-    page = Paginator(group.issues(results), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(cast(list[dict], group.issues(results)), PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"process": process, "groups": groups, "group": group, "page": page}
     return render(request, "processes/issues.html", context)
 
@@ -101,7 +106,9 @@ def issues_file(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @requires()
 def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    feed = get_object_or_404(Feed.objects.exclude(file=""), processes=pk)
+    feed = get_object_or_404(listed(), pk=pk).feed
+    if not feed or not feed.file:
+        raise Http404
     try:
         content = feed.file.open("rb")
     except FileNotFoundError:

@@ -36,7 +36,7 @@ def timeline(process: LoaderProcess, context: Context) -> list[Entry]:
     ran = {step["name"]: _ran(process, number) for number, step in enumerate(process.steps, start=1)}
     planned = {} if process.undoes_id else phases(context)
     entries = [
-        _phase(title, [ran.pop(name, None) or Entry(name, _state_ahead(process, title)) for name in names])
+        _phase(title, [ran.pop(name, Entry(name, _state_ahead(process, title))) for name in names])
         for title, names in planned.items()
     ]
     return [*entries, *ran.values()]
