@@ -60,6 +60,7 @@ def test_an_entity_shows_labels_units_and_safe_links(reader):
         assert shown in page
     assert 'href="/catalog/entity/?scope=custom-entity%3Amaker&amp;id=M1"' in page
     assert 'href="javascript' not in page
+    assert f'href="/processes/{Record.objects.get(federated_id=CHAIR["federatedId"]).last_process_id}/"' in page
 
 
 def test_families_and_options_show_each_other(reader):
