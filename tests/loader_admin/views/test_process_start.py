@@ -58,7 +58,7 @@ def test_an_error_is_beside_its_field(send, given, message):
 
 def test_a_file_over_the_limit_is_refused(send, settings):
     settings.LIMITS = replace(settings.LIMITS, csv_bytes=5)
-    assert "feed.csv" in send().context["form"].errors["file"][0]
+    assert "larger than the limit" in send().context["form"].errors["file"][0]
     assert not Feed.objects.exists()
 
 
