@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import loads
 from benchmarks.harness import Workload
 
-BENCHMARKS = {run.__name__: run for run in (loads.six_steps,)}
+BENCHMARKS = {run.__name__: run for run in (loads.six_steps, loads.all_steps)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("workload", type=Path, help=Workload.__doc__)

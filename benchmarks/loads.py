@@ -14,3 +14,9 @@ def six_steps(workload: Workload) -> Iterator[tuple[str, str]]:
     config["federatedMappings"] |= {slug: header for header, slug in adapter["columnMappings"].items()}
     runs = [workload.site(setup).load(workload.feed(ROWS)) for _ in range(3)]
     yield "100,000 new rows, no adapter (six steps)", median(runs).describe(ROWS)
+
+
+def all_steps(workload: Workload) -> Iterator[tuple[str, str]]:
+    sites = [workload.site() for _ in range(3)]
+    for what in ("100,000 new rows, all 19 steps", "The same file again"):
+        yield what, median([site.load(workload.feed(ROWS)) for site in sites]).describe(ROWS)

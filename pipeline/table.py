@@ -155,7 +155,11 @@ class Column:
         return replace(self.put(where, other.text, other.kind), marks=other.marks.zip_with(where, self.marks))
 
     def marked(self, where: pl.Series, mark: Mark) -> Column:
-        return replace(self, marks=(self.marks | int(mark)).zip_with(where, self.marks))
+        return replace(self, marks=(self.marks | int(mark)).zip_with(where, self.marks)) if where.any() else self
+
+    def tidied(self) -> Column:
+        """After an edit of the text: a cell that has become empty is of no other kind than RAW."""
+        return self.put(self.is_empty() & ~self.is_kind(Kind.RAW), self.text, Kind.RAW)
 
     def pick(self, choose: Callable[[pl.Series], pl.Series]) -> Column:
         return replace(self, text=choose(self.text), kind=choose(self.kind), marks=choose(self.marks))
@@ -206,6 +210,12 @@ class Table:
             lambda _, column: any(fold(alias) == folded for alias in column.aliases),
         ]
         return next((own for test in tests for own, column in self.columns.items() if test(own, column)), None)
+
+    def matching(self, pattern: str) -> dict[str, pl.Series]:
+        """For each column in which a regular expression matches any cell, the mask of those cells."""
+        texts = pl.DataFrame({str(index): column.text for index, column in enumerate(self.columns.values())})
+        masks = texts.select(pl.all().str.contains(pattern).fill_null(False))
+        return {name: mask for name, mask in zip(self.columns, masks, strict=True) if mask.any()}
 
     def with_columns(self, changed: Mapping[str, Column]) -> Table:
         return Table(self.rows, {**self.columns, **changed})

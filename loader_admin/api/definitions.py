@@ -8,11 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from loader_admin import models
+from loader_admin.access import Role
 from loader_admin.api.base import DefinitionViewSet
 from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
 from loader_admin.api.serializers import DefinitionSerializer
-from loader_admin.services import configs, schema
+from loader_admin.services import adapters, configs, schema
 from loader_admin.services.schema import reading
+from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.schema import Assortment, EntityType, OptionSet, Project
 
@@ -103,6 +105,25 @@ class AssortmentViewSet(DefinitionViewSet):
 
     def remove(self, row: models.Assortment) -> None:
         schema.remove_assortment(row.identifier)
+
+
+class AdapterViewSet(DefinitionViewSet):
+    """Adapters: each is one supplier's saved rules."""
+
+    queryset = models.Adapter.objects.all()
+    definition = Adapter
+    key = "name"
+    can_rename = True
+    write_role = Role.OPERATOR
+    filterset_fields = ["name"]
+    search_fields = ["name"]
+    definition_of = staticmethod(adapters.definition_of)
+
+    def save(self, definition: Adapter, row: models.Adapter | None) -> models.Adapter:
+        return adapters.save_adapter(definition, self.request.user, row)
+
+    def remove(self, row: models.Adapter) -> None:
+        adapters.delete_adapter(row)
 
 
 class LoaderConfigViewSet(DefinitionViewSet):

@@ -1,3 +1,4 @@
+from loader_admin.models.adapters import Adapter
 from loader_admin.models.configs import ConfigVersion, LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.processes import LoaderProcess, Status
@@ -5,6 +6,7 @@ from loader_admin.models.records import Record, RecordCount
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
 
 __all__ = [
+    "Adapter",
     "Assortment",
     "ConfigVersion",
     "EntityType",

@@ -3,6 +3,7 @@ import uuid
 from django.conf import settings
 from django.db import models
 
+from loader_admin.models.adapters import Adapter
 from loader_admin.models.configs import LoaderConfig
 from loader_admin.models.fields import OrderedJSONField
 
@@ -19,6 +20,8 @@ class Feed(models.Model):
     filename = models.CharField(max_length=255)
     size = models.BigIntegerField()
     config = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, blank=True, related_name="feeds")
+    # For a feed without a loader. One with a loader follows that loader's adapter.
+    adapter = models.ForeignKey(Adapter, models.SET_NULL, null=True, blank=True, related_name="+")
     column_mappings = OrderedJSONField(default=dict, blank=True)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -42,6 +42,8 @@ def save_config(
 
 
 def _check_references(definition: LoaderConfig) -> None:
+    if definition.adapter:
+        find(models.Adapter.objects.all(), "name", definition.adapter, "adapter")
     if definition.workspace_identifier:
         find(models.Project.objects.all(), "identifier", definition.workspace_identifier, "workspaceIdentifier")
     for index, value in enumerate(definition.assortment_split.values if definition.assortment_split else []):

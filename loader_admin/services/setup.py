@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from loader_admin import models
+from loader_admin.services.adapters import save_adapter
 from loader_admin.services.configs import save_config
 from loader_admin.services.schema import current_schema, save_assortment, save_option_set, save_project
 from loader_admin.services.schema.editing import editing
@@ -23,6 +24,7 @@ def apply_setup(setup: Setup, user: User | None = None) -> None:
         ("optionSets", setup.option_sets, save_option_set),
         ("entityTypes", setup.entity_types, partial(store_entity_type, tolerate_name=True)),
         ("entityTypes", setup.entity_types, check_against_other_types),
+        ("adapters", setup.adapters, save_adapter),
         ("projects", setup.projects, save_project),
         ("assortments", setup.assortments, save_assortment),
         ("loaderConfigs", setup.loader_configs, partial(save_config, user=user)),
@@ -39,5 +41,8 @@ def apply_setup(setup: Setup, user: User | None = None) -> None:
 
 
 def dump_setup() -> dict[str, Any]:
-    configs = list(models.LoaderConfig.objects.values_list("definition", flat=True))
-    return current_schema().dump() | ({"loaderConfigs": configs} if configs else {})
+    stored = {
+        "adapters": list(models.Adapter.objects.values_list("definition", flat=True)),
+        "loaderConfigs": list(models.LoaderConfig.objects.values_list("definition", flat=True)),
+    }
+    return current_schema().dump() | {key: definitions for key, definitions in stored.items() if definitions}

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, model_validator
 
 from pipeline.config.base import Definition, FieldError, Name, Value
-from pipeline.expressions import check_syntax, is_expression
+from pipeline.expressions import check_syntax, columns_named, is_expression
 from pipeline.table import Scalar
 
 
@@ -38,3 +38,10 @@ class ConditionalColumn(Definition):
         if self.from_property is None and not self.conditions and self.default is None:
             raise FieldError("Give a column to copy, a condition or a default.", "default")
         return self
+
+    def inputs(self) -> list[str]:
+        """The columns that it reads."""
+        values = [self.default, *(condition.value for condition in self.conditions)]
+        sources = [str(value) for value in values if is_expression(value)]
+        sources += [condition.conditional for condition in self.conditions]
+        return [*filter(None, [self.from_property]), *(name for source in sources for name in columns_named(source))]

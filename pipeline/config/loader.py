@@ -21,7 +21,7 @@ class LoadType(StrEnum):
     SIZE_RANGE_TEMPLATE = "SIZE_RANGE_TEMPLATE"
 
 
-_ROOTS = {
+ROOTS = {
     LoadType.ITEM: "item",
     LoadType.COLOR: "color",
     LoadType.CUSTOM_ENTITY: "custom-entity",
@@ -79,7 +79,7 @@ class LoaderConfig(Definition):
     @classmethod
     def _allowed_combination(cls, types: list[LoadType]) -> list[LoadType]:
         chosen = set(types)
-        if len(chosen & set(_ROOTS)) != 1 or (len(chosen) > 1 and LoadType.ITEM not in chosen):
+        if len(chosen & set(ROOTS)) != 1 or (len(chosen) > 1 and LoadType.ITEM not in chosen):
             raise ValueError(
                 "The load type is ITEM, optionally with PROJECT_ITEM and ASSORTMENT; "
                 "or one of COLOR, CUSTOM_ENTITY and SIZE_RANGE_TEMPLATE alone."
@@ -97,7 +97,7 @@ class LoaderConfig(Definition):
     @property
     def root(self) -> str:
         """The root of the entity types that this loader makes."""
-        return _ROOTS[self.load_type[0]]
+        return ROOTS[self.load_type[0]]
 
     @property
     def loads_projects(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from pipeline.config.adapter import Adapter
 from pipeline.config.base import Definition, Invalid, Path, Problem
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.schema import Assortment, EntityType, OptionSet, Project, refuse_repeats
@@ -12,12 +13,13 @@ from pipeline.names import quote
 
 MOST_PROBLEMS = 50
 # The keys by which people know an entry, the most telling first.
-_NAMING_KEYS = ("slug", "path", "identifier", "key", "toProperty", "name")
+_NAMING_KEYS = ("slug", "path", "identifier", "key", "toProperty", "field", "name")
 
 
 class Setup(Definition):
     option_sets: list[OptionSet] = []
     entity_types: list[EntityType] = []
+    adapters: list[Adapter] = []
     projects: list[Project] = []
     assortments: list[Assortment] = []
     loader_configs: list[LoaderConfig] = []
@@ -26,6 +28,7 @@ class Setup(Definition):
     def _each_is_defined_once(self) -> Self:
         refuse_repeats([entry.slug for entry in self.option_sets], "optionSets", "slug")
         refuse_repeats([entry.path for entry in self.entity_types], "entityTypes", "path")
+        refuse_repeats([entry.name for entry in self.adapters], "adapters", "name")
         refuse_repeats([entry.identifier for entry in self.projects], "projects", "identifier")
         refuse_repeats([entry.identifier for entry in self.assortments], "assortments", "identifier")
         refuse_repeats([entry.name for entry in self.loader_configs], "loaderConfigs", "name")

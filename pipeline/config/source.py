@@ -1,6 +1,6 @@
 """How a file is to be read, where it does not say so itself."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -41,6 +41,10 @@ class Source(Definition):
     @classmethod
     def _known_units(cls, units: dict[str, str]) -> dict[str, str]:
         return {header: check_unit(unit) for header, unit in units.items()}
+
+    def for_reading(self) -> dict[str, Any]:
+        """The settings that decide what a file's rows and columns are."""
+        return self.model_dump(include={"encoding", "delimiter", "header_row", "sheet"})
 
     def over(self, weaker: "Source") -> "Source":
         """These settings, with `weaker` filling the gaps."""

@@ -6,14 +6,22 @@ from django.conf import settings
 
 from loader_admin import models
 from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.adapters import adapter_of
 from loader_admin.services.schema import current_schema
+from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
 from pipeline.context import Baseline, Context
 from pipeline.schema import Schema
 
 
 def take_snapshot(config: models.LoaderConfig, feed: models.Feed) -> dict[str, Any]:
-    return {"config": config.definition, "schema": current_schema().dump()}
+    adapter = adapter_of(config)
+    return {
+        "config": config.definition,
+        "adapter": adapter and adapter.definition,
+        "columnMappings": feed.column_mappings,
+        "schema": current_schema().dump(),
+    }
 
 
 def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) -> Context:
@@ -22,6 +30,8 @@ def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) ->
         Schema.parse(snapshot["schema"]),
         settings.LIMITS,
         last_load=Baseline(**last.baseline) if last else Baseline(),
+        adapter=Adapter.parse(snapshot["adapter"]) if snapshot.get("adapter") else None,
+        feed_mappings=snapshot.get("columnMappings", {}),
     )
 
 

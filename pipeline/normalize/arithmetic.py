@@ -1,0 +1,89 @@
+"""The `math` rule, in decimal arithmetic."""
+
+from collections.abc import Callable
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from decimal import Context as Precision
+
+import polars as pl
+
+from pipeline.codes.normalizing import LEFT_AS_TYPED, RULE_FAILED, RULE_NOT_APPLIED
+from pipeline.config.rules import TransformRule
+from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
+from pipeline.context import Context
+from pipeline.issues import Report
+from pipeline.names import quote
+from pipeline.preprocess.conditional import input_column
+from pipeline.table import Column, Kind, Table, map_distinct, number_text, repeated
+from pipeline.values.cells import Parsed, only
+from pipeline.values.numbers import round_decimal
+from pipeline.values.units import UNITS
+
+_EXACT = Precision(prec=60, rounding=ROUND_HALF_UP)
+# As many digits as a JSON number keeps in most programs.
+_QUOTIENT = Precision(prec=15, rounding=ROUND_HALF_UP)
+_OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
+    "add": _EXACT.add,
+    "subtract": _EXACT.subtract,
+    "multiply": _EXACT.multiply,
+    "divide": _QUOTIENT.divide,
+    "percentage_add": lambda number, percent: _EXACT.multiply(number, _EXACT.add(percent, 100)).scaleb(-2, _EXACT),
+    "round": lambda number, decimals: round_decimal(number, int(decimals)),
+    "ceil": lambda number, _: number.to_integral_value(ROUND_CEILING),
+    "floor": lambda number, _: number.to_integral_value(ROUND_FLOOR),
+}
+_PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER)
+
+
+def math_inputs(table: Table, context: Context) -> list[str]:
+    rules = [rule for rule in context.rules.transform_rules if rule.op == "math"]
+    return [found for rule in rules for name in (rule.field, rule.from_column) if name and (found := table.find(name))]
+
+
+def as_number(name: str, context: Context) -> Property:
+    prop = context.attributes.live(name)
+    return prop if prop and prop.type in NUMERIC_TYPES else _PLAIN_NUMBER
+
+
+def calculate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
+    def report_rows(where: pl.Series, message: pl.Series | str, *, fails: bool = True) -> None:
+        report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
+
+    field = _read(table, name, context, report)
+    if (unreadable := field.faults.is_not_null()).any() and as_number(name, context) is _PLAIN_NUMBER:
+        report.add_cells(LEFT_AS_TYPED, table, name, unreadable, field.faults + f" {title} left it as typed.")
+    due = field.column.text.is_not_null() & ~unreadable
+    failed = due & ~due
+    operands = repeated(number_text(rule.number or Decimal(0)), table.height)
+    if rule.from_column:
+        source = input_column(table, rule.from_column, name)
+        operand, header = _read(table, source, context, report), quote(table[source].header or source)
+        failed = due & operand.faults.is_not_null()
+        report_rows(failed, f"{title} cannot use {header}: " + operand.faults)
+        operands = operand.column.text
+        report_rows(due & operands.is_null(), f"{title} left it as it is, since {header} is empty.", fails=False)
+        due = due & operands.is_not_null() & ~failed
+
+    answers = map_distinct(only(field.column.text, due) + "|" + operands, lambda pair: _answer(rule.operation, pair))
+    unanswered = due & answers.is_null()
+    reason = "would divide by zero" if rule.operation == "divide" else "cannot combine units of different kinds"
+    report_rows(unanswered, f"{title} {reason}.")
+    return table[name].put(due, answers, Kind.CANONICAL).put(failed | unanswered, None, Kind.REFUSED)
+
+
+def _read(table: Table, name: str, context: Context, report: Report) -> Parsed:
+    return context.values.extract_units(name, table[name], as_number(name, context), report)
+
+
+def _answer(operation: str | None, pair: str) -> str | None:
+    first, second = pair.split("|")
+    number, _, unit = first.partition(" ")
+    digits, _, other_unit = second.partition(" ")
+    operand = Decimal(digits)
+    if unit and other_unit and operation in ("add", "subtract"):
+        if UNITS[unit].family != UNITS[other_unit].family:
+            return None
+        operand = _QUOTIENT.divide(_EXACT.multiply(operand, UNITS[other_unit].size), UNITS[unit].size)
+    if operation == "divide" and not operand:
+        return None
+    answer = number_text(_OPERATIONS[operation](Decimal(number), operand))
+    return f"{answer} {unit}" if unit else answer

@@ -1,0 +1,70 @@
+"""Steps 1 and 2: white space and HTML."""
+
+import html
+from collections.abc import Callable
+from html.entities import html5
+
+import polars as pl
+
+from pipeline.context import Context
+from pipeline.issues import Report
+from pipeline.table import Table
+
+_SPACE = r"[\t\p{Zs}]"
+_UNTIDY = rf"{_SPACE}{{2}}|[{_SPACE}--[ ]]|^\s|\s$"
+
+_BLOCKS = (
+    "address|article|aside|blockquote|body|br|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|"
+    "form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|pre|section|summary|table|tbody|td|tfoot|th|thead|title|"
+    "tr|ul"
+)
+_INLINE = "a|b|big|code|col|em|font|i|iframe|img|input|link|mark|meta|small|source|span|strong|sub|sup|u|video|wbr"
+_NAME = "[a-z][a-z0-9:-]*"
+_REST = r"""(?:"[^"]*"|'[^']*'|[^<>])*>"""
+_HIDDEN = r"(?is)<!--.*?-->|<[!?][a-z][^<>]*>|<script\b.*?(?:</script\s*>|$)|<style\b.*?(?:</style\s*>|$)"
+_CLOSING = rf"(?i)</{_NAME}\s*>"
+# Where nothing shows a cell to be HTML, `a<b and c>d` and `Mug <tall>` are text.
+_SURE_ENDING = rf"(?:\s*/?>|\s+{_NAME}\s*={_REST})"
+_ANY_ENDING = rf"(?:/?>|\s{_REST})"
+_ENTITY = r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,7}|[a-zA-Z][a-zA-Z0-9]{1,31});"
+
+
+def clean_whitespace(table: Table, context: Context, report: Report) -> Table:
+    return _rewrite(table, _UNTIDY, _tidy)
+
+
+def strip_html(table: Table, context: Context, report: Report) -> Table:
+    return table if context.rules.keep_html else _rewrite(table, f"<[a-zA-Z/!?]|{_ENTITY}", _plain_text)
+
+
+def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series]) -> Table:
+    """Only the cells that match are touched, so a column without any is shared with the step before."""
+    changed = {}
+    for name, where in table.matching(pattern).items():
+        column = table[name]
+        text = change(column.text.filter(where)).replace("", None)
+        changed[name] = column.put(where, column.text.clone().scatter(where.arg_true(), text)).tidied()
+    return table.with_columns(changed)
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    return text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars()
+
+
+def _plain_text(text: pl.Series) -> pl.Series:
+    is_html = text.str.contains(_CLOSING)
+    text = text.str.replace_all(_HIDDEN, "")
+    if is_html.any():
+        text = _without_tags(text, _NAME, _ANY_ENDING).zip_with(is_html, text)
+    if not is_html.all():
+        text = text.zip_with(is_html, _without_tags(text, _INLINE, _SURE_ENDING))
+    found = text.str.extract_all(_ENTITY).explode().drop_nulls().unique()
+    # Only whole names: `html.unescape` alone would read the start of `&copyright;`.
+    if entities := [entity for entity in found if entity[1] == "#" or entity[1:] in html5]:
+        text = text.str.replace_many(entities, [html.unescape(entity) for entity in entities]).str.normalize("NFC")
+    return _tidy(text)
+
+
+def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
+    spaced = text.str.replace_all(rf"(?i)\s*</?(?:{_BLOCKS}){ending}\s*", " ")
+    return spaced.str.replace_all(rf"(?i)</?(?:{inline}){ending}", "")

@@ -1,0 +1,83 @@
+"""Steps 4 to 7, 11 and 12, which go by a property's type and use the parsers that construction uses."""
+
+import polars as pl
+
+from pipeline.codes.normalizing import LEFT_AS_TYPED
+from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyType
+from pipeline.context import Context
+from pipeline.issues import Report
+from pipeline.normalize.arithmetic import as_number, math_inputs
+from pipeline.normalize.attributes import properties
+from pipeline.normalize.value_mapping import mapped_cells
+from pipeline.options import read_approved
+from pipeline.table import Table
+
+UNITS = "Unit Extraction"
+MEASUREMENTS = "Measurement Normalization"
+DATES = "Date Normalization"
+BOOLEANS = "Boolean Normalization"
+
+
+def survey(table: Table, context: Context) -> None:
+    surveyed = properties(table, context, {*NUMERIC_TYPES, PropertyType.DATE})
+    for name in math_inputs(table, context):
+        surveyed.setdefault(name, as_number(name, context))
+    for name, prop in surveyed.items():
+        context.values.survey(name, table[name], prop)
+
+
+def extract_units(table: Table, context: Context, report: Report) -> Table:
+    """Plain numbers take their canonical form here too, so that rules and expressions see one notation."""
+    changed = {}
+    for name, prop in properties(table, context, NUMERIC_TYPES).items():
+        parsed = context.values.extract_units(name, table[name], prop, report)
+        _warn(table, name, parsed.faults, UNITS, context, report)
+        changed[name] = parsed.column
+    return table.with_columns(changed)
+
+
+def convert_measurements(table: Table, context: Context, report: Report) -> Table:
+    changed = {}
+    for name, prop in properties(table, context, {PropertyType.MEASUREMENT}).items():
+        parsed = context.values.read(name, table[name], prop, report)
+        if parsed.faults.is_not_null().any():
+            already_warned = context.values.extract_units(name, table[name], prop, Report()).faults.is_not_null()
+            _warn(table, name, parsed.faults.set(already_warned, None), MEASUREMENTS, context, report)
+        changed[name] = parsed.column
+    return table.with_columns(changed)
+
+
+def normalize_dates(table: Table, context: Context, report: Report) -> Table:
+    return _read(table, PropertyType.DATE, DATES, context, report)
+
+
+def normalize_booleans(table: Table, context: Context, report: Report) -> Table:
+    return _read(table, PropertyType.BOOLEAN, BOOLEANS, context, report)
+
+
+def split_lists(table: Table, context: Context, report: Report) -> Table:
+    lists = properties(table, context, LIST_TYPES)
+    return table.with_columns({name: context.values.split(table[name], prop) for name, prop in lists.items()})
+
+
+def keep_approved(table: Table, context: Context, report: Report) -> Table:
+    selects = properties(table, context, SELECT_TYPES).items()
+    return table.with_columns(
+        {name: read_approved(table, name, prop, context, report).column for name, prop in selects}
+    )
+
+
+def _read(table: Table, kind: PropertyType, step: str, context: Context, report: Report) -> Table:
+    changed = {}
+    for name, prop in properties(table, context, {kind}).items():
+        parsed = context.values.read(name, table[name], prop, report)
+        _warn(table, name, parsed.faults, step, context, report)
+        changed[name] = parsed.column
+    return table.with_columns(changed)
+
+
+def _warn(table: Table, name: str, faults: pl.Series, step: str, context: Context, report: Report) -> None:
+    """Not about a value that step 8 is going to map."""
+    if (unreadable := faults.is_not_null()).any():
+        unreadable = unreadable & ~mapped_cells(table, name, context)
+        report.add_cells(LEFT_AS_TYPED, table, name, unreadable, faults + f" {step} left it as typed.")

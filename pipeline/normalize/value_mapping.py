@@ -1,0 +1,75 @@
+"""Step 8: a supplier's words become the catalog's."""
+
+import fnmatch
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from pipeline.config.schema import LIST_TYPES, Property
+from pipeline.context import Context
+from pipeline.issues import Report
+from pipeline.normalize.columns import rule_target
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Scalar, Table, is_one_of, literal_cell, map_distinct
+from pipeline.values.cells import caseless, only
+
+
+class ValueMap:
+    """Matches exactly, then in any case, then by wildcard with the longest pattern first."""
+
+    def __init__(self, targets: Mapping[str, Scalar]) -> None:
+        self.targets = targets
+        self._any_case = {caseless(key): key for key in reversed(list(targets))}
+        patterns = sorted((key for key in targets if "*" in key or "?" in key), key=len, reverse=True)
+        self._patterns = {key: re.compile(fnmatch.translate(caseless(key).replace("[", "[[]"))) for key in patterns}
+
+    def key_for(self, text: str, *, wildcards: bool = True) -> str | None:
+        if text in self.targets:
+            return text
+        folded = caseless(text)
+        if folded in self._any_case or not wildcards:
+            return self._any_case.get(folded)
+        return next((key for key, pattern in self._patterns.items() if pattern.match(folded)), None)
+
+    def apply(self, column: Column, keys: pl.Series) -> Column:
+        cells = {key: literal_cell(value) for key, value in self.targets.items()}
+        text = keys.replace_strict({key: cell[0] for key, cell in cells.items()}, default=None, return_dtype=pl.String)
+        kind = keys.replace_strict({key: int(cell[1]) for key, cell in cells.items()}, default=0, return_dtype=pl.UInt8)
+        return column.put(keys.is_not_null(), text, kind)
+
+    def map_members(self, joined: str) -> str | None:
+        """A list's text for step 11 to split, or None where no member is mapped."""
+        keys = {member: self.key_for(member) for member in joined.split(MEMBER_SEPARATOR)}
+        if not any(keys.values()):
+            return None
+        members = [literal_cell(self.targets[key])[0] if key else member for member, key in keys.items()]
+        return "|".join(filter(None, members))
+
+
+def value_maps(table: Table, context: Context) -> dict[str, ValueMap]:
+    mappings = context.rules.value_mappings.items()
+    named = {rule_target(name, table, context): ValueMap(targets) for name, targets in mappings if targets}
+    return {name: found for name, found in named.items() if name in table}
+
+
+def mapped_cells(table: Table, name: str, context: Context) -> pl.Series:
+    found, text = value_maps(table, context).get(name), table[name].text
+    return map_distinct(text, found.key_for).is_not_null() if found else is_one_of(text, [])
+
+
+def map_values(table: Table, context: Context, report: Report) -> Table:
+    changed = {}
+    for name, found in value_maps(table, context).items():
+        prop = context.attributes.live(name)
+        if prop and prop.type in LIST_TYPES:
+            changed[name] = _map_list(table[name], found, prop, context)
+        else:
+            changed[name] = found.apply(table[name], map_distinct(table[name].text, found.key_for))
+    return table.with_columns(changed)
+
+
+def _map_list(column: Column, found: ValueMap, prop: Property, context: Context) -> Column:
+    # No wildcards on the whole cell: `steel*` must not swallow the members after the first.
+    whole = map_distinct(column.text, lambda text: found.key_for(text, wildcards=False))
+    members = map_distinct(only(context.values.split(column, prop).text, whole.is_null()), found.map_members)
+    return found.apply(column, whole).put(members.is_not_null(), members.replace("", None), Kind.RAW)

@@ -1,0 +1,110 @@
+"""The real steps on some of a feed's rows, in memory: for live views, previews and traces."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
+from pipeline.context import Context, Stage
+from pipeline.issues import ERROR, Report, StopLoad
+from pipeline.normalize.cleanup import clean_whitespace, strip_html
+from pipeline.results.reader import Results
+from pipeline.table import ROW_NUMBER, Column, Table, is_one_of
+from pipeline.values.reader import ValueReader
+
+
+class FeedRows:
+    """A feed's rows as a step brought them in. It remembers what each whole column shows about its notation."""
+
+    def __init__(self, results: Results, step: int) -> None:
+        self.results = results
+        self.step = step
+        self.headers = [column.name for column in results.steps[step].columns]
+        self.height = results.height(step)
+        self._evidence: dict[tuple[Any, ...], dict[str, Any]] = {}
+
+    def tables(self, headers: Collection[str] | None = None) -> Iterator[Table]:
+        return self.results.tables(self.step, headers)
+
+    def page(self, offset: int, length: int) -> Iterator[Table]:
+        """One piece from each chunk that the page lies in."""
+        for chunk, span in enumerate(self.results.spans(self.step)):
+            if offset < span.height and offset + length > 0:
+                yield self.results.table(self.step, chunk).slice(max(offset, 0), length + min(offset, 0))
+            offset -= span.height
+
+    def row(self, number: int) -> Table | None:
+        chunk = self.results.chunk_of(self.step, number)
+        table = None if chunk is None else self.results.table(self.step, chunk)
+        return table.filter(table.rows == number) if table and number in table.rows else None
+
+    def evidence(self, header: str, prop: Property, context: Context) -> dict[str, Any]:
+        key = (header, prop.type, context.adapter and context.adapter.keep_html, *context.source.empty_values)
+        if key not in self._evidence:
+            reader = ValueReader(context.source, context.schema)
+            for table in self.tables([header]):
+                for clean in (clean_whitespace, strip_html) if context.adapter else ():
+                    table = clean(table, context, Report())
+                reader.survey(header, table[header], prop)
+            self._evidence[key] = reader.dump_evidence()
+        return self._evidence[key]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One step's work on some rows."""
+
+    name: str
+    before: Table
+    after: Table
+    issues: pl.DataFrame
+
+    @property
+    def stops_load(self) -> bool:
+        return self.issues.filter(severity=ERROR)["row"].has_nulls()
+
+
+class _WholeColumnReader(ValueReader):
+    """Surveys the feed's whole column in place of the few cells that it is shown."""
+
+    def __init__(self, feed: FeedRows, context: Context) -> None:
+        super().__init__(context.source, context.schema, context.booleans.truthy, context.booleans.falsy)
+        self._feed = feed
+        self._context = replace(context)  # a copy, so that no cycle keeps the JavaScript engine alive
+
+    def survey(self, name: str, column: Column, prop: Property) -> None:
+        if column.header is None or column.header not in self._feed.headers:
+            super().survey(name, column, prop)
+        elif prop.type in (*NUMERIC_TYPES, PropertyType.DATE):
+            self.load_evidence(self._feed.evidence(column.header, prop, self._context))
+
+
+class Preview:
+    """Gives any rows of a feed the result that a load of the whole feed would."""
+
+    def __init__(self, feed: FeedRows, context: Context) -> None:
+        self.context = context
+        context.values = _WholeColumnReader(feed, context)
+
+    def run(self, table: Table, stages: Iterable[Stage]) -> list[Outcome]:
+        """Row errors do not end it. It is cut short after a step that `stops_load`."""
+        outcomes = []
+        skipped = pl.Series(dtype=ROW_NUMBER)
+        for stage in stages:
+            for step in stage.steps:
+                before = Table(table.rows, {name: replace(col, base=name) for name, col in table.columns.items()})
+                table, report = before, Report()
+                try:
+                    table = step.run(before, self.context, report)
+                except StopLoad as stop:
+                    report.add(stop.kind, stop.message, column=stop.column)
+                issues = report.frame()
+                outcomes.append(Outcome(step.name, before, table, issues.filter(~is_one_of(issues["row"], skipped))))
+                if outcomes[-1].stops_load:
+                    return outcomes
+                skipped = pl.concat([skipped, issues.filter(severity=ERROR)["row"]])
+            if stage.survey:
+                stage.survey(table, self.context)
+        return outcomes
