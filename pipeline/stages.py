@@ -55,5 +55,7 @@ def transform(runner: Runner) -> None:
 
 def phases(context: Context) -> dict[str, list[str]]:
     """The steps of a load that runs to its end, under the names by which it reports its progress."""
-    staged = {stage.title: [step.name for step in stage.steps] for stage in stages(context)}
+    staged: dict[str, list[str]] = {}
+    for stage in stages(context):
+        staged.setdefault(stage.title, []).extend(step.name for step in stage.steps)
     return {PARSE: [PARSE], **staged, COMPARE: [COMPARE], UPSERT: [UPSERT]}
