@@ -12,6 +12,7 @@ urlpatterns = [
     path("catalog/", include("loader_admin.views.catalog")),
     path("loaders/", include("loader_admin.views.configs")),
     path("adapters/", include("loader_admin.views.adapters")),
+    path("adapters/", include("loader_admin.views.inbox")),
     path("types/", include("loader_admin.views.types")),
     path("option-sets/", include("loader_admin.views.option_sets")),
     path("api/v1/", include("loader_admin.api.urls")),

@@ -13,19 +13,29 @@ from pipeline.normalize.columns import rule_target
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Scalar, Table, is_one_of, literal_cell, map_distinct
 from pipeline.values.cells import caseless, only
 
+_WILDCARD = re.compile(r"(?<!\\)[*?]")
+_ESCAPED = re.compile(r"\\([*?])")
+
+
+def escape_wildcards(text: str) -> str:
+    """The key that matches this text alone."""
+    return re.sub(r"[*?]", r"\\\g<0>", text)
+
 
 class ValueMap:
     """Matches exactly, then in any case, then by wildcard with the longest pattern first."""
 
     def __init__(self, targets: Mapping[str, Scalar]) -> None:
         self.targets = targets
-        self._any_case = {caseless(key): key for key in reversed(list(targets))}
-        patterns = sorted((key for key in targets if "*" in key or "?" in key), key=len, reverse=True)
-        self._patterns = {key: re.compile(fnmatch.translate(caseless(key).replace("[", "[[]"))) for key in patterns}
+        self._exact = {_ESCAPED.sub(r"\1", key): key for key in targets}
+        self._any_case = {caseless(text): key for text, key in reversed(self._exact.items())}
+        patterns = sorted(filter(_WILDCARD.search, targets), key=len, reverse=True)
+        globs = {key: _ESCAPED.sub(r"[\1]", caseless(key).replace("[", "[[]")) for key in patterns}
+        self._patterns = {key: re.compile(fnmatch.translate(glob)) for key, glob in globs.items()}
 
     def key_for(self, text: str, *, wildcards: bool = True) -> str | None:
-        if text in self.targets:
-            return text
+        if text in self._exact:
+            return self._exact[text]
         folded = caseless(text)
         if folded in self._any_case or not wildcards:
             return self._any_case.get(folded)
