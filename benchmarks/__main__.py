@@ -4,10 +4,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import loads
+from benchmarks import loads, pages
 from benchmarks.harness import Workload
 
-BENCHMARKS = {run.__name__: run for run in (loads.six_steps, loads.all_steps)}
+BENCHMARKS = {run.__name__: run for run in (loads.six_steps, loads.all_steps, pages.feed_page)}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("workload", type=Path, help=Workload.__doc__)

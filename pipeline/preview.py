@@ -11,7 +11,7 @@ from pipeline.context import Context, Stage
 from pipeline.issues import ERROR, Report, StopLoad
 from pipeline.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.results.reader import Results
-from pipeline.table import ROW_NUMBER, Column, Table, is_one_of
+from pipeline.table import ROW_NUMBER, Column, Kind, Table, is_one_of
 from pipeline.values.reader import ValueReader
 
 
@@ -40,11 +40,27 @@ class FeedRows:
         table = None if chunk is None else self.results.table(self.step, chunk)
         return table.filter(table.rows == number) if table and number in table.rows else None
 
+    def position(self, number: int) -> int | None:
+        """How many rows come before the one of this number."""
+        chunk = self.results.chunk_of(self.step, number)
+        index = None if chunk is None else self.results.table(self.step, chunk, ()).rows.index_of(number)
+        return None if index is None else index + sum(span.height for span in self.results.spans(self.step)[:chunk])
+
+    def issues(self, table: Table) -> pl.DataFrame:
+        """What was found on reading these consecutive rows, and the file as a whole."""
+        entry, first, last = self.results.steps[self.step], table.rows[0], table.rows[-1]
+        chunks = zip(entry.chunks, entry.spans, strict=True)
+        files = [chunk.issues for chunk, span in chunks if span.first_row <= last and span.last_row >= first]
+        found = pl.concat(map(self.results.issues, [entry.general, *files]))
+        return found.filter(pl.col("row").is_between(first, last).fill_null(True))
+
     def evidence(self, header: str, prop: Property, context: Context) -> dict[str, Any]:
         key = (header, prop.type, context.adapter and context.adapter.keep_html, *context.source.empty_values)
         if key not in self._evidence:
             reader = ValueReader(context.source, context.schema)
-            for table in self.tables([header]):
+            for chunk in self.tables([header]):
+                raw = chunk.filter(chunk[header].is_kind(Kind.RAW))
+                table = raw.filter(raw[header].text.is_first_distinct())
                 for clean in (clean_whitespace, strip_html) if context.adapter else ():
                     table = clean(table, context, Report())
                 reader.survey(header, table[header], prop)

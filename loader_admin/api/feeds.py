@@ -1,44 +1,128 @@
-"""Uploaded files."""
+"""Uploaded files, and what today's rules make of them."""
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers, status
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.access import Role
-from loader_admin.models import Feed
+from loader_admin.api.feed_shapes import FeedEditSerializer, FeedSerializer, FeedUploadSerializer
+from loader_admin.api.process_shapes import IssueSerializer
+from loader_admin.forms.feeds import ExportForm
+from loader_admin.models import Adapter, Feed
+from loader_admin.services.adapters import feeds_of
+from loader_admin.services.errors import Refused
+from loader_admin.services.exports import FORMATS, started
+from loader_admin.services.feeds import require_file, save_mappings, store_feed
+from loader_admin.services.live import export_feed, export_name, live_feed
+from loader_admin.services.loads.report import issue_json
 from loader_admin.views.downloads import download
+from pipeline.normalize.presentation import OPTION_FORMS
+
+_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+_OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")
 
 
-class FeedSerializer(serializers.ModelSerializer):
-    config = serializers.SlugRelatedField("name", read_only=True, allow_null=True)
-    createdAt = serializers.DateTimeField(source="created_at", read_only=True)
+class FeedRowSerializer(serializers.Serializer):
+    row = serializers.IntegerField()
+    raw = serializers.DictField(help_text="Cells by header.")
+    normalized = serializers.DictField(allow_null=True, help_text="Null without an adapter, or if a rule stops a load.")
+    issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")
+
+
+class FeedFilter(filters.FilterSet):
+    config = filters.CharFilter("config__name", help_text="A loader config's name.")
+    adapter = filters.CharFilter(method="_of_adapter", help_text="An adapter's name.")
+    since = filters.IsoDateTimeFilter("created_at", "gte")
+    until = filters.IsoDateTimeFilter("created_at", "lt")
 
     class Meta:
         model = Feed
-        fields = ["id", "filename", "size", "config", "createdAt"]
+        fields = ["filename"]
+
+    def _of_adapter(self, feeds: QuerySet[Feed], field: str, name: str) -> QuerySet[Feed]:
+        adapter = Adapter.objects.filter(name=name).first()
+        return feeds & feeds_of(adapter) if adapter else feeds.none()
+
+
+class _OwnFormat(DefaultContentNegotiation):
+    """Leaves `?format=` to the view."""
+
+    def select_renderer(self, request: Request, renderers: list[Any], format_suffix: Any = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
 
 
 class FeedViewSet(ReadOnlyModelViewSet):
     """The files that were uploaded. Their bytes never change."""
 
-    queryset = Feed.objects.select_related("config")
+    queryset = Feed.objects.select_related("config", "adapter")
     serializer_class = FeedSerializer
     write_role = Role.OPERATOR
-    filterset_fields = ["filename"]
+    filterset_class = FeedFilter
     search_fields = ["filename"]
 
-    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @extend_schema(request={"multipart/form-data": FeedUploadSerializer}, responses={201: FeedSerializer})
+    def create(self, request: Request) -> Response:
+        """Store a file without loading it."""
+        form = FeedUploadSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        given = form.validated_data.get
+        try:
+            feed = store_feed(
+                given("file"), given("config"), request.user, adapter=given("adapter"), mappings=given("columnMappings")
+            )
+        except Refused as refusal:
+            raise ValidationError({"file": [str(refusal)]}) from None
+        location = self.reverse_action("detail", args=[feed.pk])
+        return Response(FeedSerializer(feed).data, status.HTTP_201_CREATED, headers={"Location": location})
+
+    @extend_schema(request=FeedEditSerializer)
+    def partial_update(self, request: Request, **kwargs: Any) -> Response:
+        """Replace the feed's own column mappings."""
+        feed, form = self.get_object(), FeedEditSerializer(data=request.data)
+        form.is_valid(raise_exception=True)
+        save_mappings(feed, form.validated_data["columnMappings"])
+        return Response(FeedSerializer(feed).data)
+
+    @extend_schema(responses=_FILE)
     @action(detail=True)
     def file(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """The file as it was uploaded."""
         feed = self.get_object()
-        if not feed.file:
-            raise NotFound("This file has been pruned.")
+        try:
+            require_file(feed)
+        except Refused as refusal:
+            raise NotFound(str(refusal)) from None
         return download(feed.file.chunks(), feed.filename)
+
+    @extend_schema(responses=FeedRowSerializer(many=True), parameters=[_OPTIONS])
+    @action(detail=True, filter_backends=[])
+    def rows(self, request: Request, **kwargs: Any) -> Response:
+        """Its rows, raw and under today's rules."""
+        live = live_feed(self.get_object(), self._choices()["options"])
+        positions = self.paginate_queryset(range(live.rows.height))
+        records = live.page(positions[0], len(positions)).records()
+        return self.get_paginated_response([row | {"issues": list(map(issue_json, row["issues"]))} for row in records])
+
+    @extend_schema(responses=_FILE, parameters=[OpenApiParameter("format", enum=FORMATS, default="csv"), _OPTIONS])
+    @action(detail=True, content_negotiation_class=_OwnFormat)
+    def export(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """The whole feed under today's rules."""
+        feed, chosen = self.get_object(), self._choices()
+        return download(started(export_feed(feed, **chosen)), export_name(feed, chosen["format"]))
+
+    def _choices(self) -> dict[str, str]:
+        form = ExportForm(self.request.query_params)
+        if not form.is_valid():
+            raise ValidationError(form.errors)
+        return form.cleaned_data

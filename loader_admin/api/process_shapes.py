@@ -4,21 +4,34 @@ from typing import Any
 
 from rest_framework import serializers as fields
 
-from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.api.feed_shapes import MappingsField, named
+from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.services.loads.report import process_json, process_summary
 from pipeline.issues import ERROR, WARNING, Area
 
 
 class StartSerializer(fields.Serializer):
-    config = fields.SlugRelatedField(
-        "name",
-        queryset=LoaderConfig.objects.all(),
-        help_text="The loader config's name.",
-        error_messages={"does_not_exist": 'There is no loader config "{value}".'},
-    )
+    config = named(LoaderConfig, "loader config")
     # An empty file is kept and fails its load, like any other that cannot be read.
-    file = fields.FileField(allow_empty_file=True)
+    file = fields.FileField(allow_empty_file=True, required=False)
+    feed = fields.PrimaryKeyRelatedField(
+        queryset=Feed.objects.all(),
+        pk_field=fields.IntegerField(),
+        required=False,
+        help_text="The id of a stored feed, in place of `file`.",
+        error_messages={"does_not_exist": "There is no feed {pk_value}."},
+    )
+    columnMappings = MappingsField(required=False)
     dryRun = fields.BooleanField(default=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in given) == ("feed" in given):
+            raise fields.ValidationError({"file": "Send either a file, or the id of a stored one as feed."})
+        if "columnMappings" in given and "feed" in given:
+            raise fields.ValidationError({"columnMappings": "Change a stored feed's mappings with PATCH feeds/{id}/."})
+        if "columnMappings" in given and not given["config"].definition.get("adapter"):
+            raise fields.ValidationError({"columnMappings": "These apply only to a loader that has an adapter."})
+        return given
 
 
 class IssueSerializer(fields.Serializer):

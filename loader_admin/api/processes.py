@@ -62,16 +62,22 @@ class ProcessViewSet(ReadOnlyModelViewSet):
         parameters=[OpenApiParameter("Idempotency-Key", str, "header", description="A repeat gets the first process.")],
     )
     def create(self, request: Request) -> Response:
-        """Upload a file and queue its load."""
+        """Queue the load of a file or of a stored feed."""
         form = StartSerializer(data=request.data)
         form.is_valid(raise_exception=True)
         given, key = form.validated_data, request.headers.get("Idempotency-Key", "")
+        source = "file" if "file" in given else "feed"
         try:
             process = actions.upload(
-                given["config"], given["file"], request.user, dry_run=given["dryRun"], idempotency_key=key
+                given["config"],
+                given[source],
+                request.user,
+                dry_run=given["dryRun"],
+                idempotency_key=key,
+                mappings=given.get("columnMappings"),
             )
         except Refused as refusal:
-            raise ValidationError({"file": [str(refusal)]}) from None
+            raise ValidationError({source: [str(refusal)]}) from None
         return self._queued(process)
 
     @extend_schema(request=None)

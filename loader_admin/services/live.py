@@ -1,29 +1,40 @@
 """A stored feed under today's rules, or under unsaved ones. Nothing here writes to the database or the storage."""
 
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from django.conf import settings
 
 from loader_admin import models
 from loader_admin.services import adapters, configs
 from loader_admin.services.errors import Refused
+from loader_admin.services.feeds import require_file
 from loader_admin.services.loads.snapshot import context_from
 from loader_admin.services.schema import current_schema
 from loader_admin.services.storage import FILES, on_disk
 from pipeline.config.adapter import Adapter
 from pipeline.config.loader import ROOTS, LoaderConfig
 from pipeline.context import Context
+from pipeline.export.feeds import write_feed
+from pipeline.files import NewerFormat
+from pipeline.intake import PARSE, FileRows
 from pipeline.issues import Area, located
+from pipeline.live import LiveFeed, LiveRows
+from pipeline.names import fold
 from pipeline.preview import FeedRows
 from pipeline.results.reader import Results
 from pipeline.results.writer import ResultWriter
 from pipeline.runner import LoadFailed, Runner
 from pipeline.schema import root_of
-from pipeline.stages import PARSE, FileRows
 
 _FEEDS_KEPT = 8
+# Rows, and the column names that were known when their header was looked for.
+_Reading = tuple[FeedRows, set[str]]
 
 
 def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Adapter | None = None) -> Context:
@@ -41,18 +52,50 @@ def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Ad
 
 def rows_of(feed: models.Feed, context: Context) -> FeedRows:
     """From a load that read the feed with the same settings, or else read now. Raises `Refused` if it cannot be."""
-    wanted = context.source.for_reading()
+    rows, known_then = _from_a_load(feed, context) or _read_rows(_Request(feed, context))
+    known = frozenset(map(fold, context.known_names()))
+    # A header that was only a guess may be another row under other names.
+    if not rows.step and known.isdisjoint(map(fold, rows.headers)) and known != set(map(fold, known_then)):
+        rows, _ = _read_rows(_Request(feed, context, known))
+    if not rows.height:
+        raise Refused("This file has no rows below its header.")
+    return rows
+
+
+def live_feed(feed: models.Feed, options: str = "labels") -> LiveFeed:
+    context = rules_for(feed)
+    return LiveFeed(rows_of(feed, context), context, options)
+
+
+def export_feed(feed: models.Feed, format: str, options: str) -> Iterator[bytes]:
+    """Raises `Refused`, while it is read, where a load would stop."""
+    live = live_feed(feed, options)
+    yield from write_feed(format, map(_unless_stopped, live.chunks()), live.context)
+
+
+def export_name(feed: models.Feed, format: str) -> str:
+    return f"{PurePath(feed.filename).stem}-normalized.{format}"
+
+
+def _unless_stopped(rows: LiveRows) -> LiveRows:
+    if rows.stopping:
+        raise Refused(rows.stopping[0]["message"])
+    return rows
+
+
+def _from_a_load(feed: models.Feed, context: Context) -> _Reading | None:
     loads = feed.processes.exclude(results="").exclude(failure_area__in=(Area.PARSING, Area.PREPROCESSOR))
     for load in loads.only("results", "snapshot", "steps", "feed")[:5]:
-        if len(load.steps) > 1 and context_from(load.snapshot).source.for_reading() == wanted:
-            return _stored_rows(load.results)
-    if not feed.file:
-        raise Refused("This file has been pruned. Upload it again.")
-    return _read_rows(_Request(feed, context))
+        then = context_from(load.snapshot)
+        if len(load.steps) > 1 and then.source.for_reading() == context.source.for_reading():
+            with suppress(FileNotFoundError, NewerFormat):
+                return _stored_rows(feed.created_at, load.results), then.known_names()
+    return None
 
 
 @lru_cache(_FEEDS_KEPT)
-def _stored_rows(manifest: str) -> FeedRows:
+def _stored_rows(uploaded: datetime, manifest: str) -> FeedRows:
+    """`uploaded` tells apart two feeds whose loads had the same id, as after a backup is restored."""
     results = Results.open(FILES, manifest)
     return FeedRows(results, results.steps[-1].origin)
 
@@ -60,10 +103,10 @@ def _stored_rows(manifest: str) -> FeedRows:
 class _Request:
     """Equal for one file and one way of reading it, so that editing other rules does not read it again."""
 
-    def __init__(self, feed: models.Feed, context: Context) -> None:
+    def __init__(self, feed: models.Feed, context: Context, known: frozenset[str] = frozenset()) -> None:
         self.feed = feed
-        self.context = context
-        self._key = (feed.file.name, *context.source.for_reading().items())
+        self.context = replace(context)  # a copy, so that the cache keeps no JavaScript engine alive
+        self._key = (feed.file.name, known, *context.source.for_reading().items())
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -86,7 +129,8 @@ class _ScratchFiles:
 
 
 @lru_cache(_FEEDS_KEPT)
-def _read_rows(request: _Request) -> FeedRows:
+def _read_rows(request: _Request) -> _Reading:
+    require_file(request.feed)
     runner = Runner(request.context, ResultWriter(_ScratchFiles(), "."))
     runner.stops_on_row_error = False
     try:
@@ -94,4 +138,4 @@ def _read_rows(request: _Request) -> FeedRows:
             runner.bring_rows(PARSE, FileRows(path, request.feed.filename, request.context))
     except LoadFailed as failed:
         raise Refused(located(failed.issue["message"], failed.issue["row"], failed.issue["column"])) from None
-    return FeedRows(runner.results, 0)
+    return FeedRows(runner.results, 0), request.context.known_names()

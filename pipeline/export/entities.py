@@ -16,7 +16,7 @@ from pipeline.table import is_one_of, repeated
 RECORD_SCHEMA = pl.Schema(dict.fromkeys(("id", "type", "name", "parent", "data"), pl.String()))
 
 # JSON allows these inside a string, but some readers of lines would break there.
-_ON_ONE_LINE = {"\n": ""} | {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+ON_ONE_LINE = {"\n": ""} | {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 
 
 def laid_over(data: pl.Series, own: pl.Series) -> pl.Series:
@@ -30,7 +30,7 @@ def json_objects(records: pl.DataFrame) -> pl.Series:
     for key, column in {FEDERATED_ID: "id", TYPE_PATH: "type", NAME: "name", "parent": "parent"}.items():
         pieces += [pl.lit(f'"{key}":'), stored.text_fragment(_filled(column)).fill_null("null"), pl.lit(",")]
     text = pl.concat_str(pl.lit("{"), *pieces, pl.lit('"properties":'), pl.col("data"), pl.lit("}"))
-    return records.select(text.str.replace_many(_ON_ONE_LINE)).to_series()
+    return records.select(text.str.replace_many(ON_ONE_LINE)).to_series()
 
 
 def write_json_lines(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:

@@ -20,7 +20,7 @@ SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 # A column's name, or a mask of some of its cells that is aliased to that name.
 Numbers = Sequence[str | pl.Expr]
 
-_NUMBER = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
+PLAIN_NUMBER = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$"
 # Text that has apostrophes of its own before the sign gets one more, because reading takes one off.
 _FORMULA = r"^\s*('*[=+@-])"
 # A spreadsheet's number holds this many digits. A longer one is written as text.
@@ -67,7 +67,9 @@ def _with_masks(frame: pl.DataFrame, width: int, numbers: Numbers) -> _Block:
     """The cells, and a mask of the numbers for each column that may hold some."""
     cells = frame[:, :width].cast(pl.String)
     marked = frame.select(pl.lit(True).alias(number) if isinstance(number, str) else number for number in numbers)
-    return cells, pl.DataFrame([(cells[mask.name].str.contains(_NUMBER) & mask).fill_null(False) for mask in marked])
+    return cells, pl.DataFrame(
+        [(cells[mask.name].str.contains(PLAIN_NUMBER) & mask).fill_null(False) for mask in marked]
+    )
 
 
 def _csv(header: Sequence[str], blocks: Iterable[_Block], layout: Layout) -> Iterator[bytes]:

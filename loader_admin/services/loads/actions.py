@@ -11,26 +11,34 @@ from django.utils import timezone
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.errors import Refused
-from loader_admin.services.feeds import store_feed
+from loader_admin.services.feeds import FeedMappings, require_file, store_feed
 from loader_admin.services.loads.queue import wake_worker
 from loader_admin.services.loads.snapshot import take_snapshot
 
 
 def upload(
-    config: LoaderConfig, file: File, user: User | None, *, dry_run: bool = False, idempotency_key: str = ""
+    config: LoaderConfig,
+    file: File | Feed,
+    user: User | None,
+    *,
+    dry_run: bool = False,
+    idempotency_key: str = "",
+    mappings: FeedMappings | None = None,
 ) -> LoaderProcess:
-    """Keep the file and queue its load. A key that this user has sent before returns the first process."""
+    """Queue the load of a feed, or of a file to keep. A key that this user has sent before gets the first process."""
     key = idempotency_key and hashlib.sha256(f"{user and user.pk} {idempotency_key}".encode()).hexdigest()
     if key and (first := LoaderProcess.objects.filter(idempotency_key=key).first()):
         return first
-    feed = store_feed(file, config, user)
+    feed = file if isinstance(file, Feed) else store_feed(file, config, user, mappings=mappings)
+    require_file(feed)
     try:
         return start_load(config, feed, user, dry_run=dry_run, idempotency_key=key)
     except IntegrityError:
         if not key:
             raise
-        feed.file.delete(save=False)
-        feed.delete()
+        if feed is not file:
+            feed.file.delete(save=False)
+            feed.delete()
         return LoaderProcess.objects.get(idempotency_key=key)
 
 

@@ -1,0 +1,19 @@
+"""Pages of a running console."""
+
+from collections.abc import Iterator
+
+from benchmarks.harness import Workload, milliseconds
+from benchmarks.loads import ROWS
+
+
+def feed_page(workload: Workload) -> Iterator[tuple[str, str]]:
+    site = workload.site()
+    page = f"feeds/{site.load(workload.feed(ROWS)).process['feed']}/"
+    with site.console() as client:
+        yield "Live page of a 100,000-row feed, first after the start", milliseconds(lambda: client.get(page), times=1)
+        yield "The same page again", milliseconds(lambda: client.get(page))
+        yield "Its last page", milliseconds(lambda: client.get(page, params={"row": ROWS}))
+        (adapter,) = client.get("api/v1/adapters/").json()["results"]
+        edit = {"transformRules": [*adapter["transformRules"], {"op": "uppercase", "field": "name"}]}
+        client.patch(f"api/v1/adapters/{adapter['id']}/", json=edit).raise_for_status()
+        yield "Right after a rule is edited", milliseconds(lambda: client.get(page), times=1)

@@ -1,0 +1,65 @@
+"""What the feeds' endpoints take and give."""
+
+from typing import Any
+
+from django.db.models import Model
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers as fields
+
+from loader_admin.models import Adapter, Feed, LoaderConfig
+from loader_admin.services.feeds import FeedMappings, adapter_for
+from pipeline.config.base import Invalid
+
+
+def named(model: type[Model], noun: str, *, required: bool = True) -> fields.SlugRelatedField:
+    return fields.SlugRelatedField(
+        "name",
+        queryset=model._default_manager.all(),
+        required=required,
+        help_text=f"The {noun}'s name.",
+        error_messages={"does_not_exist": f'There is no {noun} "{{value}}".'},
+    )
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
+class MappingsField(fields.JSONField):
+    """Property slugs by header. In a multipart request it is JSON text."""
+
+    def to_internal_value(self, data: Any) -> FeedMappings:
+        try:
+            return FeedMappings.parse({"columnMappings": super().to_internal_value(data)})
+        except Invalid as error:
+            raise fields.ValidationError([str(problem) for problem in error.problems]) from None
+        except RecursionError:
+            self.fail("invalid")
+
+
+class FeedSerializer(fields.ModelSerializer):
+    config = fields.SlugRelatedField("name", read_only=True, allow_null=True)
+    adapter = fields.SerializerMethodField()
+    columnMappings = MappingsField(source="column_mappings", read_only=True)
+    createdAt = fields.DateTimeField(source="created_at", read_only=True)
+
+    class Meta:
+        model = Feed
+        fields = ["id", "filename", "size", "config", "adapter", "columnMappings", "createdAt"]
+
+    def get_adapter(self, feed: Feed) -> str | None:
+        adapter = adapter_for(feed)
+        return adapter.name if adapter else None
+
+
+class FeedUploadSerializer(fields.Serializer):
+    file = fields.FileField()
+    config = named(LoaderConfig, "loader config", required=False)
+    adapter = named(Adapter, "adapter", required=False)
+    columnMappings = MappingsField(required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "config" in given and "adapter" in given:
+            raise fields.ValidationError({"adapter": "A feed follows its loader's adapter. Send config or adapter."})
+        return given
+
+
+class FeedEditSerializer(fields.Serializer):
+    columnMappings = MappingsField()
