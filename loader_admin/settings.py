@@ -19,6 +19,7 @@ SECRET_KEY = env.str("LOADER_SECRET_KEY", "") or _generated_key
 DEBUG = env.bool("LOADER_DEBUG", False)
 ALLOWED_HOSTS = env.list("LOADER_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 LIMITS = read_limits()
+PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
 
 INSTALLED_APPS = [
     "loader_admin",

@@ -29,9 +29,12 @@ class RowSource(Protocol):
 
 
 class Watcher:
-    """Follows a run. To cancel it, raise from either method."""
+    """Follows a run. To cancel it, raise from any method."""
 
     def progress(self, activity: str, fraction: float) -> None:
+        pass
+
+    def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
         pass
 
     def saved(self, results: ResultWriter, manifest: str) -> None:

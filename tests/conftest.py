@@ -5,6 +5,7 @@ import pytest
 from django.contrib.auth.models import Group, User
 
 from tests.loading import BASE_SETUP, apply, configure
+from tests.mock_service import MockService
 from tests.serving import Installation
 
 
@@ -57,3 +58,10 @@ def installation(tmp_path, migrated_folder):
     installation = Installation(tmp_path)
     yield installation
     installation.stop()
+
+
+@pytest.fixture
+def service():
+    service = MockService()
+    yield service
+    service.close()

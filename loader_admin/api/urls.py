@@ -3,6 +3,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.routers import DefaultRouter
 
 from loader_admin.api import definitions, entities, feeds, processes
+from loader_admin.api.callback import callback
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -20,5 +21,6 @@ app_name = "api"
 urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="api:schema"), name="docs"),
+    path("restendpoint/callback", callback, name="callback"),
     path("", include(router.urls)),
 ]

@@ -14,6 +14,7 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
 from loader_admin.services.loads.report import process_json
 from loader_admin.services.loads.running import run
+from loader_admin.services.preprocessor.callbacks import expire_overdue
 from pipeline.runner import Watcher
 
 FAILED, HELD = 1, 3
@@ -38,6 +39,7 @@ class ProcessCommand(LoaderCommand):
                 while process.is_active:
                     if process.status == Status.AWAITING_CALLBACK:
                         time.sleep(_POLL_SECONDS)
+                        expire_overdue()
                     run(process.pk, foreground=True, observer=observer)
                     process.refresh_from_db()
         except KeyboardInterrupt:

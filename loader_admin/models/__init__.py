@@ -1,4 +1,5 @@
 from loader_admin.models.adapters import Adapter
+from loader_admin.models.calls import PreprocessorCall
 from loader_admin.models.configs import ConfigVersion, LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.processes import LoaderProcess, Status
@@ -15,6 +16,7 @@ __all__ = [
     "LoaderProcess",
     "Option",
     "OptionSet",
+    "PreprocessorCall",
     "Project",
     "Property",
     "Record",

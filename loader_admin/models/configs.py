@@ -9,6 +9,8 @@ class LoaderConfig(models.Model):
 
     name = models.CharField(max_length=200, unique=True)
     definition = OrderedJSONField()
+    # The preprocessor's credentials, encrypted: see `services.preprocessor.secrets`.
+    secrets = models.TextField(blank=True)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

@@ -2,16 +2,19 @@
 
 from itertools import count
 
+from django.conf import settings
 from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.services.configs_history import describe_changes
+from loader_admin.services.preprocessor.secrets import seal
 from loader_admin.services.schema.editing import editing, find
 from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
 from pipeline.names import quote
+from pipeline.preprocessor.endpoints import check_endpoint
 
-__all__ = ["definition_of", "delete_config", "describe_changes", "duplicate_config", "save_config"]
+__all__ = ["copy_name", "definition_of", "delete_config", "describe_changes", "duplicate_config", "save_config"]
 
 # Leaves room for " (copy 12)" within the 200 characters of a name.
 _COPIED_NAME_LENGTH = 180
@@ -31,9 +34,11 @@ def save_config(
     if instance and namesake and namesake != instance:
         raise Invalid.at(f"There is already a loader called {quote(definition.name)}.", "name")
     dumped = definition.dump()
-    if namesake and not describe_changes(namesake.definition, dumped):
-        return namesake
     config = instance or namesake or models.LoaderConfig()
+    config.secrets = seal(definition.preprocessor, (namesake or config).secrets)
+    if namesake and not describe_changes(namesake.definition, dumped):
+        config.save(update_fields=["secrets"])
+        return config
     config.name, config.definition = definition.name, dumped
     config.save()
     latest = config.versions.first()
@@ -42,6 +47,11 @@ def save_config(
 
 
 def _check_references(definition: LoaderConfig) -> None:
+    if definition.preprocessor:
+        try:
+            check_endpoint(definition.preprocessor.endpoint, settings.PREPROCESSOR_HOSTS)
+        except ValueError as refusal:
+            raise Invalid.at(str(refusal), "preprocessor", "endpoint") from None
     if definition.adapter:
         find(models.Adapter.objects.all(), "name", definition.adapter, "adapter")
     if definition.workspace_identifier:
@@ -51,13 +61,17 @@ def _check_references(definition: LoaderConfig) -> None:
         find(models.Assortment.objects.all(), "identifier", value.assortment_identifier, *path)
 
 
+def copy_name(original: models.LoaderConfig | models.Adapter) -> str:
+    taken = set(type(original).objects.values_list("name", flat=True))
+    stem = original.name[:_COPIED_NAME_LENGTH]
+    names = (f"{stem} (copy {number})" if number > 1 else f"{stem} (copy)" for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
 @editing()
 def duplicate_config(config: models.LoaderConfig, user: User | None) -> models.LoaderConfig:
-    taken = set(models.LoaderConfig.objects.values_list("name", flat=True))
-    stem = config.name[:_COPIED_NAME_LENGTH]
-    names = (f"{stem} (copy {number})" if number > 1 else f"{stem} (copy)" for number in count(1))
-    name = next(name for name in names if name not in taken)
-    return save_config(LoaderConfig.parse({**config.definition, "name": name}), user)
+    name, copy = copy_name(config), models.LoaderConfig(secrets=config.secrets)
+    return save_config(LoaderConfig.parse({**config.definition, "name": name}), user, copy)
 
 
 @editing()

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from pipeline.config.base import Definition, FieldError, Name, Text
 from pipeline.config.conditions import ConditionalColumn
+from pipeline.config.preprocessor import Preprocessor
 from pipeline.config.source import Source
 
 Percent = Annotated[float, Field(ge=0)]
@@ -60,6 +61,7 @@ class LoaderConfig(Definition):
     conditional_columns: list[ConditionalColumn] = []
     source: Source = Field(default_factory=Source)
     adapter: Name | None = None
+    preprocessor: Preprocessor | None = None
     on_row_error: Literal["stop", "skip", "skipCell"] = "stop"
     duplicates: Literal["error", "first", "last", "merge"] = "error"
     empty_cells: Literal["clear", "keep"] = "clear"

@@ -4,12 +4,24 @@ from collections.abc import Collection
 from pathlib import Path
 
 from pipeline.config.source import Source
-from pipeline.limits import Limits
+from pipeline.issues import Report, StopLoad
+from pipeline.limits import MIB, Limits
 from pipeline.read.clean import clean_headers, clean_text
 from pipeline.read.formats import check_format_size, check_size, file_format
 from pipeline.read.reading import Peek, Reading
 
-__all__ = ["Peek", "Reading", "check_size", "clean_headers", "clean_text", "file_format", "peek", "read_file"]
+__all__ = [
+    "Peek",
+    "Reading",
+    "check_size",
+    "clean_headers",
+    "clean_text",
+    "file_format",
+    "is_document",
+    "peek",
+    "read_file",
+    "read_text",
+]
 
 
 def read_file(path: Path, filename: str, source: Source, known: Collection[str], limits: Limits) -> Reading:
@@ -36,3 +48,20 @@ def read_file(path: Path, filename: str, source: Source, known: Collection[str],
 def peek(path: Path, filename: str, source: Source, known: Collection[str], limits: Limits, rows: int = 25) -> Peek:
     """The file's first rows as they stand, titles included, and how it would be read."""
     return read_file(path, filename, source, known, limits).peek(rows)
+
+
+def is_document(path: Path, filename: str) -> bool:
+    """Whether it is JSON or XML. A file of no known format is left for `read_file` to refuse."""
+    try:
+        return file_format(path, filename) in ("json", "xml")
+    except StopLoad:
+        return False
+
+
+def read_text(path: Path, source: Source, report: Report) -> str:
+    """A whole JSON or XML file, decoded as its reader would."""
+    from pipeline.read.text import TextFile, choose_encoding
+    from pipeline.read.xml_file import declared_encoding
+
+    encoding = choose_encoding(path, source.encoding or declared_encoding(path), report)
+    return "".join(TextFile(path, encoding).pieces(MIB))

@@ -24,7 +24,7 @@ _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
 class XmlReading(DocumentReading):
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         super().__init__("xml", limits)
-        self._file = TextFile(path, choose_encoding(path, source.encoding or _declared_encoding(path), self._general))
+        self._file = TextFile(path, choose_encoding(path, source.encoding or declared_encoding(path), self._general))
         self.used["encoding"] = self._file.encoding
         self._known = {fold(name) for name in known}
 
@@ -173,7 +173,7 @@ def _parser() -> expat.XMLParserType:
     return parser
 
 
-def _declared_encoding(path: Path) -> str | None:
+def declared_encoding(path: Path) -> str | None:
     """Programs declare UTF-8 and UTF-16 without meaning it, so those are left to the bytes."""
     with path.open("rb") as file:
         declared = _DECLARED.match(file.read(200))

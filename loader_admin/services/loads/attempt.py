@@ -12,7 +12,7 @@ from pipeline.runner import Watcher
 
 
 class Superseded(Exception):
-    """The process was cancelled, or another runner has claimed it."""
+    """The process is no longer this attempt's: it was cancelled, is claimed by another, or waits for a callback."""
 
 
 class Attempt(Watcher):
@@ -48,6 +48,9 @@ class Attempt(Watcher):
     def progress(self, activity: str, fraction: float) -> None:
         self.update(activity=activity, progress=fraction)
         self._observer.progress(activity, fraction)
+
+    def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
+        self.update(source=settings, headers=headers)
 
     def saved(self, results: ResultWriter, manifest: str) -> None:
         self.update(results=manifest, steps=[step.summary() for step in results.steps])

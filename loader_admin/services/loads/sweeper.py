@@ -1,4 +1,4 @@
-"""Finds the processes that are due and that nobody is running, and wakes a worker for them."""
+"""Finds the processes that are due and that nobody is running, and wakes a worker for them. Ends overdue waits."""
 
 import logging
 import threading
@@ -9,10 +9,11 @@ from django.db import close_old_connections
 from loader_admin.celery import prune_broker
 from loader_admin.models import LoaderProcess
 from loader_admin.services.loads.queue import process_lock, send
-from loader_admin.services.loads.running import RUNNABLE
+from loader_admin.services.loads.running import RUNNABLE, run
+from loader_admin.services.preprocessor.callbacks import expire_overdue
 
 logger = logging.getLogger(__name__)
-_SWEEP_SECONDS = 1
+_SWEEP_SECONDS = 0.5
 _RESEND_SECONDS = 10
 # Behind busy workers the rest can wait their turn, instead of filling the broker with repeats.
 _MOST_RESENT = 50
@@ -22,6 +23,8 @@ def sweep_until(stopped: threading.Event) -> None:
     next_resend = 0.0
     while not stopped.wait(_SWEEP_SECONDS):
         try:
+            for process_id in expire_overdue():
+                run(process_id)  # here, so that it fails on time though every worker is busy
             if time.monotonic() >= next_resend:
                 next_resend = time.monotonic() + _RESEND_SECONDS
                 resend()

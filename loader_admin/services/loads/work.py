@@ -3,21 +3,25 @@
 from dataclasses import asdict
 
 from django.db import transaction
+from django.utils import timezone
 
 from loader_admin.models import Status
 from loader_admin.services.loads.attempt import Attempt
 from loader_admin.services.loads.snapshot import context_from, last_load
 from loader_admin.services.locks import catalog_lock
+from loader_admin.services.preprocessor.calls import Calls
 from loader_admin.services.records import StoredCatalog
 from loader_admin.services.schema import current_schema
 from loader_admin.services.storage import FILES, changes_of, on_disk, results_of
 from loader_admin.services.upsert import apply_changes
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.plan import COMPARE, Planner
+from pipeline.intake import PARSE, Intake
+from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.results.manifest import StepEntry
 from pipeline.results.writer import ResultWriter
 from pipeline.runner import Runner
-from pipeline.stages import PARSE, UPSERT, FileRows, transform
+from pipeline.stages import UPSERT, transform
 
 STALE = "The catalog or the schema has changed since the review, so the changes were worked out again."
 
@@ -54,15 +58,17 @@ class Load:
         return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
 
     def _read(self) -> Runner:
-        feed, runner = self.process.feed, self._runner([])
-        assert feed
-        self.attempt.progress(PARSE, 0)
+        feed, has_called = self.process.feed, self.process.calls.exists()
+        assert feed and feed.file.name
+        earlier = results_of(self.process).steps[:1] if has_called else []
+        runner = self._runner([step for step in earlier if step.name == PARSE])
+        preprocessor = runner.context.config.preprocessor
+        self.attempt.progress(PREPROCESSOR if has_called else PARSE, 0)
         with on_disk(feed.file.name) as path:
-            rows = FileRows(path, feed.filename, runner.context)
-            try:
-                runner.bring_rows(PARSE, rows)
-            finally:
-                self.attempt.update(source=rows.used, headers=rows.columns)
+            Intake(runner, path, feed.filename, preprocessor and Calls(self.attempt, preprocessor)).run()
+        if first_call := self.process.calls.first():
+            step = next(step for step in runner.results.steps if step.name == PREPROCESSOR)
+            step.seconds = (timezone.now() - first_call.sent_at).total_seconds()  # the waits for callbacks too
         return runner
 
     def _transform(self, runner: Runner) -> None:
@@ -78,8 +84,7 @@ class Load:
         if schema.extends(runner.context.schema):
             return runner
         self.attempt.update(snapshot=self.process.snapshot | {"schema": schema.dump()})
-        steps = runner.results.steps
-        runner = self._runner(steps[: steps[-1].origin + 1])
+        runner = self._runner([step for step in runner.results.steps if step.name in (PARSE, PREPROCESSOR)])
         self._transform(runner)
         return runner
 

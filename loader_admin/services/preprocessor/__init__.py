@@ -1,0 +1,1 @@
+"""Calling a preprocessor (`calls`), taking its callbacks (`callbacks`) and keeping its credentials (`secrets`)."""

@@ -1,0 +1,1 @@
+"""The Preprocessor step: an outside REST service enriches, filters or converts the data before validation."""
