@@ -31,7 +31,7 @@ class MappingsField(fields.JSONField):
         except Invalid as error:
             raise fields.ValidationError([str(problem) for problem in error.problems]) from None
         except RecursionError:
-            self.fail("invalid")
+            raise fields.ValidationError("This JSON is nested too deeply.") from None
 
 
 class FeedSerializer(fields.ModelSerializer):

@@ -40,7 +40,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, "This feed's column mappings are saved.")
             return redirect("feed-detail", pk)
-    context = {
+    context: dict[str, Any] = {
         "feed": feed,
         "adapter": feeds.adapter_for(feed),
         "loaders": _loaders(feed),
