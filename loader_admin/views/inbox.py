@@ -39,6 +39,7 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
     entries = [
         {
             "item": item,
+            "choices": item.choices.items(),  # in a template, a key called "items" would hide the method
             "target": request.POST.get(f"to-{item.id}", item.suggestion or ""),
             "is_selected": item.id in request.POST.getlist("selected"),
             "error": errors.get(item.id),

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from loader_admin.access import Role, requires
 from loader_admin.forms.processes import ProcessFilter, StartForm
 from loader_admin.models import LoaderConfig, LoaderProcess
+from loader_admin.services.adapters import adapter_of
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
 from loader_admin.services.loads.overview import listed
@@ -23,6 +24,7 @@ from loader_admin.services.storage import results_of
 from loader_admin.views.downloads import download
 from pipeline.codes import catalogue
 from pipeline.export.issues import issues_csv
+from pipeline.inbox.items import SETTLED_KINDS
 from pipeline.results.issue_list import IssueList, issue_groups
 
 PAGE_SIZE = 50
@@ -72,6 +74,8 @@ def _findings(process: LoaderProcess) -> dict[str, Any]:
     return {
         "row_count": results.height(0) if results.steps else None,
         "group_count": len(groups),
+        "inbox_adapter": adapter_of(process.config),
+        "inbox_kinds": SETTLED_KINDS,
         "problems": [(group, _examples(group.issues(results))) for group in groups[:GROUPS_SHOWN]],
         "has_error_rows": any(group.kind.area and not group.general for group in groups),
     }

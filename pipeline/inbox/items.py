@@ -6,10 +6,14 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any, ClassVar, Self
 
+from pipeline.codes.loading import REFUSED_CELL, UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE
+from pipeline.codes.normalizing import LEFT_AS_TYPED
 from pipeline.config.schema import Property
 from pipeline.names import fold
 from pipeline.values.cells import caseless
 
+# The issues of a load that a decision can settle.
+SETTLED_KINDS = (UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE, REFUSED_CELL, LEFT_AS_TYPED)
 SETTINGS = {
     "dateOrder": {"DMY": "Day first: 04/05 is 4 May", "MDY": "Month first: 04/05 is 5 April"},
     "decimalSeparator": {",": "Decimal comma: 1.250 is 1250", ".": "Decimal point: 1,250 is 1250"},
