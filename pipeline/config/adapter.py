@@ -1,9 +1,9 @@
 """An adapter: one supplier's saved rules."""
 
 import re
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from pipeline.config.base import Definition, FieldError, Name, Value
 from pipeline.config.rules import TransformRule
@@ -14,6 +14,15 @@ from pipeline.names import quote
 KEEP_WORDS = ["XXS", "XS", "XL", "XXL", "XXXL", "USB", "LED", "LCD", "OLED", "HDMI", "TV", "HD", "MDF", "PVC", "UV"]
 _DATE_PARTS = {"Y": "%Y", "y": "%y", "m": "%m", "n": "%-m", "M": "%b", "F": "%B", "d": "%d", "j": "%-d"}
 ISO_DATE = "Y-m-d"
+
+
+def _joined(value: Any) -> Any:
+    is_members = isinstance(value, list) and all(isinstance(member, str | int | float) for member in value)
+    return "|".join(map(str, value)) if is_members else value
+
+
+# A list stands for the cell that holds its members.
+Cell = Annotated[Value, BeforeValidator(_joined)]
 
 
 class Booleans(Definition):
@@ -38,9 +47,9 @@ class Adapter(Definition):
     ignored_columns: list[Name] = []
     booleans: Booleans = Field(default_factory=Booleans)
     date_format: Name = ISO_DATE
-    value_mappings: dict[Name, dict[Name, Value]] = {}
+    value_mappings: dict[Name, dict[Name, Cell]] = {}
     transform_rules: list[TransformRule] = []
-    defaults: dict[Name, Value] = {}
+    defaults: dict[Name, Cell] = {}
     text_case: Literal["title", "keep"] = "title"
     keep_words: list[Name] = KEEP_WORDS
 

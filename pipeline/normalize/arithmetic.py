@@ -34,11 +34,6 @@ _OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
 _PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER)
 
 
-def math_inputs(table: Table, context: Context) -> list[str]:
-    rules = [rule for rule in context.rules.transform_rules if rule.op == "math"]
-    return [found for rule in rules for name in (rule.field, rule.from_column) if name and (found := table.find(name))]
-
-
 def as_number(name: str, context: Context) -> Property:
     prop = context.attributes.live(name)
     return prop if prop and prop.type in NUMERIC_TYPES else _PLAIN_NUMBER

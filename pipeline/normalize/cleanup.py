@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.context import Context
 from pipeline.issues import Report
-from pipeline.table import Table
+from pipeline.table import MEMBER_SEPARATOR, Table
 
 _SPACE = r"[\t\p{Zs}]"
 _UNTIDY = rf"{_SPACE}{{2}}|[{_SPACE}--[ ]]|^\s|\s$"
@@ -20,8 +20,10 @@ _BLOCKS = (
 )
 _INLINE = "a|b|big|code|col|em|font|i|iframe|img|input|link|mark|meta|small|source|span|strong|sub|sup|u|video|wbr"
 _NAME = "[a-z][a-z0-9:-]*"
-_REST = r"""(?:"[^"]*"|'[^']*'|[^<>])*>"""
-_HIDDEN = r"(?is)<!--.*?-->|<[!?][a-z][^<>]*>|<script\b.*?(?:</script\s*>|$)|<style\b.*?(?:</style\s*>|$)"
+# Within one branch a quote has one meaning. If it had two, every tag of a crafted cell could be scanned to its end.
+_REST = r"""(?:(?:"[^"]*"|'[^']*'|[^<>"'])*|[^<>]*)>"""
+_CODE = "|".join(rf"<{tag}(?:\s[^<>]*)?>.*?(?:</{tag}\s*>|$)" for tag in ("script", "style"))
+_HIDDEN = rf"(?is)<!--.*?(?:-->|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)|<(?:!\[?|\?)[a-z][^<>]*>|{_CODE}"
 _CLOSING = rf"(?i)</{_NAME}\s*>"
 # Where nothing shows a cell to be HTML, `a<b and c>d` and `Mug <tall>` are text.
 _SURE_ENDING = rf"(?:\s*/?>|\s+{_NAME}\s*={_REST})"
@@ -48,12 +50,15 @@ def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series
 
 
 def _tidy(text: pl.Series) -> pl.Series:
-    return text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars()
+    spaced = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ")
+    # A list's members are trimmed like cells, and the empty ones go.
+    members = spaced.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR)
+    return members.str.strip_chars().str.strip_chars(MEMBER_SEPARATOR)
 
 
 def _plain_text(text: pl.Series) -> pl.Series:
     is_html = text.str.contains(_CLOSING)
-    text = text.str.replace_all(_HIDDEN, "")
+    text = text.str.replace_all(_HIDDEN, "$1")
     if is_html.any():
         text = _without_tags(text, _NAME, _ANY_ENDING).zip_with(is_html, text)
     if not is_html.all():
@@ -66,5 +71,6 @@ def _plain_text(text: pl.Series) -> pl.Series:
 
 
 def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
-    spaced = text.str.replace_all(rf"(?i)\s*</?(?:{_BLOCKS}){ending}\s*", " ")
-    return spaced.str.replace_all(rf"(?i)</?(?:{inline}){ending}", "")
+    # Blocks stay tags until the end, so that a `<` in one paragraph and a `>` in the next do not make a tag.
+    blocks = text.str.replace_all(rf"(?i)</?(?:{_BLOCKS}){ending}", "<br>")
+    return blocks.str.replace_all(rf"(?i)(<br>)|</?(?:{inline}){ending}", "$1").str.replace_all(r"\s*(?:<br>\s*)+", " ")

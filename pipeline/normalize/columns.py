@@ -7,6 +7,7 @@ from pipeline.codes.normalizing import MAPPED_TWICE
 from pipeline.context import Context
 from pipeline.issues import Report, StopLoad
 from pipeline.names import fold, listing, quote
+from pipeline.normalize.literals import settled
 from pipeline.table import Column, Kind, Mark, Table
 
 
@@ -46,7 +47,10 @@ def _targets(headers: list[str], mappings: Mapping[str, str], context: Context) 
 
 
 def _slug_or_same(name: str, context: Context) -> str:
-    slugs = context.attributes.slugs_for(name)
+    known = context.attributes
+    slugs = known.slugs_for(name) or [
+        slug for slug, title in known.titles.items() if fold(name) in (fold(slug), fold(title))
+    ]
     return slugs[0] if len(slugs) == 1 else name
 
 
@@ -56,10 +60,11 @@ def rule_target(name: str, table: Table, context: Context) -> str:
 
 
 def fill_defaults(table: Table, context: Context, report: Report) -> Table:
-    for given, value in context.rules.defaults.items():
+    for given, stated in context.rules.defaults.items():
+        name = rule_target(given, table, context)
+        value = settled(stated, name, context)
         if value in (None, ""):
             continue
-        name = rule_target(given, table, context)
         column = table.columns.get(name, Column.absent(table.height))
         lacking = column.is_kind(Kind.ABSENT)
         filled = column.overlay(lacking | column.is_empty(), Column.constant(value, table.height))

@@ -8,11 +8,14 @@ import polars as pl
 
 from pipeline.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
+from pipeline.config.schema import Property
 from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.names import quote
-from pipeline.normalize.arithmetic import calculate
+from pipeline.normalize.arithmetic import as_number, calculate
+from pipeline.normalize.attributes import WITH_NOTATION
 from pipeline.normalize.columns import rule_target
+from pipeline.normalize.literals import caught_up, settled
 from pipeline.preprocess.conditional import input_column
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, literal_cell
 
@@ -27,6 +30,19 @@ _TEXT_EDITS: dict[str, Callable[[pl.Expr, TransformRule], pl.Expr]] = {
     "truncate": lambda text, rule: text.str.slice(0, rule.length),
 }
 _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
+
+
+def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
+    """The columns that rules will read as numbers or dates, perhaps by way of copies."""
+    read: dict[str, Property] = {}
+    for rule in reversed(context.rules.transform_rules):
+        name = rule_target(rule.field, table, context)
+        source = rule.from_column and rule_target(rule.from_column, table, context)
+        if rule.op == "math":
+            read |= {column: as_number(column, context) for column in (name, source) if column}
+        elif source and (prop := _copied_as(rule, name, context) or read.get(name)):
+            read[source] = prop
+    return {name: prop for name, prop in read.items() if name in table}
 
 
 def apply_rules(table: Table, context: Context, report: Report) -> Table:
@@ -56,10 +72,13 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     if rule.op == "math":
         return calculate(table, name, rule, title, context, report)
     if rule.op == "copy":
-        return replace(table[input_column(table, rule.from_column or "", name)], aliases=column.aliases)
+        source = input_column(table, rule.from_column or "", name)
+        prop = _copied_as(rule, name, context)
+        copy = caught_up(context.values, source, table[source], prop, report) if prop else table[source]
+        return replace(copy, aliases=column.aliases)
     if rule.op in ("set_value", "conditional"):
-        conditions = [(condition.conditional, condition.value) for condition in rule.conditions]
-        default = rule.value if rule.op == "set_value" else rule.default
+        conditions = [(one.conditional, settled(one.value, name, context)) for one in rule.conditions]
+        default = settled(rule.value if rule.op == "set_value" else rule.default, name, context)
         return context.evaluator.choose(table, column, conditions, default, report, name)
     if rule.op == "concatenate":
         column = _concatenate([table[input_column(table, part, name)] for part in rule.fields], rule.separator, column)
@@ -69,6 +88,12 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     message = f"{title} makes the cell longer than the limit of {context.limits.cell_bytes:,} bytes."
     report.add_rows(RULE_FAILED, table.rows.filter(too_long), message, column=column.header or name, name=name)
     return column.put(too_long, None, Kind.REFUSED)
+
+
+def _copied_as(rule: TransformRule, name: str, context: Context) -> Property | None:
+    """Cells that join those of another column are read first, while their own notation and unit are known."""
+    prop = context.attributes.live(name)
+    return prop if rule.when and prop and prop.type in WITH_NOTATION else None
 
 
 def _concatenate(parts: list[Column], separator: str, column: Column) -> Column:

@@ -21,9 +21,10 @@ def normalize_case(table: Table, context: Context, report: Report) -> Table:
     if context.rules.text_case == "keep":
         return table
     names = [name for name, prop in properties(table, context, {PropertyType.STRING}).items() if not prop.keep_case]
-    names += ({NAME, OPTION_NAME} & table.columns.keys()) - placing_columns(table, context)
     changed = {}
-    for name in names:
+    for name in ({NAME, OPTION_NAME, *names} & table.columns.keys()) - placing_columns(
+        table, context, in_expressions=True
+    ):
         column = table[name]
         where = column.is_kind(Kind.RAW, Kind.CANONICAL) & ~column.has_mark(Mark.OWN_CASE)
         text = only(column.text, where)
@@ -33,7 +34,8 @@ def normalize_case(table: Table, context: Context, report: Report) -> Table:
 
 
 def title_case(text: pl.Series, keep_words: Collection[str]) -> pl.Series:
-    is_capitals = text == text.str.to_uppercase()
+    letters = text.str.replace_all("ß", "", literal=True)  # it stays small among capitals
+    is_capitals = letters == letters.str.to_uppercase()
     for shouted in is_capitals.unique():
         where = is_capitals == shouted
         text = text.clone().scatter(where.arg_true(), _capitalised(text.filter(where), keep_words, shouted))

@@ -6,8 +6,8 @@ from pipeline.codes.normalizing import LEFT_AS_TYPED
 from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyType
 from pipeline.context import Context
 from pipeline.issues import Report
-from pipeline.normalize.arithmetic import as_number, math_inputs
-from pipeline.normalize.attributes import properties
+from pipeline.normalize.attributes import WITH_NOTATION, properties
+from pipeline.normalize.rules import read_by_rules
 from pipeline.normalize.value_mapping import mapped_cells
 from pipeline.options import read_approved
 from pipeline.table import Table
@@ -19,9 +19,7 @@ BOOLEANS = "Boolean Normalization"
 
 
 def survey(table: Table, context: Context) -> None:
-    surveyed = properties(table, context, {*NUMERIC_TYPES, PropertyType.DATE})
-    for name in math_inputs(table, context):
-        surveyed.setdefault(name, as_number(name, context))
+    surveyed = read_by_rules(table, context) | properties(table, context, WITH_NOTATION)
     for name, prop in surveyed.items():
         context.values.survey(name, table[name], prop)
 

@@ -6,10 +6,12 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from pipeline.config.schema import LIST_TYPES, Property
+from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Property, PropertyType
 from pipeline.context import Context
 from pipeline.issues import Report
+from pipeline.normalize.attributes import properties
 from pipeline.normalize.columns import rule_target
+from pipeline.normalize.literals import settled
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Scalar, Table, is_one_of, literal_cell, map_distinct
 from pipeline.values.cells import caseless, only
 
@@ -39,7 +41,8 @@ class ValueMap:
         folded = caseless(text)
         if folded in self._any_case or not wildcards:
             return self._any_case.get(folded)
-        return next((key for key, pattern in self._patterns.items() if pattern.match(folded)), None)
+        spellings = {folded, text.lower()}  # folding makes two letters of ß, for which ? stands too
+        return next((key for key, pattern in self._patterns.items() if any(map(pattern.match, spellings))), None)
 
     def apply(self, column: Column, keys: pl.Series) -> Column:
         cells = {key: literal_cell(value) for key, value in self.targets.items()}
@@ -48,18 +51,18 @@ class ValueMap:
         return column.put(keys.is_not_null(), text, kind)
 
     def map_members(self, joined: str) -> str | None:
-        """A list's text for step 11 to split, or None where no member is mapped."""
-        keys = {member: self.key_for(member) for member in joined.split(MEMBER_SEPARATOR)}
-        if not any(keys.values()):
+        """A list's members with `|` between them, or None where none is mapped."""
+        keys = [(member, self.key_for(member)) for member in joined.split(MEMBER_SEPARATOR)]
+        if not any(key for _, key in keys):
             return None
-        members = [literal_cell(self.targets[key])[0] if key else member for member, key in keys.items()]
+        members = [literal_cell(self.targets[key])[0] if key else member for member, key in keys]
         return "|".join(filter(None, members))
 
 
 def value_maps(table: Table, context: Context) -> dict[str, ValueMap]:
     mappings = context.rules.value_mappings.items()
-    named = {rule_target(name, table, context): ValueMap(targets) for name, targets in mappings if targets}
-    return {name: found for name, found in named.items() if name in table}
+    named = {rule_target(name, table, context): targets for name, targets in mappings if targets}
+    return {name: ValueMap(targets) for name, targets in named.items() if name in table}
 
 
 def mapped_cells(table: Table, name: str, context: Context) -> pl.Series:
@@ -68,8 +71,12 @@ def mapped_cells(table: Table, name: str, context: Context) -> pl.Series:
 
 
 def map_values(table: Table, context: Context, report: Report) -> Table:
+    # Steps 4 to 7 have emptied the placeholders of the other types. Mappings, rules and defaults must see none.
+    unread = properties(table, context, {*SELECT_TYPES, *LIST_TYPES, PropertyType.REFERENCE})
+    table = table.with_columns({name: context.values.without_placeholders(table[name]) for name in unread})
     changed = {}
-    for name, found in value_maps(table, context).items():
+    for name, stated in value_maps(table, context).items():
+        found = ValueMap({key: settled(value, name, context) for key, value in stated.targets.items()})
         prop = context.attributes.live(name)
         if prop and prop.type in LIST_TYPES:
             changed[name] = _map_list(table[name], found, prop, context)
@@ -82,4 +89,7 @@ def _map_list(column: Column, found: ValueMap, prop: Property, context: Context)
     # No wildcards on the whole cell: `steel*` must not swallow the members after the first.
     whole = map_distinct(column.text, lambda text: found.key_for(text, wildcards=False))
     members = map_distinct(only(context.values.split(column, prop).text, whole.is_null()), found.map_members)
-    return found.apply(column, whole).put(members.is_not_null(), members.replace("", None), Kind.RAW)
+    mapped = found.apply(column, whole).put(members.is_not_null(), members.replace("", None), Kind.RAW)
+    # A cell that came as a list stays one. The others are text until step 11.
+    was_list = column.is_kind(Kind.LIST)
+    return mapped.overlay(was_list, context.values.split(mapped, prop)) if was_list.any() else mapped

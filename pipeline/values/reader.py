@@ -52,7 +52,7 @@ class ValueReader:
             PropertyType.DATE: Evidence.add_dates,
         }.get(prop.type)
         if add and (raw := column.is_kind(Kind.RAW)).any():
-            text = self._without_placeholders(column).text.filter(raw).drop_nulls()
+            text = self.without_placeholders(column).text.filter(raw).drop_nulls()
             add(self.evidence.setdefault(column.header or name, Evidence()), text)
 
     def dump_evidence(self) -> dict[str, Any]:
@@ -89,7 +89,7 @@ class ValueReader:
             return self._read_select(column, prop, keep_unknown=False)
         if prop.type in LIST_TYPES:
             return Parsed.faultless(self.split(column, prop))
-        column = self._without_placeholders(column)
+        column = self.without_placeholders(column)
         if prop.type == PropertyType.BOOLEAN:
             return parse_column(column, lambda kind: _USUAL_BOOLEANS if kind == Kind.BOOLEAN else self._booleans)
         if prop.type == PropertyType.DATE:
@@ -108,7 +108,7 @@ class ValueReader:
         if prop.type not in LIST_TYPES:
             return column
         is_option = self._index(prop).knows if prop.type == PropertyType.MULTI_SELECT else None
-        return split_cells(self._without_placeholders(column), is_option)
+        return split_cells(self.without_placeholders(column), is_option)
 
     def to_keys(self, column: Column, prop: Property) -> Column:
         """Labels as keys where they match an option, and as typed where they do not."""
@@ -121,13 +121,13 @@ class ValueReader:
         if prop.type == PropertyType.MULTI_SELECT:
             keys, unknown = index.to_keys(self.split(column, prop), Kind.LIST, keep_unknown)
             return Parsed(keys, Parsed.faultless(keys).faults, unknown)
-        single = read_single(self._without_placeholders(column))
+        single = read_single(self.without_placeholders(column))
         several = single.faults.is_not_null()
         keys, unknown = index.to_keys(single.column.put(several, None), Kind.CANONICAL, keep_unknown)
         return Parsed(keys.overlay(several, column), single.faults, unknown)
 
     def _read_numeric(self, name: str, column: Column, prop: Property, report: Report, final: bool) -> Parsed:
-        column = self._without_placeholders(column)
+        column = self.without_placeholders(column)
         evidence = self._evidence_of(name, column)
         rule = self._decimal_rule(evidence)
         precision = prop.precision if final else None
@@ -160,7 +160,7 @@ class ValueReader:
                 return UNITS[symbol]
         return unit_in_header(column.header or name, family)
 
-    def _without_placeholders(self, column: Column) -> Column:
+    def without_placeholders(self, column: Column) -> Column:
         if not self._placeholders:
             return column
         raw = column.is_kind(Kind.RAW)

@@ -94,3 +94,68 @@
   before: ["sku,name,brand\nA,Jar,Kiln\n"]
   csv: "sku,name\nA,Jar\nB,Mug\n"
   entities: {A: {brand: Kiln}, B: {brand: House}}
+- name: a loader calls renamed columns by their headers
+  adapter:
+    columnMappings: {Nr: ean, Titel: name, Marke: brand, Land: origin, Breite: width, Aktiv: active}
+    source: {decimalSeparator: ","}
+  config:
+    federatedMappings: {federatedId: Nr, description: Marke}
+    propertiesToRemove: [Land]
+    conditionalColumns:
+      - {toProperty: segment, conditions: [{conditional: "{Aktiv}", value: "'{Breite} wide'"}], default: gone}
+  csv: "Nr;Titel;Marke;Land;Breite;Aktiv\na-1;jar;kiln;de;1,5 cm;ja\na-2;mug;;de;;nein\n"
+  entities:
+    a-1: {ean: a-1, name: Jar, description: Kiln, origin: null, segment: 15 mm wide}
+    a-2: {segment: gone}
+- name: numbers are read once under decimal commas
+  adapter:
+    source: {decimalSeparator: ",", units: {weight: g}}
+    valueMappings: {price: {ask: "1.125"}}
+    transformRules:
+      - {op: copy, field: stock, from: price}
+      - {op: math, field: price, operation: multiply, value: 1.001}
+      - {op: concatenate, field: width, fields: [Size, Unit]}
+      - {op: conditional, field: volume, conditions: [{conditional: "{sku} == 'A'", value: "{stock} / 8"}], default: 1.125 l}
+    defaults: {weight: 1.125}
+  xlsx: [[sku, name, price, Size, Unit, weight], [A, a, "1.001", 1.125, m, 1.125], [B, b, ask, "1.125", mm, null]]
+  entities:
+    A: {stock: 1001, price: 1002.001, width: {value: 1125}, volume: {value: 125.125}, weight: {value: 0.001125}}
+    B: {stock: 1.125, price: 1.126125, width: {value: 1125}, volume: {value: 1125}, weight: {value: 1.125}}
+- name: only a cell that is stated empty clears a stored value
+  adapter:
+    valueMappings: {color: {none: null}}
+    transformRules:
+      - {op: set_value, field: origin, value: local, when: "{sku} == 'B'"}
+      - {op: math, field: price, operation: add, value: 1}
+    defaults: {brand: house, materials: steel}
+  config: {onRowError: skipCell}
+  before: ["sku,name,color,origin,price,brand,materials\nA,a,Red,far,1,kiln,oak\nB,b,Red,far,1,kiln,oak\n"]
+  json: '[{"sku": "A", "color": "none", "price": "ask", "materials": ["Tin"]}, {"sku": "B", "brand": "", "price": null}]'
+  entities:
+    A: {color: null, origin: Far, price: 2, brand: Kiln, materials: [oak]}
+    B: {color: red, origin: Local, price: null, brand: House, materials: [oak]}
+- name: a row that divides by zero is skipped
+  adapter: {transformRules: [{op: math, field: price, operation: divide, from: packs}]}
+  config: {onRowError: skip}
+  csv: "sku,name,price,packs\nA,a,6,0\nB,b,6,4\n"
+  counts: {created: 1, skipped: 1}
+  issues: [{severity: error, row: 2, mentions: [zero, price]}]
+  entities: {B: {price: 1.5}}
+- name: rules give the id and the type, and a subtype's properties are normalized
+  adapter:
+    columnMappings: {Stoff: fabricWeight}
+    valueMappings: {Art: {"shirt*": "item:product:apparel", "*": "item:product"}}
+    transformRules:
+      - {op: concatenate, field: federatedId, fields: [brand, Nr], separator: "-"}
+      - {op: copy, field: typePath, from: Art}
+    defaults: {fabricWeight: 100}
+  config: {federatedMappings: {federatedId: null, typePath: null}}
+  csv: "Nr;name;brand;Art;Stoff\n1;a;kiln;Shirts;1,5\n2;b;kiln;Jars;\n"
+  entities:
+    kiln-1: {typePath: "item:product:apparel", brand: Kiln, fabricWeight: 1.5}
+    kiln-2: {typePath: "item:product", fabricWeight: null}
+- name: families and their options get title case
+  adapter: {columnMappings: {Modell: itemFamilyFederatedId, Nr: itemOptionFederatedId, Titel: name, Farbe: optionName}}
+  config: {federatedMappings: {federatedId: null, typePath: null}}
+  csv: "Modell,Nr,Titel,Farbe\nm-a,m-a-red,OSLO CHAIR,dark red\nm-a,m-a-blue,oslo chair,blue\n"
+  entities: {m-a: {name: Oslo Chair}, m-a-red: {parent: m-a, name: Dark Red}, m-a-blue: {name: Blue}}
