@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from pipeline.codes import catalogue
+from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
+from pipeline.config.rules import TransformRule
 from pipeline.config.source import Source
 
 ROOT = Path(__file__).parent.parent
@@ -50,7 +52,7 @@ def test_every_command_is_described():
     assert set(re.findall(r"^\| `(\w+)", (DOCS / "commands.md").read_text(), re.M)) == commands
 
 
-@pytest.mark.parametrize("definition", [LoaderConfig, Source])
+@pytest.mark.parametrize("definition", [LoaderConfig, Source, Adapter, TransformRule])
 def test_every_key_is_described(definition):
     manual = "".join(page.read_text() for page in PAGES)
     assert [field.alias for field in definition.model_fields.values() if f"`{field.alias}" not in manual] == []
