@@ -34,6 +34,10 @@ class StartSerializer(fields.Serializer):
         return given
 
 
+class ApprovalSerializer(fields.Serializer):
+    digest = fields.CharField(default="", help_text="Approve only if the process still has this digest.")
+
+
 class IssueSerializer(fields.Serializer):
     severity = fields.ChoiceField([ERROR, WARNING])
     code = fields.CharField()

@@ -15,6 +15,7 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.access import Role
 from loader_admin.api.process_shapes import (
+    ApprovalSerializer,
     IssueSerializer,
     ProcessSerializer,
     ProcessSummarySerializer,
@@ -79,6 +80,21 @@ class ProcessViewSet(ReadOnlyModelViewSet):
         except Refused as refusal:
             raise ValidationError({source: [str(refusal)]}) from None
         return self._queued(process)
+
+    @extend_schema(request=ApprovalSerializer, responses=_QUEUED)
+    @action(["post"], detail=True)
+    def approve(self, request: Request, **kwargs: Any) -> Response:
+        """Apply a load that waits for review. If what it changes is no longer the same, it waits again."""
+        form, process = ApprovalSerializer(data=request.data), self.get_object()
+        form.is_valid(raise_exception=True)
+        actions.approve(process, request.user, digest=form.validated_data["digest"])
+        return self._queued(process)
+
+    @extend_schema(request=None, responses=_QUEUED)
+    @action(["post"], detail=True)
+    def undo(self, request: Request, **kwargs: Any) -> Response:
+        """Queue a process that takes this load back."""
+        return self._queued(actions.undo(self.get_object(), request.user))
 
     @extend_schema(request=None)
     @action(["post"], detail=True)

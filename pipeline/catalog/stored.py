@@ -70,9 +70,9 @@ def without_clears(patch: pl.Series) -> pl.Series:
     return kept.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
 
 
-def members(data: pl.Series) -> pl.DataFrame:
-    """`index`, `slug` and `fragment` of every value."""
-    return _taken_apart(_lines(data))
+def members(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
+    """`index`, `slug` and `fragment` of every value, or at least of those of `slugs`."""
+    return _taken_apart(_lines(data), slugs)
 
 
 def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = False) -> pl.DataFrame:

@@ -68,18 +68,17 @@ def cancel(process: LoaderProcess) -> None:
 
 
 def approve(process: LoaderProcess, user: User | None, *, digest: str = "", foreground: bool = False) -> None:
-    """`digest` is that of the changes which the user saw. Approving again does nothing."""
+    """`digest` is that of the changes which the user saw."""
     waiting = LoaderProcess.objects.filter(pk=process.pk, status=Status.AWAITING_REVIEW)
     approved = waiting.filter(digest=digest or process.digest).update(
         status=Status.PENDING, approved_by=user, approved_at=timezone.now(), foreground=foreground, interruptions=0
     )
     process.refresh_from_db()
-    if approved:
-        wake_worker(process)
-    elif process.status == Status.AWAITING_REVIEW:
+    if not approved and process.status == Status.AWAITING_REVIEW:
         raise Refused("The changes are no longer those that you saw. Review them again.")
-    elif not process.approved_at or process.status in (Status.FAILED, Status.CANCELLED):
+    if not approved:
         raise Refused(f"{process} is not waiting for review: its status is {process.get_status_display().lower()}.")
+    wake_worker(process)
 
 
 def undo(load: LoaderProcess, user: User | None, **fields: Any) -> LoaderProcess:

@@ -1,6 +1,6 @@
 """What a claimed process does: read, transform, compare, and then wait for review or commit."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db import transaction
 from django.utils import timezone
@@ -22,6 +22,7 @@ from pipeline.results.manifest import StepEntry
 from pipeline.results.writer import ResultWriter
 from pipeline.runner import Runner
 from pipeline.stages import UPSERT, transform
+from pipeline.undo import plan_undo
 
 STALE = "The catalog or the schema has changed since the review, so the changes were worked out again."
 
@@ -94,7 +95,14 @@ class Load:
 
 
 def run_undo(attempt: Attempt) -> None:
-    raise NotImplementedError
+    assert attempt.process.undoes
+    attempt.progress(COMPARE, 0)
+    with catalog_lock():
+        then = context_from(attempt.process.undoes.snapshot)
+        results = ResultWriter(FILES, attempt.results_folder)
+        runner = Runner(replace(then, schema=current_schema()), results, attempt)
+        load = ChangeSet.open(FILES, attempt.process.undoes.changes)
+        commit(attempt, runner, plan_undo(runner, load, then.schema, StoredCatalog(), attempt.changes_folder))
 
 
 def commit(attempt: Attempt, runner: Runner, changes: ChangeSet) -> None:

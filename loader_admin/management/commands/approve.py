@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from loader_admin.management.foreground import ProcessCommand
+from loader_admin.services.loads.actions import approve
+from loader_admin.services.loads.queue import process_lock
+
+
+class Command(ProcessCommand):
+    help = "Apply a load that waits for review."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", type=int, help="The process's number.")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        process = self.find_process(options["id"])
+        with process_lock(process.key, wait=True):
+            approve(process, None, foreground=True)
+            self.run_to_end(process)
+        self.report(process, as_json=options["json"])

@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from loader_admin.management.foreground import ProcessCommand
+from loader_admin.services.loads.actions import undo
+from loader_admin.services.loads.queue import in_foreground
+
+
+class Command(ProcessCommand):
+    help = "Take a load back, leaving alone what has been changed since."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("id", type=int, help="The load's number.")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with in_foreground() as fields:
+            process = undo(self.find_process(options["id"]), None, **fields)
+            self.run_to_end(process)
+        self.report(process, as_json=options["json"])
