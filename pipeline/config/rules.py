@@ -123,7 +123,7 @@ class TransformRule(Definition):
             for key in given:
                 raise FieldError(f"{self.operation} gives a whole number, and takes no {key}.", key)
         elif self.operation == "round":
-            decimals = self.number or 0
+            decimals = self.number or Decimal(0)
             if self.from_column or decimals != int(decimals) or abs(decimals) > _MOST_DECIMALS:
                 raise FieldError(f"Give the number of decimals, at most {_MOST_DECIMALS}.", "value")
         elif len(given) != 1:

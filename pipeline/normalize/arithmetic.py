@@ -19,8 +19,9 @@ from pipeline.values.numbers import round_decimal
 from pipeline.values.units import UNITS
 
 _EXACT = Precision(prec=60, rounding=ROUND_HALF_UP)
-# As many digits as a JSON number keeps in most programs.
-_QUOTIENT = Precision(prec=15, rounding=ROUND_HALF_UP)
+# A quotient keeps one digit more than other fractions, so that 10 / 3 * 3 is 10.
+_QUOTIENT = Precision(prec=16, rounding=ROUND_HALF_UP)
+_FRACTION = Precision(prec=15, rounding=ROUND_HALF_UP)
 _OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
     "add": _EXACT.add,
     "subtract": _EXACT.subtract,
@@ -80,5 +81,6 @@ def _answer(operation: str | None, pair: str) -> str | None:
         operand = _QUOTIENT.divide(_EXACT.multiply(operand, UNITS[other_unit].size), UNITS[unit].size)
     if operation == "divide" and not operand:
         return None
-    answer = number_text(_OPERATIONS[operation](Decimal(number), operand))
+    result = _OPERATIONS[operation](Decimal(number), operand)
+    answer = number_text(result if operation == "divide" or result == int(result) else _FRACTION.plus(result))
     return f"{answer} {unit}" if unit else answer

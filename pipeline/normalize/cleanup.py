@@ -18,7 +18,10 @@ _BLOCKS = (
     "form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|pre|section|summary|table|tbody|td|tfoot|th|thead|title|"
     "tr|ul"
 )
-_INLINE = "a|b|big|code|col|em|font|i|iframe|img|input|link|mark|meta|small|source|span|strong|sub|sup|u|video|wbr"
+_INLINE = (
+    "a|abbr|b|big|button|code|col|del|em|embed|font|i|iframe|img|input|ins|label|link|mark|meta|nobr|small|source|"
+    "span|strike|strong|sub|sup|svg|u|video|wbr"
+)
 _NAME = "[a-z][a-z0-9:-]*"
 # Within one branch a quote has one meaning. If it had two, every tag of a crafted cell could be scanned to its end.
 _REST = r"""(?:(?:"[^"]*"|'[^']*'|[^<>"'])*|[^<>]*)>"""

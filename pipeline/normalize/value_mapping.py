@@ -3,15 +3,16 @@
 import fnmatch
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Property, PropertyType
 from pipeline.context import Context
 from pipeline.issues import Report
-from pipeline.normalize.attributes import properties
+from pipeline.normalize.attributes import WITH_NOTATION, properties
 from pipeline.normalize.columns import rule_target
-from pipeline.normalize.literals import settled
+from pipeline.normalize.literals import caught_up, settled
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Scalar, Table, is_one_of, literal_cell, map_distinct
 from pipeline.values.cells import caseless, only
 
@@ -76,13 +77,23 @@ def map_values(table: Table, context: Context, report: Report) -> Table:
     table = table.with_columns({name: context.values.without_placeholders(table[name]) for name in unread})
     changed = {}
     for name, stated in value_maps(table, context).items():
-        found = ValueMap({key: settled(value, name, context) for key, value in stated.targets.items()})
+        targets = {key: settled(value, name, context) for key, value in stated.targets.items()}
         prop = context.attributes.live(name)
+        if prop and prop.type in WITH_NOTATION:
+            keys = _as_read(list(targets), table[name], prop, context)
+            targets = dict(zip(keys, targets.values(), strict=True)) | targets
+        found = ValueMap(targets)
         if prop and prop.type in LIST_TYPES:
             changed[name] = _map_list(table[name], found, prop, context)
         else:
             changed[name] = found.apply(table[name], map_distinct(table[name].text, found.key_for))
     return table.with_columns(changed)
+
+
+def _as_read(keys: list[str], column: Column, prop: Property, context: Context) -> list[str]:
+    """What steps 4 to 6 made of cells that hold these texts, so that a mapping of `31.12.9999` still finds them."""
+    cells = replace(Column.of(pl.Series(keys), header=column.header), aliases=column.aliases)
+    return caught_up(context.values, prop.slug, cells, prop, Report()).text.fill_null(cells.text).to_list()
 
 
 def _map_list(column: Column, found: ValueMap, prop: Property, context: Context) -> Column:

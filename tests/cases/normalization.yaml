@@ -137,10 +137,10 @@
 - name: a row that divides by zero is skipped
   adapter: {transformRules: [{op: math, field: price, operation: divide, from: packs}]}
   config: {onRowError: skip}
-  csv: "sku,name,price,packs\nA,a,6,0\nB,b,6,4\n"
-  counts: {created: 1, skipped: 1}
+  csv: "sku,name,price,packs\nA,a,6,0\nB,b,6,4\nC,c,10,3\n"
+  counts: {created: 2, skipped: 1}
   issues: [{severity: error, row: 2, mentions: [zero, price]}]
-  entities: {B: {price: 1.5}}
+  entities: {B: {price: 1.5}, C: {price: 3.333333333333333}}
 - name: rules give the id and the type, and a subtype's properties are normalized
   adapter:
     columnMappings: {Stoff: fabricWeight}

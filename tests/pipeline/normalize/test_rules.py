@@ -32,7 +32,7 @@ SUMS = [
     ("add", "0.1", 0.2, "0.3"),
     ("subtract", "1", 1.1, "-0.1"),
     ("multiply", "1,1", 1.1, "1.21"),
-    ("divide", "10", 3, "3.33333333333333"),
+    ("divide", "10", 3, "3.333333333333333"),
     ("percentage_add", "$19.99", -25, "14.9925"),
     ("round", "1.0050", 2, "1.01"),
     ("round", "-2.5", None, "-3"),
@@ -68,6 +68,13 @@ def test_math(operation, cell, value, expected):
     rules = [math(name, operation, value) for name in ("price", "other")]
     result = normalize({"price": [cell, None], "other": [cell, None]}, transformRules=rules)
     assert result["price"] == result["other"] == [expected, None]
+
+
+@pytest.mark.parametrize("packs", [3, 7, 12])
+def test_multiplying_undoes_dividing(packs):
+    prices = ["10", "20", "1", "99.99"]
+    rules = [math("price", "divide", packs), math("price", "multiply", packs)]
+    assert normalize({"price": prices}, transformRules=rules)["price"] == prices
 
 
 def test_a_measurement_keeps_its_unit():

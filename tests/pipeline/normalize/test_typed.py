@@ -68,6 +68,14 @@ def test_value_mappings_go_exact_then_any_case_then_longest_wildcard():
     assert answers("ean", [*cells, None], valueMappings={"ean": mappings}) == {**cells, None: None}
 
 
+def test_a_number_or_a_date_is_mapped_as_the_supplier_writes_it():
+    mappings = {"launch": {"31.12.9999": None}, "price": {"0,00": None}, "width": {"99": "1 m"}}
+    result = normalize(
+        "launch;price;width\n31.12.9999;0,00;99\n", valueMappings=mappings, source={"units": {"width": "cm"}}
+    )
+    assert result.rows == [{"launch": None, "price": None, "width": "1000 mm"}]
+
+
 def test_a_mapped_value_draws_no_warning_and_rules_see_it_as_its_type():
     result = normalize(
         {"active": ["sold out"], "width": ["small"]},
