@@ -46,8 +46,15 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
         }
         for item in page
     ]
-    context = {"adapter": adapter, "feed": feed, "inbox": found, "page": page, "entries": entries}
-    context["suggested"] = [item for item in page if item.suggestion]
+    suggested = [item for item in page if item.suggestion]
+    context = {
+        "adapter": adapter,
+        "feed": feed,
+        "inbox": found,
+        "page": page,
+        "entries": entries,
+        "suggested": suggested,
+    }
     return render(request, "inbox/inbox.html", context, status=400 if request.method == "POST" else 200)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from operator import methodcaller
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from pipeline.inbox.option_matching import OptionMatcher
 from pipeline.issues import Report
 from pipeline.normalize.attributes import placing_columns
 from pipeline.preview import Outcome
-from pipeline.table import MEMBER_SEPARATOR, Table
+from pipeline.table import MEMBER_SEPARATOR, Column, Table
 
 MOST_LISTED = 500  # for each column
 _MOST_COUNTED = 20_000
@@ -54,19 +55,7 @@ class Tally:
                 continue
             doubtful.append(refused.drop_nulls("setting"))
             refused = refused.filter(pl.col("setting").is_null())
-            raw, mapped, ruled = (
-                self._members(stage, name, prop, refused["index"])
-                for stage in (mapping.before, rules.before, rules.after)
-            )
-            origin = (
-                pl.when(~_holds(ruled))
-                .then(Origin.DEFAULT.value)
-                .when(~_holds(mapped))
-                .then(Origin.RULE.value)
-                .when(~_holds(raw))
-                .then(Origin.MAPPING.value)
-                .otherwise(Origin.FILE.value)
-            )
+            origin = self._origin(name, prop, refused["index"], mapping.before, rules.before, rules.after)
             self._count(name, prop, refused.select("value", "fault", "row", origin=origin, rows=1))
         if doubtful:
             for (key,), cells in pl.concat(doubtful).group_by("setting"):
@@ -108,11 +97,22 @@ class Tally:
         setting = pl.col("fault").str.extract(_ASKS_FOR_SETTING)
         return refused.with_columns(row=table.rows.gather(refused["index"]), setting=setting)
 
-    def _members(self, table: Table, name: str, prop: Property, indexes: pl.Series) -> pl.Series | None:
-        if name not in table:
-            return None
-        column = table[name].pick(lambda cells: cells.gather(indexes))
-        return self._context.values.split(column, prop).text.str.split(MEMBER_SEPARATOR)
+    def _origin(self, name: str, prop: Property, indexes: pl.Series, *stages: Table) -> pl.Expr:
+        """From the cells before Value Mapping, after it, and after Transform Rules."""
+        raw, mapped, ruled = (
+            stage[name].pick(methodcaller("gather", indexes)) if name in stage else Column.absent(len(indexes))
+            for stage in stages
+        )
+        members = self._context.values.split(raw, prop).text.str.split(MEMBER_SEPARATOR)
+        return (
+            pl.when(ruled.text.is_null())
+            .then(Origin.DEFAULT.value)
+            .when(ruled.text.ne_missing(mapped.text))
+            .then(Origin.RULE.value)
+            .when(pl.lit(members).list.contains(pl.col("value")))
+            .then(Origin.FILE.value)
+            .otherwise(Origin.MAPPING.value)
+        )
 
     def _count(self, name: str, prop: Property, cells: pl.DataFrame) -> None:
         earlier = [self._counts[name][1]] if name in self._counts else []
@@ -125,7 +125,3 @@ class Tally:
             prop,
             counts.sort("rows", "row", "value", descending=[True, False, False]).head(_MOST_COUNTED),
         )
-
-
-def _holds(members: pl.Series | None) -> pl.Expr:
-    return pl.lit(False) if members is None else pl.lit(members).list.contains(pl.col("value")).fill_null(False)
