@@ -10,6 +10,7 @@ from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
 from pipeline.context import Context, Stage
 from pipeline.issues import ERROR, Report, StopLoad
 from pipeline.normalize.cleanup import clean_whitespace, strip_html
+from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.results.reader import Results
 from pipeline.table import ROW_NUMBER, Column, Kind, Table, is_one_of
 from pipeline.values.reader import ValueReader
@@ -23,6 +24,7 @@ class FeedRows:
         self.step = step
         self.headers = [column.name for column in results.steps[step].columns]
         self.height = results.height(step)
+        self.is_preprocessed = any(entry.name == PREPROCESSOR for entry in results.steps[: step + 1])
         self._evidence: dict[tuple[Any, ...], dict[str, Any]] = {}
 
     def tables(self, headers: Collection[str] | None = None) -> Iterator[Table]:

@@ -23,9 +23,10 @@ from pipeline.context import Context
 from pipeline.export.feeds import write_feed
 from pipeline.files import NewerFormat
 from pipeline.intake import PARSE, FileRows
-from pipeline.issues import Area, located
+from pipeline.issues import located
 from pipeline.live import LiveFeed, LiveRows
 from pipeline.names import fold
+from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.preview import FeedRows
 from pipeline.results.reader import Results
 from pipeline.results.writer import ResultWriter
@@ -55,7 +56,8 @@ def rows_of(feed: models.Feed, context: Context) -> FeedRows:
     rows, known_then = _from_a_load(feed, context) or _read_rows(_Request(feed, context))
     known = frozenset(map(fold, context.known_names()))
     # A header that was only a guess may be another row under other names.
-    if not rows.step and known.isdisjoint(map(fold, rows.headers)) and known != set(map(fold, known_then)):
+    is_guess = not rows.is_preprocessed and known.isdisjoint(map(fold, rows.headers))
+    if is_guess and known != set(map(fold, known_then)):
         rows, _ = _read_rows(_Request(feed, context, known))
     if not rows.height:
         raise Refused("This file has no rows below its header.")
@@ -84,13 +86,17 @@ def _unless_stopped(rows: LiveRows) -> LiveRows:
 
 
 def _from_a_load(feed: models.Feed, context: Context) -> _Reading | None:
-    loads = feed.processes.exclude(results="").exclude(failure_area__in=(Area.PARSING, Area.PREPROCESSOR))
-    for load in loads.only("results", "snapshot", "steps", "feed")[:5]:
+    for load in feed.processes.exclude(results="").only("results", "snapshot", "steps", "feed")[:5]:
         then = context_from(load.snapshot)
-        if len(load.steps) > 1 and then.source.for_reading() == context.source.for_reading():
+        has_all_rows = any(step["name"] not in (PARSE, PREPROCESSOR) for step in load.steps)
+        if has_all_rows and _intake(then) == _intake(context):
             with suppress(FileNotFoundError, NewerFormat):
                 return _stored_rows(feed.created_at, load.results), then.known_names()
     return None
+
+
+def _intake(context: Context) -> tuple[object, ...]:
+    return context.source.for_reading(), context.config.preprocessor is None
 
 
 @lru_cache(_FEEDS_KEPT)

@@ -71,7 +71,8 @@ def _rows(request: HttpRequest, feed: Feed) -> dict[str, Any]:
         "rows": rows,
         "headings": [(pair, titles.get(pair.name or "")) for pair in pairs],
         "lines": rows.lines(pairs),
-        "is_preprocessed": live.rows.step > 0,
+        "has_preprocessor": live.context.config.preprocessor is not None,
+        "is_preprocessed": live.rows.is_preprocessed,
         "suggestions": {"headers": dict.fromkeys(headers, ""), "targets": titles},
     }
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess
 from tests.feeds import GERMAN, keep, supplier
-from tests.loading import finish, load, stored
+from tests.loading import configure, finish, load, queue, stored
 
 
 @pytest.fixture
@@ -119,3 +119,18 @@ def test_a_viewer_only_looks(client, viewer, feed):
     assert "Navy Blue" in text and "Load this feed" not in text and "Save the mappings" not in text
     for name, pk in (("feed-detail", feed.pk), ("feed-load", feed.pk), ("adapter-feeds", feed.adapter_id)):
         assert client.post(reverse(name, args=[pk])).status_code == 403
+
+
+@pytest.mark.parametrize(("filename", "content"), [("feed.csv", "sku,name\nA,jar\n"), ("feed.xml", "<odd><x/></odd>")])
+def test_it_starts_from_a_preprocessors_stored_reply(client, adapter, service, filename, content):
+    configure(adapter="acme", preprocessor={"endpoint": service.url})
+    service.answer = lambda request: {"data": {"header": ["sku", "name"], "rows": ["A,tall pot"]}}
+    response = page(client, load(content, filename=filename).feed)
+    assert cells(response) == [("A", "A"), ("tall pot", "Tall Pot")]
+    assert "stored reply" in response.text and len(service.requests) == 1
+
+
+def test_it_says_when_the_preprocessor_has_not_replied(client, adapter, service):
+    configure(adapter="acme", preprocessor={"endpoint": service.url})
+    assert "has not replied" in page(client, queue(GERMAN).feed).text
+    assert service.requests == []
