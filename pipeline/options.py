@@ -23,7 +23,8 @@ def read_approved(table: Table, name: str, prop: Property, context: Context, rep
         titles = titles if len(titles) <= _MOST_OPTIONS_TO_SUGGEST_FROM else []
 
         def explain(value: str) -> str:
-            return f"{quote(value)} is not an option of {prop.title} and is not stored.{did_you_mean(value, titles)}"
+            hint = did_you_mean(value, titles) or f" {UNKNOWN_OPTION.advice}"
+            return f"{quote(value)} is not an option of {prop.title} and is not stored.{hint}"
 
         values: pl.Series = parsed.unknown["value"]
         rows = table.rows.gather(parsed.unknown["index"])

@@ -19,28 +19,26 @@ def validate(table: Table, context: Context, report: Report) -> Table:
     _check_mappings(table, context, faults)
     _check_sources(table, known, context, faults)
     report.extend(faults.frame())
-    for header in context.last_load.loaded:
-        if table.find(header) is None and fold(header) not in map(fold, context.config.federated_mappings.values()):
-            hint = did_you_mean(header, _new_names(table, context))
-            message = f"The column {quote(header)} was loaded last time and is not in this file.{hint}"
-            report.add(COLUMN_GONE, message, column=header)
+    _warn_of_lost_columns(table, context, report)
     if not faults:
         if not any(is_set_later(slug, context) for slug in ID_COLUMNS):
-            check_ids(known, context, report)
+            _check_ids(known, context, report)
         if not is_set_later(TYPE_PATH, context):
-            check_types(known, context, report)
+            _check_types(known, context, report)
     return table
 
 
-def check_placement_survived(table: Table, context: Context) -> None:
-    """A mapped id or type can still be lost, by being listed among the columns to remove."""
+def check_final_placement(table: Table, context: Context, report: Report) -> None:
+    """After the six steps, in which rules may have set an id or a type, or its column may have been removed."""
     if FEDERATED_ID not in table and not (FAMILY_ID in table and FAMILY_ID in context.vocabulary.built_in):
         raise StopLoad(NO_SOURCE, f"No column gives {FEDERATED_ID}. Take it off the columns to remove.")
     if TYPE_PATH not in table and not context.fallback_type:
         raise StopLoad(NO_SOURCE, f"No column gives {TYPE_PATH}. Take it off the columns to remove.")
+    _check_ids(table, context, report)
+    _check_types(table, context, report)
 
 
-def check_ids(table: Table, context: Context, report: Report) -> None:
+def _check_ids(table: Table, context: Context, report: Report) -> None:
     """A row needs a family id, or else an id of its own and no option id."""
     present = [name for name in ID_COLUMNS if name in table and name in context.vocabulary.built_in]
     filled = {name: table[name].text.is_not_null() for name in present}
@@ -55,7 +53,7 @@ def check_ids(table: Table, context: Context, report: Report) -> None:
         report.add_cells(BAD_ID, table, name, too_long, f"The id is longer than the limit of {LONGEST_ID} characters.")
 
 
-def check_types(table: Table, context: Context, report: Report) -> None:
+def _check_types(table: Table, context: Context, report: Report) -> None:
     unusable = row_types(table, context).is_null()
     if unusable.any():
         written = written_types(table, context).filter(unusable)
@@ -69,9 +67,10 @@ def check_types(table: Table, context: Context, report: Report) -> None:
 def _type_fault(text: str, context: Context) -> str:
     root = context.config.root
     if text not in context.schema.types:
-        return f"The type (typePath) {quote(text)} does not exist.{did_you_mean(text, context.vocabulary.types)}"
+        hint = did_you_mean(text, context.vocabulary.types) or f" {UNKNOWN_TYPE.advice}"
+        return f"The type (typePath) {quote(text)} does not exist.{hint}"
     if not is_within(text, root):
-        return f"The type (typePath) {quote(text)} is not under {root}, which is what this loader's loadType loads."
+        return f"The type (typePath) {quote(text)} is not under {root}, which this loader loads (loadType)."
     return f"The type (typePath) {quote(text)} is archived. Restore it, or use another."
 
 
@@ -93,6 +92,17 @@ def _new_names(table: Table, context: Context) -> list[str]:
     return [name for name in table.names() if name not in context.last_load.names]
 
 
+def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> None:
+    """A header that changes between a property's label and its slug loses nothing."""
+    slugs_for = context.vocabulary.labels().slugs_for
+    given = {slug for name in table.columns for slug in slugs_for(name)}
+    sources = set(map(fold, context.config.federated_mappings.values()))
+    for header in context.last_load.loaded:
+        if table.find(header) is None and fold(header) not in sources and given.isdisjoint(slugs_for(header)):
+            message = f"The column {quote(header)} was loaded last time and is not in this file. {COLUMN_GONE.advice}"
+            report.add(COLUMN_GONE, message + did_you_mean(header, _new_names(table, context)), column=header)
+
+
 def _check_mappings(table: Table, context: Context, report: Report) -> None:
     former = {fold(name) for name in context.last_load.names}
     for target, source in context.config.federated_mappings.items():
@@ -105,7 +115,7 @@ def _check_mappings(table: Table, context: Context, report: Report) -> None:
             report.add(MISSING_SOURCE, message + (hint or _columns_hint(table)), column=source, name=target)
         elif fold(source) in former and not (is_type and source in context.schema.types):
             message = f"{target} is mapped from the column {quote(source)}, which the last file had and this one lacks."
-            report.add(MISSING_SOURCE, message + hint, column=source, name=target)
+            report.add(MISSING_SOURCE, f"{message} {MISSING_SOURCE.advice}{hint}", column=source, name=target)
         elif is_type and not context.vocabulary.type_named(source) and not is_set_later(TYPE_PATH, context):
             report.add(UNKNOWN_TYPE, _type_fault(source, context), name=TYPE_PATH)
 

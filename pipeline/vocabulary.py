@@ -18,6 +18,7 @@ from pipeline.schema import (
     Schema,
     is_within,
 )
+from pipeline.values.cells import caseless
 
 PROJECT_ITEM = "project-item"
 ASSORTMENT_ITEM = "assortment-item"
@@ -27,27 +28,29 @@ class Labels:
     """Finds the slugs that a header can mean among some built-in columns and properties."""
 
     def __init__(self, built_in: Iterable[str], properties: Iterable[Property]) -> None:
-        # A header is tried against live labels, live slugs, and then archived ones, ignoring case and spacing.
-        self._ranks: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
         self.properties: dict[str, Property] = {}
         self.titles = {slug: BUILT_IN_COLUMNS[slug] for slug in built_in}
-        for slug, title in self.titles.items():
-            self._add(0, title, slug)
+        self._built_in = {fold(title): [slug] for slug, title in self.titles.items()}
+        self._live: dict[str, list[str]] = defaultdict(list)
+        self._archived: dict[str, list[str]] = defaultdict(list)
         for prop in properties:
             if prop.slug not in self.properties or self.properties[prop.slug].archived:
                 self.properties[prop.slug] = prop
                 self.titles[prop.slug] = prop.title
-            self._add(2 if prop.archived else 0, prop.title, prop.slug)
-            self._add(2 if prop.archived else 1, prop.slug, prop.slug)
-
-    def _add(self, rank: int, name: str, slug: str) -> None:
-        if slug not in self._ranks[rank][fold(name)]:
-            self._ranks[rank][fold(name)].append(slug)
+            slugs = (self._archived if prop.archived else self._live)[caseless(prop.title)]
+            if prop.slug not in slugs:
+                slugs.append(prop.slug)
 
     def slugs_for(self, header: str) -> list[str]:
+        """A slug matches exactly, and a label in any case."""
         if header in self.titles:
             return [header]
-        return next((rank[fold(header)] for rank in self._ranks if fold(header) in rank), [])
+        live = self._built_in.get(fold(header)) or self.slugs_labelled(header)
+        return live or self._archived.get(caseless(header), [])
+
+    def slugs_labelled(self, header: str) -> list[str]:
+        """The live properties with this label, even if the header is another's slug."""
+        return self._live.get(caseless(header), [])
 
     def live(self, slug: str) -> Property | None:
         prop = self.properties.get(slug)

@@ -111,8 +111,8 @@ class ChangeWriter:
         moves = pl.concat([*self._moves, moves]).sort(pl.col("percent").abs(), *KEY, descending=[True, False, False])
         self._moves = [moves.filter(pl.int_range(pl.len()).over("slug") < MOVES_KEPT)]
 
-        outcome = pl.when(pl.col("after").is_null()).then(pl.lit("cleared"))
-        outcome = outcome.when(pl.col("before").is_null()).then(pl.lit("added")).otherwise(pl.lit("changed"))
+        cleared = pl.when(pl.col("after").is_null()).then(pl.lit("cleared"))
+        outcome = cleared.when(pl.col("before").is_null()).then(pl.lit("added")).otherwise(pl.lit("changed"))
         outcomes = [edits.select("index", "slug", outcome=outcome)]
         for field, slug in _FIELD_SLUGS.items():
             differing = updates.filter(pl.col(f"before_{field}") != pl.col(f"after_{field}"))

@@ -42,8 +42,8 @@ class Comparison:
         merged = edited(frame["before_data"], edits)
         frame = frame.with_columns(after_data=pl.when(_IS_NEW).then("after_data").otherwise(merged))
         differs = pl.any_horizontal(pl.col(f"before_{field}") != pl.col(f"after_{field}") for field in FIELDS)
-        action = pl.when(_IS_NEW).then(pl.lit(CREATE)).when("dropped").then(pl.lit(DELETE))
-        action = action.when(differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
+        comes_or_goes = pl.when(_IS_NEW).then(pl.lit(CREATE)).when("dropped").then(pl.lit(DELETE))
+        action = comes_or_goes.when(differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
         return frame.with_columns(action=action), edits
 
     def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +70,7 @@ class Comparison:
         message = (
             " is stored as " + clashes["before_type"] + ", and its type (typePath) cannot become " + clashes["type"]
         )
-        self._fail(TYPE_CLASH, clashes, message + ".", TYPE_PATH)
+        self._fail(TYPE_CLASH, clashes, message + f". {TYPE_CLASH.advice}", TYPE_PATH)
         nested = frame.filter(pl.col("role") == FAMILY, pl.col("before_parent") != "")
         message = " is an option of " + quoted(nested["before_parent"]) + " and cannot be a family as well."
         self._fail(TYPE_CLASH, nested, message, "")

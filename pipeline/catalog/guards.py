@@ -29,10 +29,12 @@ def hold_reasons(changes: ChangeWriter, catalog: Catalog, context: Context) -> I
                 f"{tally['cleared']:,} of the {tally['stored']:,} stored values of {slug} would be cleared, "
                 f"which is more than {guards.max_clear_percent:g}% (maxClearPercent)."
             )
+    if (moves := changes.moves) is None:
+        return
     for name, most in guards.max_change_percent.items():
-        for slug in context.vocabulary.labels().slugs_for(name) if changes.moves is not None else ():
+        for slug in context.vocabulary.labels().slugs_for(name):
             # Rounded, so that float noise cannot turn exactly 30% into more.
-            too_far = changes.moves.filter(pl.col("percent").abs().round(9) > most, slug=slug)
+            too_far = moves.filter(pl.col("percent").abs().round(9) > most, slug=slug)
             if not too_far.is_empty():
                 furthest = too_far.row(0, named=True)
                 count = f"{too_far.height:,}{' or more' if too_far.height == MOVES_KEPT else ''}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.codes.loading import DAMAGED_NUMBER, OPTION_VALUES_UNUSED
-from pipeline.config.schema import PropertyType
+from pipeline.config.schema import NUMERIC_TYPES, PropertyType
 from pipeline.construct.assortments import assortment_columns
 from pipeline.construct.colors import complete_colors
 from pipeline.construct.faults import refuse
@@ -16,7 +16,6 @@ from pipeline.options import read_approved
 from pipeline.placement import row_types
 from pipeline.schema import FAMILY_ID, ID_COLUMNS, NAME, OPTION_ID, OPTION_NAME, TYPE_PATH
 from pipeline.table import Column, Kind, Table, repeated
-from pipeline.validate import check_ids, check_placement_survived, check_types
 from pipeline.values.reader import damaged_by_spreadsheet
 
 
@@ -26,15 +25,13 @@ def survey(table: Table, context: Context) -> None:
 
 
 def construct(table: Table, context: Context, report: Report) -> Table:
-    check_placement_survived(table, context)
-    check_ids(table, context, report)
-    check_types(table, context, report)
     columns = _built_in_columns(table, context, report)
     stored = targets(table, context)
     for target in stored:
         name = target.prop.slug
         parsed = read_approved(table, name, target.prop, context, report)
-        columns[target.column] = refuse(table, name, parsed.column, parsed.faults, context, report)
+        read = _rounded_by_type(parsed.column, table[name], target, columns[TYPE_PATH].text, context)
+        columns[target.column] = refuse(table, name, read, parsed.faults, context, report)
         if target.prop.type == PropertyType.STRING:
             _warn_if_damaged(table, name, report)
     built = Table(table.rows, columns)
@@ -63,11 +60,22 @@ def _built_in_columns(table: Table, context: Context, report: Report) -> dict[st
     return columns
 
 
+def _rounded_by_type(read: Column, given: Column, target: Target, types: pl.Series, context: Context) -> Column:
+    """Types that share a slug may each have their own precision for it."""
+    if target.root == context.config.root and target.prop.type in NUMERIC_TYPES:
+        for path in types.drop_nulls().unique():
+            own = context.vocabulary.labels(path).live(target.prop.slug)
+            if own and own.precision != target.prop.precision:
+                read = read.overlay(types.eq_missing(path), context.values.read(own.slug, given, own, Report()).column)
+    return read
+
+
 def _warn_if_damaged(table: Table, name: str, report: Report) -> None:
     text = table[name].text
     damaged = damaged_by_spreadsheet(text)
     if damaged.any():
-        message = quoted(text) + " is kept as it is, but looks like a long code that a spreadsheet has shortened."
+        message = quoted(text) + " is kept as it is, but looks like a long code that a spreadsheet has shortened. "
+        message += DAMAGED_NUMBER.advice
         report.add_cells(DAMAGED_NUMBER, table, name, damaged, message)
 
 

@@ -9,6 +9,8 @@ from pipeline.table import Column, Kind, Table
 def refuse(table: Table, name: str, read: Column, faults: pl.Series, context: Context, report: Report) -> Column:
     """`read` without its unreadable cells, each of which is a row error or, under `skipCell`, a warning."""
     unreadable = faults.is_not_null()
-    kind = REFUSED_CELL if context.config.on_row_error == "skipCell" else UNREADABLE_VALUE
-    report.add_cells(kind, table, name, unreadable, faults)
+    if context.config.on_row_error == "skipCell":
+        report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.")
+    else:
+        report.add_cells(UNREADABLE_VALUE, table, name, unreadable, faults)
     return read.put(unreadable, None, Kind.REFUSED)

@@ -85,7 +85,10 @@ def _every_row(table: Table) -> pl.Series:
 def _find(table: Table, wanted: str, source: str, name: str) -> Column:
     found = table.find(wanted)
     if found is None:
-        hint = did_you_mean(wanted, table.columns) or " In a JavaScript block or object, put a space after the {."
+        hint = did_you_mean(wanted, table.columns) or (
+            " Check its spelling, and that it is not among the columns to remove."
+            " If this is a JavaScript block or object, put a space after the {."
+        )
         raise StopLoad(
             EXPRESSION_COLUMN_MISSING,
             f"{subject(source, name)} names the column {quote(wanted)}, which is missing.{hint}",

@@ -14,14 +14,21 @@ _COPY = "the copied cell"
 
 def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
     for definition in context.config.conditional_columns:
-        name = definition.to_property
-        if name not in context.vocabulary.labels().titles:
-            name = table.find(name) or name
+        name = _target(table, context, definition.to_property)
         column = _evaluate(table, context, report, definition, name)
         if name in table:
             column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
         table = table.with_columns({name: column})
     return table
+
+
+def _target(table: Table, context: Context, name: str) -> str:
+    """The column that a rule writes. It may call one by its property's label, whatever the file calls it."""
+    labels = context.vocabulary.labels()
+    if name in labels.titles:
+        return name
+    slugs = labels.slugs_for(name)
+    return slugs[0] if len(slugs) == 1 and slugs[0] in table else table.find(name) or name
 
 
 def _evaluate(table: Table, context: Context, report: Report, definition: ConditionalColumn, name: str) -> Column:
