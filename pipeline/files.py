@@ -30,9 +30,9 @@ class NewerFormat(Exception):
     """A stored file comes from a later release than this one."""
 
 
-def write_frame(files: Files, name: str, frame: pl.DataFrame) -> None:
+def write_frame(files: Files, name: str, frame: pl.DataFrame, row_group_size: int | None = None) -> None:
     buffer = io.BytesIO()
-    frame.write_parquet(buffer, compression="lz4", statistics=False)
+    frame.write_parquet(buffer, compression="lz4", statistics=False, row_group_size=row_group_size)
     files.write(name, buffer.getvalue())
 
 

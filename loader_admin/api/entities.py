@@ -1,15 +1,19 @@
-import json
-
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
+from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
+from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.paging import Pages
 from loader_admin.forms.entities import EntityFilter
+from loader_admin.models import Record
 from loader_admin.services.entities import MOST_COUNTED
 from loader_admin.services.exports import exported_records
+from loader_admin.services.history import history_of
 from loader_admin.services.schema import current_schema
 from pipeline.export.entities import json_objects
 
@@ -51,6 +55,11 @@ _PARAMETERS = [
 ]
 
 
+class RecordKeySerializer(serializers.Serializer):
+    scope = serializers.CharField(default="item", help_text="As in a change: `item`, `assortment:<identifier>`, …")
+    id = serializers.CharField(trim_whitespace=False, help_text="A federated id.")
+
+
 class EntityViewSet(ViewSet):
     @extend_schema(operation_id="entities_list", parameters=_PARAMETERS, responses=EntityPageSerializer)
     def list(self, request: Request) -> HttpResponse:
@@ -59,8 +68,17 @@ class EntityViewSet(ViewSet):
         if not form.is_valid():
             raise serializers.ValidationError(form.errors)
         page, previous, following = form.page(Pages().get_page_size(request))
-        links = [json.dumps(query and request.build_absolute_uri(query)) for query in (following, previous)]
-        # Joined as text, since a renderer would take long numbers through floats.
-        results = ",".join(json_objects(exported_records(form.selection, page.keys)))
-        body = f'{{"count":{json.dumps(page.total)},"next":{links[0]},"previous":{links[1]},"results":[{results}]}}'
-        return HttpResponse(body, content_type="application/json")
+        links = [query and request.build_absolute_uri(query) for query in (following, previous)]
+        results = json_objects(exported_records(form.selection, page.keys))
+        return json_page(results, count=page.total, next=links[0], previous=links[1])
+
+    @extend_schema(parameters=[RecordKeySerializer], responses=HistorySerializer)
+    @action(detail=False)
+    def history(self, request: Request) -> HttpResponse:
+        """What each load and undo did to an entity or a member, the newest first. Follow `next` for the rest."""
+        form = RecordKeySerializer(data=request.query_params)
+        form.is_valid(raise_exception=True)
+        record = get_object_or_404(Record, scope=form.validated_data["scope"], federated_id=form.validated_data["id"])
+        events, older = history_of(record, request.query_params.get("from", ""))
+        following = older and replace_query_param(request.build_absolute_uri(), "from", older)
+        return json_page(map(event_json, events), next=following)

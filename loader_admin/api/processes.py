@@ -14,6 +14,8 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.access import Role
+from loader_admin.api.changes import ChangeSerializer, change_json, json_page
+from loader_admin.api.paging import Pages
 from loader_admin.api.process_shapes import (
     ApprovalSerializer,
     IssueSerializer,
@@ -25,11 +27,13 @@ from loader_admin.models import LoaderProcess
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
 from loader_admin.services.loads.report import issue_json
-from loader_admin.services.storage import results_of
+from loader_admin.services.storage import changes_of, results_of
 from loader_admin.views.downloads import download
+from pipeline.catalog.change_set import ChangeList
 from pipeline.issues import ERROR, WARNING
 from pipeline.results.issue_list import IssueList
 from pipeline.results.step_file import step_file, step_filename
+from pipeline.review.values import with_values
 
 _QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
 
@@ -120,6 +124,17 @@ class ProcessViewSet(ReadOnlyModelViewSet):
         wanted = {key: request.query_params.get(key) or None for key in ("severity", "code")}
         page = self.paginate_queryset(IssueList(results_of(self.get_object()), wanted["severity"], wanted["code"]))
         return self.get_paginated_response(list(map(issue_json, page)))
+
+    @extend_schema(responses=ChangeSerializer(many=True))
+    @action(detail=True, filter_backends=[])
+    def changes(self, request: Request, **kwargs: Any) -> HttpResponseBase:
+        """Each record that it changes, with its values before and after."""
+        changes, pages = changes_of(self.get_object()), Pages()
+        if changes is None:
+            raise Refused("It has no changes: it has not been compared with the catalog, or they have been pruned.")
+        listed = ChangeList(changes)
+        results = map(change_json, with_values(pages.paginate_queryset(listed, request)))
+        return json_page(results, count=len(listed), next=pages.get_next_link(), previous=pages.get_previous_link())
 
     @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[OpenApiParameter("number", int, "path")])
     @action(detail=True, url_path=r"steps/(?P<number>[1-9][0-9]{0,3})")

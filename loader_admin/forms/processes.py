@@ -19,6 +19,7 @@ class StartForm(forms.Form):
     file = forms.FileField(
         error_messages={"required": "Choose a file to load.", "empty": "This file is empty. Choose another."}
     )
+    skip_review = forms.BooleanField(label="Load without a review", required=False)
     key = forms.CharField(initial=uuid4, required=False, widget=forms.HiddenInput)
 
     def start(self, user: User) -> LoaderProcess | None:
@@ -26,9 +27,11 @@ class StartForm(forms.Form):
         if not self.is_valid():
             return None
         config, file, key = (self.cleaned_data[name] for name in ("config", "file", "key"))
+        dry_run = not self.cleaned_data["skip_review"]
+        # The Back button can bring an old key to another file.
+        key = key and f"{key} {config.pk} {file} {file.size} {dry_run}"
         try:
-            # The Back button can bring an old key to another file.
-            return actions.upload(config, file, user, idempotency_key=key and f"{key} {config.pk} {file} {file.size}")
+            return actions.upload(config, file, user, dry_run=dry_run, idempotency_key=key)
         except Refused as refusal:
             self.add_error("file", str(refusal))
             return None

@@ -19,6 +19,7 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.live import export_feed, export_name, live_feed
 from loader_admin.services.loads import actions
 from loader_admin.views.downloads import download
+from loader_admin.views.processes import follow, wants_review
 from pipeline.config.base import Invalid
 
 PAGE_SIZE = 25
@@ -92,7 +93,7 @@ def load(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if config is None:
             raise Refused("That loader is gone, or has another adapter. Choose again.")
-        return redirect("process-detail", actions.upload(config, feed, cast(User, request.user)).pk)
+        return follow(actions.upload(config, feed, cast(User, request.user), dry_run=wants_review(request)))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("feed-detail", pk)

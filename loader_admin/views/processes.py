@@ -7,13 +7,13 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from loader_admin.access import Role, requires
 from loader_admin.forms.processes import ProcessFilter, StartForm
-from loader_admin.models import LoaderConfig, LoaderProcess
+from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.adapters import adapter_of
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
@@ -23,9 +23,11 @@ from loader_admin.services.loads.timeline import timeline
 from loader_admin.services.storage import results_of
 from loader_admin.views.downloads import download
 from pipeline.codes import catalogue
+from pipeline.context import Context
 from pipeline.export.issues import issues_csv
 from pipeline.inbox.items import SETTLED_KINDS
-from pipeline.results.issue_list import IssueList, issue_groups
+from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
+from pipeline.results.reader import Results
 
 PAGE_SIZE = 50
 GROUPS_SHOWN = 5
@@ -48,36 +50,58 @@ def start(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         form = StartForm(request.POST, request.FILES)
         if process := form.start(cast(User, request.user)):
-            return redirect("process-detail", process.pk)
+            return follow(process)
     else:
         form = StartForm(initial={"config": loaders[0] if len(loaders) == 1 else request.GET.get("config")})
     context = {"form": form, "has_loaders": bool(loaders)}
     return render(request, "processes/start.html", context, status=400 if form.errors else 200)
 
 
+def wants_review(request: HttpRequest) -> bool:
+    return "skip_review" not in request.POST
+
+
+def follow(process: LoaderProcess) -> HttpResponse:
+    """The review sends its visitor on to the process until it is ready, and a quick worker may have it ready."""
+    return redirect("process-review" if process.dry_run else "process-detail", process.pk)
+
+
 @requires()
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(LoaderProcess.objects.select_related("feed", "started_by", "config"), pk=pk)
+    if process.status == Status.AWAITING_REVIEW and "HX-Request" in request.headers:
+        return HttpResponse(headers={"HX-Redirect": reverse("process-review", args=[pk])})
     rules = context_from(process.snapshot)
     context = {
         "process": process,
         "timeline": timeline(process, rules),
+        "schema": rules.schema,
         "root_type": rules.config.root,
         "failure_kind": catalogue().get(process.failure.get("code")),
     }
-    return render(request, "processes/detail.html", context | ({} if process.is_active else _findings(process)))
+    if not process.is_active:
+        results = results_of(process)
+        context |= undo_state(process) | problems_of(process, results, rules, issue_groups(results), GROUPS_SHOWN)
+        context["row_count"] = results.height(0) if results.steps else None
+    return render(request, "processes/detail.html", context)
 
 
-def _findings(process: LoaderProcess) -> dict[str, Any]:
-    results = results_of(process)
-    groups = issue_groups(results)
+def undo_state(process: LoaderProcess) -> dict[str, Any]:
+    return {"undo": actions.undo_of(process), "can_undo": not actions.why_not_undo(process)}
+
+
+def problems_of(
+    process: LoaderProcess, results: Results, rules: Context, groups: list[IssueGroup], most: int = PAGE_SIZE
+) -> dict[str, Any]:
+    """What `processes/detail/problems.html` draws. Each of `groups` gets its number among all the process's causes."""
+    causes = issue_groups(results)
     return {
-        "row_count": results.height(0) if results.steps else None,
         "group_count": len(groups),
         "inbox_adapter": adapter_of(process.config),
         "inbox_kinds": SETTLED_KINDS,
-        "problems": [(group, _examples(group.issues(results))) for group in groups[:GROUPS_SHOWN]],
+        "problems": [(causes.index(group) + 1, group, _examples(group.issues(results))) for group in groups[:most]],
         "has_error_rows": any(group.kind.area and not group.general for group in groups),
+        "replaces_assortments": rules.config.loads_assortments and not rules.config.partial_assortment_update,
     }
 
 
@@ -135,10 +159,10 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 def rerun(request: HttpRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(LoaderProcess, pk=pk)
     try:
-        process = actions.rerun(process, cast(User, request.user))
+        return follow(actions.rerun(process, cast(User, request.user), dry_run=wants_review(request)))
     except Refused as refusal:
         messages.error(request, str(refusal))
-    return redirect("process-detail", process.pk)
+        return redirect("process-detail", pk)
 
 
 urlpatterns = [

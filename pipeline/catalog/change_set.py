@@ -3,20 +3,29 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Self
 
 import polars as pl
 
 from pipeline.catalog.records import FIELDS, KEY, Catalog, fetch_all
+from pipeline.catalog.stored import marker
 from pipeline.files import Files, read_frame, read_manifest
+from pipeline.schema import NAME, TYPE_PATH
 from pipeline.table import ROW_NUMBER
 
 FORMAT = 1
 CREATE, UPDATE, DELETE, UNCHANGED = "create", "update", "delete", "unchanged"
 BEFORE = [f"before_{field}" for field in FIELDS]
 AFTER = [f"after_{field}" for field in FIELDS]
+# The slugs under which a record's own fields are counted and shown among its values.
+FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": "parent"}
+# A page reads only the row groups that hold its changes.
+ROW_GROUP = 2_000
 
-# `tags` are what pages filter by: the action (`member:<action>` for a member), `changed:<slug>`, `cleared:<slug>`.
+# `tags` are what pages filter by: the action (`<action>:<scope>` for a member), `changed:<slug>`, `cleared:<slug>`,
+# CLEARED and FOREIGN. `created:<slug>` is counted like a tag, but is read from the values.
+CLEARED, FOREIGN, CREATED = "cleared", "foreign", "created:"
 CHANGE_SCHEMA = pl.Schema(
     dict.fromkeys([*KEY, "action"], pl.String())
     | {"row": ROW_NUMBER(), "pk": pl.Int64(), "previous": pl.Int64(), "creator": pl.Int64()}
@@ -54,10 +63,16 @@ class ChangeSet:
     def find(self, scope: str, federated_id: str) -> dict[str, Any] | None:
         for part in self.parts:
             if part["first"] <= federated_id <= part["last"]:
-                found = read_frame(self.files, part["file"]).filter(scope=scope, id=federated_id)
-                if not found.is_empty():
-                    return found.row(0, named=True)
+                for found in self.matching(part, (pl.col("scope") == scope) & (pl.col("id") == federated_id), 0, 1):
+                    return found
         return None
+
+    def matching(self, part: dict[str, Any], condition: pl.Expr, skip: int, most: int) -> Iterator[dict[str, Any]]:
+        stored = pl.scan_parquet(self.files.read(part["file"]))
+        positions = stored.select(pl.arg_where(condition).slice(skip, most)).collect().to_series()
+        for group, inside in groupby(positions, lambda position: position // ROW_GROUP):
+            rows = stored.slice(group * ROW_GROUP, ROW_GROUP).collect()
+            yield from rows[[position % ROW_GROUP for position in inside]].to_dicts()
 
     def digest(self) -> str:
         """Equal for two change sets exactly when they do the same to the same records."""
@@ -83,11 +98,17 @@ class ChangeList:
         found: list[dict[str, Any]] = []
         for part in self.changes.parts:
             if skip < self._count(part) and len(found) < wanted:
-                frame = read_frame(self.changes.files, part["file"])
-                frame = frame if self.tag is None else frame.filter(pl.col("tags").list.contains(self.tag))
-                found += frame.slice(skip, wanted - len(found)).to_dicts()
+                found += self.changes.matching(part, self._condition(), skip, wanted - len(found))
             skip = max(0, skip - self._count(part))
         return found
+
+    def _condition(self) -> pl.Expr:
+        if self.tag is None:
+            return pl.col("action").is_not_null()
+        if self.tag.startswith(CREATED):
+            has_value = pl.col("after_data").str.contains(marker(self.tag.removeprefix(CREATED)), literal=True)
+            return (pl.col("action") == CREATE) & has_value
+        return pl.col("tags").list.contains(self.tag)
 
     def _count(self, part: dict[str, Any]) -> int:
         return part["size"] if self.tag is None else part["tags"].get(self.tag, 0)

@@ -7,17 +7,29 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.change_set import AFTER, CHANGE_SCHEMA, CREATE, DELETE, FORMAT, UNCHANGED, UPDATE, ChangeSet
+from pipeline.catalog.change_set import (
+    AFTER,
+    CHANGE_SCHEMA,
+    CLEARED,
+    CREATE,
+    CREATED,
+    DELETE,
+    FIELD_SLUGS,
+    FOREIGN,
+    FORMAT,
+    ROW_GROUP,
+    UNCHANGED,
+    UPDATE,
+    ChangeSet,
+)
 from pipeline.catalog.records import KEY, is_member
 from pipeline.catalog.stored import marker, number_in
 from pipeline.files import Files, write_frame, write_manifest
-from pipeline.schema import NAME, TYPE_PATH
 
 # For each property, how many of the numbers that moved furthest are kept for the review.
 MOVES_KEPT = 1_000
 _ENTITY_WORDS = {CREATE: "created", UPDATE: "updated", UNCHANGED: "unchanged", DELETE: "deleted"}
 _MEMBER_WORDS = {CREATE: "adds", UPDATE: "updates", DELETE: "deletes", UNCHANGED: "unchanged"}
-_FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": "parent"}
 
 
 class ChangeWriter:
@@ -28,7 +40,6 @@ class ChangeWriter:
         self._config_id = config_id
         self._slugs = sorted(slugs)
         self._parts: list[dict[str, Any]] = []
-        self._foreign = 0
         self._moves: list[pl.DataFrame] = []
         self.actions: dict[str, Counter[str]] = defaultdict(Counter)
         # For each slug: values on `created` records; `stored` on the others, and `added`, `changed` and `cleared`.
@@ -38,14 +49,15 @@ class ChangeWriter:
         """Records in order of id, unchanged ones too. `edits` are the `differences` of the updated ones."""
         for scope, action, count in compared.group_by("scope", "action").len().iter_rows():
             self.actions[scope][action] += count
-        self._count_values("created", compared.filter(action=CREATE)["after_data"])
+        created = self._count_values("created", compared.filter(action=CREATE)["after_data"])
         self._count_values("stored", compared.filter(pl.col("action").is_in([UPDATE, UNCHANGED]))["before_data"])
         changes = compared.with_row_index().filter(pl.col("action") != UNCHANGED)
         if changes.is_empty():
             return
         is_entity = ~is_member(pl.col("scope"))
-        self._foreign += changes.filter(is_entity, pl.col("creator") != self._config_id).height
-        tags = pl.concat_list(pl.when(is_entity).then("action").otherwise("member:" + pl.col("action")))
+        action = pl.when(is_entity).then("action").otherwise(pl.concat_str("action", "scope", separator=":"))
+        foreign = pl.when(is_entity, pl.col("creator") != self._config_id).then(pl.lit(FOREIGN))
+        tags = pl.concat_list(action, foreign).list.drop_nulls()
         if edits is not None and (changes["action"] == UPDATE).any():
             changes = changes.join(self._tally(changes, edits), on="index", how="left", maintain_order="left")
             tags = pl.concat_list(tags, pl.col("edit_tags").fill_null([]))
@@ -56,9 +68,10 @@ class ChangeWriter:
             "first": changes["id"][0],
             "last": changes["id"][-1],
             "size": changes.height,
-            "tags": dict(changes["tags"].explode().value_counts().iter_rows()),
+            "tags": dict(changes["tags"].explode().value_counts().iter_rows())
+            | {CREATED + slug: count for slug, count in created.items()},
         }
-        write_frame(self._files, part["file"], changes.select(CHANGE_SCHEMA.names()).cast(CHANGE_SCHEMA))
+        write_frame(self._files, part["file"], changes.select(CHANGE_SCHEMA.names()).cast(CHANGE_SCHEMA), ROW_GROUP)
         self._parts.append(part)
 
     @property
@@ -86,7 +99,7 @@ class ChangeWriter:
             "assortments": members["assortment"],
             "projects": members["project"],
             "properties": {slug: dict(tally) for slug, tally in sorted(self.properties.items())},
-            "createdByOthers": self._foreign,
+            "createdByOthers": sum(part["tags"].get(FOREIGN, 0) for part in self._parts),
             "files": stored_frames,
             **extras,
         }
@@ -94,12 +107,15 @@ class ChangeWriter:
         write_manifest(self._files, name, FORMAT, {"parts": self._parts, "summary": summary})
         return ChangeSet(self._files, name, self._parts, summary)
 
-    def _count_values(self, what: str, data: pl.Series) -> None:
-        if self._slugs and not data.is_empty():
-            found = data.str.extract_many([marker(slug) for slug in self._slugs]).explode()
-            counts = dict(found.drop_nulls().value_counts().iter_rows())
-            for slug in self._slugs:
-                self.properties[slug][what] += counts.get(marker(slug), 0)
+    def _count_values(self, what: str, data: pl.Series) -> dict[str, int]:
+        if not self._slugs or data.is_empty():
+            return {}
+        found = data.str.extract_many([marker(slug) for slug in self._slugs]).explode()
+        by_marker = dict(found.drop_nulls().value_counts().iter_rows())
+        counts = {slug: by_marker.get(marker(slug), 0) for slug in self._slugs}
+        for slug, count in counts.items():
+            self.properties[slug][what] += count
+        return counts
 
     def _tally(self, changes: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
         """Count the edits, and return each updated record's tags for them."""
@@ -114,11 +130,12 @@ class ChangeWriter:
         cleared = pl.when(pl.col("after").is_null()).then(pl.lit("cleared"))
         outcome = cleared.when(pl.col("before").is_null()).then(pl.lit("added")).otherwise(pl.lit("changed"))
         outcomes = [edits.select("index", "slug", outcome=outcome)]
-        for field, slug in _FIELD_SLUGS.items():
+        for field, slug in FIELD_SLUGS.items():
             differing = updates.filter(pl.col(f"before_{field}") != pl.col(f"after_{field}"))
             outcomes.append(differing.select("index", slug=pl.lit(slug), outcome=pl.lit("changed")))
         edited = pl.concat(outcomes)
         for slug, what, count in edited.group_by("slug", "outcome").len().iter_rows():
             self.properties[slug][what] += count
         tag = pl.col("outcome").replace("added", "changed") + ":" + pl.col("slug")
-        return edited.group_by("index").agg(edit_tags=tag)
+        clearing = edited.filter(outcome=CLEARED).select("index", tag="outcome").unique()
+        return pl.concat([edited.select("index", tag=tag), clearing]).group_by("index").agg(edit_tags="tag")

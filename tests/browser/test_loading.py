@@ -16,6 +16,7 @@ def test_from_a_new_loader_to_a_step_result_and_the_catalog(page, installation):
     feed = installation.write("kiln.csv", "SKU,Name,Price,Region\nA1,Jar,4.50,Europe\nB2,Mug,6,Mars\n")
     page.locator("[type=file]").set_input_files(feed)
     page.get_by_role("button", name="Start the load").click()
+    page.get_by_role("button", name="Approve").click()
     expect(page.locator("#status")).to_have_text("Completed")
     expect(page.get_by_text('"Mars" is not an option of Region')).to_be_visible()
 
@@ -31,4 +32,4 @@ def test_from_a_new_loader_to_a_step_result_and_the_catalog(page, installation):
     page.get_by_role("link", name="Catalog").click()
     page.get_by_role("link", name="A1").click()
     expect(page.get_by_role("heading", name="Jar")).to_be_visible()
-    expect(page.get_by_text("4.5", exact=True)).to_be_visible()
+    expect(page.get_by_role("region", name="Values").get_by_text("4.5", exact=True)).to_be_visible()

@@ -15,6 +15,8 @@ from loader_admin.services.feeds import FeedMappings, require_file, store_feed
 from loader_admin.services.loads.queue import wake_worker
 from loader_admin.services.loads.snapshot import take_snapshot
 
+CHANGED_SINCE_SEEN = "The changes are no longer those that you saw. Review them again."
+
 
 def upload(
     config: LoaderConfig,
@@ -75,7 +77,7 @@ def approve(process: LoaderProcess, user: User | None, *, digest: str = "", fore
     )
     process.refresh_from_db()
     if not approved and process.status == Status.AWAITING_REVIEW:
-        raise Refused("The changes are no longer those that you saw. Review them again.")
+        raise Refused(CHANGED_SINCE_SEEN)
     if not approved:
         raise Refused(f"{process} is not waiting for review: its status is {process.get_status_display().lower()}.")
     wake_worker(process)

@@ -1,6 +1,6 @@
 """Processes in lists and in sums."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
 
 from django.db.models import Count, OuterRef, QuerySet, Subquery
@@ -16,12 +16,14 @@ def listed() -> QuerySet[LoaderProcess]:
     return LoaderProcess.objects.select_related("feed", "started_by").defer(*large)
 
 
-def loader_rows() -> list[tuple[LoaderConfig, LoaderProcess | None, int]]:
-    """Each loader with its latest process, and how many of its loads wait for review."""
+def loader_rows() -> list[tuple[LoaderConfig, LoaderProcess | None, list[int]]]:
+    """Each loader with its latest process, and the ids of its loads that wait for review."""
     latest = Subquery(LoaderProcess.objects.filter(config=OuterRef("pk")).values("pk")[:1])
     latest_ids = LoaderConfig.objects.annotate(latest=latest).values("latest")
     last = {process.config_id: process for process in listed().filter(pk__in=latest_ids)}
-    waiting = Counter(LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW).values_list("config", flat=True))
+    waiting = defaultdict(list)
+    for config_id, pk in LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW).values_list("config", "pk"):
+        waiting[config_id].append(pk)
     return [(loader, last.get(loader.pk), waiting[loader.pk]) for loader in LoaderConfig.objects.only("name")]
 
 

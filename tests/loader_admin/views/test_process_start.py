@@ -20,11 +20,18 @@ def send(client, operator, products):
     return post
 
 
-def test_an_upload_leads_to_its_process(send, operator):
-    response = send()
+def test_an_upload_leads_to_its_process_and_then_to_its_review(send, client, operator):
+    review = send().url
     process = LoaderProcess.objects.get()
-    assertRedirects(response, f"/processes/{process.pk}/")
-    assert finish(process).started_by == operator
+    assertRedirects(client.get(review), f"/processes/{process.pk}/")
+    assert (finish(process).started_by, process.status, stored()) == (operator, "AWAITING_REVIEW", {})
+    assert client.get(f"/processes/{process.pk}/", headers={"HX-Request": "true"})["HX-Redirect"] == review
+    assertContains(client.get(review), "Approve")
+
+
+def test_a_review_can_be_left_out(send):
+    response = send(skip_review="on")
+    assertRedirects(response, f"/processes/{finish(LoaderProcess.objects.get()).pk}/")
     assert stored()["A"]["name"] == "Jar"
 
 

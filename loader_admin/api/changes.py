@@ -1,0 +1,71 @@
+"""Changes as JSON. They are joined as text, since a renderer would take long numbers through floats."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.http import HttpResponse
+from rest_framework import serializers as fields
+
+from loader_admin.services.history import Event
+from pipeline.catalog.change_set import CREATE, DELETE, UPDATE
+
+
+class ValueChangeSerializer(fields.Serializer):
+    property = fields.CharField(help_text="A slug, or `name`, `typePath` or `parent`.")
+    before = fields.JSONField(allow_null=True)
+    after = fields.JSONField(allow_null=True)
+
+
+class ChangeSerializer(fields.Serializer):
+    scope = fields.CharField()
+    federatedId = fields.CharField()
+    action = fields.ChoiceField([CREATE, UPDATE, DELETE])
+    row = fields.IntegerField(allow_null=True)
+    values = ValueChangeSerializer(many=True)
+
+
+class EventSerializer(fields.Serializer):
+    process = fields.IntegerField()
+    undoes = fields.IntegerField(allow_null=True)
+    finishedAt = fields.DateTimeField()
+    startedBy = fields.CharField(allow_null=True)
+    approvedBy = fields.CharField(allow_null=True)
+    change = ChangeSerializer(allow_null=True, help_text="Null where the change set has been pruned.")
+
+
+class HistorySerializer(fields.Serializer):
+    next = fields.URLField(allow_null=True)
+    results = EventSerializer(many=True)
+
+
+def change_json(change: dict[str, Any]) -> str:
+    values = (_object({"property": v["slug"]}, before=v["before"], after=v["after"]) for v in change["values"])
+    plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"], "row": change["row"]}
+    return _object(plain, values=_array(values))
+
+
+def event_json(event: Event) -> str:
+    process = event.process
+    plain = {
+        "process": process.pk,
+        "undoes": process.undoes_id,
+        "finishedAt": process.finished_at and process.finished_at.isoformat(),
+        "startedBy": process.started_by and process.started_by.get_username(),
+        "approvedBy": process.approved_by and process.approved_by.get_username(),
+    }
+    return _object(plain, change=change_json(event.change) if event.change else None)
+
+
+def json_page(results: Iterable[str], **plain: Any) -> HttpResponse:
+    """`results` are JSON text already."""
+    return HttpResponse(_object(plain, results=_array(results)), content_type="application/json")
+
+
+def _object(plain: dict[str, Any], **texts: str | None) -> str:
+    members = {key: json.dumps(value) for key, value in plain.items()} | texts
+    return "{" + ",".join(f'"{key}":{text or "null"}' for key, text in members.items()) + "}"
+
+
+def _array(texts: Iterable[str]) -> str:
+    return f"[{','.join(texts)}]"
