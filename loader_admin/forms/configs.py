@@ -6,11 +6,11 @@ from django import forms
 
 from loader_admin import models
 from loader_admin.forms.definitions import DefinitionForm
+from loader_admin.forms.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
 from loader_admin.services.schema import current_schema
 from pipeline.config.loader import LoaderConfig
-from pipeline.config.schema import NUMERIC_TYPES, ROOTS
-from pipeline.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, root_of
-from pipeline.values.units import UNITS
+from pipeline.config.schema import NUMERIC_TYPES, ROOTS, EntityType
+from pipeline.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, Schema, root_of
 
 NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
 LOAD_TYPES = {
@@ -23,9 +23,8 @@ LOAD_TYPES = {
     "SIZE_RANGE_TEMPLATE": "Size range templates",
 }
 
-_AUTOMATIC = {"": "Work it out from the file"}
 # The first of each is what a config without the key does.
-_CHOICES = {
+_CHOICES = SOURCE_CHOICES | {
     "load_types": LOAD_TYPES,
     "row_errors": {
         "stop": "Stop, and load nothing",
@@ -39,28 +38,21 @@ _CHOICES = {
         "merge": "Merge the rows",
     },
     "empty_cells": {"clear": "Clear the stored value", "keep": "Keep the stored value"},
-    "decimal_marks": _AUTOMATIC | {".": "Point: 1,234.56", ",": "Comma: 1.234,56"},
-    "date_orders": _AUTOMATIC | {"DMY": "Day first: 30/03/2026", "MDY": "Month first: 03/30/2026"},
-    "units": {"": "Choose a unit"} | {symbol: f"{symbol} ({unit.family})" for symbol, unit in UNITS.items()},
-}
-_SUGGESTIONS = {
-    "delimiters": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
-    "encodings": {"utf-8": "Unicode", "utf-16": "Excel's Unicode text", "cp1252": "Western European Windows"},
 }
 
 
 class ConfigForm(DefinitionForm[LoaderConfig]):
     model = LoaderConfig
-    kept = ("adapter",)
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
-        source = data.get("source", {})
-        if source.get("delimiter") == "\t":
-            source = source | {"delimiter": "tab"}
-        return data | {"loadType": " ".join(data["loadType"]), "source": source}
+        return with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
-        return data | {"loadType": self.root.at("loadType").text.split()}
+        # The form has no fields for the preprocessor, which stays as it is.
+        return data | {
+            "loadType": self.root.at("loadType").text.split(),
+            "preprocessor": self.stored.get("preprocessor"),
+        }
 
 
 def offers(config: models.LoaderConfig) -> dict[str, Any]:
@@ -68,32 +60,31 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     schema = current_schema()
     types = [kind for kind in schema.types.values() if not kind.archived]
     properties = [prop for kind in types for prop in kind.properties if not prop.archived]
-    headers = dict.fromkeys(_latest_headers(config), "")
+    headers = dict.fromkeys(latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
     targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
-    loadable = [kind for kind in types if not root_of(kind.path).endswith("-item")]
-    loadable.sort(key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))
     return {
         "choices": _CHOICES
         | {
+            "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},
             "projects": {"": "None"} | {row.identifier: row.name or row.identifier for row in schema.projects},
             "assortments": {"": "Choose an assortment"}
             | {row.identifier: row.name or row.identifier for row in schema.assortments},
         },
-        "suggestions": _SUGGESTIONS
+        "suggestions": SOURCE_SUGGESTIONS
         | {
             "headers": headers,
             "targets": targets,
             "columns": headers | targets,
-            "types": {kind.path: kind.label or "" for kind in loadable} | headers,
+            "types": {kind.path: kind.label or "" for kind in loadable_types(schema)} | headers,
             "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
         },
     }
 
 
-def _latest_headers(config: models.LoaderConfig) -> list[str]:
-    """Those of the last file that could be read."""
-    recent = models.LoaderProcess.objects.filter(config=config.pk or 0).values_list("headers", flat=True)[:20]
-    return next(filter(None, recent), [])
+def loadable_types(schema: Schema) -> list[EntityType]:
+    """The likeliest first."""
+    types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
+    return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))
 
 
 class ImportForm(forms.Form):

@@ -44,8 +44,6 @@ class Node:
 
 class DefinitionForm(Generic[Model]):
     model: type[Model]
-    # Keys that the form has no field for. They keep the values of `stored`.
-    kept: tuple[str, ...] = ()
 
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         self.stored = stored
@@ -68,9 +66,8 @@ class DefinitionForm(Generic[Model]):
     def parse(self) -> Model:
         """The definition that the fields spell. Raises `Invalid`, which `refuse` puts beside them."""
         self._problems = []
-        kept = {key: self.stored.get(key) for key in self.kept}
         try:
-            definition = self.model.parse(self.meant(self._read(self.root, self.model, ())) | kept)
+            definition = self.model.parse(self.meant(self._read(self.root, self.model, ())))
         except Invalid as error:
             raise Invalid(*self._problems, *error.problems) from None
         if self._problems:
@@ -111,9 +108,10 @@ class DefinitionForm(Generic[Model]):
 
     def _read_entries(self, node: Node, annotation: Any, path: Path) -> dict[str, Any]:
         entries: dict[str, Any] = {}
+        may_be_blank = _shape(annotation)[0] in (Scalar, dict)
         for index, row in enumerate(node.filled_rows()):
             key = str(read_value(row.at("key").text.strip(), typed=False))
-            blank = "key" if not key else "" if row.at("value").is_filled else "value"
+            blank = "key" if not key else "" if may_be_blank or row.at("value").is_filled else "value"
             if blank or key in entries:
                 message = "Fill this in, or remove the row." if blank else f"{quote(key)} is listed twice."
                 self._places[*path, index] = row.at(blank or "key")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django import template
 from django.templatetags.static import static
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -22,6 +22,7 @@ NAVIGATION = (
     Section("Processes", "process-list", icon="activity"),
     Section("Catalog", "entity-list", icon="package"),
     Section("Loaders", "config-list", icon="file-import"),
+    Section("Adapters", "adapter-list", icon="adjustments-horizontal"),
     Section("Types", "type-list", icon="sitemap"),
     Section("Option sets", "option-set-list", icon="list-details"),
 )
@@ -40,10 +41,7 @@ def navigation(context: template.Context) -> list[dict[str, Any]]:
     path = context["request"].path
     links = []
     for section in NAVIGATION:
-        try:
-            url = reverse(section.url_name)
-        except NoReverseMatch:
-            continue
+        url = reverse(section.url_name)
         is_current = path == url or (url != "/" and path.startswith(url))
         links.append({"label": section.label, "icon": section.icon, "url": url, "is_current": is_current})
     return links

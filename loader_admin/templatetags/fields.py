@@ -46,8 +46,13 @@ def field(context: template.Context, path: str, label: str, help: str = "", **op
 
 
 @register.inclusion_tag("forms/rows.html", takes_context=True)
-def rows(context: template.Context, path: str, row_template: str, noun: str, ordered: bool = False) -> dict[Any, Any]:
-    """A list or dict as rows that can be added and removed. `row_template` draws the fields of one `noun`."""
+def rows(
+    context: template.Context, path: str, row_template: str, noun: str, ordered: bool = False, anchor: str = ""
+) -> dict[Any, Any]:
+    """A list or dict as rows that can be added and removed. `row_template` draws the fields of one `noun`.
+
+    With an `anchor`, the rows have the ids `anchor-1`, `anchor-2` and so on.
+    """
     node = field_at(context, path)
     # rows.js gives a new row its number in place of this mark, which differs from those of the lists around it.
     mark = f"__{node.name.count('.')}__"
@@ -58,6 +63,7 @@ def rows(context: template.Context, path: str, row_template: str, noun: str, ord
         "row_template": row_template,
         "noun": noun,
         "ordered": ordered,
+        "anchor": anchor,
     }
 
 

@@ -1,31 +1,31 @@
 """Loader configs: their list, form, YAML and versions."""
 
-from collections.abc import Callable
 from itertools import zip_longest
-from typing import Any, cast
+from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from loader_admin import models
 from loader_admin.access import Role, requires
 from loader_admin.forms.configs import LOAD_TYPES, NEW_LOADER, ConfigForm, ImportForm, offers
+from loader_admin.forms.yaml_text import YamlForm
+from loader_admin.services.adapters import adapter_of
 from loader_admin.services.configs import delete_config, describe_changes, duplicate_config, save_config
 from loader_admin.services.configs_editing import ChangedMeanwhile, import_configs, save_edit
+from loader_admin.views.editors import Editor, posted, user_of
 from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.yaml_text import read_yaml, write_yaml
 from pipeline.names import listing, quote
 
 VERSIONS_PER_PAGE = 25
+EDITOR = Editor("loader", Role.ADMIN, "loaderConfigs", page="configs/page.html", conflict="configs/conflict.html")
 
 
 @requires()
@@ -45,45 +45,36 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _form_page(request: HttpRequest, config: models.LoaderConfig) -> HttpResponse:
-    form = ConfigForm(config.definition, request.POST if request.method == "POST" else None)
-    context = {"form": form, **offers(config)}
-    return _editor(request, config, "config-edit", "configs/form.html", context, form.parse, form.refuse)
+    form = ConfigForm(config.definition, posted(request))
+    return _editor(
+        request, config, form, "config-edit", "configs/form.html", adapter=adapter_of(config), **offers(config)
+    )
 
 
 @requires(write=Role.ADMIN)
 def edit_yaml(request: HttpRequest, pk: int) -> HttpResponse:
     config = get_object_or_404(models.LoaderConfig, pk=pk)
-    text = request.POST.get("yaml", write_yaml(config.definition))
-    errors: list[str] = []
-    return _editor(
-        request,
-        config,
-        "config-yaml",
-        "configs/yaml.html",
-        {"text": text, "errors": errors},
-        parse=lambda: LoaderConfig.parse(read_yaml(text, settings.LIMITS)),
-        refuse=lambda error: errors.extend(map(str, error.problems)),
-    )
+    form = YamlForm(LoaderConfig, config.definition, posted(request))
+    return _editor(request, config, form, "config-yaml", "forms/yaml.html")
 
 
 def _editor(
     request: HttpRequest,
     config: models.LoaderConfig,
+    form: ConfigForm | YamlForm[LoaderConfig],
     url_name: str,
     template: str,
-    context: dict[str, Any],
-    parse: Callable[[], LoaderConfig],
-    refuse: Callable[[Invalid], None],
+    **context: Any,
 ) -> HttpResponse:
     """Show an editor, or save what it posts. Whatever cannot be saved is shown again as it was typed."""
-    context = {"config": config, "version": _latest_number(config), **context}
+    context |= {"config": config, "form": form, "version": _latest_number(config)}
     if request.method == "POST":
         seen = request.POST.get("version", "")[:9]
         context["version"] = int(seen) if seen.isdecimal() else 0
         try:
-            saved = save_edit(config, parse(), _user(request), context["version"])
+            saved = save_edit(config, form.parse(), user_of(request), context["version"])
         except Invalid as error:
-            refuse(error)
+            form.refuse(error)
         except ChangedMeanwhile as conflict:
             context |= {"conflict": conflict, "version": conflict.latest.number}
         else:
@@ -92,7 +83,7 @@ def _editor(
                 request, "Nothing has changed." if number == context["version"] else f"Saved as version {number}."
             )
             return redirect(url_name, saved.pk)
-    return render(request, template, context)
+    return EDITOR.render(request, template, context)
 
 
 @requires()
@@ -115,7 +106,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     context["changes"] = describe_changes(old.config.definition, old.definition)
     if request.method == "POST":
         try:
-            save_config(LoaderConfig.parse(old.definition), _user(request), old.config)
+            save_config(LoaderConfig.parse(old.definition), user_of(request), old.config)
         except Invalid as error:
             context["errors"] = ["This version cannot be restored.", *error.problems]
         else:
@@ -127,7 +118,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
 @requires(write=Role.ADMIN)
 @require_POST
 def duplicate(request: HttpRequest, pk: int) -> HttpResponse:
-    copy = duplicate_config(get_object_or_404(models.LoaderConfig, pk=pk), _user(request))
+    copy = duplicate_config(get_object_or_404(models.LoaderConfig, pk=pk), user_of(request))
     messages.success(request, "This is the copy. Give it a name of its own.")
     return redirect("config-edit", copy.pk)
 
@@ -143,11 +134,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 @requires()
 def export(request: HttpRequest, pk: int) -> HttpResponse:
-    """As a set-up file, which `loader-admin apply` reads too."""
-    config = get_object_or_404(models.LoaderConfig, pk=pk)
-    disposition = content_disposition_header(True, f"{slugify(config.name, allow_unicode=True) or 'loader'}.yaml")
-    text = write_yaml({"loaderConfigs": [config.definition]})
-    return HttpResponse(text, "application/yaml; charset=utf-8", headers={"Content-Disposition": disposition})
+    return EDITOR.export(get_object_or_404(models.LoaderConfig, pk=pk).definition)
 
 
 @requires(read=Role.ADMIN, write=Role.ADMIN)
@@ -156,7 +143,7 @@ def import_file(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         try:
             document = read_yaml(form.cleaned_data["file"].read(settings.LIMITS.setup_bytes + 1), settings.LIMITS)
-            names = import_configs(document, _user(request), replace=form.cleaned_data["replace"])
+            names = import_configs(document, user_of(request), replace=form.cleaned_data["replace"])
         except Invalid as error:
             for problem in error.problems:
                 form.add_error("file", str(problem))
@@ -169,10 +156,6 @@ def import_file(request: HttpRequest) -> HttpResponse:
 def _latest_number(config: models.LoaderConfig) -> int:
     latest = config.versions.first() if config.pk else None
     return latest.number if latest else 0
-
-
-def _user(request: HttpRequest) -> User:
-    return cast(User, request.user)
 
 
 urlpatterns = [

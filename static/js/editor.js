@@ -1,6 +1,8 @@
-// A form with data-editor shows its errors, even in folded sections, and is not left with unsaved changes by accident.
+// A form with data-editor shows its errors and a link's target, even in folded sections,
+// and is not left with unsaved changes by accident.
 for (const form of document.querySelectorAll("[data-editor]")) {
   for (const section of form.querySelectorAll("details:has(.field-error)")) section.open = true;
+  document.getElementById(location.hash.slice(1))?.closest("details")?.toggleAttribute("open", true);
   form.querySelector(".is-invalid")?.focus();
 
   form.addEventListener("input", () => form.toggleAttribute("data-unsaved", true));

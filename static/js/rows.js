@@ -34,4 +34,14 @@
     actions[button.dataset.rowAction](button, button.closest("li")).focus();
     form.dispatchEvent(new Event("input", { bubbles: true }));
   });
+
+  // A long list has a search box. The rows that it hides are still posted.
+  for (const search of document.querySelectorAll("[data-rows] > [type=search]")) {
+    search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+    search.addEventListener("input", (event) => {
+      event.stopPropagation();
+      const matches = (input) => input.value.toLowerCase().includes(search.value.toLowerCase());
+      for (const row of search.nextElementSibling.children) row.hidden = ![...row.querySelectorAll("input")].some(matches);
+    });
+  }
 })();

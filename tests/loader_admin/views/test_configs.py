@@ -1,5 +1,4 @@
 import json
-from html.parser import HTMLParser
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,8 +6,10 @@ from django.urls import reverse
 
 from loader_admin.models import LoaderConfig, LoaderProcess, Project
 from tests.loader_admin.definitions import SHOP, apply
+from tests.loader_admin.pages import Page, fields
 
 EVERY_KEY = r"""
+adapters: [{name: Acme, typePath: item}]
 loaderConfigs:
   - name: Everything
     loadType: [ITEM, PROJECT_ITEM, ASSORTMENT]
@@ -31,6 +32,7 @@ loaderConfigs:
       {encoding: cp1252, delimiter: tab, headerRow: 3, sheet: "2026", decimalSeparator: ",", dateOrder: DMY,
        units: {Width: cm}, currency: EUR, emptyValues: [n/a, "null"]}
     adapter: Acme
+    preprocessor: {endpoint: "http://127.0.0.1:8111/clean"}
     onRowError: skipCell
     duplicates: merge
     emptyCells: keep
@@ -44,39 +46,6 @@ loaderConfigs:
 MINIMAL = {"name": "Acme", "loadType": "ITEM"}
 
 
-class Page(HTMLParser):
-    """The `fields` that a browser would post from a page, and the `errors` beside them."""
-
-    def __init__(self, response):
-        super().__init__()
-        assert response.status_code == 200
-        self.fields, self.errors, self.templates, self.name, self.reading = {}, {}, 0, None, None
-        self.feed(response.text)
-
-    def handle_starttag(self, tag, attrs):
-        attrs = dict(attrs)
-        self.templates += tag == "template"
-        self.reading = None
-        if self.templates:
-            return
-        if tag in ("input", "select", "textarea"):
-            self.name = attrs["name"]
-        if tag == "input" and (attrs.get("type") != "checkbox" or "checked" in attrs):
-            self.fields[self.name] = attrs.get("value", "")
-        elif tag == "option" and self.name and ("selected" in attrs or self.name not in self.fields):
-            self.fields[self.name] = attrs["value"]
-        elif tag == "textarea" or attrs.get("class") == "field-error":
-            self.reading = self.fields if tag == "textarea" else self.errors
-
-    def handle_endtag(self, tag):
-        self.templates -= tag == "template"
-        self.reading = None
-
-    def handle_data(self, data):
-        if self.reading is not None:
-            self.reading[self.name] = data.removeprefix("\n").replace("\n", "\r\n")
-
-
 @pytest.fixture
 def config(client, admin):
     client.force_login(admin)
@@ -86,10 +55,6 @@ def config(client, admin):
 
 def url(name, *args):
     return reverse(f"config-{name}", args=[getattr(arg, "pk", arg) for arg in args])
-
-
-def fields(client, address):
-    return Page(client.get(address)).fields
 
 
 def stored(config):

@@ -1,0 +1,24 @@
+"""Any `Definition` as one box of YAML, with the methods of a `DefinitionForm`."""
+
+from collections.abc import Mapping
+from typing import Any, Generic
+
+from django.conf import settings
+
+from loader_admin.forms.definitions import Model
+from pipeline.config.base import Invalid
+from pipeline.config.yaml_text import read_yaml, write_yaml
+
+
+class YamlForm(Generic[Model]):
+    def __init__(self, model: type[Model], stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
+        self.model = model
+        self.stored = stored
+        self.text = write_yaml(stored) if posted is None else posted.get("yaml", "")
+        self.errors: list[str] = []
+
+    def parse(self) -> Model:
+        return self.model.parse(read_yaml(self.text, settings.LIMITS))
+
+    def refuse(self, error: Invalid) -> None:
+        self.errors.extend(map(str, error.problems))
