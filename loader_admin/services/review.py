@@ -48,10 +48,12 @@ class Review:
         """Each row, which has an `id`, with the stored `entity` and the `prop` of its `slug`, if any."""
         scopes = set(map(scope_of, self.rules.schema.types_within(self.rules.config.root)))
         stored = Record.objects.filter(scope__in=scopes, federated_id__in=[row["id"] for row in rows]).defer("data")
-        found = {(scope, entity.federated_id): entity for entity in stored for scope in (entity.scope, None)}
+        # A member's scope is not its item's, and a missing id has none.
+        by_id = {entity.federated_id: entity for entity in stored}
+        by_key = {(entity.scope, entity.federated_id): entity for entity in stored}
         return [
             row
-            | {"entity": found.get((row.get("scope"), row["id"])) or found.get((None, row["id"]))}
+            | {"entity": by_key.get((row.get("scope", ""), row["id"]), by_id.get(row["id"]))}
             | {"prop": self.properties.get(row.get("slug", ""))}
             for row in rows
         ]

@@ -92,7 +92,7 @@ def movement(percent: float) -> str:
 
 @register.filter
 def undo_question(load: LoaderProcess) -> str:
-    members = sum(map(Counter, [*load.assortments.values(), *load.projects.values()]), Counter())
+    members: Counter[str] = sum(map(Counter, [*load.assortments.values(), *load.projects.values()]), Counter())
     deeds = [
         (load.counts["created"], "deletes {} that it created", "entity", "entities"),
         (load.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),

@@ -63,13 +63,13 @@ class ChangeWriter:
             tags = pl.concat_list(tags, pl.col("edit_tags").fill_null([]))
         after = pl.when(pl.col("action") != DELETE).then(pl.col(AFTER))
         changes = changes.with_columns(after, pl.col("creator").fill_null(self._config_id), tags=tags)
+        tag_counts = dict(changes["tags"].explode().value_counts().iter_rows())
         part = {
             "file": f"{self._folder}/{len(self._parts)}.parquet",
             "first": changes["id"][0],
             "last": changes["id"][-1],
             "size": changes.height,
-            "tags": dict(changes["tags"].explode().value_counts().iter_rows())
-            | {CREATED + slug: count for slug, count in created.items()},
+            "tags": tag_counts | {CREATED + slug: count for slug, count in created.items()},
         }
         write_frame(self._files, part["file"], changes.select(CHANGE_SCHEMA.names()).cast(CHANGE_SCHEMA), ROW_GROUP)
         self._parts.append(part)

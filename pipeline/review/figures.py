@@ -39,6 +39,11 @@ class Figures:
         return len(ChangeList(self.changes, CLEARED))
 
     @property
+    def members_removed(self) -> int:
+        summary = self.changes.summary
+        return sum(tally["deletes"] for homes in ("assortments", "projects") for tally in summary[homes].values())
+
+    @property
     def values_not_stored(self) -> int:
         return sum(group.count for group in self.groups if group.kind in _VALUE_LEFT_OUT)
 

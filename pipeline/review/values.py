@@ -22,7 +22,7 @@ def value_changes(changes: pl.DataFrame) -> pl.DataFrame:
 
 def with_values(changes: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """Each change with its `values`, and the `name` and `type` that its record has last."""
-    found = [
+    found: list[dict[str, Any]] = [
         change | {"values": []} | {key: change[f"after_{key}"] or change[f"before_{key}"] for key in ("name", "type")}
         for change in changes
     ]

@@ -93,7 +93,9 @@ def test_its_own_mappings_win_and_are_loaded(client, feed):
     assert "Fill this in" in client.post(url, {"columnMappings.0.key": "Intern"}).text
     client.post(url, {"columnMappings.0.key": "Intern", "columnMappings.0.value": "brand"})
     client.post(reverse("feed-load", args=[feed.pk]), {"config": LoaderConfig.objects.get().pk})
-    finish(LoaderProcess.objects.get())
+    process = finish(LoaderProcess.objects.get())
+    client.post(reverse("process-approve", args=[process.pk]), {"digest": process.digest})
+    assert finish(process).approved_by
     assert stored()["A"]["brand"] == "X"
 
 

@@ -29,12 +29,12 @@ def test_an_empty_installation_says_what_to_do_first(home, client, admin):
 def test_each_loader_shows_its_latest_load_and_what_waits(home, products):
     configure("lenient", onRowError="skip")
     configure("unused")
-    load(GOOD, dry_run=True)
+    waiting = load(GOOD, dry_run=True)
     failed, skipping = load(BAD), load(BAD + "B,Pot,3\n", "lenient")
     page = home()
     rows = [(loader.name, last, waiting) for loader, last, waiting in page.context["loaders"]]
-    assert rows == [("case", failed, 1), ("lenient", skipping, 0), ("unused", None, 0)]
-    for text in ("Review 1 load", "See why it failed", "Mend 1 skipped row", "No file has been loaded yet"):
+    assert rows == [("case", failed, [waiting.pk]), ("lenient", skipping, []), ("unused", None, [])]
+    for text in (f"/{waiting.pk}/review/", "Review 1 load", "See why it failed", "Mend 1 skipped row", "No file has been loaded yet"):
         assertContains(page, text)
 
 

@@ -83,7 +83,7 @@ def test_a_failure_gives_its_area_cause_and_examples(client):
     assert states(page)[-3:] == ["failed", "not run", "not run"]
     for text in ("Some values could not be converted", "The catalog is untouched", url(process, "error-rows")):
         assertContains(page, text)
-    group, examples = page.context["problems"][0]
+    _, group, examples = page.context["problems"][0]
     assert (group.column, group.count, [issue["row"] for issue in examples]) == ("price", 3, [2, 4])
     assertNotContains(page, "<b>")
 
@@ -126,10 +126,11 @@ def test_cancel(client):
     assertContains(client.post(url(load(GOOD), "cancel"), follow=True), "cannot be cancelled")
 
 
-def test_rerun_loads_the_same_file(client):
+@pytest.mark.parametrize(("choice", "is_reviewed"), [({}, True), ({"skip_review": "on"}, False)])
+def test_rerun_loads_the_same_file(client, choice, is_reviewed):
     first = load(BAD)
-    response = client.post(url(first, "rerun"))
-    second = LoaderProcess.objects.exclude(pk=first.pk).get(feed=first.feed)
+    response = client.post(url(first, "rerun"), choice, follow=True)
+    second = LoaderProcess.objects.exclude(pk=first.pk).get(feed=first.feed, dry_run=is_reviewed)
     assertRedirects(response, url(second))
 
 

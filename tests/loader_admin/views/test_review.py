@@ -15,7 +15,7 @@ SECOND = HEADER + "A,Jar,11,6 cm,na,red\nB,<b>Cup,-4,,,Mauve\nC,Pot,2,,,\nE,Lid,
 
 @pytest.fixture(autouse=True)
 def signed_in(client, operator, products):
-    configure(onRowError="skip", federatedMappings={"color": "Colour"})
+    configure(onRowError="skip", federatedMappings={"color": "Colour"}, propertiesToRemove=["sku", "Colour"])
     client.force_login(operator)
 
 
@@ -96,7 +96,8 @@ def test_members_are_counted_and_listed_by_assortment(client):
     load("sku,name,assortmentId\nA,Jar,eu\nB,Mug,eu\n")
     process = load("sku,name,assortmentId,price\nA,Jar,eu,free\nC,Pot,eu,1\n")
     assert listed(client, process, show="delete:assortment:eu") == ["B"]
-    assertContains(client.get(url(process)), "Removed from Europe")
+    for text in ("Removed from Europe", "1 member is removed"):
+        assertContains(client.get(url(process)), text)
     for text in ("show=delete:assortment%3Aeu", "replaces whole assortments", "restores 1 member that it removed"):
         assertContains(client.get(f"/processes/{process.pk}/"), text)
 
