@@ -34,7 +34,8 @@ def test_each_loader_shows_its_latest_load_and_what_waits(home, products):
     page = home()
     rows = [(loader.name, last, waiting) for loader, last, waiting in page.context["loaders"]]
     assert rows == [("case", failed, [waiting.pk]), ("lenient", skipping, []), ("unused", None, [])]
-    for text in (f"/{waiting.pk}/review/", "Review 1 load", "See why it failed", "Mend 1 skipped row", "No file has been loaded yet"):
+    assertContains(page, f"/{waiting.pk}/review/")
+    for text in ("Review 1 load", "See why it failed", "Mend 1 skipped row", "No file has been loaded yet"):
         assertContains(page, text)
 
 
