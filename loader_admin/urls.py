@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("loader_admin.views.accounts")),
     path("processes/", include("loader_admin.views.processes")),
     path("processes/", include("loader_admin.views.steps")),
+    path("processes/", include("loader_admin.views.review")),
     path("", include("loader_admin.views.feeds")),
     path("catalog/", include("loader_admin.views.catalog")),
     path("loaders/", include("loader_admin.views.configs")),
