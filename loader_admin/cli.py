@@ -1,5 +1,7 @@
 """The `loader-admin` command: Django's management commands under the product's name."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -7,6 +9,9 @@ WRONG_USAGE = 2
 
 
 def main() -> None:
+    # Loads make many short-lived rows and few cycles, and what is imported lives to the end.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loader_admin.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured

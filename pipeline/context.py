@@ -1,6 +1,5 @@
 """What a step knows besides its table."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,10 +7,8 @@ from pipeline.config.adapter import Adapter, Booleans
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.source import Source
 from pipeline.expressions import Evaluator
-from pipeline.issues import Report
 from pipeline.limits import Limits
 from pipeline.schema import Schema
-from pipeline.table import Table
 from pipeline.values.reader import ValueReader
 from pipeline.vocabulary import Labels, Vocabulary
 
@@ -82,21 +79,3 @@ class Context:
         if self.adapter:
             names.update(self.adapter.column_mappings, self.adapter.ignored_columns, self.feed_mappings)
         return names - {""}
-
-
-@dataclass(frozen=True)
-class Step:
-    """The columns that `run` returns may depend on its table's column names, but never on the cells."""
-
-    name: str
-    run: Callable[[Table, Context, Report], Table]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Steps that a chunk goes through in one go. Every chunk finishes a stage before the next stage begins."""
-
-    title: str
-    steps: tuple[Step, ...]
-    # Sees each chunk after the steps, to gather what the next stage must know about the whole file.
-    survey: Callable[[Table, Context], None] | None = None

@@ -24,6 +24,7 @@ ISSUE_SCHEMA = pl.Schema(
         "message": pl.String(),
     }
 )
+_NO_ISSUES = ISSUE_SCHEMA.to_frame()
 
 
 class Area(StrEnum):
@@ -119,9 +120,9 @@ class Report:
 
     def frame(self) -> pl.DataFrame:
         """General issues first, then by row."""
+        if not self:
+            return _NO_ISSUES
         single = pl.DataFrame(self._single, schema=ISSUE_SCHEMA, orient="row")
-        if not self._frames and not self._single:
-            return single
         return pl.concat([single, *self._frames]).sort("row", maintain_order=True)
 
     def __bool__(self) -> bool:

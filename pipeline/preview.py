@@ -1,17 +1,18 @@
 """The real steps on some of a feed's rows, in memory: for live views, previews and traces."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
-from pipeline.context import Context, Stage
-from pipeline.issues import ERROR, Report, StopLoad
+from pipeline.context import Context
+from pipeline.issues import ERROR, Report
 from pipeline.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.results.reader import Results
+from pipeline.steps import Outcome, Stage, run_steps
 from pipeline.table import ROW_NUMBER, Column, Kind, Table, is_one_of
 from pipeline.values.reader import ValueReader
 
@@ -70,20 +71,6 @@ class FeedRows:
         return self._evidence[key]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """One step's work on some rows."""
-
-    name: str
-    before: Table
-    after: Table
-    issues: pl.DataFrame
-
-    @property
-    def stops_load(self) -> bool:
-        return self.issues.filter(severity=ERROR)["row"].has_nulls()
-
-
 class _WholeColumnReader(ValueReader):
     """Surveys the feed's whole column in place of the few cells that it is shown."""
 
@@ -111,18 +98,13 @@ class Preview:
         outcomes = []
         skipped = pl.Series(dtype=ROW_NUMBER)
         for stage in stages:
-            for step in stage.steps:
-                before = Table(table.rows, {name: replace(col, base=name) for name, col in table.columns.items()})
-                table, report = before, Report()
-                try:
-                    table = step.run(before, self.context, report)
-                except StopLoad as stop:
-                    report.add(stop.kind, stop.message, column=stop.column)
-                issues = report.frame()
-                outcomes.append(Outcome(step.name, before, table, issues.filter(~is_one_of(issues["row"], skipped))))
-                if outcomes[-1].stops_load:
-                    return outcomes
+            for outcome in run_steps(table, stage.steps, self.context):
+                issues = outcome.issues.filter(~is_one_of(outcome.issues["row"], skipped))
+                outcomes.append(replace(outcome, issues=issues))
                 skipped = pl.concat([skipped, issues.filter(severity=ERROR)["row"]])
+            if outcomes[-1].stops_load:
+                break
+            table = outcomes[-1].after
             if stage.survey:
                 stage.survey(table, self.context)
         return outcomes

@@ -2,18 +2,19 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager
 from typing import Protocol
 
 import polars as pl
 
 from pipeline.codes import catalogue
-from pipeline.context import Context, Stage
+from pipeline.context import Context
 from pipeline.issues import ERROR, Report, StopLoad
 from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
+from pipeline.steps import Outcome, Stage, run_steps
 from pipeline.table import Table, is_one_of
+from pipeline.threads import map_ahead
 
 
 class RowSource(Protocol):
@@ -81,25 +82,24 @@ class Runner:
     def run_stage(self, stage: Stage) -> None:
         previous = self.last_step
         count = len(self.results.steps[previous].chunks)
-        with self._stopping():
-            for chunk in range(count):
-                self.watcher.progress(stage.title, chunk / count)
-                started = time.perf_counter()
-                table = self.results.table(previous, chunk)
-                for position, step in enumerate(stage.steps, start=previous + 1):
-                    if not chunk:
-                        self.results.begin(step.name)
-                    before = Table(table.rows, {key: replace(col, base=key) for key, col in table.columns.items()})
-                    table, report = before, Report()
-                    try:
-                        table = step.run(before, self.context, report)
-                        if stage.survey and step is stage.steps[-1]:
-                            stage.survey(table, self.context)
-                    except StopLoad as stop:
-                        report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
-                        self._end_step(position, before, table, report, started)
-                        raise LoadFailed(_as_issue(stop)) from None
-                    started = self._end_step(position, before, table, report, started)
+
+        def work(chunk: int) -> list[Outcome]:
+            outcomes = run_steps(self.results.table(previous, chunk), stage.steps, self.context)
+            if stage.survey and not outcomes[-1].stops_load:
+                stage.survey(outcomes[-1].after, self.context)
+            return outcomes
+
+        self.watcher.progress(stage.title, 0)
+        with self._stopping(), self._sharing_time(previous + 1), closing(map_ahead(work, range(count))) as chunks:
+            for done, outcomes in enumerate(chunks, start=1):
+                for step, outcome in enumerate(outcomes, start=previous + 1):
+                    if done == 1:
+                        self.results.begin(outcome.name)
+                    self.results.steps[step].seconds += outcome.seconds
+                    self.results.add_changes(step, outcome.before, outcome.after)
+                    self.record(step, outcome.issues)
+                if done < count:
+                    self.watcher.progress(stage.title, done / count)
 
     @contextmanager
     def phase(self, step: int) -> Iterator[None]:
@@ -127,13 +127,17 @@ class Runner:
             raise LoadFailed(errors.row(0, named=True))
         self.skipped = pl.concat([self.skipped, errors["row"].unique()])
 
-    def _end_step(self, step: int, before: Table, after: Table, report: Report, started: float) -> float:
-        self.results.add_changes(step, before, after)
-        if report:
-            self.record(step, report.frame())
-        ended = time.perf_counter()
-        self.results.steps[step].seconds += ended - started
-        return ended
+    @contextmanager
+    def _sharing_time(self, first_step: int) -> Iterator[None]:
+        """Chunks overlap, so each step gets its share of the time that really passed."""
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            steps, passed = self.results.steps[first_step:], time.perf_counter() - started
+            worked = sum(step.seconds for step in steps)
+            for step in steps:
+                step.seconds *= passed / worked
 
     @contextmanager
     def _stopping(self) -> Iterator[None]:

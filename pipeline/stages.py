@@ -2,12 +2,13 @@
 
 from pipeline import construct
 from pipeline.catalog.plan import COMPARE
-from pipeline.context import Context, Stage, Step
+from pipeline.context import Context
 from pipeline.intake import PARSE
 from pipeline.normalize import NORMALIZATION
 from pipeline.preprocess import SIX_STEPS
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.runner import Runner
+from pipeline.steps import Stage, Step
 from pipeline.validate import validate
 
 VALIDATE = "Validate"

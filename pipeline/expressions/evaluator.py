@@ -1,5 +1,6 @@
 """Runs conditions and values over a chunk of rows."""
 
+import threading
 from collections.abc import Sequence
 from operator import methodcaller
 
@@ -16,10 +17,15 @@ from pipeline.table import Column, Kind, Scalar, Table, repeated
 
 
 class Evaluator:
-    """One for each load, used from one thread. Its engine process starts with the first expression."""
+    """One for each load. Each thread gets an engine process, which starts with its first expression."""
 
     def __init__(self, limits: Limits) -> None:
-        self._sandbox = Sandbox(limits)
+        self._limits = limits
+        self._of_thread = threading.local()
+
+    @property
+    def _sandbox(self) -> Sandbox:
+        return vars(self._of_thread).setdefault("sandbox", Sandbox(self._limits))
 
     def choose(
         self,

@@ -12,7 +12,7 @@ from pipeline.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedVal
 from pipeline.inbox.option_matching import OptionMatcher
 from pipeline.issues import Report
 from pipeline.normalize.attributes import placing_columns
-from pipeline.preview import Outcome
+from pipeline.steps import Outcome
 from pipeline.table import MEMBER_SEPARATOR, Column, Table
 
 MOST_LISTED = 500  # for each column

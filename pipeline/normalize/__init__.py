@@ -1,12 +1,12 @@
 """The 13 normalization steps, in their fixed order."""
 
-from pipeline.context import Stage, Step
 from pipeline.normalize import typed
 from pipeline.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.normalize.columns import fill_defaults, map_columns
 from pipeline.normalize.rules import apply_rules
 from pipeline.normalize.title_case import normalize_case
 from pipeline.normalize.value_mapping import map_values
+from pipeline.steps import Stage, Step
 
 NORMALIZE = "Normalize"
 

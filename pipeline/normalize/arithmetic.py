@@ -15,6 +15,7 @@ from pipeline.names import quote
 from pipeline.preprocess.conditional import input_column
 from pipeline.table import Column, Kind, Table, map_distinct, number_text, repeated
 from pipeline.values.cells import Parsed, only
+from pipeline.values.decimals import decimal_text
 from pipeline.values.numbers import round_decimal
 from pipeline.values.units import UNITS
 
@@ -32,6 +33,8 @@ _OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
     "ceil": lambda number, _: number.to_integral_value(ROUND_CEILING),
     "floor": lambda number, _: number.to_integral_value(ROUND_FLOOR),
 }
+_SHORT = r"^-?[0-9]{1,9}(\.[0-9]{1,6})?$"
+_FIXED = pl.Decimal(38, 14)
 _PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER)
 
 
@@ -59,7 +62,11 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
         report_rows(due & operands.is_null(), f"{title} left it as it is, since {header} is empty.", fails=False)
         due = due & operands.is_not_null() & ~failed
 
-    answers = map_distinct(only(field.column.text, due) + "|" + operands, lambda pair: _answer(rule.operation, pair))
+    numbers = only(field.column.text, due)
+    answers = _short_answers(rule, numbers, operands)
+    if (rest := due & answers.is_null()).any():
+        pairs = only(numbers, rest) + "|" + operands
+        answers = answers.fill_null(map_distinct(pairs, lambda pair: _answer(rule.operation, pair)))
     unanswered = due & answers.is_null()
     reason = "would divide by zero" if rule.operation == "divide" else "cannot combine units of different kinds"
     report_rows(unanswered, f"{title} {reason}.")
@@ -68,6 +75,24 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
 
 def _read(table: Table, name: str, context: Context, report: Report) -> Parsed:
     return context.values.extract_units(name, table[name], as_number(name, context), report)
+
+
+def _short_answers(rule: TransformRule, numbers: pl.Series, operands: pl.Series) -> pl.Series:
+    """What `_answer` gives, where Polars' fixed-point numbers are exact. Null for the rest."""
+    decimals = int(rule.number or 0)
+    if rule.operation == "divide" or (rule.operation == "round" and decimals < 0):
+        return repeated(None, len(numbers))
+    number, operand = (pl.lit(only(text, text.str.contains(_SHORT))).cast(_FIXED) for text in (numbers, operands))
+    result = {
+        "add": number + operand,
+        "subtract": number - operand,
+        "multiply": number * operand,
+        "percentage_add": number * (operand + 100) / 100,
+        "ceil": number.ceil(),
+        "floor": number.floor(),
+    }.get(str(rule.operation))
+    answers = decimal_text(number.round(decimals, "half_away_from_zero") if result is None else result)
+    return only(answers, answers.str.len_bytes().fill_null(0) <= _FRACTION.prec)
 
 
 def _answer(operation: str | None, pair: str) -> str | None:

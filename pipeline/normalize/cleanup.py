@@ -29,8 +29,10 @@ _CODE = "|".join(rf"<{tag}(?:\s[^<>]*)?>.*?(?:</{tag}\s*>|$)" for tag in ("scrip
 _HIDDEN = rf"(?is)<!--.*?(?:-->|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)|<(?:!\[?|\?)[a-z][^<>]*>|{_CODE}"
 _CLOSING = rf"(?i)</{_NAME}\s*>"
 # Where nothing shows a cell to be HTML, `a<b and c>d` and `Mug <tall>` are text.
-_SURE_ENDING = rf"(?:\s*/?>|\s+{_NAME}\s*={_REST})"
+_SURE_ENDING = rf"(?:\s*/?>|\s+(?i-u:{_NAME})\s*={_REST})"
 _ANY_ENDING = rf"(?:/?>|\s{_REST})"
+# Stands for a block tag. It has brackets, so that a `<` in one paragraph and a `>` in the next do not make a tag.
+_BREAK = "<\x01>"
 _ENTITY = r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,7}|[a-zA-Z][a-zA-Z0-9]{1,31});"
 
 
@@ -53,15 +55,16 @@ def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series
 
 
 def _tidy(text: pl.Series) -> pl.Series:
-    spaced = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ")
-    # A list's members are trimmed like cells, and the empty ones go.
-    members = spaced.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR)
-    return members.str.strip_chars().str.strip_chars(MEMBER_SEPARATOR)
+    text = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars()
+    if _holds(text, MEMBER_SEPARATOR):  # a list's members are trimmed like cells, and the empty ones go
+        text = text.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR).str.strip_chars(MEMBER_SEPARATOR)
+    return text
 
 
 def _plain_text(text: pl.Series) -> pl.Series:
     is_html = text.str.contains(_CLOSING)
-    text = text.str.replace_all(_HIDDEN, "$1")
+    if _holds(text, "(?i)<(?:[!?]|script|style)"):
+        text = text.str.replace_all(_HIDDEN, "$1")
     if is_html.any():
         text = _without_tags(text, _NAME, _ANY_ENDING).zip_with(is_html, text)
     if not is_html.all():
@@ -69,11 +72,15 @@ def _plain_text(text: pl.Series) -> pl.Series:
     found = text.str.extract_all(_ENTITY).explode().drop_nulls().unique()
     # Only whole names: `html.unescape` alone would read the start of `&copyright;`.
     if entities := [entity for entity in found if entity[1] == "#" or entity[1:] in html5]:
-        text = text.str.replace_many(entities, [html.unescape(entity) for entity in entities]).str.normalize("NFC")
-    return _tidy(text)
+        text = text.str.replace_many(entities, [html.unescape(entity) for entity in entities])
+    return _tidy(text.str.normalize("NFC") if _holds(text, r"[^\x00-\u02ff]") else text)
 
 
 def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
-    # Blocks stay tags until the end, so that a `<` in one paragraph and a `>` in the next do not make a tag.
-    blocks = text.str.replace_all(rf"(?i)</?(?:{_BLOCKS}){ending}", "<br>")
-    return blocks.str.replace_all(rf"(?i)(<br>)|</?(?:{inline}){ending}", "$1").str.replace_all(r"\s*(?:<br>\s*)+", " ")
+    blocks = text.str.replace_all(rf"(?i-u:</?(?:{_BLOCKS})){ending}", _BREAK)
+    return blocks.str.replace_all(rf"(?i-u:</?(?:{inline})){ending}", "").str.replace_all(rf"\s*(?:{_BREAK}\s*)+", " ")
+
+
+def _holds(text: pl.Series, pattern: str) -> bool:
+    """A search costs far less than a replacement that finds nothing."""
+    return bool(text.str.contains(pattern).any())

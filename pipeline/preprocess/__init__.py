@@ -1,9 +1,9 @@
 """The six preprocessing steps."""
 
-from pipeline.context import Step
 from pipeline.preprocess.by_types import transform_quietly, transform_with_warnings
 from pipeline.preprocess.columns import apply_mappings, convert_booleans, remove_unwanted
 from pipeline.preprocess.conditional import evaluate_conditional_columns
+from pipeline.steps import Step
 
 SIX_STEPS = (
     Step("Convert Booleans", convert_booleans),

@@ -117,6 +117,11 @@ def plain_text(plain: pl.Series, precision: int | None, factor: Decimal | None =
         numbers = numbers * pl.lit(number_text(factor)).cast(_EXACT)
     if precision is not None:
         numbers = numbers.round(precision, mode="half_away_from_zero")
+    return decimal_text(numbers)
+
+
+def decimal_text(numbers: pl.Expr) -> pl.Series:
+    """`number_text` for Polars' fixed-point numbers."""
     return pl.select(numbers.cast(pl.String).str.strip_chars_end("0").str.strip_chars_end(".")).to_series()
 
 

@@ -1,0 +1,23 @@
+"""Working ahead on the next chunks. Polars lets go of the interpreter's lock, so this fills a second core."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+Given = TypeVar("Given")
+Made = TypeVar("Made")
+# Each chunk in the works costs its memory, so this does not grow with the machine.
+AT_ONCE = 2
+
+
+def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Iterator[Made]:
+    """`map`, in order. Close it to wait for what is still in the works."""
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        pending: deque[Future[Made]] = deque()
+        for given in inputs:
+            pending.append(pool.submit(work, given))
+            if len(pending) == AT_ONCE:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
