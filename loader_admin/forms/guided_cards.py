@@ -1,0 +1,92 @@
+"""Each column as the guided first load shows it: its values, its fields and its result."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from django.forms import BoundField
+
+from loader_admin.forms.guided import UNCHOSEN, ColumnForm, PlanForm, offer
+from loader_admin.forms.types import TYPE_NAMES
+from loader_admin.services.guided.drafts import Draft
+from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Option, Property, PropertyType
+from pipeline.proposals.plan import IGNORE, NEW, ColumnPlan
+from pipeline.proposals.profile import Profile
+from pipeline.proposals.results import ColumnResult
+from pipeline.schema import NAME
+
+
+@dataclass
+class Card:
+    plan: ColumnPlan
+    profile: Profile
+    form: ColumnForm
+    prop: Property | None
+    result: ColumnResult | None
+    options: list[Option]
+    shares_options: bool
+    questions: list[BoundField]
+    role: str
+    is_waiting: bool  # for an answer, without which its result would mislead
+
+    @property
+    def is_new(self) -> bool:
+        return self.plan.target == NEW
+
+    @property
+    def is_unused(self) -> bool:
+        return self.plan.target == IGNORE and not self.role
+
+    @property
+    def kind(self) -> str:
+        return TYPE_NAMES[self.prop.type] if self.prop else ""
+
+    @property
+    def has_members(self) -> bool:
+        return bool(self.prop and self.prop.type in (*SELECT_TYPES, *LIST_TYPES))
+
+    @property
+    def asks_unit(self) -> bool:
+        if self.is_new:
+            return self.plan.type == PropertyType.MEASUREMENT
+        return bool(self.result and self.result.has_bare_numbers)
+
+    @property
+    def examples(self) -> list[tuple[str, object]]:
+        """As the file has them, and as they would be stored."""
+        stored = self.result.examples if self.result else []
+        return list(zip_longest(self.profile.examples.shown(), map(_members, stored)))
+
+
+def _members(value: object) -> list[object]:
+    if isinstance(value, bool):
+        return ["Yes" if value else "No"]
+    return value if isinstance(value, list) else [value] * (value is not None)
+
+
+def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
+    plan, results = draft.plan, draft.results
+    stored = {slug: prop.title for slug, prop in draft.additions.existing.items() if not prop.archived}
+    if header := draft.questions.get("currency"):
+        offer(form, "currency", UNCHOSEN | {code: code for code in sorted(results[header].evidence.currencies)})
+    option_sets = {each.slug for each in draft.schema.option_sets}
+    cards = []
+    for column in plan.columns:
+        header, prop = column.header, draft.properties.get(column.header)
+        role = "Id" if header in plan.id_columns else "Family" if header == plan.family else ""
+        unused = f"The {role.lower()} only" if role else "Ignore"
+        offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
+        cards.append(
+            Card(
+                column,
+                draft.file.columns[header],
+                form.columns[header],
+                prop,
+                results.get(header),
+                options=draft.new_schema.options(prop) if prop else [],
+                shares_options=bool(prop and column.target == NEW and prop.option_set in option_sets),
+                questions=[form[name] for name, asker in draft.questions.items() if asker == header],
+                role=role,
+                is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
+            )
+        )
+    return cards

@@ -1,0 +1,169 @@
+"""A plan with all that follows from it. Nothing is written until it is saved."""
+
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from loader_admin import models
+from loader_admin.services.guided.files import names_in_use, unfinished_feeds
+from loader_admin.services.guided.properties import ROOT, Additions
+from loader_admin.services.guided.rules import adapter_rules, column_names, loader_rules
+from loader_admin.services.loads.actions import upload
+from loader_admin.services.schema import current_schema
+from loader_admin.services.schema.editing import editing
+from loader_admin.services.setup import apply_setup
+from pipeline.config.adapter import Adapter
+from pipeline.config.base import Invalid, Problem
+from pipeline.config.loader import LoaderConfig, LoadType
+from pipeline.config.schema import Property, PropertyType
+from pipeline.config.setup import Setup
+from pipeline.config.source import Source
+from pipeline.context import Context
+from pipeline.names import fold, quote
+from pipeline.proposals import words
+from pipeline.proposals.identity import Families, IdCounts, ids_of
+from pipeline.proposals.plan import Plan
+from pipeline.proposals.profile import FileProfile
+from pipeline.proposals.results import ColumnResult, column_results, whole_column
+from pipeline.schema import NAME, Schema
+from pipeline.values.measurements import BARE
+from pipeline.values.units import UNITS
+
+_IDS_PER_QUERY = 10_000
+_QUESTIONS = {
+    "decimal_separator": "Choose how these numbers are to be read.",
+    "date_order": "Choose how these dates are to be read.",
+    "currency": "Choose the currency to keep.",
+}
+
+
+class Draft:
+    """`reading` holds the settings by which the file's rows were found."""
+
+    def __init__(self, plan: Plan, file: FileProfile, schema: Schema, supplier: str, reading: Source) -> None:
+        self.plan, self.file, self.schema, self.supplier = plan, file, schema, supplier
+        answers = {setting: getattr(plan, setting) or None for setting in _QUESTIONS}
+        self._source = Source.parse({**reading.for_reading(), **answers, "empty_values": plan.empty_values})
+        self.additions = Additions(plan, file, schema, self._source)
+        self.new_schema = self.additions.applied()
+        properties = self.new_schema.properties(self.additions.type_path)
+        self.properties: dict[str, Property] = {
+            header: properties[slug] for header, slug in self.additions.targets.items() if slug != NAME
+        }
+
+    @cached_property
+    def results(self) -> dict[str, ColumnResult]:
+        config = LoaderConfig(name=self.supplier, load_type=[LoadType.ITEM])
+        return column_results(self.file, Context(config, self.new_schema, settings.LIMITS, adapter=self._adapter([])))
+
+    @cached_property
+    def questions(self) -> dict[str, str]:
+        """Each setting that the file leaves in doubt, with the first column that needs it."""
+        return {setting: header for header, result in reversed(self.results.items()) for setting in result.doubts()}
+
+    def awaits_answer(self, header: str) -> bool:
+        return header in self.results and not all(getattr(self.plan, name) for name in self.results[header].doubts())
+
+    @cached_property
+    def ids(self) -> IdCounts | None:
+        return IdCounts.of(ids_of(self.file, self.plan.id_columns)) if self.plan.id_columns else None
+
+    @cached_property
+    def families(self) -> Families | None:
+        plan = self.plan
+        return Families(self.file, plan.family, plan.id_columns) if plan.family and plan.id_columns else None
+
+    @cached_property
+    def stored_ids(self) -> int:
+        """How many stored items the file would update."""
+        return self._count_stored(self.plan.id_prefix)
+
+    @cached_property
+    def avoided_ids(self) -> int:
+        """How many it would update, were it not for the prefix."""
+        return self._count_stored("") if self.plan.id_prefix else 0
+
+    def _count_stored(self, prefix: str) -> int:
+        items = models.Record.objects.filter(scope=ROOT)
+        if not self.ids or not items.exists():
+            return 0
+        ids = pl.concat([self.ids.distinct, self.families.ids]).unique() if self.families else self.ids.distinct
+        batches = (prefix + ids).to_frame("id").iter_slices(_IDS_PER_QUERY)
+        return sum(items.filter(federated_id__in=batch["id"].to_list()).count() for batch in batches)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """What must be answered or mended before it can be saved."""
+        plan, problems = self.plan, list(self.additions.problems)
+        if not plan.id_columns:
+            problems.append(Problem(("id_columns",), "Choose the column that tells one row from another."))
+        if plan.variants and (not plan.family or [plan.family] == plan.id_columns):
+            problems.append(Problem(("family_column",), "Choose the column that names the family. It is not the id."))
+        problems += [Problem((name,), _QUESTIONS[name]) for name in self.questions if not getattr(plan, name)]
+        for index, column in enumerate(plan.columns):
+            prop = self.properties.get(column.header)
+            if prop and self.results[column.header].has_bare_numbers and column.header not in self._units:
+                problems.append(Problem(("columns", index, "unit"), "Choose the unit that these numbers are in."))
+            if prop and prop.level == "family" and prop.slug in self.additions.new and self.families:
+                if differing := self.families.differing(column.header):
+                    message = f"The variants of {differing:,} of the families differ in this."
+                    problems.append(Problem(("columns", index, "on_family"), message))
+        return problems
+
+    def setup(self) -> Setup:
+        plan, targets = self.plan, self.additions.targets
+        name = plan.header_for(NAME)
+        names_differ = bool(name and self.families and self.families.differing(name))
+        rules = loader_rules(plan, targets, names_differ=names_differ, updates=not name and bool(self.stored_ids))
+        config = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier, **rules}
+        return Setup(
+            option_sets=list(self.additions.option_sets.values()),
+            entity_types=[self.additions.entity_type],
+            adapters=[self._adapter(adapter_rules(plan, column_names(plan, targets)))],
+            loader_configs=[LoaderConfig.parse(config)],
+        )
+
+    @cached_property
+    def _units(self) -> dict[str, str]:
+        """Of the bare numbers in each column of measurements."""
+        return {
+            column.header: column.unit
+            for column in self.plan.columns
+            if column.unit and (prop := self.properties.get(column.header)) and prop.unit
+            if UNITS[column.unit].family == UNITS[prop.unit].family
+            if whole_column(self.file, column.header).matching(BARE)
+        }
+
+    def _adapter(self, rules: list[dict[str, Any]]) -> Adapter:
+        names = column_names(self.plan, self.additions.targets)
+        flags = [header for header, prop in self.properties.items() if prop.type == PropertyType.BOOLEAN]
+        written = {text.lower() for header in flags for text in self.file.columns[header].sample.column.text}
+        return Adapter.parse(
+            {
+                "name": self.supplier,
+                "typePath": self.additions.type_path,
+                "source": self._source.model_copy(update={"units": self._units}),
+                "columnMappings": names,
+                "ignoredColumns": [header for header in self.file.columns if header not in names],
+                "booleans": {"truthy": sorted(written & {*words.YES}), "falsy": sorted(written & {*words.NO})},
+                "transformRules": rules,
+                "textCase": "keep",
+            }
+        )
+
+
+def save_and_check(draft: Draft, feed: models.Feed, user: User) -> models.LoaderProcess:
+    """Make all the definitions of a draft without problems or, raising `Invalid`, none. Then start the dry run."""
+    setup = draft.setup()
+    with editing():
+        if fold(draft.supplier) in names_in_use() or not unfinished_feeds().filter(pk=feed.pk).exists():
+            raise Invalid.at(f"A loader for this file, or one called {quote(draft.supplier)}, has just been made.")
+        if current_schema().dump() != draft.schema.dump():
+            raise Invalid.at("Someone has just changed the types. Look over the columns, and save again.")
+        apply_setup(setup, user)
+        feed.config = config = models.LoaderConfig.objects.get(name=draft.supplier)
+        feed.save(update_fields=["config"])
+    return upload(config, feed, user, dry_run=True)

@@ -1,0 +1,68 @@
+"""The adapter and loader that carry out a plan."""
+
+from typing import Any
+
+from pipeline.proposals.identity import joining_expression
+from pipeline.proposals.plan import PARENT, Plan
+from pipeline.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
+
+_IS_VARIANT = f"{{{FAMILY_ID}}} !== ''"
+
+
+def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
+    """What the adapter calls each column that is stored, or that an id or a family is made from."""
+    names = dict(targets)
+    for place, header in enumerate(plan.id_columns, 1):
+        names.setdefault(header, FEDERATED_ID if len(plan.id_columns) == 1 else f"Id part {place}")
+    if plan.family:
+        names.setdefault(plan.family, FAMILY_ID)
+    return names
+
+
+def adapter_rules(plan: Plan, names: dict[str, str]) -> list[dict[str, Any]]:
+    if len(plan.id_columns) < 2:
+        return []
+    joined = joining_expression([names[header] for header in plan.id_columns])
+    return [{"op": "set_value", "field": FEDERATED_ID, "value": joined}]
+
+
+def loader_rules(plan: Plan, targets: dict[str, str], *, names_differ: bool, updates: bool) -> dict[str, Any]:
+    """`names_differ` within a family. A file without names that `updates` stored items must leave theirs alone."""
+    names = column_names(plan, targets)
+    own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
+    sources = {FEDERATED_ID: own_id}
+    if plan.family:
+        sources[FAMILY_ID] = names[plan.family]
+    has_name = NAME in names.values()
+    if not has_name and not updates:
+        sources[NAME] = own_id
+    parts = [name for header, name in names.items() if header not in targets and name not in sources]
+    return {
+        "federatedMappings": {target: source for target, source in sources.items() if target != source},
+        "propertiesToRemove": parts,
+        "conditionalColumns": _family_rules(plan, has_name or not updates, names_differ or not has_name),
+        "idPrefix": plan.id_prefix,
+        "duplicates": plan.duplicates,
+        "onRowError": plan.on_row_error,
+    }
+
+
+def _family_rules(plan: Plan, is_named: bool, names_differ: bool) -> list[dict[str, Any]]:
+    if not plan.family:
+        return []
+    # A row that names itself as its family is no variant.
+    rules = [
+        _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {{{FEDERATED_ID}}}", None),
+        _rule(OPTION_ID, _IS_VARIANT, f"{{{FEDERATED_ID}}}"),
+    ]
+    if is_named:
+        rules.append(_rule(OPTION_NAME, _IS_VARIANT, f"{{{NAME}}}"))
+        if plan.variants == PARENT:
+            rules.append(_rule(NAME, _IS_VARIANT, None))
+        elif names_differ:
+            rules.append(_rule(NAME, _IS_VARIANT, f"{{{FAMILY_ID}}}"))
+    return rules
+
+
+def _rule(target: str, condition: str, value: str | None) -> dict[str, Any]:
+    return {"toProperty": target, "conditions": [{"conditional": condition, "value": value}]}

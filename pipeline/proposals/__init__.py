@@ -1,0 +1,1 @@
+"""Proposes what an unknown file means, from its headers and its values."""

@@ -1,0 +1,48 @@
+"""What a file is to become: first as proposed, then as a person has changed it."""
+
+from dataclasses import dataclass, field
+
+from pipeline.config.schema import PropertyType
+
+# A column's target is one of these, `name`, or a property's slug. No slug holds a colon.
+IGNORE, NEW = ":ignore", ":new"
+SHARED, PARENT = "shared", "parent"
+
+
+@dataclass
+class ColumnPlan:
+    """`label`, `type` and `on_family` are those of a new property. `unit` is also that of bare numbers."""
+
+    header: str
+    target: str
+    label: str = ""
+    type: str = PropertyType.STRING
+    unit: str = ""
+    on_family: bool = False
+
+
+@dataclass
+class Plan:
+    """With no `type_path`, the rows get a new type called `type_label`."""
+
+    columns: list[ColumnPlan] = field(default_factory=list)
+    type_path: str = ""
+    type_label: str = ""
+    id_columns: list[str] = field(default_factory=list)
+    id_prefix: str = ""
+    duplicates: str = "error"
+    on_row_error: str = "stop"
+    variants: str = ""  # SHARED, PARENT or none
+    family_column: str = ""
+    decimal_separator: str = ""
+    date_order: str = ""
+    currency: str = ""
+    empty_values: list[str] = field(default_factory=list)
+
+    @property
+    def family(self) -> str:
+        """The column that names a row's family, if rows have one."""
+        return self.family_column if self.variants else ""
+
+    def header_for(self, target: str) -> str | None:
+        return next((column.header for column in self.columns if column.target == target), None)

@@ -1,0 +1,168 @@
+"""Which type a column's values are of. The parsers that a load uses decide what fits."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from pipeline.config.schema import Property, PropertyType
+from pipeline.config.source import Source
+from pipeline.issues import Report
+from pipeline.proposals import words
+from pipeline.proposals.profile import Profile, Values
+from pipeline.schema import Schema
+from pipeline.table import MEMBER_SEPARATOR
+from pipeline.values.dates import written_date
+from pipeline.values.lists import split_cells
+from pipeline.values.measurements import quantity
+from pipeline.values.numbers import amounts
+from pipeline.values.reader import ValueReader
+from pipeline.values.units import unit_in_header
+
+MOST_OPTIONS = 1000
+_FITS = 0.9
+_FITS_ITS_HEADER = 0.6
+_FEW_OPTIONS = 60
+_LONG_TEXT = 80
+_FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
+_READER = ValueReader(Source(), Schema(), words.YES, words.NO)
+
+
+def propose_type(profile: Profile) -> tuple[PropertyType, str]:
+    """With a measurement's unit, which is empty where the file does not tell it."""
+    if not len(profile.sample):
+        return PropertyType.STRING, ""
+    if _is_boolean(profile):
+        return PropertyType.BOOLEAN, ""
+    if _is_date(profile):
+        return PropertyType.DATE, ""
+    if is_code(profile):
+        return PropertyType.STRING, ""
+    if (unit := _unit(profile)) is not None:
+        return PropertyType.MEASUREMENT, unit
+    return PropertyType.NUMBER if _is_number(profile) else _text_type(profile), ""
+
+
+def is_code(profile: Profile) -> bool:
+    header = profile.header
+    if words.BARCODE.within(header) or words.CODE.ends(header) or profile.has_padded_digits:
+        return True
+    return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
+
+
+def dimension_of(header: str) -> str | None:
+    """The family of units that a header speaks of."""
+    if words.MONEY.within(header):
+        return None
+    return next((family for family, hint in words.DIMENSIONS.items() if hint.within(header)), None)
+
+
+def written_units(values: Values) -> Counter[str]:
+    """How many rows are in each unit. Bare numbers are under the empty one."""
+    units: Counter[str] = Counter()
+    for text, count in zip(values.column.text, values.counts, strict=True):
+        if found := quantity(text):
+            units[found.unit.symbol if found.unit else ""] += count
+    return units
+
+
+def _reads_as(kind: PropertyType, values: Values) -> float:
+    return values.share(_READER.read("", values.column, Property(slug="any", type=kind), Report()).faults.is_null())
+
+
+def _is_boolean(profile: Profile) -> bool:
+    header, values = profile.header, profile.sample
+    if _reads_as(PropertyType.BOOLEAN, values) < 0.98:
+        return False
+    if header.endswith("?") or words.FLAG_START.starts(header):
+        return True
+    if values.matching("^[01]") < 1:
+        # One letter on its own may be a gender or a size.
+        return len(values) > 1 or values.matching("^(?i:[fntj])$") == 0
+    if is_code(profile) or dimension_of(header) or words.MONEY.within(header) or words.QUANTITY.within(header):
+        return False
+    return len(values) > 1 or words.FLAG.within(header) or (profile.has_gaps and values.matching("^1") == 1)
+
+
+def _is_date(profile: Profile) -> bool:
+    values, is_hinted = profile.sample, words.DATE.within(profile.header)
+    # Any number of five digits could be a spreadsheet's count of days.
+    if not is_hinted and (values.matching(r"^[0-9]+(?:[.,][0-9]+)?$") > 0.5 or words.CODE.ends(profile.header)):
+        return False
+    fits = pl.Series(bool((found := written_date(text)) and found.readings) for text in values.column.text)
+    return values.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
+
+
+def _unit(profile: Profile) -> str | None:
+    header, units = profile.header, written_units(profile.sample)
+    family = dimension_of(header)
+    if units.total() < profile.sample.total * (_FITS_ITS_HEADER if family else _FITS) or words.MONEY.within(header):
+        return None
+    bare = units.pop("", 0)
+    stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
+    if unit := next(filter(None, stated), None):
+        return unit.symbol
+    if units and (family or units.total() > bare):
+        return units.most_common(1)[0][0]
+    has_other_unit = re.search(r"[(\[%³]", header)
+    return "" if family and not has_other_unit else None
+
+
+def _is_number(profile: Profile) -> bool:
+    if words.SIZE.ends(profile.header) and not words.QUANTITY.within(profile.header):
+        return False
+    is_hinted = words.MONEY.within(profile.header) or words.QUANTITY.within(profile.header)
+    fits = pl.Series(map(_is_amount, profile.sample.column.text))
+    return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
+
+
+def _is_amount(text: str) -> bool:
+    """To the parser any three capitals are a currency, but `LED 40` is no price."""
+    return bool(amounts(text)) and words.CURRENCY_CODES.issuperset(re.findall("[A-Z]{3}", text))
+
+
+def _text_type(profile: Profile) -> PropertyType:
+    values = profile.sample
+    if values.matching("^(?i)https?://") >= _FITS:
+        if values.matching(r"(?i)[,;|\n]\s*https?://"):
+            return PropertyType.LIST
+        return PropertyType.URL if _reads_as(PropertyType.URL, values) == 1 else PropertyType.STRING
+    lists = split_cells(values.column).text.str.split(MEMBER_SEPARATOR)
+    has_several = (lists.list.len() > 1).any()
+    if values.matching(_FILE_NAME) >= _FITS:
+        return PropertyType.LIST if has_several else PropertyType.STRING
+    if profile.has_markup or words.PROSE.within(profile.header):
+        return PropertyType.TEXT
+    is_hinted = words.CHOICE.within(profile.header) or words.VARIANT.within(profile.header)
+    is_wording = values.matching(r"=|\s.*\p{Ll}{3}[.!]$") > 0.3
+    if not is_wording and has_several and _are_mixed_options(lists, values, is_hinted):
+        return PropertyType.MULTI_SELECT
+    if not is_wording and _are_options(profile, is_hinted):
+        return PropertyType.SINGLE_SELECT
+    is_long = values.share(values.column.text.str.len_chars() > _LONG_TEXT) > 0.1 or values.matching("\n")
+    return PropertyType.TEXT if is_long else PropertyType.STRING
+
+
+def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> bool:
+    """Options come back in other company. The parts of `Smith, Jones & Co` do not."""
+    members = lists.explode().drop_nulls()
+    if members.is_empty() or not _are_short(members, is_hinted):
+        return False
+    cells_with = members.unique_counts()
+    if len(cells_with) > _FEW_OPTIONS * (3 if is_hinted else 1):
+        return False
+    is_usual = values.share((lists.list.len() > 1).fill_null(False)) >= 0.3
+    recurring = (cells_with > 1).sum() / len(cells_with)
+    return recurring >= 0.3 or (is_hinted and (is_usual or recurring > 0)) or values.matching(r"[|\x00]") > 0.3
+
+
+def _are_options(profile: Profile, is_hinted: bool) -> bool:
+    if not _are_short(profile.sample.column.text, is_hinted):
+        return False
+    if is_hinted:
+        return profile.distinct <= min(MOST_OPTIONS / 2, max(profile.filled * 0.8, 10))
+    return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 2) and profile.filled > 3
+
+
+def _are_short(texts: pl.Series, is_hinted: bool) -> bool:
+    return (texts.str.len_chars() <= (150 if is_hinted else 50)).all()

@@ -1,0 +1,21 @@
+// The Columns page is drawn again after every change. This keeps a person's place in it.
+(() => {
+  const form = document.getElementById("guide");
+  let opened = [];
+
+  form.addEventListener("htmx:before:swap", () => {
+    opened = [...form.querySelectorAll("details[open]")].map((details) => details.id);
+  });
+  form.addEventListener("htmx:after:swap", () => {
+    for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  });
+
+  const showQuestion = () => {
+    const field = form.querySelector(".is-invalid");
+    if (field?.matches("input, select")) field.closest("details")?.setAttribute("open", "");
+    field?.scrollIntoView({ block: "center" });
+    field?.focus();
+  };
+  form.addEventListener("click", ({ target }) => target.closest("[data-next-question]") && showQuestion());
+  if ("refused" in form.dataset) showQuestion();
+})();
