@@ -19,6 +19,8 @@ SECRET_KEY = env.str("LOADER_SECRET_KEY", "") or _generated_key
 DEBUG = env.bool("LOADER_DEBUG", False)
 ALLOWED_HOSTS = env.list("LOADER_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 LIMITS = read_limits()
+# Whether only this machine can reach the server. `serve` sets it.
+ON_LOOPBACK = False
 PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
 
 INSTALLED_APPS = [

@@ -1,13 +1,18 @@
 """The form of a loader config, and what its fields offer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
+from django.conf import settings
 
 from loader_admin import models
+from loader_admin.forms import secrets
 from loader_admin.forms.definitions import DefinitionForm
 from loader_admin.forms.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
+from loader_admin.forms.yaml_text import YamlForm
 from loader_admin.services.schema import current_schema
+from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.schema import NUMERIC_TYPES, ROOTS, EntityType
 from pipeline.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, Schema, root_of
@@ -48,21 +53,41 @@ class ConfigForm(DefinitionForm[LoaderConfig]):
         return with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
-        # The form has no fields for the preprocessor, which stays as it is.
-        return data | {
-            "loadType": self.root.at("loadType").text.split(),
-            "preprocessor": self.stored.get("preprocessor"),
-        }
+        return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
+
+    def parse_for_trial(self) -> LoaderConfig:
+        """Only the fields that decide what is sent count, so that an unfinished form can be tested."""
+        data = self.meant(self._read(self.root, self.model, ()))
+        if not data["preprocessor"]:
+            raise Invalid.at("Fill in the address of the service first.")
+        saved = self.stored if "name" in self.stored else {"name": "New loader", "loadType": ["ITEM"]}
+        unsaved = {key: data.get(key) for key in ("source", "adapter", "preprocessor")}
+        return self.model.parse(saved | unsaved | {"name": data.get("name", saved["name"])})
+
+    def _preprocessor(self, data: dict[str, Any]) -> dict[str, Any] | None:
+        if not self.root.at("preprocessor.endpoint").text.strip():
+            return None
+        removed = {key: "" for key in secrets.KEYS if self.root.at(f"remove.{key}").text}
+        return removed | data["preprocessor"]
+
+
+class ConfigYamlForm(YamlForm[LoaderConfig]):
+    def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
+        super().__init__(LoaderConfig, stored, posted)
+        if posted is not None:
+            self.shown = secrets.without_secrets(self.text)
 
 
 def offers(config: models.LoaderConfig) -> dict[str, Any]:
-    """The `choices` of the form's lists and the `suggestions` of its text boxes, as labels by value."""
+    """The `choices` of the form's lists and the `suggestions` of its text boxes, and what its notes need."""
     schema = current_schema()
     types = [kind for kind in schema.types.values() if not kind.archived]
     properties = [prop for kind in types for prop in kind.properties if not prop.archived]
     headers = dict.fromkeys(latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
     targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
     return {
+        "stored_secrets": list(secrets.stored_in(config)),
+        "on_loopback": settings.ON_LOOPBACK,
         "choices": _CHOICES
         | {
             "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},

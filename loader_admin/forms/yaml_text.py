@@ -14,7 +14,7 @@ class YamlForm(Generic[Model]):
     def __init__(self, model: type[Model], stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         self.model = model
         self.stored = stored
-        self.text = write_yaml(stored) if posted is None else posted.get("yaml", "")
+        self.text = self.shown = write_yaml(stored) if posted is None else posted.get("yaml", "")
         self.errors: list[str] = []
 
     def parse(self) -> Model:

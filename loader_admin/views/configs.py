@@ -13,11 +13,12 @@ from django.views.decorators.http import require_POST
 
 from loader_admin import models
 from loader_admin.access import Role, requires
-from loader_admin.forms.configs import LOAD_TYPES, NEW_LOADER, ConfigForm, ImportForm, offers
-from loader_admin.forms.yaml_text import YamlForm
+from loader_admin.forms import secrets
+from loader_admin.forms.configs import LOAD_TYPES, NEW_LOADER, ConfigForm, ConfigYamlForm, ImportForm, offers
 from loader_admin.services.adapters import adapter_of
 from loader_admin.services.configs import delete_config, describe_changes, duplicate_config, save_config
 from loader_admin.services.configs_editing import ChangedMeanwhile, import_configs, save_edit
+from loader_admin.services.preprocessor.trial import send_test
 from loader_admin.views.editors import Editor, posted, user_of
 from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
@@ -54,14 +55,14 @@ def _form_page(request: HttpRequest, config: models.LoaderConfig) -> HttpRespons
 @requires(write=Role.ADMIN)
 def edit_yaml(request: HttpRequest, pk: int) -> HttpResponse:
     config = get_object_or_404(models.LoaderConfig, pk=pk)
-    form = YamlForm(LoaderConfig, config.definition, posted(request))
+    form = ConfigYamlForm(config.definition, posted(request))
     return _editor(request, config, form, "config-yaml", "forms/yaml.html")
 
 
 def _editor(
     request: HttpRequest,
     config: models.LoaderConfig,
-    form: ConfigForm | YamlForm[LoaderConfig],
+    form: ConfigForm | ConfigYamlForm,
     url_name: str,
     template: str,
     **context: Any,
@@ -71,19 +72,45 @@ def _editor(
     if request.method == "POST":
         seen = request.POST.get("version", "")[:9]
         context["version"] = int(seen) if seen.isdecimal() else 0
+        had = secrets.stored_in(config)
         try:
-            saved = save_edit(config, form.parse(), user_of(request), context["version"])
+            definition = form.parse()
+            saved = save_edit(config, definition, user_of(request), context["version"])
         except Invalid as error:
             form.refuse(error)
         except ChangedMeanwhile as conflict:
             context |= {"conflict": conflict, "version": conflict.latest.number}
         else:
-            number = _latest_number(saved)
-            messages.success(
-                request, "Nothing has changed." if number == context["version"] else f"Saved as version {number}."
-            )
+            if (number := _latest_number(saved)) != context["version"]:
+                messages.success(request, f"Saved as version {number}.")
+            else:
+                messages.success(request, "Nothing has changed." if secrets.stored_in(saved) == had else "Saved.")
+            _warn_of_dropped(request, had, saved, definition)
             return redirect(url_name, saved.pk)
     return EDITOR.render(request, template, context)
+
+
+def _warn_of_dropped(
+    request: HttpRequest, had: dict[str, str], saved: models.LoaderConfig, definition: LoaderConfig
+) -> None:
+    service, kept = definition.preprocessor, secrets.stored_in(saved)
+    if lost := [
+        secrets.LABELS[name] for name in had if service and name not in kept and getattr(service, name) is None
+    ]:
+        advice = "Secrets never follow the preprocessor to another host, so enter those that it needs."
+        messages.warning(request, f"Dropped the stored {' and '.join(lost)}. {advice}")
+
+
+@requires(write=Role.ADMIN)
+@require_POST
+def trial(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    """Send test, with the form's unsaved settings."""
+    config = models.LoaderConfig(definition={}) if pk is None else get_object_or_404(models.LoaderConfig, pk=pk)
+    try:
+        unsaved = ConfigForm(config.definition, request.POST).parse_for_trial()
+    except Invalid as error:
+        return render(request, "configs/trial.html", {"problems": error.problems})
+    return render(request, "configs/trial.html", {"trial": send_test(config, unsaved)})
 
 
 @requires()
@@ -105,12 +132,15 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     context = {"config": old.config, "old": old, "text": write_yaml(old.definition)}
     context["changes"] = describe_changes(old.config.definition, old.definition)
     if request.method == "POST":
+        had = secrets.stored_in(old.config)
         try:
-            save_config(LoaderConfig.parse(old.definition), user_of(request), old.config)
+            definition = LoaderConfig.parse(old.definition)
+            saved = save_config(definition, user_of(request), old.config)
         except Invalid as error:
             context["errors"] = ["This version cannot be restored.", *error.problems]
         else:
             messages.success(request, f"Version {number} is restored.")
+            _warn_of_dropped(request, had, saved, definition)
             return redirect("config-versions", pk)
     return render(request, "configs/version.html", context)
 
@@ -161,9 +191,11 @@ def _latest_number(config: models.LoaderConfig) -> int:
 urlpatterns = [
     path("", config_list, name="config-list"),
     path("new/", new, name="config-new"),
+    path("new/test/", trial, name="config-trial"),
     path("import/", import_file, name="config-import"),
     path("<int:pk>/", edit, name="config-edit"),
     path("<int:pk>/yaml/", edit_yaml, name="config-yaml"),
+    path("<int:pk>/test/", trial, name="config-trial"),
     path("<int:pk>/versions/", versions, name="config-versions"),
     path("<int:pk>/versions/<int:number>/", version, name="config-version"),
     path("<int:pk>/duplicate/", duplicate, name="config-duplicate"),

@@ -67,6 +67,7 @@ class Command(LoaderCommand):
 def _web_server(host: str, port: int) -> Any:
     if "LOADER_ALLOWED_HOSTS" not in os.environ:
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else host)
+    settings.ON_LOOPBACK = host in ("localhost", "::1") or host.startswith("127.")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     limits = settings.LIMITS
     largest = max(limits.csv_bytes, limits.spreadsheet_bytes, limits.document_bytes, limits.materialize_bytes)
