@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from loader_admin.models import LoaderProcess, Status
 from pipeline.context import Context
+from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.stages import phases
 
 
@@ -35,11 +36,18 @@ class Entry:
 def timeline(process: LoaderProcess, context: Context) -> list[Entry]:
     ran = {step["name"]: _ran(process, number) for number, step in enumerate(process.steps, start=1)}
     planned = {} if process.undoes_id else phases(context)
+    if _sent_before_parsing(process):
+        planned = {PREPROCESSOR: [PREPROCESSOR]} | planned
     entries = [
         _phase(title, [ran.pop(name, Entry(name, _state_ahead(process, title))) for name in names])
         for title, names in planned.items()
     ]
     return [*entries, *ran.values()]
+
+
+def _sent_before_parsing(process: LoaderProcess) -> bool:
+    """As JSON and XML are."""
+    return process.steps[0]["name"] == PREPROCESSOR if process.steps else process.calls.exists()
 
 
 def _ran(process: LoaderProcess, number: int) -> Entry:
