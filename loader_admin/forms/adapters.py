@@ -39,7 +39,7 @@ _CHOICES = SOURCE_CHOICES | {
         "multiply": "Multiply by",
         "divide": "Divide by",
         "percentage_add": "Add a percentage",
-        "round": "Round to a number of decimals",
+        "round": "Round to decimals",
         "ceil": "Round up to a whole number",
         "floor": "Round down to a whole number",
     },

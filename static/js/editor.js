@@ -2,7 +2,9 @@
 // and is not left with unsaved changes by accident.
 for (const form of document.querySelectorAll("[data-editor]")) {
   for (const section of form.querySelectorAll("details:has(.field-error)")) section.open = true;
-  document.getElementById(location.hash.slice(1))?.closest("details")?.toggleAttribute("open", true);
+  const showTarget = () => document.getElementById(location.hash.slice(1))?.closest("details")?.toggleAttribute("open", true);
+  showTarget();
+  addEventListener("hashchange", showTarget);
   form.querySelector(".is-invalid")?.focus();
 
   form.addEventListener("input", () => form.toggleAttribute("data-unsaved", true));
