@@ -56,6 +56,12 @@ def row_types(table: Table, context: Context) -> pl.Series:
     return map_distinct(written_types(table, context), context.vocabulary.type_named)
 
 
+def column_named(wanted: str, table: Table, context: Context) -> str | None:
+    """The column that a setting names by its header, or by its property's slug or label."""
+    slugs = context.vocabulary.labels().slugs_for(wanted)
+    return table.find(wanted) or next((slug for slug in slugs if slug in table), None)
+
+
 def steering_columns(table: Table, context: Context) -> set[str]:
     """Columns that decide a row's assortment and need not be properties."""
     split = context.config.assortment_split

@@ -18,6 +18,7 @@ def validate(table: Table, context: Context, report: Report) -> Table:
     faults = Report()
     _check_mappings(table, context, faults)
     _check_sources(table, known, context, faults)
+    _check_project(context, faults)
     report.extend(faults.frame())
     _warn_of_lost_columns(table, context, report)
     if not faults:
@@ -118,6 +119,12 @@ def _check_mappings(table: Table, context: Context, report: Report) -> None:
             report.add(MISSING_SOURCE, f"{message} {MISSING_SOURCE.advice}{hint}", column=source, name=target)
         elif is_type and not context.vocabulary.type_named(source) and not is_set_later(TYPE_PATH, context):
             report.add(UNKNOWN_TYPE, _type_fault(source, context), name=TYPE_PATH)
+
+
+def _check_project(context: Context, report: Report) -> None:
+    project = context.config.workspace_identifier
+    if context.config.loads_projects and project and all(one.identifier != project for one in context.schema.projects):
+        report.add(MISSING_SOURCE, f"The project {quote(project)} (workspaceIdentifier) does not exist.")
 
 
 def _columns_hint(table: Table) -> str:

@@ -22,10 +22,12 @@ class StoredCatalog:
     def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame:
         if not RecordCount.objects.filter(scope=scope, count__gt=0).exists():
             return RECORD_SCHEMA.to_frame()
-        wanted = ids.drop_nulls().to_list()
-        if connection.vendor == "postgresql":
-            return _select("scope = %s AND federated_id = ANY(%s)", scope, wanted)
-        return _select("scope = %s AND federated_id IN (SELECT value FROM json_each(%s))", scope, json.dumps(wanted))
+        among, wanted = _among(ids)
+        return _select(f"scope = %s AND federated_id {among}", scope, wanted)
+
+    def with_options(self, ids: pl.Series) -> pl.Series:
+        among, wanted = _among(ids)
+        return _select(f"parent > '' AND parent {among}", wanted)["parent"].unique()
 
     def ids(self, scope: str) -> pl.Series:
         found = Record.objects.filter(scope=scope).values_list("federated_id", flat=True)
@@ -40,6 +42,14 @@ class StoredCatalog:
         while not (frame := _select(condition, last, *map(marker, reference_slugs))).is_empty():
             yield frame
             last = frame["pk"][-1]
+
+
+def _among(ids: pl.Series) -> tuple[str, Any]:
+    """The end of a condition, and its one parameter."""
+    wanted = ids.drop_nulls().to_list()
+    if connection.vendor == "postgresql":
+        return "= ANY(%s)", wanted
+    return "IN (SELECT value FROM json_each(%s))", json.dumps(wanted)
 
 
 def _select(condition: str, *parameters: Any) -> pl.DataFrame:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pipeline.catalog.archived import keep_archived
 from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
-from pipeline.catalog.records import FIELDS, KEY, Catalog
+from pipeline.catalog.records import FIELDS, KEY, Catalog, are_related
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
 from pipeline.codes.catalog import MISSING_VALUE, TYPE_CLASH
 from pipeline.context import Context
@@ -23,6 +24,8 @@ class Comparison:
     """Compares one bucket. `drafts` are all its drafts, since a record's error is on each of the record's rows."""
 
     drafts: pl.DataFrame
+    # What `archived_named` gives.
+    archived: pl.DataFrame
     context: Context
     headers: dict[str, str]
     report: Report
@@ -30,7 +33,8 @@ class Comparison:
     def run(self, settled: pl.DataFrame, catalog: Catalog) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Each sound record with its action, before and after; and the `differences` of those that are stored."""
         frame = beside_stored(settled, catalog).filter(~(pl.col("dropped") & _IS_NEW))
-        frame = self._check_new(self._check_types(frame.with_columns(after_data=without_clears(frame["patch"]))))
+        frame = frame.with_columns(after_data=without_clears(frame["patch"]))
+        frame = self._check_new(self._check_nesting(self._check_types(frame), catalog))
         keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
         keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
         frame = frame.with_columns(
@@ -52,7 +56,9 @@ class Comparison:
             pl.col("before_data") != pl.col("after_data"), ~pl.col("dropped")
         )
         edits = differences(open_records["before_data"], open_records["patch"], only_stated=True)
-        edits = edits.hstack(open_records.select("position", "after_type", "fallback")[edits["index"]])
+        edits = edits.hstack(open_records.select("position", *KEY, "after_type", "fallback")[edits["index"]])
+        if not self.archived.is_empty():
+            edits = keep_archived(edits, self.drafts.select("row", *KEY).join(self.archived, on="row"))
         required = [
             f"{path} {slug}"
             for path in open_records["after_type"].unique()
@@ -65,16 +71,24 @@ class Comparison:
         return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
 
     def _check_types(self, frame: pl.DataFrame) -> pl.DataFrame:
-        new, old = pl.col("type") + ":", pl.col("before_type") + ":"
-        clashes = frame.filter(~new.str.starts_with(old) & ~old.str.starts_with(new))
+        clashes = frame.filter(~are_related(pl.col("type"), pl.col("before_type")))
         message = (
             " is stored as " + clashes["before_type"] + ", and its type (typePath) cannot become " + clashes["type"]
         )
         self._fail(TYPE_CLASH, clashes, message + f". {TYPE_CLASH.advice}", TYPE_PATH)
+        return self._without(frame, [clashes])
+
+    def _check_nesting(self, frame: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+        """No entity is both a family and an option."""
         nested = frame.filter(pl.col("role") == FAMILY, pl.col("before_parent") != "")
         message = " is an option of " + quoted(nested["before_parent"]) + " and cannot be a family as well."
         self._fail(TYPE_CLASH, nested, message, "")
-        return self._without(frame, [clashes, nested])
+        adopted = frame.filter(pl.col("parent").is_not_null(), before_parent="")
+        if not adopted.is_empty():
+            adopted = adopted.filter(is_one_of(adopted["id"], catalog.with_options(adopted["id"])))
+            message = " has options of its own and cannot be an option of " + quoted(adopted["parent"]) + " as well."
+            self._fail(TYPE_CLASH, adopted, message, "")
+        return self._without(frame, [nested, adopted])
 
     def _check_new(self, frame: pl.DataFrame) -> pl.DataFrame:
         failed = []

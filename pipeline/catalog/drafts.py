@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from pipeline.catalog.stored import CLEAR, fragment, gather
+from pipeline.catalog.records import Catalog
+from pipeline.catalog.stored import CLEAR, NO_VALUES, fragment, gather
 from pipeline.construct.assortments import DROPPED
 from pipeline.construct.targets import Target, targets
 from pipeline.context import Context
@@ -29,16 +30,19 @@ DRAFT_SCHEMA = pl.Schema(
     {"row": ROW_NUMBER(), "dropped": pl.Boolean()}
     | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch", "fallback"), pl.String())
 )
+# In a family's `fallback`: the draft comes from an option's row, whose type may be a subtype of the family's.
+TYPE_OF_OPTION = f",{TYPE_PATH},"
 
 
 def is_fallback(slug: pl.Expr) -> pl.Expr:
     return pl.col("fallback").str.contains("," + slug + ",", literal=True).fill_null(False)
 
 
-def make_drafts(table: Table, context: Context) -> pl.DataFrame:
+def make_drafts(table: Table, context: Context, catalog: Catalog) -> pl.DataFrame:
     """`table` holds constructed rows, none of them skipped."""
     stored = targets(table, context)
-    parts = _entity_drafts(table, [target for target in stored if target.root == context.config.root], context)
+    own = [target for target in stored if target.root == context.config.root]
+    parts = _entity_drafts(table, own, context, catalog)
     for root in context.vocabulary.member_types:
         parts.append(_member_drafts(table, root, [target for target in stored if target.root == root], context))
     return pl.concat([DRAFT_SCHEMA.to_frame(), *parts], how="diagonal_relaxed").with_columns(
@@ -65,8 +69,8 @@ def _text(table: Table, name: str) -> pl.Series:
     return table[name].text if name in table else repeated(None, table.height)
 
 
-def _entity_drafts(table: Table, stored: list[Target], context: Context) -> list[pl.DataFrame]:
-    def drafts(rows: Table, role: str, id_column: str, name_column: str) -> pl.DataFrame:
+def _entity_drafts(table: Table, stored: list[Target], context: Context, catalog: Catalog) -> list[pl.DataFrame]:
+    def drafts(rows: Table, role: str, ids: pl.Series, name_column: str = "") -> pl.DataFrame:
         types = rows[TYPE_PATH].text
         columns = {}
         for target in stored:
@@ -76,22 +80,38 @@ def _entity_drafts(table: Table, stored: list[Target], context: Context) -> list
                 column = column.put(elsewhere, None, Kind.ABSENT)
             columns[target] = column
         return _values(rows, columns, rows.columns.get(name_column), context).with_columns(
-            role=pl.lit(role),
-            scope=map_distinct(types, scope_of),
-            id=_text(rows, id_column),
-            type=types,
-            name=_text(rows, name_column),
-            parent=_text(rows, FAMILY_ID) if role == OPTION else pl.lit(None, pl.String),
+            role=pl.lit(role), scope=map_distinct(types, scope_of), id=ids, type=types, name=_text(rows, name_column)
         )
 
-    if FAMILY_ID not in table:
-        return [drafts(table, FLAT, FEDERATED_ID, NAME)]
-    in_family = table[FAMILY_ID].text.is_not_null()
-    return [
-        drafts(table.filter(~in_family), FLAT, FEDERATED_ID, NAME),
-        drafts(table.filter(in_family), FAMILY, FAMILY_ID, NAME),
-        drafts(table.filter(in_family & _text(table, OPTION_ID).is_not_null()), OPTION, OPTION_ID, OPTION_NAME),
-    ]
+    parts, flat = [], table
+    if FAMILY_ID in table:
+        in_family = table[FAMILY_ID].text.is_not_null()
+        rows, flat = table.filter(in_family), table.filter(~in_family)
+        is_option = _text(rows, OPTION_ID).is_not_null()
+        options = rows.filter(is_option)
+        fallback = pl.col("fallback") + pl.when(is_option).then(pl.lit(TYPE_OF_OPTION)).otherwise(pl.lit(""))
+        parts += [
+            drafts(rows, FAMILY, rows[FAMILY_ID].text, NAME).with_columns(fallback=fallback),
+            drafts(options, OPTION, _text(options, OPTION_ID), OPTION_NAME).with_columns(
+                parent=options[FAMILY_ID].text
+            ),
+        ]
+    types = flat[TYPE_PATH].text
+    if context.config.root == "item" and any(target.is_family_level(types, context).any() for target in stored):
+        # A flat row may name a stored option, whose family keeps the family-level values.
+        parents = _stored_parents(_text(flat, FEDERATED_ID), catalog)
+        options, flat = flat.filter(parents.is_not_null()), flat.filter(parents.is_null())
+        families = drafts(options, FAMILY, parents.drop_nulls()).filter(pl.col("patch") != NO_VALUES)
+        parts += [
+            families.with_columns(type=pl.lit("item"), fallback=pl.col("fallback") + TYPE_OF_OPTION),
+            drafts(options, OPTION, _text(options, FEDERATED_ID), NAME),
+        ]
+    return [*parts, drafts(flat, FLAT, _text(flat, FEDERATED_ID), NAME)]
+
+
+def _stored_parents(ids: pl.Series, catalog: Catalog) -> pl.Series:
+    options = catalog.fetch("item", ids).filter(pl.col("parent") != "")
+    return ids.replace_strict(options["id"], options["parent"], default=None, return_dtype=pl.String)
 
 
 def _member_drafts(table: Table, root: str, stored: list[Target], context: Context) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from pipeline.catalog.change_set import DELETE
 from pipeline.catalog.change_writer import MOVES_KEPT, ChangeWriter
 from pipeline.catalog.records import Catalog
 from pipeline.context import Context
-from pipeline.names import quote
+from pipeline.names import did_you_mean, quote
 from pipeline.table import number_text
 
 # A share of fewer than this says little.
@@ -29,6 +29,10 @@ def hold_reasons(changes: ChangeWriter, catalog: Catalog, context: Context) -> I
                 f"{tally['cleared']:,} of the {tally['stored']:,} stored values of {slug} would be cleared, "
                 f"which is more than {guards.max_clear_percent:g}% (maxClearPercent)."
             )
+    for name in guards.max_change_percent:
+        if not context.vocabulary.labels().slugs_for(name):
+            hint = did_you_mean(name, context.vocabulary.names())
+            yield f"The guard maxChangePercent cannot check {quote(name)}, which is not a property.{hint}"
     if (moves := changes.moves) is None:
         return
     for name, most in guards.max_change_percent.items():

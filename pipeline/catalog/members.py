@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pipeline.catalog.change_set import AFTER, DELETE, beside_stored
-from pipeline.catalog.records import Catalog
+from pipeline.catalog.records import KEY, Catalog
 from pipeline.codes.catalog import DELETES_WITHHELD
 from pipeline.issues import Report
 from pipeline.limits import Limits
@@ -26,6 +26,12 @@ def may_delete(roster: pl.DataFrame, skipped: pl.Series, misread: pl.Series, cat
             f"skipped {'row' if len(blocking) == 1 else 'rows'} {listing(blocking)}.",
         )
     return not blocking
+
+
+def without_protected(drafts: pl.DataFrame, roster: pl.DataFrame, skipped: pl.Series) -> pl.DataFrame:
+    """Without the drafts that would drop the member of a skipped row."""
+    protected = roster.filter(is_one_of(roster["row"], skipped)).select(*KEY, dropped=True)
+    return drafts.join(protected, on=protected.columns, how="anti", maintain_order="left")
 
 
 def absent_members(

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
+from pipeline.catalog.archived import archived_named
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.compare import Comparison
-from pipeline.catalog.drafts import make_drafts, roster
-from pipeline.catalog.duplicates import settle
+from pipeline.catalog.drafts import FAMILY, MEMBER, make_drafts, roster
+from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.guards import hold_reasons
-from pipeline.catalog.members import absent_members, may_delete
+from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.records import Catalog
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.spool import Spool
@@ -64,7 +65,7 @@ class Planner:
             if context.config.loads_assortments:
                 self._rosters.append(roster(table))
             skipped = is_one_of(table.rows, self.runner.skipped)
-            spool.add(make_drafts(table.filter(~skipped) if skipped.any() else table, context))
+            spool.add(make_drafts(table.filter(~skipped) if skipped.any() else table, context, self.catalog))
 
     def _compare_until_stable(self, spool: Spool) -> tuple[ChangeWriter, pl.DataFrame]:
         """A row that fails here takes its family's values, its memberships and references to it along."""
@@ -74,8 +75,7 @@ class Planner:
             writer = self._compare(spool, skipped, report)
             issues = report.frame()
             errors = issues.filter(severity=ERROR)
-            rows_stand_alone = not self._references() and FAMILY_ID not in self._built_in_used()
-            is_final = rows_stand_alone and not self.runner.context.vocabulary.member_types
+            is_final = not self._references() and not self._rosters and not spool.has_role(FAMILY, MEMBER)
             if errors.is_empty() or is_final or self.runner.stops_on_row_error:
                 earlier_errors.extend(issues)
                 return writer, earlier_errors.frame().unique(maintain_order=True).sort("row", "code", "column")
@@ -92,14 +92,15 @@ class Planner:
             deletes = may_delete(rows, skipped, error_rows(results, origin, origin + 1), self.catalog, report)
         references = self._references()
         in_file = spool.index(skipped) if references else pl.DataFrame()
+        archived = archived_named(results, self._targets, context.schema)
         for done, drafts in spool.buckets(skipped):
             self.runner.watcher.progress(COMPARE, done)
-            if not deletes and drafts["dropped"].any():
-                drafts = drafts.filter(dropped=False)
+            if drafts["dropped"].any():
+                drafts = without_protected(drafts, rows, skipped) if deletes else drafts.filter(dropped=False)
             if references:
                 drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
-            settled = settle(drafts, context.config, self._headers, report)
-            writer.add(*Comparison(drafts, context, self._headers, report).run(settled, self.catalog))
+            settled = Duplicates(context.config, self._headers, report).settle(drafts)
+            writer.add(*Comparison(drafts, archived, context, self._headers, report).run(settled, self.catalog))
         if deletes and not context.config.partial_assortment_update:
             for leaving in absent_members(rows, skipped, self.catalog, context.limits):
                 writer.add(leaving)
@@ -117,6 +118,3 @@ class Planner:
 
     def _references(self) -> list[Target]:
         return [target for target in self._targets if target.prop.type == PropertyType.REFERENCE]
-
-    def _built_in_used(self) -> set[str]:
-        return {column.name for column in self.runner.results.steps[-1].columns}

@@ -25,6 +25,9 @@ class Catalog(Protocol):
 
     def ids(self, scope: str) -> pl.Series: ...
 
+    def with_options(self, ids: pl.Series) -> pl.Series:
+        """Those of the items' ids that some option has as its parent."""
+
     def linking(self, reference_slugs: Sequence[str]) -> Iterator[pl.DataFrame]:
         """Every option, member, and record with a value for one of the slugs."""
 
@@ -34,6 +37,12 @@ def fetch_all(catalog: Catalog, keys: pl.DataFrame) -> pl.DataFrame:
     by_scope = keys.select(KEY).partition_by("scope", as_dict=True)
     found = [catalog.fetch(scope, part["id"]) for (scope,), part in by_scope.items()]
     return pl.concat([RECORD_SCHEMA.to_frame(), *found])
+
+
+def are_related(one_type: pl.Expr, other_type: pl.Expr) -> pl.Expr:
+    """Whether they are the same, or one is a subtype of the other."""
+    one, other = one_type + ":", other_type + ":"
+    return one.str.starts_with(other) | other.str.starts_with(one)
 
 
 def is_member(scope: pl.Expr) -> pl.Expr:

@@ -34,6 +34,9 @@ class Spool:
             drafts.sort("id").write_parquet(path, compression="lz4", row_group_size=max(100, drafts.height // 40))
             self._parts.append(pl.scan_parquet(path, glob=False))
 
+    def has_role(self, *roles: str) -> bool:
+        return any(part["role"].is_in(roles).any() for part in self._index)
+
     def index(self, skipped: pl.Series) -> pl.DataFrame:
         """The narrow columns of every draft."""
         index = pl.concat(self._index)

@@ -38,7 +38,7 @@ def construct(table: Table, context: Context, report: Report) -> Table:
     if context.config.root == "color":
         built = complete_colors(built, context, report)
     if context.config.loads_assortments:
-        built = built.with_columns(assortment_columns(table, context, report))
+        built = built.with_columns(assortment_columns(table, built, context, report))
     if FAMILY_ID in built:
         _warn_of_option_values(built, stored, context, report)
     context.this_load.loaded = list(dict.fromkeys(filter(None, (column.header for column in built.columns.values()))))

@@ -8,7 +8,7 @@ from pipeline.codes.loading import CONSTANT_LIKE_HEADER
 from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.names import nearest, quote
-from pipeline.placement import mapping_source
+from pipeline.placement import mapping_source, steering_columns
 from pipeline.schema import TYPE_PATH
 from pipeline.table import Column, Kind, Table
 
@@ -47,4 +47,6 @@ def remove_unwanted(table: Table, context: Context, report: Report) -> Table:
     # Removing `Price` must not take the `price` that was just mapped from it.
     originals = table.without(context.config.federated_mappings)
     found = (name if name in table else originals.find(name) for name in context.config.properties_to_remove)
-    return table.without(name for name in found if name is not None)
+    # A column that only decides a row's assortments is never stored, and is still needed.
+    needed = {name for name in steering_columns(table, context) if not context.vocabulary.labels().slugs_for(name)}
+    return table.without(name for name in found if name is not None and name not in needed)

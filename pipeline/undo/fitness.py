@@ -5,7 +5,7 @@ import polars as pl
 from pipeline.catalog.records import Catalog, fetch_all
 from pipeline.catalog.stored import texts_in
 from pipeline.config.schema import Property
-from pipeline.schema import Schema, scope_of
+from pipeline.schema import Schema, assortment_scope, scope_of
 from pipeline.table import is_one_of
 
 
@@ -38,8 +38,20 @@ class Fitness:
                 found.append(part.filter(~self._fits(part["fragment"], prop)) if prop else part)
         return pl.concat(found)
 
-    def exist(self, scope: str, ids: pl.Series) -> pl.Series:
-        return is_one_of(ids, self._catalog.fetch(scope, ids.unique())["id"])
+    def undefined(self, values: pl.DataFrame) -> pl.DataFrame:
+        """Those among `values` whose `type` has no property with their `slug`."""
+        defined = [f"{path} {slug}" for path in values["type"].unique() for slug in self._now.properties(path)]
+        return values.filter(~is_one_of(values["type"] + " " + values["slug"], defined))
+
+    def are_types(self, paths: pl.Series) -> pl.Series:
+        return is_one_of(paths, list(self._now.types))
+
+    def can_be_parents(self, ids: pl.Series) -> pl.Series:
+        return is_one_of(ids, self._catalog.fetch("item", ids.unique()).filter(parent="")["id"])
+
+    def can_be_members(self, scopes: pl.Series, ids: pl.Series) -> pl.Series:
+        existing = [assortment_scope(assortment.identifier) for assortment in self._now.assortments]
+        return is_one_of(scopes, existing) & is_one_of(ids, self._catalog.fetch("item", ids.unique())["id"])
 
     def _fits(self, fragments: pl.Series, prop: Property) -> pl.Series:
         texts = pl.select(texts_in(pl.lit(fragments))).to_series()

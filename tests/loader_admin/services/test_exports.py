@@ -8,7 +8,7 @@ from loader_admin.services import exports
 from loader_admin.services.entities import Selection
 from loader_admin.services.schema import current_schema, remove_option, remove_property
 from tests.loader_admin.catalog import load_rows, loader, stock_catalog
-from tests.loading import issues, load
+from tests.loading import apply, issues, load
 
 AWKWARD = [
     *("=1+1", "'=1+1", "''-x", "'tis", "-", "@home", "+49 30", "TRUE", "00420", "NA", "sep=;", "1,5"),
@@ -112,6 +112,19 @@ def test_archived_values_stay_when_an_export_is_loaded(format):
     loader("Fresh", "ITEM")
     assert_loads_back(format, "Fresh", warnings=["unknown-option"])
     assert entities()[0]["properties"].items() >= {"brand": "Ängel 100%", "color": "navy"}.items()
+
+
+@both_formats
+def test_an_archived_option_among_live_ones_loads_back(format):
+    remove_option("material", "oak")
+    assert_loads_back(format, "Items", warnings=["unknown-option"])
+
+
+@both_formats
+def test_an_option_of_a_subtype_of_its_familys_type_loads_back(format):
+    apply(entityTypes=[{"path": "item:product:kit:large"}])
+    load_rows("Items", [{"federatedId": "F-1"}], "item:product:kit:large")
+    assert_loads_back(format, "Items")
 
 
 def test_the_command_writes_utf8_to_standard_output_or_a_file(capfdbinary, tmp_path):

@@ -1,0 +1,82 @@
+"""Compares and merges the drafts of one record, statement by statement.
+
+A *statement* is what one draft says of one field or property: its `slug` and `fragment`, key and `row`.
+A frame of *conflicts* holds the key, `slug` and `row` of each statement that another contradicts.
+"""
+
+import polars as pl
+
+from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT, is_fallback
+from pipeline.catalog.records import KEY
+from pipeline.catalog.stored import CLEAR, NO_VALUES, edited, list_fragment, members, texts_in
+from pipeline.schema import FAMILY_ID, NAME, TYPE_PATH
+from pipeline.table import MEMBER_SEPARATOR, repeated
+
+# The fields of a draft that must agree just as its values must, under the names that users know.
+FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": FAMILY_ID, "dropped": "the drop flag"}
+# A statement gives way to one of a higher rank.
+_EMPTY, _FALLBACK, _GIVEN = range(3)
+_SUBJECT = [*KEY, "slug"]
+_FRAGMENT = pl.col("fragment")
+_DISAGREE = _FRAGMENT.n_unique().over(_SUBJECT) > 1
+
+
+def all_differences(drafts: pl.DataFrame) -> pl.DataFrame:
+    """The conflicts where nothing gives way: a value differs from an empty cell too."""
+    statements = _statements(drafts).join(drafts.group_by(KEY).len("drafts"), on=KEY, maintain_order="left")
+    return _conflicts(statements.filter(_DISAGREE | (pl.len().over(_SUBJECT) < pl.col("drafts"))))
+
+
+def merge(drafts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """One draft for each record without conflicts, and the conflicts. Lists are joined and empty cells give way."""
+    is_value = ~pl.col("is_field")
+    rank = pl.when(is_value & (_FRAGMENT == CLEAR)).then(_EMPTY).when(is_fallback(pl.col("slug"))).then(_FALLBACK)
+    statements = _statements(drafts).with_columns(rank=rank.otherwise(_GIVEN))
+    strongest = statements.filter(pl.col("rank") == pl.col("rank").max().over(_SUBJECT))
+
+    is_list = is_value & _FRAGMENT.str.starts_with("[")
+    conflicts = _conflicts(strongest.filter(~is_list & _DISAGREE))
+    lists = _joined(strongest.filter(is_list))
+    chosen = pl.concat([strongest.filter(~is_list).unique(_SUBJECT).select(lists.columns), lists])
+    return _assemble(drafts.join(conflicts, on=KEY, how="anti", maintain_order="left"), chosen), conflicts
+
+
+def _statements(drafts: pl.DataFrame) -> pl.DataFrame:
+    drafts = drafts.with_row_index()
+    values = members(drafts["patch"]).with_columns(is_field=False)
+    fields = drafts.select("index", **{slug: pl.col(field).cast(pl.String) for field, slug in FIELD_SLUGS.items()})
+    fields = fields.unpivot(index="index", variable_name="slug", value_name="fragment").drop_nulls()
+    statements = pl.concat([values, fields.with_columns(is_field=True)])
+    return statements.join(drafts.select("index", "row", "fallback", *KEY), on="index").sort("row", maintain_order=True)
+
+
+def _conflicts(statements: pl.DataFrame) -> pl.DataFrame:
+    return statements.select(*_SUBJECT, "row").sort("slug", "row")
+
+
+def _joined(lists: pl.DataFrame) -> pl.DataFrame:
+    texts = lists.with_columns(fragment=texts_in(_FRAGMENT)).explode("fragment")
+    joined = texts.group_by(_SUBJECT).agg(_FRAGMENT.unique(maintain_order=True), pl.col("rank", "is_field").first())
+    return joined.with_columns(fragment=list_fragment(_FRAGMENT.list.join(MEMBER_SEPARATOR)))
+
+
+def _assemble(drafts: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
+    """One draft for each record among `drafts`, made of its `chosen` statements."""
+    # An entity with a row of its own stays as that row has it, though others name it as their family.
+    role = pl.when((pl.col("role") == FLAT).any()).then(pl.lit(FLAT)).otherwise(pl.col("role").first())
+    merged = drafts.group_by(KEY, maintain_order=True).agg(pl.col("row").min(), role=role).with_row_index()
+    chosen = chosen.join(merged.select("index", *KEY), on=KEY)
+    for field, slug in FIELD_SLUGS.items():
+        of_field = chosen.filter(is_field=True, slug=slug).select("index", _FRAGMENT.alias(field))
+        merged = merged.join(of_field, on="index", how="left", maintain_order="left")
+    fallbacks = chosen.filter(rank=_FALLBACK).group_by("index").agg(fallback=("," + pl.col("slug") + ",").str.join())
+    values = chosen.filter(is_field=False).select("index", "slug", before=pl.lit(None, pl.String), after="fragment")
+    return (
+        merged.join(fallbacks, on="index", how="left", maintain_order="left")
+        .with_columns(
+            pl.col("fallback").fill_null(""),
+            dropped=pl.col("dropped") == "true",
+            patch=edited(repeated(NO_VALUES, merged.height), values),
+        )
+        .select(DRAFT_SCHEMA.names())
+    )
