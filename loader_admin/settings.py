@@ -97,7 +97,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 600,
-        "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        "init_command": (
+            "PRAGMA page_size=16384; PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864;"
+            "PRAGMA temp_store=MEMORY"
+        ),
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
