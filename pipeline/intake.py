@@ -69,6 +69,7 @@ class Intake:
         assert returned.reply
         if returned.reply.rows is not None:
             self.runner.results.keep_rows(self.runner.results.begin(PARSE))
+            self.runner.watcher.parsed({}, returned.columns)
         elif returned.reply.raw_data is None:
             self._parse(self.path)
         else:

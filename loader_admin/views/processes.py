@@ -26,6 +26,7 @@ from pipeline.codes import catalogue
 from pipeline.context import Context
 from pipeline.export.issues import issues_csv
 from pipeline.inbox.items import SETTLED_KINDS
+from pipeline.intake import PARSE
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
 
@@ -82,7 +83,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     if not process.is_active:
         results = results_of(process)
         context |= undo_state(process) | problems_of(process, results, rules, issue_groups(results), GROUPS_SHOWN)
-        context["row_count"] = results.height(0) if results.steps else None
+        context["row_count"] = next((results.height(step.origin) for step in results.steps if step.name == PARSE), None)
     return render(request, "processes/detail.html", context)
 
 

@@ -3,22 +3,25 @@
 import asyncio
 import ssl
 import time
+import zlib
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
 
-from pipeline.codes.preprocessor import SERVICE_ERROR, TIMED_OUT, UNREACHABLE
+from pipeline.codes.preprocessor import BAD_REPLY, SERVICE_ERROR, TIMED_OUT, UNREACHABLE
 from pipeline.config.preprocessor import Preprocessor
 from pipeline.issues import StopLoad
 from pipeline.limits import Limits
+from pipeline.names import quote
 from pipeline.preprocessor.endpoints import check_address
-from pipeline.preprocessor.protocol import stated_error, too_large
+from pipeline.preprocessor.protocol import shortened, stated_error, too_large
 
 TRIES = 3
 _BUSY = (429, 503)
 _FIRST_PAUSE_SECONDS = 0.5
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _trusted_certificates = cache(ssl.create_default_context)
 
 
@@ -77,9 +80,10 @@ async def _send(client: httpx.AsyncClient, url: httpx.URL, body: bytes) -> httpx
             check_address(str(address))
     except ValueError as refusal:
         raise StopLoad(UNREACHABLE, str(refusal)) from None
-    named = {"headers": {"Host": url.netloc.decode()}, "extensions": {"sni_hostname": name}}
+    headers, extensions = {"Host": url.netloc.decode()}, {"sni_hostname": name}
     while True:
-        request = client.build_request("POST", url.copy_with(host=addresses.pop(0)), content=body, **named)
+        pinned = url.copy_with(host=addresses.pop(0))
+        request = client.build_request("POST", pinned, content=body, headers=headers, extensions=extensions)
         try:
             return await client.send(request, stream=True)
         except httpx.ConnectError:
@@ -91,18 +95,31 @@ async def _read(response: httpx.Response, limits: Limits) -> bytes:
     content = bytearray()
     try:
         declared = int(response.headers.get("Content-Length", 0))
-        # Raw, since it was asked for without compression: a small reply must not unpack past the limit.
+        # Raw, since httpx would let a small reply unpack past the limit.
         async for piece in response.aiter_raw():
             content += piece
             if max(declared, len(content)) > limits.materialize_bytes:
                 raise too_large("The reply", limits)
     finally:
         await response.aclose()
-    return bytes(content)
+    return _unpacked(bytes(content), response.headers.get("Content-Encoding", "").lower(), limits)
+
+
+def _unpacked(content: bytes, encoding: str, limits: Limits) -> bytes:
+    """Some services compress though they were asked not to."""
+    if encoding not in ("gzip", "deflate", "br", "zstd"):
+        return content
+    try:
+        content = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(content, limits.materialize_bytes + 1)
+    except zlib.error:
+        raise StopLoad(BAD_REPLY, f"The reply's compression, {quote(encoding)}, cannot be unpacked.") from None
+    if len(content) > limits.materialize_bytes:
+        raise too_large("The reply", limits)
+    return content
 
 
 def _refusal(response: httpx.Response, content: bytes) -> StopLoad:
-    said = stated_error(content) or " ".join(content[:300].decode(errors="replace").split())
+    said = stated_error(content) or " ".join(shortened(content[:2000].decode(errors="replace"), 300).split())
     if response.is_redirect:
         said = "Redirects are not followed, so set the endpoint to the final address."
     status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()

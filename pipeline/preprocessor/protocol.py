@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from pipeline.codes.preprocessor import BAD_REPLY, SERVICE_ERROR, TOO_LARGE
@@ -66,7 +67,7 @@ def usable_reply(body: bytes) -> Reply:
         raise StopLoad(BAD_REPLY, f"The reply {fault}") from None
     _stop_on(reply.error)
     if not reply.has_data:
-        raise StopLoad(BAD_REPLY, "The reply has no `data`. If the service answers by callback, set async.")
+        raise StopLoad(BAD_REPLY, "The reply has no `data`. Only the acknowledgement of an async call may lack it.")
     return reply
 
 
@@ -87,6 +88,10 @@ def too_large(what: str, limits: Limits) -> StopLoad:
     return StopLoad(TOO_LARGE, f"{what} is larger than the limit of {limit}. {TOO_LARGE.advice}")
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def _stop_on(error: str) -> None:
     if error:
         raise StopLoad(SERVICE_ERROR, f"The service says: {error}")
@@ -96,7 +101,7 @@ def _json_object(body: bytes) -> dict[str, Any]:
     try:
         envelope = json.loads(body)
     except (ValueError, RecursionError):
-        start = body[:200].decode(errors="replace").strip()
+        start = body[:_LONGEST_ERROR].decode(errors="replace").strip()
         raise Malformed(f"is not JSON. It begins {quote(start)}." if start else "is empty.") from None
     if not isinstance(envelope, dict):
         raise Malformed("is not a JSON object.")
@@ -106,14 +111,13 @@ def _json_object(body: bytes) -> dict[str, Any]:
 def _error_in(envelope: dict[str, Any]) -> str:
     error = envelope.get("error") or ""
     text = error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
-    return text[:_LONGEST_ERROR].encode(errors="replace").decode()
+    return shortened(text, _LONGEST_ERROR).encode(errors="replace").decode()
 
 
 def _is_text(values: list[Any]) -> bool:
     try:
-        for value in values:
-            if not str.isascii(value):
-                value.encode()  # JSON can spell half a character, which nothing can store
+        for value in filterfalse(str.isascii, values):
+            value.encode()  # JSON can spell half a character, which nothing can store
     except (TypeError, UnicodeError):
         return False
     return True

@@ -1,7 +1,7 @@
 """Rows as comma-separated RFC 4180 records, and back."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 import polars as pl
@@ -12,7 +12,7 @@ from pipeline.issues import StopLoad
 from pipeline.limits import Limits
 from pipeline.names import quote
 from pipeline.read import clean_text
-from pipeline.table import Column, Kind, Table
+from pipeline.table import Column, Kind, Table, is_one_of
 
 # No cell holds one, so it can stand between them.
 _NUL = "\x00"
@@ -44,8 +44,11 @@ def as_cells(records: pl.Series, width: int, limits: Limits) -> pl.Series:
     return cells
 
 
-def as_table(frame: pl.DataFrame, header: list[str], limits: Limits) -> Table:
-    """From `row` and `cells`. Blank rows are dropped, and one whose `cells` is null says nothing."""
+def as_table(frame: pl.DataFrame, header: list[str], numbers: Mapping[str, pl.Series], limits: Limits) -> Table:
+    """From `row` and `cells`. Blank rows are dropped, and one whose `cells` is null says nothing.
+
+    `numbers` are, by column, the texts that went out as a spreadsheet's numbers, and so come back as numbers.
+    """
     parts = frame["cells"].str.splitn(_NUL, len(header)).struct.unnest()
     texts = {name: clean_text(part) for name, part in zip(header, parts, strict=True)}
     for name, text in texts.items():
@@ -55,6 +58,8 @@ def as_table(frame: pl.DataFrame, header: list[str], limits: Limits) -> Table:
             )
     unsent = frame["cells"].is_null()
     columns = {name: Column.of(text, header=name).put(unsent, None, Kind.ABSENT) for name, text in texts.items()}
+    for name in numbers.keys() & columns.keys():
+        columns[name] = columns[name].put(is_one_of(texts[name], numbers[name]), texts[name], Kind.CANONICAL)
     filled = pl.select(pl.any_horizontal(pl.lit(unsent), *(pl.lit(text).is_not_null() for text in texts.values())))
     return Table(frame["row"], columns).filter(filled.to_series())
 

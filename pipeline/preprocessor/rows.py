@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import count, islice
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,11 +14,12 @@ from pipeline.preprocessor.records import as_cells, as_records, as_table, regrou
 from pipeline.preprocessor.service import Service, blaming
 from pipeline.read import clean_headers
 from pipeline.results.reader import Results
-from pipeline.table import ROW_NUMBER, Table, is_one_of
+from pipeline.table import ROW_NUMBER, Kind, Table, is_one_of
 
 _RETURNED = pl.Schema({"row": ROW_NUMBER(), "cells": pl.String()})
 # Below the header, as a spreadsheet would show it.
 _FIRST_ROW = 2
+_TWO_WAY_NUMBER = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 class Outgoing:
@@ -43,6 +45,17 @@ class Outgoing:
     def batches(self, *, with_records: bool) -> Iterator[pl.DataFrame]:
         return regroup(self._frames(0, with_records), self.batch_size)
 
+    def two_way_numbers(self) -> dict[str, pl.Series]:
+        """By column, a spreadsheet's numbers such as 1.125, which as text could be read as 1125."""
+        chunks = self._parsed.steps[0].chunks
+        typed = {name for chunk in chunks for name, parts in chunk.stored.items() if parts["kind"] != Kind.RAW}
+        found = {name: pl.Series(dtype=pl.String) for name in typed if not self._context.source.decimal_separator}
+        for table in self._parsed.tables(0, found) if found else ():
+            for name, column in table.columns.items():
+                numbers = column.text.filter(column.is_kind(Kind.CANONICAL) & column.text.str.contains(_TWO_WAY_NUMBER))
+                found[name] = pl.concat([found[name], numbers]).unique()
+        return found
+
     def _frames(self, offset: int, with_records: bool = True) -> Iterator[pl.DataFrame]:
         size = 0
         for chunk, span in enumerate(self._parsed.spans(0)):
@@ -59,6 +72,14 @@ class Outgoing:
             offset = max(0, offset - height)
 
 
+class _Outline(NamedTuple):
+    """What must be known of every reply before any can be stitched."""
+
+    header: list[str] | None
+    length: int | None
+    row_bytes: int
+
+
 class ServiceRows:
     """The rows of the Preprocessor step. Without `outgoing`, they are those of the one stored reply to `rawData`."""
 
@@ -68,6 +89,7 @@ class ServiceRows:
         self._limits = context.limits
         self._of_batches = outgoing.of_batches if outgoing else 1
         self._skipped = outgoing.skipped if outgoing else pl.Series(dtype=ROW_NUMBER)
+        self._outlines: dict[int, _Outline] = {}
         self.columns: list[str] = []
         self.progress = 1.0
 
@@ -77,19 +99,21 @@ class ServiceRows:
         report = Report()
         lengths, row_bytes = self._survey(report)
         height = min(self._limits.rows_per_chunk(len(self.columns)), max(1, self._limits.chunk_bytes // row_bytes))
+        numbers = self._outgoing.two_way_numbers() if self._outgoing else {}
         filled = 0
         for frame in regroup(self._with_unsent(self._numbered(lengths, report)), height):
-            table = as_table(frame, self.columns, self._limits)
+            table = as_table(frame, self.columns, numbers, self._limits)
             filled += table.height - frame["cells"].null_count()
             yield table, report
             report = Report()
         if not filled:
-            raise StopLoad(BAD_REPLY, "The preprocessor returned no rows, so no row is left to load.")
+            last = f"{self._of_batches:,} of {self._of_batches:,}"
+            raise StopLoad(BAD_REPLY, f"The preprocessor returned no rows, so after batch {last} none is left to load.")
 
     def _send_all(self, outgoing: Outgoing) -> None:
         answered = self._service.answered()
         if answered:
-            self._check(answered)
+            self._outline(answered)
         requests = outgoing.requests(answered)
         for batch in range(answered + 1, self._of_batches + 1):
             with blaming(self._service, batch, self._of_batches):
@@ -97,31 +121,32 @@ class ServiceRows:
                 if request is None:
                     raise StopLoad(BAD_REPLY, "Every row has an error, so there is none to send.")
                 self._service.call(request)
-            self._check(batch)
+            self._outline(batch)
 
-    def _check(self, batch: int) -> None:
-        with blaming(self._service, batch, self._of_batches):
-            usable_reply(self._service.reply(batch))
+    def _outline(self, batch: int) -> _Outline:
+        """Raises `StopLoad` for a reply that ends the load."""
+        if batch not in self._outlines:
+            body = self._service.reply(batch)
+            with blaming(self._service, batch, self._of_batches):
+                reply = usable_reply(body)
+            length = None if reply.rows is None else len(reply.rows)
+            self._outlines[batch] = _Outline(reply.header, length, len(body) // length if length else 1)
+        return self._outlines[batch]
 
     def _survey(self, report: Report) -> tuple[list[int | None], int]:
         """Settles the header. Returns each reply's number of rows, if it has any, and the size of a row."""
-        first: list[str] | None = None
-        lengths, row_bytes = [], 1
-        for batch in range(1, self._of_batches + 1):
-            body = self._service.reply(batch)
-            reply = usable_reply(body)
-            lengths.append(None if reply.rows is None else len(reply.rows))
-            row_bytes = max(row_bytes, len(body) // len(reply.rows) if reply.rows else 1)
-            first = reply.header if first is None else first
-            if reply.header not in (None, first) and not report:
-                report.add(OTHER_HEADER, f"Batch {batch:,} came back with another header. The first one is used.")
+        outlines = [self._outline(batch) for batch in range(1, self._of_batches + 1)]
+        lengths = [outline.length for outline in outlines]
+        first = next((outline.header for outline in outlines if outline.header is not None), None)
+        if other := [batch for batch, outline in enumerate(outlines, 1) if outline.header not in (None, first)]:
+            report.add(OTHER_HEADER, f"Batch {other[0]:,} came back with another header. The first one is used.")
         header = self._outgoing.header if first is None and self._outgoing else first
         if not header or len(header) > self._limits.columns:
             raise StopLoad(BAD_REPLY, f"The preprocessor's rows need a header of 1 to {self._limits.columns:,} names.")
         if sum(filter(None, lengths)) > self._limits.rows:
             raise StopLoad(BAD_REPLY, f"The preprocessor returned more rows than the limit of {self._limits.rows:,}.")
         self.columns = clean_headers(header, report)
-        return lengths, row_bytes
+        return lengths, max(outline.row_bytes for outline in outlines)
 
     def _numbered(self, lengths: list[int | None], report: Report) -> Iterator[pl.DataFrame]:
         outgoing = self._outgoing

@@ -2,6 +2,7 @@
 
 DESCRIPTIONS = {
     "Parse": "Reads the file into rows and columns, and trims the spaces around each value.",
+    "Preprocessor": "Sends the data to the loader's outside service, and goes on with what that returns.",
     "Whitespace Cleanup": "Trims each value and turns runs of spaces and tabs into one space.",
     "HTML Stripping": "Takes out HTML tags and keeps their text, unless the adapter keeps HTML.",
     "Column Mapping": "Renames the supplier's columns to your properties, and drops the ignored ones.",

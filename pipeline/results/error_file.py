@@ -8,13 +8,14 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.codes.preprocessor import RENUMBERED
 from pipeline.codes.reading import EXTRA_CELLS
 from pipeline.config.source import Source
 from pipeline.export.tables import Layout, write_table
-from pipeline.issues import located
+from pipeline.issues import ERROR, located
 from pipeline.results.issue_list import IssueList, chunk_errors
 from pipeline.results.reader import Results
-from pipeline.table import Column, Kind, Table, cell_value, is_one_of, map_distinct
+from pipeline.table import Column, Kind, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.values.dates import DateParser, written_date
 
 # It stands first, so that cells beyond the last header stay there, and shifting cells to mend a row leaves it alone.
@@ -27,14 +28,15 @@ _TWO_WAY_NUMBER = r"(^|[^0-9.,])([1-9][0-9]{{0,2}})[{}]([0-9]{{3}})\b([^.,]|$)"
 
 def error_file(results: Results, stated: Source, used: Mapping[str, Any]) -> tuple[str, Iterator[bytes]]:
     """The file's extension and content. `stated` are the loader's settings, and `used` what the load went by."""
-    tables = _error_tables(results, stated, used.get("columns", {}))
+    sources = _sources(results)
+    tables = _error_tables(results, sources, stated, used.get("columns", {}))
     encoding = stated.encoding or "utf-8"
     if used.get("format") in ("json", "xml"):
         # No table can hold their lists, nor tell an absent cell from an empty one.
         return "json", codecs.iterencode(_json(tables), encoding, errors="replace")
 
-    names = [column.name for column in results.steps[results.steps[-1].origin].columns if column.name != REASONS]
-    header = [REASONS, *names, *([_BEYOND] if IssueList(results, code=EXTRA_CELLS.code) else [])]
+    names = dict.fromkeys([REASONS, *(column.name for step in sources for column in results.steps[step].columns)])
+    header = [*names, *([_BEYOND] if IssueList(results, code=EXTRA_CELLS.code) else [])]
     frames = (_frame(table, header) for table in tables)
     layout = Layout(header_row=stated.header_row or 1)
     places = range(len(header))
@@ -46,14 +48,38 @@ def error_file(results: Results, stated: Source, used: Mapping[str, Any]) -> tup
     return "csv", write_table("csv", header, frames, list(map(str, places)), layout)
 
 
-def _error_tables(results: Results, stated: Source, choices: Mapping[str, Mapping[str, str]]) -> Iterator[Table]:
+def _sources(results: Results) -> dict[int, list[int]]:
+    """The steps to take rows from, each with the steps up to which those rows' errors are gathered.
+
+    They are the user's own rows, unless a preprocessor returned others that cannot be traced back to them.
+    """
     last = len(results.steps) - 1
     origin = results.steps[last].origin
-    for chunk in range(len(results.steps[origin].chunks)):
-        errors = chunk_errors(results, last, chunk)
-        if errors.is_empty():
-            continue
-        table = results.table(origin, chunk).without([REASONS])
+    if not origin or not results.height(0):
+        return {origin: [last]}
+    if not IssueList(results, code=RENUMBERED.code):
+        return {0: [0, last]}
+    return ({0: [0]} if IssueList(results, ERROR, step=0) else {}) | {origin: [last]}
+
+
+def _errors_by_chunk(results: Results, sources: Mapping[int, list[int]]) -> Iterator[tuple[Table, pl.DataFrame]]:
+    for source, ends in sources.items():
+        for chunk, span in enumerate(results.spans(source)):
+            found = [
+                chunk_errors(results, end, position)
+                for end in ends
+                for position, other in enumerate(results.steps[results.steps[end].origin].spans)
+                if other.first_row <= span.last_row and other.last_row >= span.first_row
+            ]
+            errors = pl.concat(found).filter(pl.col("row").is_between(span.first_row, span.last_row))
+            if errors.height:
+                yield results.table(source, chunk).without([REASONS]), errors
+
+
+def _error_tables(
+    results: Results, sources: Mapping[int, list[int]], stated: Source, choices: Mapping[str, Mapping[str, str]]
+) -> Iterator[Table]:
+    for table, errors in _errors_by_chunk(results, sources):
         table = table.filter(is_one_of(table.rows, errors["row"]))
         reasons: dict[int, list[str]] = {row: [] for row in table.rows}
         for message, row, name in errors.select("message", "row", "column").iter_rows():
@@ -92,7 +118,8 @@ def _one_way_date(typed: str, dates: DateParser) -> str:
 
 def _frame(table: Table, header: list[str]) -> pl.DataFrame:
     """Columns go by their place, since a header may look like a pattern to Polars."""
-    columns = list(enumerate(table[name] for name in header))
+    nothing = Column.of(repeated(None, table.height))
+    columns = list(enumerate(table.columns.get(name, nothing) for name in header))
     cells = {str(place): column.shown() for place, column in columns}
     return pl.DataFrame(cells | {f"typed {place}": column.is_kind(Kind.CANONICAL) for place, column in columns})
 

@@ -1,6 +1,7 @@
 """Makes a process's calls and keeps their replies, so that no batch is asked for twice."""
 
 import hashlib
+import json
 import re
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -14,13 +15,13 @@ from django.utils.crypto import salted_hmac
 
 from loader_admin.models import PreprocessorCall, Status
 from loader_admin.services.loads.attempt import Attempt, Superseded
-from loader_admin.services.preprocessor.secrets import secrets_for
+from loader_admin.services.preprocessor.secrets import secrets_for, stored_secrets
 from loader_admin.services.storage import FILES
 from pipeline.codes.preprocessor import TIMED_OUT, UNREACHABLE
 from pipeline.config.preprocessor import Preprocessor
 from pipeline.issues import StopLoad
 from pipeline.preprocessor.endpoints import check_endpoint
-from pipeline.preprocessor.protocol import Request, check_acknowledgement
+from pipeline.preprocessor.protocol import Request, check_acknowledgement, stated_error
 from pipeline.preprocessor.service import PREPROCESSOR
 
 
@@ -29,7 +30,10 @@ def hashed(token: str) -> str:
 
 
 def store_reply(call: PreprocessorCall, body: bytes) -> dict[str, object]:
-    """Returns the fields that mark the call as answered."""
+    """Returns the fields that mark the call as answered. An error is kept without the secrets that it quotes."""
+    secrets = stored_secrets(call.process.config.secrets if call.process.config else "")
+    if any(secret.encode() in body for secret in secrets) and (error := stated_error(body)):
+        body = json.dumps({"error": redacted(error, secrets)}).encode()
     name = default_storage.save(f"{call.process.folder}/replies/{call.batch}.json", ContentFile(body))
     return {"reply": name, "answered_at": timezone.now()}
 
@@ -46,8 +50,10 @@ def send(service: Preprocessor, secrets: dict[str, str], body: bytes) -> bytes:
 
 
 def redacted(text: str, secrets: list[str]) -> str:
-    longest_first = sorted(secrets, key=len, reverse=True)
-    return re.sub("|".join(map(re.escape, longest_first)), "[hidden]", text) if secrets else text
+    """Also hides the start of a secret where a quotation was cut short inside it."""
+    whole = [re.escape(secret) for secret in sorted(secrets, key=len, reverse=True)]
+    cut_short = [rf"{re.escape(secret[:4])}\S*…" for secret in secrets]
+    return re.sub("|".join(whole + cut_short), "[hidden]", text) if secrets else text
 
 
 class Calls:

@@ -17,6 +17,10 @@ def secrets_for(service: Preprocessor, sealed: str) -> dict[str, str]:
     return {name: secret for name, secret in chosen.items() if secret}
 
 
+def stored_secrets(sealed: str) -> list[str]:
+    return [secret for name, secret in _unseal(sealed).items() if name in SECRETS]
+
+
 def seal(service: Preprocessor | None, sealed: str) -> str:
     """What to store in place of `sealed` when the definition is saved."""
     if service is None or not (secrets := secrets_for(service, sealed)):
