@@ -4,10 +4,20 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import loads, pages
+from benchmarks import loads, pages, preprocessor, review
 from benchmarks.harness import Workload
 
-BENCHMARKS = {run.__name__: run for run in (loads.six_steps, loads.all_steps, pages.feed_page)}
+BENCHMARKS = {
+    run.__name__: run
+    for run in (
+        loads.six_steps,
+        loads.all_steps,
+        pages.feed_page,
+        review.review_and_undo,
+        review.review_of_a_million,
+        preprocessor.echo_service,
+    )
+}
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("workload", type=Path, help=Workload.__doc__)
