@@ -12,6 +12,8 @@ BENCHMARKS = {
     for run in (
         loads.six_steps,
         loads.all_steps,
+        loads.million,
+        loads.awkward_feeds,
         pages.feed_page,
         review.review_and_undo,
         review.review_of_a_million,

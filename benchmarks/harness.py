@@ -60,7 +60,11 @@ class Site:
 
     def __init__(self, scratch: Path, setup: dict[str, Any]) -> None:
         self.folder = Path(mkdtemp(dir=scratch))
-        self.environment = os.environ | {"LOADER_DATA_DIR": str(self.folder), "DATABASE_URL": ""}
+        self.environment = os.environ | {
+            "LOADER_DATA_DIR": str(self.folder),
+            "DATABASE_URL": "",
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
         (self.folder / "setup.json").write_text(json.dumps(setup))
         self.run("apply", self.folder / "setup.json")
 

@@ -32,7 +32,9 @@ class NewerFormat(Exception):
 
 def write_frame(files: Files, name: str, frame: pl.DataFrame, row_group_size: int | None = None) -> None:
     buffer = io.BytesIO()
-    frame.write_parquet(buffer, compression="lz4", statistics=False, row_group_size=row_group_size)
+    frame.write_parquet(
+        buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=row_group_size
+    )
     files.write(name, buffer.getvalue())
 
 
@@ -41,7 +43,8 @@ def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) ->
 
 
 def write_manifest(files: Files, name: str, version: int, content: dict[str, Any]) -> None:
-    files.write(name, json.dumps({"format": version, **content}, separators=(",", ":")).encode())
+    """Dataclasses are written as their fields."""
+    files.write(name, json.dumps({"format": version, **content}, default=vars, separators=(",", ":")).encode())
 
 
 def read_manifest(files: Files, name: str, version: int) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum, IntFlag
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -41,6 +42,7 @@ class Mark(IntFlag):
     OWN_CASE = 2  # a rule chose its letter case
 
 
+@lru_cache(64)
 def uniform(value: int, height: int) -> pl.Series:
     return pl.repeat(int(value), height, dtype=pl.UInt8, eager=True)
 

@@ -35,9 +35,11 @@ def save_config(
         raise Invalid.at(f"There is already a loader called {quote(definition.name)}.", "name")
     dumped = definition.dump()
     config = instance or namesake or models.LoaderConfig()
-    config.secrets = seal(definition.preprocessor, (namesake or config).secrets)
+    had_secrets = (namesake or config).secrets
+    config.secrets = seal(definition.preprocessor, had_secrets)
     if namesake and not describe_changes(namesake.definition, dumped):
-        config.save(update_fields=["secrets"])
+        if config.secrets or had_secrets:
+            config.save(update_fields=["secrets"])
         return config
     config.name, config.definition = definition.name, dumped
     config.save()

@@ -1,7 +1,9 @@
 """Applies a change set to the record table in bulk. The caller holds the catalog lock and a transaction."""
 
 import io
+import json
 from collections import Counter
+from itertools import chain, repeat
 from typing import Any
 
 import polars as pl
@@ -10,15 +12,21 @@ from django.db.models import F
 
 from loader_admin.models import RecordCount
 from loader_admin.services.records import TABLE
-from pipeline.catalog.change_set import CREATE, DELETE, UPDATE, ChangeSet
+from pipeline.catalog.change_set import AFTER, CREATE, DELETE, ChangeSet
+from pipeline.catalog.records import KEY
 
 # An index entry has a size limit on PostgreSQL.
 SEARCH_LENGTH = 400
+_UPDATED = ("type_path", "name", "parent", "data", "search", "last_process_id")
 _SQLITE_CACHE_KIB = 128 * 1024
+_ROWS_PER_STATEMENT = 100
 
 
 def apply_changes(changes: ChangeSet, process_id: int) -> None:
-    written = {
+    record = {
+        "scope": pl.col("scope"),
+        "federated_id": pl.col("id"),
+        "creator_config_id": pl.col("creator"),
         "type_path": pl.col("after_type"),
         "name": pl.col("after_name"),
         "parent": pl.col("after_parent"),
@@ -27,16 +35,15 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
         "last_process_id": pl.lit(process_id, pl.Int64),
     }
     totals: Counter[tuple[str, str]] = Counter()
-    with connection.cursor() as cursor:
+    with connection.cursor() as cursor, connection.wrap_database_errors:
         table = _Postgres(cursor) if connection.vendor == "postgresql" else _Sqlite(cursor)
-        for frame in changes.frames():
-            for (action,), part in frame.partition_by("action", as_dict=True).items():
-                if action == CREATE:
-                    table.insert(part.select("scope", federated_id="id", creator_config_id="creator", **written))
-                elif action == UPDATE:
-                    table.update(part.select(**written, id="pk"))
-                elif action == DELETE:
-                    table.delete(part.select(id="pk"))
+        for frame in changes.frames([*KEY, "action", "pk", "creator", "before_type", *AFTER]):
+            for action in frame["action"].unique():
+                part = frame.filter(action=action)
+                if action == DELETE:
+                    table.delete(part["pk"].to_list())
+                else:
+                    table.write(part.select(**record), are_new=action == CREATE)
             totals.update(_count(frame, "after_type"))
             totals.subtract(_count(frame, "before_type"))
     for (scope, type_path), change in totals.items():
@@ -52,42 +59,54 @@ def _count(frame: pl.DataFrame, side: str) -> dict[tuple[str, str], int]:
 
 class _Sqlite:
     def __init__(self, cursor: Any) -> None:
-        self._cursor = cursor
+        # The driver's own connection, since Django's cursor has no numbered parameters.
+        self._run = cursor.connection.executemany
         cursor.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KIB}")
 
-    def insert(self, rows: pl.DataFrame) -> None:
-        self._run(f"INSERT INTO {TABLE} ({', '.join(rows.columns)}) VALUES ({', '.join(['%s'] * rows.width)})", rows)
+    def write(self, rows: pl.DataFrame, *, are_new: bool) -> None:
+        """Most of the time goes into calls and parameters, so rows share a statement, and equal values a parameter."""
+        shared = {column.name: column[0] for column in rows if (column == column[0]).all()}
+        shared.pop("federated_id", None)
+        own = rows.drop(list(shared))
+        numbered = [f"?{number}" for number in range(1, len(shared) + 1)]
+        placeholders = f"({', '.join([*numbered, *'?' * own.width])})"
+        start = f"INSERT INTO {TABLE} ({', '.join([*shared, *own.columns])}) VALUES "
+        ending = "" if are_new else f" ON CONFLICT (scope, federated_id) DO UPDATE SET {_assignments('excluded')}"
+        whole = own.height - own.height % _ROWS_PER_STATEMENT
+        for part, size in ((own.head(whole), _ROWS_PER_STATEMENT), (own.slice(whole), 1)):
+            values = chain.from_iterable(zip(*(column.to_list() for column in part), strict=True))
+            batches = zip(*map(repeat, shared.values()), *[values] * (size * own.width), strict=False)
+            self._run(start + ", ".join([placeholders] * size) + ending, batches)
 
-    def update(self, rows: pl.DataFrame) -> None:
-        self._run(f"UPDATE {TABLE} SET {', '.join(f'{name} = %s' for name in rows.columns[:-1])} WHERE id = %s", rows)
-
-    def delete(self, rows: pl.DataFrame) -> None:
-        self._run(f"DELETE FROM {TABLE} WHERE id = %s", rows)
-
-    def _run(self, statement: str, rows: pl.DataFrame) -> None:
-        self._cursor.executemany(statement, zip(*(column.to_list() for column in rows), strict=True))
+    def delete(self, keys: list[int]) -> None:
+        self._run(f"DELETE FROM {TABLE} WHERE id IN (SELECT value FROM json_each(?))", [[json.dumps(keys)]])
 
 
 class _Postgres:
     def __init__(self, cursor: Any) -> None:
         self._cursor = cursor
 
-    def insert(self, rows: pl.DataFrame) -> None:
-        self._copy(TABLE, rows)
-
-    def update(self, rows: pl.DataFrame) -> None:
+    def write(self, rows: pl.DataFrame, *, are_new: bool) -> None:
+        if are_new:
+            self._copy(TABLE, rows)
+            return
         self._cursor.execute(f"CREATE TEMP TABLE updates AS SELECT {', '.join(rows.columns)} FROM {TABLE} LIMIT 0")
         self._copy("updates", rows)
-        assignments = ", ".join(f"{name} = updates.{name}" for name in rows.columns[:-1])
-        self._cursor.execute(f"UPDATE {TABLE} SET {assignments} FROM updates WHERE {TABLE}.id = updates.id")
+        self._cursor.execute(
+            f"UPDATE {TABLE} old SET {_assignments('updates')} FROM updates "
+            "WHERE old.scope = updates.scope AND old.federated_id = updates.federated_id"
+        )
         self._cursor.execute("DROP TABLE updates")
 
-    def delete(self, rows: pl.DataFrame) -> None:
-        self._cursor.execute(f"DELETE FROM {TABLE} WHERE id = ANY(%s)", [rows["id"].to_list()])
+    def delete(self, keys: list[int]) -> None:
+        self._cursor.execute(f"DELETE FROM {TABLE} WHERE id = ANY(%s)", [keys])
 
     def _copy(self, table: str, rows: pl.DataFrame) -> None:
         buffer = io.BytesIO()
         rows.write_csv(buffer, include_header=False, quote_style="non_numeric")
-        statement = f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)"
-        with connection.wrap_database_errors, self._cursor.copy(statement) as copy:
+        with self._cursor.copy(f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)") as copy:
             copy.write(buffer.getbuffer())
+
+
+def _assignments(source: str) -> str:
+    return ", ".join(f"{name} = {source}.{name}" for name in _UPDATED)

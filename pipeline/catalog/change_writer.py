@@ -23,7 +23,7 @@ from pipeline.catalog.change_set import (
     ChangeSet,
 )
 from pipeline.catalog.records import KEY, is_member
-from pipeline.catalog.stored import marker, number_in
+from pipeline.catalog.stored import count_values, number_in
 from pipeline.files import Files, write_frame, write_manifest
 
 # For each property, how many of the numbers that moved furthest are kept for the review.
@@ -33,12 +33,20 @@ _MEMBER_WORDS = {CREATE: "adds", UPDATE: "updates", DELETE: "deletes", UNCHANGED
 
 
 class ChangeWriter:
-    def __init__(self, files: Files, folder: str, config_id: int = 0, slugs: Collection[str] = ()) -> None:
-        """`slugs` are the properties that the load has columns for."""
+    def __init__(
+        self,
+        files: Files,
+        folder: str,
+        config_id: int = 0,
+        slugs: Collection[str] = (),
+        clearable: Collection[str] = (),
+    ) -> None:
+        """`slugs` are the properties that the load has columns for, and `clearable` those with an empty cell."""
         self._files = files
         self._folder = f"{folder}/{uuid.uuid4().hex[:8]}"
         self._config_id = config_id
-        self._slugs = sorted(slugs)
+        self._slugs = slugs
+        self._clearable = clearable
         self._parts: list[dict[str, Any]] = []
         self._moves: list[pl.DataFrame] = []
         self.actions: dict[str, Counter[str]] = defaultdict(Counter)
@@ -49,8 +57,11 @@ class ChangeWriter:
         """Records in order of id, unchanged ones too. `edits` are the `differences` of the updated ones."""
         for scope, action, count in compared.group_by("scope", "action").len().iter_rows():
             self.actions[scope][action] += count
-        created = self._count_values("created", compared.filter(action=CREATE)["after_data"])
-        self._count_values("stored", compared.filter(pl.col("action").is_in([UPDATE, UNCHANGED]))["before_data"])
+        actions = compared["action"]
+        created = self._count_values("created", compared["after_data"].filter(actions == CREATE), self._slugs)
+        self._count_values(
+            "stored", compared["before_data"].filter(actions.is_in([UPDATE, UNCHANGED])), self._clearable
+        )
         changes = compared.with_row_index().filter(pl.col("action") != UNCHANGED)
         if changes.is_empty():
             return
@@ -107,12 +118,8 @@ class ChangeWriter:
         write_manifest(self._files, name, FORMAT, {"parts": self._parts, "summary": summary})
         return ChangeSet(self._files, name, self._parts, summary)
 
-    def _count_values(self, what: str, data: pl.Series) -> dict[str, int]:
-        if not self._slugs or data.is_empty():
-            return {}
-        found = data.str.extract_many([marker(slug) for slug in self._slugs]).explode()
-        by_marker = dict(found.drop_nulls().value_counts().iter_rows())
-        counts = {slug: by_marker.get(marker(slug), 0) for slug in self._slugs}
+    def _count_values(self, what: str, data: pl.Series, slugs: Collection[str]) -> dict[str, int]:
+        counts = {} if data.is_empty() else count_values(data, sorted(slugs))
         for slug, count in counts.items():
             self.properties[slug][what] += count
         return counts

@@ -2,6 +2,7 @@
 
 import tempfile
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -24,6 +25,7 @@ from pipeline.results.issue_list import error_rows
 from pipeline.runner import Runner
 from pipeline.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID
 from pipeline.table import is_one_of
+from pipeline.threads import map_ahead
 
 COMPARE = "Compare"
 
@@ -39,6 +41,7 @@ class Planner:
     _targets: list[Target] = field(default_factory=list)
     # Each column's header in the user's file. The id's header is under ''.
     _headers: dict[str, str] = field(default_factory=dict)
+    _clearable: set[str] = field(default_factory=set)
     _rosters: list[pl.DataFrame] = field(default_factory=list)
     _ids: list[pl.Series] = field(default_factory=list)
 
@@ -55,9 +58,11 @@ class Planner:
 
     def _draft(self, constructed: int, spool: Spool) -> None:
         context = self.runner.context
-        for table in self.runner.results.tables(constructed):
+        results = self.runner.results
+        for table in map_ahead(partial(results.table, constructed), range(len(results.steps[constructed].chunks))):
             self.runner.watcher.progress(COMPARE, 0)
             self._targets = targets(table, context)
+            self._clearable |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
             self._headers = {name: column.header for name, column in table.columns.items() if column.header}
             own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
             self._headers[""] = self._headers.get(own_id, own_id)
@@ -84,7 +89,8 @@ class Planner:
 
     def _compare(self, spool: Spool, skipped: pl.Series, report: Report) -> ChangeWriter:
         context, results = self.runner.context, self.runner.results
-        writer = ChangeWriter(results.files, self.folder, self.config_id, {t.prop.slug for t in self._targets})
+        slugs = {target.prop.slug for target in self._targets}
+        writer = ChangeWriter(results.files, self.folder, self.config_id, slugs, self._clearable)
         deletes = False
         if self._rosters:
             rows = pl.concat(self._rosters)

@@ -8,6 +8,7 @@ import polars as pl
 from pipeline.catalog.drafts import DRAFT_SCHEMA
 from pipeline.limits import Limits
 from pipeline.table import is_one_of
+from pipeline.threads import map_ahead
 
 _CHUNKS_IN_MEMORY = 3
 _INDEX = ["row", "scope", "id", "role", "type"]
@@ -48,11 +49,14 @@ class Spool:
         size = max(1, min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes)))
         starts = ids.gather_every(size).unique(maintain_order=True).to_list()
         del ids
-        for number, start in enumerate(starts):
-            inside = pl.col("id") >= start
+
+        def bucket(number: int) -> pl.DataFrame:
+            inside = pl.col("id") >= starts[number]
             if number + 1 < len(starts):
                 inside &= pl.col("id") < starts[number + 1]
-            bucket = pl.concat([part.filter(inside).collect() for part in self._parts])
-            bucket = bucket.filter(~is_one_of(bucket["row"], skipped)).sort("id", "scope", "row")
-            if not bucket.is_empty():
-                yield number / len(starts), bucket
+            drafts = pl.concat([part.filter(inside) for part in self._parts]).collect()
+            return drafts.filter(~is_one_of(drafts["row"], skipped)).sort("id", "scope", "row")
+
+        for number, drafts in enumerate(map_ahead(bucket, range(len(starts)))):
+            if not drafts.is_empty():
+                yield number / len(starts), drafts

@@ -5,7 +5,7 @@ taken apart and put together with string operations, and a value, once written, 
 A *fragment* is one value's JSON text.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -15,6 +15,8 @@ from pipeline.table import MEMBER_SEPARATOR
 NO_VALUES = "{}"
 # In a patch, the fragment that clears a value.
 CLEAR = "null"
+# Past this many slugs, one pass that extracts them all is quicker than a search for each.
+_SEARCHED_ONE_BY_ONE = 80
 _BETWEEN = ",\n"
 _ESCAPES = {chr(code): f"\\u{code:04x}" for code in range(32)}
 _ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", MEMBER_SEPARATOR: '","'}
@@ -35,6 +37,8 @@ def fragment(text: pl.Expr, prop: Property) -> pl.Expr:
     if prop.type == PropertyType.MEASUREMENT:
         number = text.str.strip_suffix(f" {prop.unit}")
         return pl.concat_str(pl.lit('{"value":'), number, pl.lit(f',"unit":"{prop.unit}"}}'))
+    if prop.type == PropertyType.DATE:
+        return pl.concat_str(pl.lit('"'), text, pl.lit('"'))
     return list_fragment(text) if prop.type in LIST_TYPES else text_fragment(text)
 
 
@@ -52,6 +56,16 @@ def number_in(fragments: pl.Expr) -> pl.Expr:
 def marker(slug: str) -> str:
     """What the text of a record contains exactly when it has a value for the slug."""
     return f'\n"{slug}":'
+
+
+def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
+    """How many of the records have a value for each slug."""
+    if len(slugs) <= _SEARCHED_ONE_BY_ONE:
+        found = (pl.first().str.contains(marker(slug), literal=True).sum().alias(slug) for slug in slugs)
+        return data.to_frame().select(found).row(0, named=True) if slugs else {}
+    markers = data.str.extract_many([marker(slug) for slug in slugs]).explode()
+    by_marker = dict(markers.drop_nulls().value_counts().iter_rows())
+    return {slug: by_marker.get(marker(slug), 0) for slug in slugs}
 
 
 def gather(fragments: Mapping[str, pl.Expr]) -> pl.Expr:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import polars as pl
-
 from pipeline.codes.loading import CONSTANT_LIKE_HEADER
 from pipeline.context import Context
 from pipeline.issues import Report
@@ -15,14 +13,10 @@ from pipeline.table import Column, Kind, Table
 
 def convert_booleans(table: Table, context: Context, report: Report) -> Table:
     """Only the kind changes, so a text property still stores `TRUE` as it was typed."""
-    names = list(table.columns)
-    texts = pl.DataFrame({str(index): table[name].text for index, name in enumerate(names)})
-    matches = texts.select(pl.all().str.contains("^(?i-u:true|false)$").fill_null(False))
     return table.with_columns(
         {
             name: table[name].put(is_boolean & table[name].is_kind(Kind.RAW), table[name].text, Kind.BOOLEAN)
-            for name, is_boolean in zip(names, matches, strict=True)
-            if is_boolean.any()
+            for name, is_boolean in table.matching("^(?i-u:true|false)$").items()
         }
     )
 

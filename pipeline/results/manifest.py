@@ -1,6 +1,6 @@
 """The manifest of a load's step results. docs/storage.md describes the format."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 FORMAT = 1
@@ -64,9 +64,6 @@ class StepEntry:
             "seconds": round(self.seconds, 3),
             "rowsChanged": sum(chunk.rows_changed for chunk in self.chunks),
         }
-
-    def dump(self) -> dict[str, Any]:
-        return asdict(self)
 
     @classmethod
     def load(cls, data: dict[str, Any]) -> "StepEntry":

@@ -2,6 +2,7 @@
 
 import uuid
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 from operator import or_
@@ -15,6 +16,7 @@ from pipeline.results.changes import changed_cells, predecessors
 from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ChunkEntry, ColumnEntry, IssueFile, Span, StepEntry
 from pipeline.results.reader import Results
 from pipeline.table import Table
+from pipeline.threads import AT_ONCE
 
 
 class ResultWriter(Results):
@@ -25,6 +27,16 @@ class ResultWriter(Results):
         super().__init__(files, steps or [], evidence or {})
         self.folder = folder
         self._general: dict[int, list[pl.DataFrame]] = defaultdict(list)
+        # The first chunks as the latest step left them, which spares a small file from being read back at all.
+        self._latest: dict[int, tuple[ChunkEntry, Table]] = {}
+
+    def table(self, step: int, chunk: int, names: Collection[str] | None = None) -> Table:
+        entry = self.steps[step]
+        record, table = self._latest.get(chunk, (None, None))
+        wanted = [column.name for column in entry.columns if names is None or column.name in names]
+        if table and record is entry.chunks[chunk] and list(table.columns) == wanted:
+            return table
+        return super().table(step, chunk, names)
 
     def begin(self, name: str, *, brings_rows: bool = False) -> int:
         step = len(self.steps)
@@ -89,7 +101,7 @@ class ResultWriter(Results):
             entry.general = self._store_issues(general.sort("row", by_column, "code", "message"))
         self._general.clear()
         name = self._new_name("json")
-        content = {"steps": [step.dump() for step in self.steps], "evidence": self.evidence}
+        content = {"steps": self.steps, "evidence": self.evidence}
         write_manifest(self.files, name, FORMAT, content)
         return name
 
@@ -109,6 +121,8 @@ class ResultWriter(Results):
         if fields:
             record.file = self._new_name("parquet")
             write_frame(self.files, record.file, pl.DataFrame(fields))
+        if (chunk := len(self.steps[step].chunks)) < AT_ONCE:
+            self._latest[chunk] = (record, after)
         self.steps[step].chunks.append(record)
         return record
 
