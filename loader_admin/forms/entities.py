@@ -63,7 +63,9 @@ class EntityFilter(forms.Form):
 
     def clean(self) -> None:
         given = self.cleaned_data
-        conditions = entity_filters.with_words(given.get("search", "")) & self._value_condition()
+        # A family is seldom a member itself, so its name has to find the options that are.
+        of_members = bool(given.get("assortment") or given.get("project"))
+        conditions = entity_filters.with_words(given.get("search", ""), of_members) & self._value_condition()
         if given.get("loader"):
             conditions &= entity_filters.written_by(self.loaders[given["loader"]])
         if given.get("id"):

@@ -52,8 +52,9 @@ class SchemaForm(forms.Form):
     def unused_slug(self, rows: QuerySet[Any], field: str = "slug", prefix: str = "") -> str:
         """The typed or proposed slug. A save merges by slug, so one that is taken would overwrite its owner."""
         slug = unicodedata.normalize("NFC", self.cleaned_data["slug"]) or self.propose_slug(self.cleaned_data["label"])
+        noun, source = (self[name].label.lower() for name in ("slug", "label"))
         if not slug:
-            raise Invalid.at("Type a slug: the label has no letters or digits to make one from.", "slug")
+            raise Invalid.at(f"Type the {noun}: the {source} has no letters or digits to make one from.", "slug")
         if rows.filter(**{field: prefix + slug}).exists():
-            raise Invalid.at(f"{quote(slug)} is taken. Choose another slug.", "slug")
+            raise Invalid.at(f"{quote(slug)} is taken. Choose another {noun}.", "slug")
         return slug

@@ -3,7 +3,7 @@
 import re
 
 import polars as pl
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.entities import IS_OPTION
@@ -21,9 +21,11 @@ from pipeline.values.reader import ValueReader
 _SAME_LINE = r"[^\n]*"
 
 
-def with_words(text: str) -> Q:
-    """Every word is in the id or the name."""
-    return Q(*(Q(search__contains=word) for word in clean_value(text).lower().split()))
+def with_words(text: str, or_in_family: bool = False) -> Q:
+    """Every word is in the id or the name, or else in those of an option's family."""
+    words = [Q(search__contains=word) for word in clean_value(text).lower().split()]
+    family = Record.objects.filter(scope="item", federated_id=OuterRef("parent"))
+    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in words))
 
 
 def written_by(loader: LoaderConfig) -> Q:

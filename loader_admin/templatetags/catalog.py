@@ -1,6 +1,7 @@
 """Showing entities and their values, on any page."""
 
 import json
+import re
 from urllib.parse import urlencode
 
 from django import template
@@ -8,15 +9,24 @@ from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from loader_admin.services.homes import Home
 from pipeline.config.schema import SELECT_TYPES, Property, PropertyType
+from pipeline.construct.colors import HEX
 from pipeline.schema import Schema, scope_of
 
 register = template.Library()
+
+_SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{0}"/></svg>{0}'
 
 
 @register.simple_tag
 def entity_url(scope: str, federated_id: str) -> str:
     return f"{reverse('entity-detail')}?{urlencode({'scope': scope, 'id': federated_id})}"
+
+
+@register.simple_tag
+def home_url(home: Home) -> str:
+    return reverse(f"{home._meta.model_name}-detail", args=[home.pk])
 
 
 @register.simple_tag
@@ -40,6 +50,8 @@ def _show_text(text: str, prop: Property | None, schema: Schema) -> SafeString:
         return escape(text)
     if prop.type in SELECT_TYPES:
         return escape(next((option.title for option in schema.options(prop) if option.key == text), text))
+    if prop.slug == HEX and re.fullmatch("[0-9a-f]{6}", text):
+        return format_html(_SWATCH, text)
     if prop.target:
         return format_html('<a href="{}">{}</a>', _reference_url(prop.target, text), text)
     if prop.type in (PropertyType.URL, PropertyType.LIST) and text.lower().startswith(("http://", "https://")):

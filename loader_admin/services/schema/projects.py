@@ -50,7 +50,7 @@ def _delete_unused(
     row: models.Project | models.Assortment, scope: str, is_named_by: Callable[[LoaderConfig], bool]
 ) -> None:
     if models.Record.objects.filter(scope=scope).exists():
-        raise Refused(f"{quote(row.name)} cannot be deleted while it holds items.")
+        raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
     configs = (LoaderConfig.parse(config.definition) for config in models.LoaderConfig.objects.all())
     if users := [quote(config.name) for config in configs if is_named_by(config)]:
         raise Refused(f"{quote(row.name)} cannot be deleted while a loader names it: {listing(users)}.")

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from loader_admin.models import Record
 from loader_admin.templatetags.catalog import entity_url
 from loader_admin.views.downloads import download
-from tests.loader_admin.catalog import CHAIR, stock_catalog
+from tests.loader_admin.catalog import CHAIR, load_rows, loader, stock_catalog
 
 
 @pytest.fixture
@@ -89,3 +89,10 @@ def test_an_export_that_does_not_fit_says_why(reader):
 
 def test_a_downloads_name_cannot_leave_its_header():
     assert download([], 'a/"b"\r\n.csv')["Content-Disposition"] == 'attachment; filename="a--b---.csv"'
+
+
+def test_a_color_has_a_swatch(reader):
+    loader("Colors", "COLOR")
+    load_rows("Colors", [{"federatedId": "C1", "name": "Sky", "hex": "#00A0FF"}], "color")
+    for url in ("/catalog/?type=color", entity_url("color", "C1")):
+        assert 'fill="#00a0ff"' in reader.get(url).text
