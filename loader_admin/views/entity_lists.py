@@ -55,7 +55,7 @@ def entity_table(selection: Selection, keys: list[Key], first: str = "", of_one_
         slug: prop for slug, prop in schema.properties_within(selection.type_path).items() if slug not in own
     }
     shown = [prop for prop in own.values() if not prop.archived] + _most_filled(of_entities, values, first)
-    columns = [{"prop": prop, "is_number": prop.type in NUMERIC_TYPES} for prop in shown]
+    columns: list[dict[str, Any]] = [{"prop": prop, "is_number": prop.type in NUMERIC_TYPES} for prop in shown]
     rows = [
         record
         | {
