@@ -20,6 +20,8 @@ LOADS = (
     ("Furniture price list", "furniture-week-1.csv"),
     ("Furniture price list", "furniture-week-2-faulty.csv"),
     ("Furniture price list", "furniture-week-2.csv"),
+    ("Tannhof Wohnen", "tannhof-preisliste.csv"),
+    ("Juniper Wick Lighting", "juniper-wick-price-list.xlsx"),
 )
 
 

@@ -46,3 +46,54 @@ loaderConfigs:
           - {conditional: "{listPrice} >= 600", value: Premium}
           - {conditional: "{listPrice} >= 200", value: Core}
         default: Entry
+  - name: Tannhof Wohnen
+    loadType: [ITEM]
+    adapter: Tannhof Wohnen
+    federatedMappings: {federatedId: Artikelnummer, typePath: "item:home:furniture"}
+    propertiesToRemove: [Artikelnummer]
+    onRowError: skipCell
+  - name: Juniper Wick Lighting
+    loadType: [ITEM]
+    adapter: Juniper Wick Lighting
+    federatedMappings: {federatedId: Item No., typePath: "item:home:lighting"}
+    propertiesToRemove: [Item No.]
+    onRowError: skipCell
+adapters:
+  - name: Tannhof Wohnen
+    typePath: item:home
+    source: {decimalSeparator: ",", dateOrder: DMY, units: {Breite: mm}}
+    columnMappings:
+      Bezeichnung: name
+      Serie: collectionName
+      Nettopreis: listPrice
+      Farbe: finish
+      Werkstoff: madeOf
+      Breite: overallWidth
+      Gewicht: netWeight
+      Lieferbar ab: availableFrom
+      Auf Lager: inStock
+      Beschreibung: salesText
+    ignoredColumns: [Zolltarifnummer]
+    valueMappings:
+      finish: {Natur*: natural, Schwarz: black, Weiß: white, Moosgrün: moss}
+      madeOf: {Eiche: oak, Esche: ash, Stahl: steel, Wolle: wool, Leinen: linen, Glas: glass}
+    transformRules:
+      - {op: math, field: listPrice, operation: percentage_add, value: 19}
+      - {op: math, field: listPrice, operation: round, value: 2}
+  - name: Juniper Wick Lighting
+    typePath: item:home
+    source: {headerRow: 3, dateOrder: MDY, units: {Width (in): in, Weight (lb): lb}}
+    columnMappings:
+      Item Description: name
+      Line: collectionName
+      MSRP: listPrice
+      Color: finish
+      Materials: madeOf
+      Width (in): overallWidth
+      Weight (lb): netWeight
+      Ship Date: availableFrom
+      Stocked: inStock
+    ignoredColumns: [Case Pack]
+    valueMappings:
+      finish: {Matte Black: black, Terra Cotta: clay, Unfinished: natural}
+      madeOf: {Ceramic: stoneware, White Oak: oak}
