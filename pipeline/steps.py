@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.context import Context
 from pipeline.issues import ERROR, Report, StopLoad
-from pipeline.table import Table
+from pipeline.table import Column, Table
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def run_steps(table: Table, steps: Iterable[Step], context: Context) -> list[Out
     outcomes = []
     for step in steps:
         started = time.perf_counter()
-        before = Table(table.rows, {name: replace(column, base=name) for name, column in table.columns.items()})
+        before = Table(table.rows, {name: _own_base(name, column) for name, column in table.columns.items()})
         table, report = before, Report()
         try:
             table = step.run(before, context, report)
@@ -62,3 +62,7 @@ def run_steps(table: Table, steps: Iterable[Step], context: Context) -> list[Out
         if outcomes[-1].stops_load:
             break
     return outcomes
+
+
+def _own_base(name: str, column: Column) -> Column:
+    return column if column.base == name else replace(column, base=name)

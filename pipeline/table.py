@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum, IntFlag
-from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -42,13 +41,12 @@ class Mark(IntFlag):
     OWN_CASE = 2  # a rule chose its letter case
 
 
-@lru_cache(64)
 def uniform(value: int, height: int) -> pl.Series:
-    return pl.repeat(int(value), height, dtype=pl.UInt8, eager=True)
+    return pl.Series([int(value)], dtype=pl.UInt8).new_from_index(0, height)
 
 
 def repeated(text: str | None, height: int) -> pl.Series:
-    return pl.repeat(text, height, dtype=pl.String, eager=True)
+    return pl.Series([text], dtype=pl.String).new_from_index(0, height)
 
 
 def number_text(number: Decimal | float) -> str:
@@ -86,12 +84,18 @@ def cell_value(text: str | None, kind: int) -> Any:
 def is_one_of(series: pl.Series, values: pl.Series | Iterable[Any]) -> pl.Series:
     """A null-free mask."""
     wanted = values if isinstance(values, pl.Series) else pl.Series(values=list(values), dtype=series.dtype)
+    if wanted.is_empty():
+        return (uniform(0, len(series)) != 0).alias(series.name)
     return series.is_in(wanted.implode()).fill_null(False)
+
+
+def distinct_texts(text: pl.Series) -> pl.Series:
+    return (text.drop_nulls() if text.has_nulls() else text).unique()
 
 
 def map_distinct(text: pl.Series, convert: Callable[[str], str | None]) -> pl.Series:
     """Give Python each distinct text once and spread the answers over the column. Nulls stay null."""
-    distinct = text.drop_nulls().unique()
+    distinct = distinct_texts(text)
     if distinct.is_empty():
         return text
     answers = pl.Series([convert(value) for value in distinct.to_list()], dtype=pl.String)
@@ -137,7 +141,10 @@ class Column:
 
     def is_empty(self) -> pl.Series:
         """Cells that the file left empty, as opposed to refused or absent ones."""
-        return self.text.is_null() & ~self.is_kind(Kind.REFUSED, Kind.ABSENT)
+        return ~self.is_filled() & ~self.is_kind(Kind.REFUSED, Kind.ABSENT)
+
+    def is_filled(self) -> pl.Series:
+        return self.text.is_not_null() if self.text.has_nulls() else self.kind == self.kind
 
     def put(self, where: pl.Series, text: pl.Series | str | None, kind: Kind | pl.Series | None = None) -> Column:
         """This column with `text`, and `kind` if given, in the cells that the null-free mask selects."""

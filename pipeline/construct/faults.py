@@ -8,6 +8,8 @@ from pipeline.table import Column, Kind, Table
 
 def refuse(table: Table, name: str, read: Column, faults: pl.Series, context: Context, report: Report) -> Column:
     """`read` without its unreadable cells, each of which is a row error or, under `skipCell`, a warning."""
+    if faults.null_count() == len(faults):
+        return read
     unreadable = faults.is_not_null()
     if context.config.on_row_error == "skipCell":
         report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.")

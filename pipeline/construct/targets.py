@@ -19,8 +19,8 @@ class Target:
     def is_family_level(self, types: pl.Series, context: Context) -> pl.Series:
         """For each row, whether its type keeps this property on the family."""
         labels = context.vocabulary.labels
-        present = types.drop_nulls().unique()
-        on_family = [path for path in present if (own := labels(path).live(self.prop.slug)) and own.level == "family"]
+        paths = context.vocabulary.types
+        on_family = [path for path in paths if (own := labels(path).live(self.prop.slug)) and own.level == "family"]
         return is_one_of(types, on_family)
 
 

@@ -20,7 +20,7 @@ def predecessors(before: Table, after: Table) -> dict[str, str | None]:
 def changed_cells(old: Column | None, new: Column) -> pl.Series | None:
     """None when the two share their cells, which is the usual case and costs nothing to tell."""
     if old is None:
-        return new.text.is_not_null()
+        return new.is_filled()
     if new.text is old.text and new.kind is old.kind:
         return None
     became_boolean = new.is_kind(Kind.BOOLEAN) != old.is_kind(Kind.BOOLEAN)

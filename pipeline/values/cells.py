@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from pipeline.names import quote
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, repeated
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, repeated
 
 # No number, date or measurement is longer. This also bounds the work that a pattern can do on a cell.
 LONGEST_VALUE = 400
 SEVERAL_VALUES = "is a list, but this property holds one value. Keep one of them."
-UNKNOWN_SCHEMA = pl.Schema({"index": pl.UInt32(), "value": pl.String()})
+NONE_UNKNOWN = pl.DataFrame(schema={"index": pl.UInt32, "value": pl.String})
 
 
 class Unreadable(Exception):
@@ -22,7 +22,7 @@ class Unreadable(Exception):
 class Parsed:
     column: Column
     faults: pl.Series  # why each unreadable cell is so, and null elsewhere
-    unknown: pl.DataFrame = field(default_factory=UNKNOWN_SCHEMA.to_frame)  # options that were refused
+    unknown: pl.DataFrame = field(default_factory=NONE_UNKNOWN.clone)  # options that were refused
 
     @classmethod
     def faultless(cls, column: Column) -> "Parsed":
@@ -45,6 +45,8 @@ class Parser:
 
 def spread(text: pl.Series, distinct: pl.Series, answers: pl.Series) -> pl.Series:
     """Each cell's answer, given those of the distinct texts."""
+    if not answers.has_nulls() and answers.equals(distinct):
+        return text
     return text.replace_strict(distinct, answers, default=None, return_dtype=pl.String)
 
 
@@ -57,10 +59,11 @@ def parse_column(column: Column, parser_for: Callable[[Kind], Parser]) -> Parsed
     """Each cell in canonical form or, where it cannot be read, as it was and with a fault."""
     result = column
     faults = repeated(None, len(column))
-    filled = column.text.is_not_null()
-    for kind in column.kind.filter(filled).unique().to_list():
-        parser = parser_for(Kind(kind))
-        pending = filled & column.is_kind(kind)
+    filled = column.is_filled()
+    for kind in Kind:
+        if not (pending := filled & column.is_kind(kind)).any():
+            continue
+        parser = parser_for(kind)
         if parser.settled and kind != Kind.RAW:
             settled = pending & column.text.str.contains(parser.settled)
             if kind != parser.kind:
@@ -68,14 +71,16 @@ def parse_column(column: Column, parser_for: Callable[[Kind], Parser]) -> Parsed
             pending = pending & ~settled
         if pending.any():
             answers, problems = _parse_texts(only(column.text, pending), parser)
-            result = result.put(answers.is_not_null(), answers, parser.kind)
+            result = result.put(pending if problems is None else answers.is_not_null(), answers, parser.kind)
             faults = faults if problems is None else problems.zip_with(pending, faults)
     return Parsed(result, faults)
 
 
 def _parse_texts(text: pl.Series, parser: Parser) -> tuple[pl.Series, pl.Series | None]:
-    distinct = text.drop_nulls().unique()
+    distinct = distinct_texts(text)
     answers = parser.parse_plain(distinct)
+    if not answers.has_nulls():
+        return spread(text, distinct, answers), None
     rest = answers.is_null().arg_true()
     parsed: list[str | None] = []
     problems: dict[str, str] = {}

@@ -8,7 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from pipeline.table import number_text
-from pipeline.values.cells import Unreadable, only
+from pipeline.values.cells import Unreadable
 
 # A number's sign and digits, loosely: `readings` decides whether its marks make sense.
 SIGN = r"[-+−–]"
@@ -106,8 +106,10 @@ class DecimalRule:
             is_sure = mark == self.mark or (mark == "." and self.assumes_point)
             lengths = [f"1,{_PLAIN_DIGITS}"] if is_sure else ["1,2", f"4,{_PLAIN_DIGITS}"]
             fractions += [f"[{mark}][0-9]{{{length}}}" for length in lengths]
-        is_plain = text.str.contains(rf"^-?[0-9]{{1,{_PLAIN_DIGITS}}}(?:{'|'.join(fractions)})?$").fill_null(False)
-        return only(text, is_plain).str.replace(",", ".", literal=True)
+        is_plain = pl.first().str.contains(rf"^-?[0-9]{{1,{_PLAIN_DIGITS}}}(?:{'|'.join(fractions)})?$")
+        return (
+            text.to_frame().select(pl.when(is_plain).then(pl.first().str.replace(",", ".", literal=True))).to_series()
+        )
 
 
 def plain_text(plain: pl.Series, precision: int | None, factor: Decimal | None = None) -> pl.Series:

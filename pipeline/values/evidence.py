@@ -37,8 +37,12 @@ class Evidence:
     def add_dates(self, text: pl.Series) -> None:
         distinct = text.unique()
         candidates = distinct.filter(distinct.str.contains(r"(?:^|\s)[0-9]{1,2}[-/.]\s*[0-9]{1,2}[-/.]"))
-        # The time of day says nothing about the order, and would make every cell distinct.
-        for value in candidates.str.replace(r"[0-2]?[0-9](?::[0-5][0-9]){1,2}", "0:00").unique().to_list():
+        # The time of day says nothing about the order, and would make every cell distinct. Nor does the year,
+        # except on 29 February.
+        shapes = candidates.str.replace(r"[0-2]?[0-9](?::[0-5][0-9]){1,2}", "0:00")
+        any_year = shapes.str.replace(r"^(..[-/.]..[-/.])[1-9][0-9]{3}$", "${1}2000")
+        shapes = shapes.zip_with(shapes.str.contains(r"^(?:29.02|02.29)"), any_year)
+        for value in shapes.unique().to_list():
             written = written_date(value)
             if written and written.separator and written.readings:
                 self.date_separators.add(written.separator)
@@ -61,5 +65,6 @@ class Evidence:
 
 def _shapes(text: pl.Series) -> list[str]:
     """The distinct texts, with 1 for each digit but 0. Few are left, and their marks mean the same."""
-    distinct = text.filter(text.str.len_chars() <= LONGEST_VALUE).unique()
-    return distinct.str.replace_many(_OTHER_DIGITS, ["1"] * len(_OTHER_DIGITS)).unique().to_list()
+    distinct = pl.first().filter(pl.first().str.len_chars() <= LONGEST_VALUE).unique()
+    shapes = distinct.str.replace_many(_OTHER_DIGITS, ["1"] * len(_OTHER_DIGITS)).unique()
+    return text.to_frame().select(shapes).to_series().to_list()

@@ -7,6 +7,7 @@ from decimal import Context, Decimal
 
 import polars as pl
 
+from pipeline.table import number_text
 from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, only
 from pipeline.values.decimals import (
     DIGITS,
@@ -14,6 +15,7 @@ from pipeline.values.decimals import (
     DecimalRule,
     Readings,
     bounded_text,
+    decimal_text,
     plain_text,
     readings,
     settled_pattern,
@@ -24,6 +26,7 @@ from pipeline.values.units import UNITS, Unit, find_unit, symbols_of
 _SIGNIFICANT_DIGITS = 3
 _EXACT = Context(prec=2 * LONGEST_VALUE)
 _FRACTION_DIGITS = Context(prec=15)
+_FIXED = pl.Decimal(38, 16)
 _GLYPHS = "¼-¾⅐-⅞"
 _GLYPH = re.compile(f" ?[{_GLYPHS}]")
 _UNIT = r"\s*(?P<unit>[A-Za-z]+\.?|[\"'″′”“’]{1,2})?"
@@ -115,8 +118,27 @@ class MeasurementParser(Parser):
             if unit is None or unit.family != self._target.family:
                 continue
             target = self._target if self._converts else unit
+            where = symbols == symbol
             if is_exact(unit, target):
-                where = symbols == symbol
                 converted = plain_text(only(numbers, where), self._precision, unit.size / target.size)
-                answers = (converted + f" {target.symbol}").zip_with(where, answers)
+            elif target.metric:
+                converted = _from_imperial(only(numbers, where), unit.size / target.size, self._precision)
+            else:
+                continue
+            answers = (converted + f" {target.symbol}").zip_with(where, answers)
         return answers
+
+
+def _from_imperial(plain: pl.Series, factor: Decimal, precision: int | None) -> pl.Series:
+    """What `convert` gives, where the product fits Polars' fixed-point numbers exactly. Null for the rest."""
+    short = only(plain, plain.str.contains(r"^-?[0-9]{1,9}(?:\.[0-9]{1,4})?$"))
+    product = pl.select(pl.lit(short).cast(_FIXED) * pl.lit(number_text(factor)).cast(_FIXED)).to_series()
+    exact = pl.lit(product)
+    if precision is not None:
+        return decimal_text(exact.round(precision, "half_away_from_zero"))
+    smallest = 10 ** (_SIGNIFICANT_DIGITS - 1)
+    by_size = (
+        pl.when(exact.abs() * 10**decimals >= smallest).then(exact.round(decimals, "half_away_from_zero"))
+        for decimals in range(2 * _SIGNIFICANT_DIGITS)
+    )
+    return decimal_text(pl.coalesce(by_size))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from pipeline.config.schema import Option
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind
-from pipeline.values.cells import UNKNOWN_SCHEMA, caseless, spread
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts
+from pipeline.values.cells import NONE_UNKNOWN, caseless, spread
 
 
 class OptionIndex:
@@ -27,16 +27,18 @@ class OptionIndex:
 
     def to_keys(self, column: Column, kind: Kind, keep_unknown: bool) -> tuple[Column, pl.DataFrame]:
         """The cells as keys, and a row for each unknown or archived member. A multi-select must be split already."""
-        distinct = column.text.drop_nulls().unique()
+        distinct = distinct_texts(column.text)
         texts = distinct.to_list()
         matches = [self._match(text, keep_unknown) for text in texts]
         keys = [key for key, _ in matches]
         unknown = _rows_with(column, {text: names for text, (_, names) in zip(texts, matches, strict=True) if names})
         answers = column.text if keys == texts else spread(column.text, distinct, pl.Series(keys, dtype=pl.String))
+        if unknown.is_empty():
+            return column.put(column.is_filled(), answers, kind), unknown
         matched = answers.is_not_null()
         if keep_unknown and kind != Kind.LIST:
             matched = matched.scatter(unknown["index"], False)
-        refused = column.text.is_not_null() & answers.is_null()
+        refused = column.is_filled() & answers.is_null()
         return column.put(matched, answers, kind).put(refused, None, Kind.REFUSED), unknown
 
     def _match(self, text: str, keep_unknown: bool) -> tuple[str | None, list[str]]:
@@ -55,8 +57,8 @@ class OptionIndex:
 
 def _rows_with(column: Column, unknown: dict[str, list[str]]) -> pl.DataFrame:
     if not unknown:
-        return UNKNOWN_SCHEMA.to_frame()
+        return NONE_UNKNOWN
     pairs = [(text, member) for text, members in unknown.items() for member in members]
     members = pl.DataFrame(pairs, schema={"text": pl.String, "value": pl.String}, orient="row")
     cells = column.text.to_frame("text").with_row_index()
-    return cells.join(members, on="text", maintain_order="left_right").select(UNKNOWN_SCHEMA.names())
+    return cells.join(members, on="text", maintain_order="left_right").select(NONE_UNKNOWN.columns)

@@ -143,7 +143,7 @@ class ValueReader:
             return MeasurementParser(rule if kind == Kind.RAW else _TYPED_RULE, target, bare, precision, converts=final)
 
         parsed = parse_column(column, parser_for)
-        if parsed.column.text is not column.text:
+        if parsed.column is not column and (not stated or column.is_kind(Kind.NUMBER).any()):
             is_bare = column.is_kind(Kind.NUMBER) if stated else column.text.str.contains(BARE)
             if (is_bare & parsed.faults.is_null()).any():
                 header = column.header or name

@@ -20,6 +20,8 @@ def read_url(column: Column) -> Parsed:
 
 def read_single(column: Column) -> Parsed:
     """Text that names one thing, so that a list of several is a fault."""
+    if not column.is_kind(Kind.LIST).any():
+        return Parsed.faultless(column)
     several = column.text.str.contains(MEMBER_SEPARATOR, literal=True).fill_null(False)
     return _refusing(column, several, SEVERAL_VALUES)
 

@@ -1,8 +1,13 @@
+import random
+
+import polars as pl
 import pytest
 
 from pipeline.issues import Report
-from pipeline.table import Kind
-from pipeline.values.units import check_unit
+from pipeline.table import Kind, number_text
+from pipeline.values.decimals import DecimalRule
+from pipeline.values.measurements import MeasurementParser
+from pipeline.values.units import UNITS, check_unit
 from tests.pipeline.values.support import column_of, fault, prop, reader_with, texts
 
 MM, KG = prop("measurement", unit="mm"), prop("measurement", unit="kg")
@@ -90,3 +95,15 @@ def test_extracting_neither_converts_nor_rounds():
     rounded = prop("measurement", unit="mm", precision=0)
     parsed = reader_with().extract_units("width", column_of(["15.70 INCH", "4.25cm", "12.5"]), rounded, Report())
     assert parsed.column.text.to_list() == ["15.7 in", "4.25 cm", "12.5 mm"]
+
+
+@pytest.mark.parametrize("precision", [None, 2])
+@pytest.mark.parametrize(("unit", "target"), [("in", "mm"), ("ft", "km"), ("oz", "kg"), ("lb", "mg")])
+def test_converting_a_column_agrees_with_converting_each_value(unit, target, precision):
+    chance = random.Random(3)
+    sizes = [chance.randint(-(10**digits), 10**digits) for digits in chance.choices(range(10), k=1_000)]
+    texts = [f"{number_text(size / 10 ** chance.randrange(6))} {unit}" for size in sizes]
+    parser = MeasurementParser(DecimalRule("."), UNITS[target], UNITS[target], precision, converts=True)
+    quick = {text: answer for text, answer in zip(texts, parser.parse_plain(pl.Series(texts)), strict=True) if answer}
+    assert len(quick) > 300
+    assert quick == {text: parser.parse(text) for text in quick}
