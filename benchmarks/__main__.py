@@ -4,12 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import loads, pages, preprocessor, review
+from benchmarks import loads, pages, peers, preprocessor, review
 from benchmarks.harness import Workload
 
 BENCHMARKS = {
     run.__name__: run
     for run in (
+        peers.peers,
         loads.six_steps,
         loads.all_steps,
         loads.million,

@@ -38,11 +38,11 @@ def is_fallback(slug: pl.Expr) -> pl.Expr:
     return pl.col("fallback").str.contains("," + slug + ",", literal=True).fill_null(False)
 
 
-def make_drafts(table: Table, context: Context, catalog: Catalog) -> pl.DataFrame:
-    """`table` holds constructed rows, none of them skipped."""
+def make_drafts(table: Table, context: Context, stored_parents: pl.Series | None) -> pl.DataFrame:
+    """`table` holds constructed rows, none of them skipped. `stored_parents` is what `find_parents` gave for it."""
     stored = targets(table, context)
     own = [target for target in stored if target.root == context.config.root]
-    parts = _entity_drafts(table, own, context, catalog)
+    parts = _entity_drafts(table, own, context, stored_parents)
     for root in context.vocabulary.member_types:
         parts.append(_member_drafts(table, root, [target for target in stored if target.root == root], context))
     return pl.concat([DRAFT_SCHEMA.to_frame(), *parts], how="diagonal_relaxed").with_columns(
@@ -69,7 +69,9 @@ def _text(table: Table, name: str) -> pl.Series:
     return table[name].text if name in table else repeated(None, table.height)
 
 
-def _entity_drafts(table: Table, stored: list[Target], context: Context, catalog: Catalog) -> list[pl.DataFrame]:
+def _entity_drafts(
+    table: Table, stored: list[Target], context: Context, parents: pl.Series | None
+) -> list[pl.DataFrame]:
     def drafts(rows: Table, role: str, ids: pl.Series, name_column: str = "") -> pl.DataFrame:
         types = rows[TYPE_PATH].text
         columns = {}
@@ -96,10 +98,7 @@ def _entity_drafts(table: Table, stored: list[Target], context: Context, catalog
                 parent=options[FAMILY_ID].text
             ),
         ]
-    types = flat[TYPE_PATH].text
-    if context.config.root == "item" and any(target.is_family_level(types, context).any() for target in stored):
-        # A flat row may name a stored option, whose family keeps the family-level values.
-        parents = _stored_parents(_text(flat, FEDERATED_ID), catalog)
+    if parents is not None:
         options, flat = flat.filter(parents.is_not_null()), flat.filter(parents.is_null())
         families = drafts(options, FAMILY, parents.drop_nulls()).filter(pl.col("patch") != NO_VALUES)
         parts += [
@@ -109,7 +108,13 @@ def _entity_drafts(table: Table, stored: list[Target], context: Context, catalog
     return [*parts, drafts(flat, FLAT, _text(flat, FEDERATED_ID), NAME)]
 
 
-def _stored_parents(ids: pl.Series, catalog: Catalog) -> pl.Series:
+def find_parents(table: Table, context: Context, catalog: Catalog) -> pl.Series | None:
+    """A flat row may name a stored option, whose family keeps the family-level values. None where that cannot be."""
+    is_flat = _text(table, FAMILY_ID).is_null()
+    ids, types = _text(table, FEDERATED_ID).filter(is_flat), table[TYPE_PATH].text.filter(is_flat)
+    own = [target for target in targets(table, context) if target.root == "item"]
+    if not any(target.is_family_level(types, context).any() for target in own):
+        return None
     options = catalog.fetch("item", ids).filter(pl.col("parent") != "")
     return ids.replace_strict(options["id"], options["parent"], default=None, return_dtype=pl.String)
 

@@ -11,7 +11,7 @@ from pipeline.catalog.archived import archived_named
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.compare import Comparison
-from pipeline.catalog.drafts import FAMILY, MEMBER, make_drafts, roster
+from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, roster
 from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.guards import hold_reasons
 from pipeline.catalog.members import absent_members, may_delete, without_protected
@@ -24,7 +24,7 @@ from pipeline.issues import ERROR, Report
 from pipeline.results.issue_list import error_rows
 from pipeline.runner import Runner
 from pipeline.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID
-from pipeline.table import is_one_of
+from pipeline.table import Table, is_one_of
 from pipeline.threads import map_ahead
 
 COMPARE = "Compare"
@@ -57,20 +57,27 @@ class Planner:
             return self._finish(writer)
 
     def _draft(self, constructed: int, spool: Spool) -> None:
-        context = self.runner.context
-        results = self.runner.results
-        for table in map_ahead(partial(results.table, constructed), range(len(results.steps[constructed].chunks))):
+        context, results = self.runner.context, self.runner.results
+        tables = map_ahead(partial(results.table, constructed), range(len(results.steps[constructed].chunks)))
+        # The catalog is asked on this thread, which has the database connection.
+        inputs = ((rows, context, find_parents(rows, context, self.catalog)) for rows in map(self._take_note, tables))
+        for drafts in map_ahead(lambda given: make_drafts(*given), inputs):
             self.runner.watcher.progress(COMPARE, 0)
-            self._targets = targets(table, context)
-            self._clearable |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
-            self._headers = {name: column.header for name, column in table.columns.items() if column.header}
-            own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
-            self._headers[""] = self._headers.get(own_id, own_id)
-            self._ids += [table[name].text for name in ID_COLUMNS if name in table]
-            if context.config.loads_assortments:
-                self._rosters.append(roster(table))
-            skipped = is_one_of(table.rows, self.runner.skipped)
-            spool.add(make_drafts(table.filter(~skipped) if skipped.any() else table, context, self.catalog))
+            spool.add(drafts)
+
+    def _take_note(self, table: Table) -> Table:
+        """Keep what Compare needs to know of every row, and return those that are not skipped."""
+        context = self.runner.context
+        self._targets = targets(table, context)
+        self._clearable |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
+        self._headers = {name: column.header for name, column in table.columns.items() if column.header}
+        own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
+        self._headers[""] = self._headers.get(own_id, own_id)
+        self._ids += [table[name].text for name in ID_COLUMNS if name in table]
+        if context.config.loads_assortments:
+            self._rosters.append(roster(table))
+        skipped = is_one_of(table.rows, self.runner.skipped)
+        return table.filter(~skipped) if skipped.any() else table
 
     def _compare_until_stable(self, spool: Spool) -> tuple[ChangeWriter, pl.DataFrame]:
         """A row that fails here takes its family's values, its memberships and references to it along."""
