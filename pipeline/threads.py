@@ -1,7 +1,7 @@
 """Working ahead on the next chunks. Polars lets go of the interpreter's lock, so this fills a second core."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ Made = TypeVar("Made")
 AT_ONCE = 2
 
 
-def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Iterator[Made]:
+def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Generator[Made, None, None]:
     """`map`, in order. Close it to wait for what is still in the works."""
     with ThreadPoolExecutor(AT_ONCE) as pool:
         pending: deque[Future[Made]] = deque()

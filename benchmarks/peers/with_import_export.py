@@ -17,7 +17,7 @@ from import_export import instance_loaders, resources  # noqa: E402
 
 dataset = tablib.Dataset().load(Path(feed).read_text(encoding="utf-8"), format="csv")
 dataset.headers = key, *others = [header.lower().replace(" ", "_") for header in dataset.headers]
-fields = {key: models.TextField(unique=True), **{name: models.TextField() for name in others}}
+fields: dict[str, object] = {key: models.TextField(unique=True), **{name: models.TextField() for name in others}}
 meta = type("Meta", (), {"app_label": "import_export", "db_table": "products"})
 product = type("Product", (models.Model,), {"__module__": __name__, "Meta": meta, **fields})
 with connection.schema_editor() as editor:

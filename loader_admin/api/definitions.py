@@ -117,7 +117,9 @@ class AdapterViewSet(DefinitionViewSet):
     write_role = Role.OPERATOR
     filterset_fields = ["name"]
     search_fields = ["name"]
-    definition_of = staticmethod(adapters.definition_of)
+
+    def definition_of(self, row: models.Adapter) -> Adapter:
+        return adapters.definition_of(row)
 
     def save(self, definition: Adapter, row: models.Adapter | None) -> models.Adapter:
         return adapters.save_adapter(definition, self.request.user, row)

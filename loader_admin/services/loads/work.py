@@ -45,7 +45,7 @@ class Load:
             runner = self._under_current_schema(runner)
             last = last_load(self.process.config_id)
             folder, config_id = self.attempt.changes_folder, self.process.config_id or 0
-            changes = Planner(runner, StoredCatalog(), folder, config_id, last and changes_of(last)).plan()
+            changes = Planner(runner, StoredCatalog(), folder, config_id, changes_of(last) if last else None).plan()
             reasons = changes.summary["holdReasons"]
             if self.process.approved_at:
                 if changes.digest() != self.process.digest:
@@ -66,7 +66,7 @@ class Load:
         preprocessor = runner.context.config.preprocessor
         self.attempt.progress(PREPROCESSOR if has_called else PARSE, 0)
         with on_disk(feed.file.name) as path:
-            Intake(runner, path, feed.filename, preprocessor and Calls(self.attempt, preprocessor)).run()
+            Intake(runner, path, feed.filename, Calls(self.attempt, preprocessor) if preprocessor else None).run()
         if first_call := self.process.calls.first():
             step = next(step for step in runner.results.steps if step.name == PREPROCESSOR)
             step.seconds = (timezone.now() - first_call.sent_at).total_seconds()  # the waits for callbacks too
