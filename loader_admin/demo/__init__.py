@@ -22,6 +22,9 @@ LOADS = (
     ("Furniture price list", "furniture-week-2.csv"),
     ("Tannhof Wohnen", "tannhof-preisliste.csv"),
     ("Juniper Wick Lighting", "juniper-wick-price-list.xlsx"),
+    ("Knitwear shades", "knitwear-shades.csv"),
+    ("Knitwear line plan", "line-plan-1.csv"),
+    ("Knitwear line plan", "line-plan-2.csv"),
 )
 
 

@@ -34,6 +34,23 @@ entityTypes:
       - {slug: salesText, label: Sales Text, type: text}
   - {path: "item:home:furniture", label: Furniture}
   - {path: "item:home:lighting", label: Lighting}
+  - path: item:knitwear
+    label: Knitwear
+    properties:
+      - {slug: yarnBlend, label: Yarn Blend, type: string, level: family}
+      - {slug: knitShade, label: Knit Shade, type: reference, target: color}
+      - {slug: ticketPrice, label: Ticket Price, type: number, precision: 2}
+  - path: assortment-item
+    properties:
+      - {slug: forecastUnits, label: Forecast Units, type: number, precision: 0}
+  - path: project-item
+    properties:
+      - {slug: deliveryWave, label: Delivery Wave, type: string}
+projects:
+  - {identifier: first-frost, name: First Frost}
+assortments:
+  - {identifier: first-frost-europe, name: Europe, project: first-frost}
+  - {identifier: first-frost-north-america, name: North America, project: first-frost}
 loaderConfigs:
   - name: Furniture price list
     loadType: [ITEM]
@@ -58,6 +75,25 @@ loaderConfigs:
     federatedMappings: {federatedId: Item No., typePath: "item:home:lighting"}
     propertiesToRemove: [Item No.]
     onRowError: skipCell
+  - name: Knitwear shades
+    loadType: [COLOR]
+    federatedMappings: {federatedId: Code, typePath: color}
+    propertiesToRemove: [Code]
+  - name: Knitwear line plan
+    loadType: [ITEM, PROJECT_ITEM, ASSORTMENT]
+    federatedMappings:
+      itemFamilyFederatedId: Style
+      name: Style Name
+      itemOptionFederatedId: SKU
+      optionName: Colorway
+      typePath: item:knitwear
+    propertiesToRemove: [Style, Style Name, SKU, Colorway]
+    assortmentSplit:
+      fieldToSplitOn: Market
+      values:
+        - {value: Europe, assortmentIdentifier: first-frost-europe}
+        - {value: North America, assortmentIdentifier: first-frost-north-america}
+    guards: {maxChangePercent: {ticketPrice: 30}}
 adapters:
   - name: Tannhof Wohnen
     typePath: item:home
