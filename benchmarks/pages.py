@@ -1,10 +1,13 @@
 """Pages of a running console."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.harness import Workload, milliseconds
+from benchmarks.harness import Site, Workload, milliseconds
 from benchmarks.loads import ROWS
+
+_STEP = 5
 
 
 def feed_page(workload: Workload) -> Iterator[tuple[str, str]]:
@@ -25,3 +28,24 @@ def feed_page(workload: Workload) -> Iterator[tuple[str, str]]:
         for format in ("csv", "jsonl"):
             export = partial(client.get, f"{page}export/", params={"format": format})
             yield f"Its export as {format}", milliseconds(export, times=1)
+
+
+def catalog_pages(site: Site) -> Iterator[tuple[str, str]]:
+    """For a site that has had a load. The process that is shown is its last."""
+    with site.console() as client:
+        process = f"processes/{client.get('api/v1/loader-processes/').json()['results'][0]['id']}/"
+        first = client.get("api/v1/entities/", params={"pageSize": 1}).json()
+        entity, catalog = first["results"][0], f"Catalog of {first['count']:,} items"
+        pages: dict[str, tuple[str, dict[str, str] | None]] = {
+            f"{catalog}, first page": ("catalog/", None),
+            f"{catalog}, last page": ("catalog/", {"before": f"item {chr(sys.maxunicode)}"}),
+            "A search for one id": ("catalog/", {"search": entity["federatedId"]}),
+            "A search for a word of a name": ("catalog/", {"search": entity["name"].split()[0]}),
+            "A search with no match": ("catalog/", {"search": "no-such-word"}),
+            "An item's page": ("catalog/entity/", {"id": entity["federatedId"]}),
+            "The list of processes": ("processes/", None),
+            "The load's page": (process, None),
+            "A step's page": (f"{process}steps/{_STEP}/", None),
+        }
+        for what, (url, query) in pages.items():
+            yield what, milliseconds(partial(client.get, url, params=query))

@@ -73,9 +73,10 @@ class EntityFilter(forms.Form):
         if given.get("parent"):
             conditions &= entity_filters.options_of(given["parent"])
         if not self.errors:
+            candidates = entity_filters.items_with_rare_word(given["search"]) if of_members else None
             try:
                 self.selection = Selection(
-                    self.schema, self.type_path, given["assortment"], given["project"], conditions
+                    self.schema, self.type_path, given["assortment"], given["project"], conditions, candidates
                 )
             except Refused as error:
                 self.add_error("project" if given["project"] else "assortment", str(error))
@@ -83,10 +84,10 @@ class EntityFilter(forms.Form):
     def page(self, size: int) -> tuple[Page, str | None, str | None]:
         """The page asked for, and the query strings of the previous and the next."""
         page = self.selection.page(size, self.cleaned_data["after"], self.cleaned_data["before"])
-        if not page.keys:
+        if page.keys.is_empty():
             return page, self.query_string() if page.has_previous or page.has_next else None, None
-        previous = self.query_string(before=page.keys[0]) if page.has_previous else None
-        return page, previous, self.query_string(after=page.keys[-1]) if page.has_next else None
+        previous = self.query_string(before=Key(*page.keys.row(0))) if page.has_previous else None
+        return page, previous, self.query_string(after=Key(*page.keys.row(-1))) if page.has_next else None
 
     def query_string(self, **changes: str | Key) -> str:
         """These filters from their first page, or from the key given as `after` or `before`."""

@@ -1,13 +1,15 @@
 """Finding entities. Everything is paged by key, so a page costs the same at any depth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import polars as pl
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from loader_admin.models import Record, RecordCount
 from loader_admin.services.errors import Refused
+from loader_admin.services.records import is_among, texts_of
 from pipeline.names import did_you_mean, quote
 from pipeline.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
 from pipeline.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
@@ -27,7 +29,7 @@ class Key(NamedTuple):
 
 
 class Page(NamedTuple):
-    keys: list[Key]
+    keys: pl.DataFrame  # `id` and `scope`
     has_previous: bool
     has_next: bool
     total: int | None  # None where a filter matches more than MOST_COUNTED
@@ -42,6 +44,8 @@ class Selection:
     assortment: str = ""
     project: str = ""
     conditions: Q = field(default_factory=Q)
+    # If known, the only members that can meet the conditions.
+    candidates: pl.Series | None = None
 
     def __post_init__(self) -> None:
         _check_exists("type", self.type_path, list(self.schema.types))
@@ -68,18 +72,18 @@ class Selection:
 
     def page(self, size: int, after: Key | None = None, before: Key | None = None) -> Page:
         found = self._keys(size + 1, before or after, backwards=bool(before))
-        keys, has_more = sorted(found[:size]), len(found) > size
+        keys, has_more = found.head(size).sort("id", "scope"), len(found) > size
         if before:
             return Page(keys, has_more, True, self._total())
         return Page(keys, bool(after), has_more, self._total() if after or has_more else len(keys))
 
-    def batches(self, size: int) -> Iterator[list[Key]]:
+    def batches(self, size: int) -> Iterator[pl.DataFrame]:
         after = None
-        while keys := self._keys(size, after):
+        while not (keys := self._keys(size, after)).is_empty():
             yield keys
-            after = keys[-1]
+            after = Key(*keys.row(-1))
 
-    def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> list[Key]:
+    def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> pl.DataFrame:
         """Only keys are asked for, so that the covering index answers without reading any record."""
         found = []
         for scope in self._scopes():
@@ -87,8 +91,8 @@ class Selection:
             if start:
                 beyond, tie_is_beyond = ("lt", scope < start.scope) if backwards else ("gt", scope > start.scope)
                 records = records.filter(**{f"federated_id__{beyond}{'e' * tie_is_beyond}": start.federated_id})
-            found += [Key(each, scope) for each in records.values_list("federated_id", flat=True)[:limit]]
-        return sorted(found, reverse=backwards)[:limit]
+            found.append(texts_of(records[:limit], id="federated_id").with_columns(scope=pl.lit(scope)))
+        return pl.concat(found).sort("id", "scope", descending=backwards).head(limit)
 
     def _total(self) -> int | None:
         if not self.conditions and not self.member_scope:
@@ -108,8 +112,12 @@ class Selection:
         if not self.member_scope:
             return records
         # Starting from the members spares a small assortment a walk through every item.
-        is_selected = Exists(records.filter(federated_id=OuterRef("federated_id")))
-        return Record.objects.filter(is_selected, scope=self.member_scope)
+        members = Record.objects.filter(scope=self.member_scope)
+        if self.candidates is not None:
+            members = members.filter(is_among("federated_id", self.candidates))
+        if not self.conditions and self.type_path == scope:
+            return members
+        return members.filter(Exists(records.filter(federated_id=OuterRef("federated_id"))))
 
 
 def totals(schema: Schema) -> dict[str, int]:
@@ -117,13 +125,6 @@ def totals(schema: Schema) -> dict[str, int]:
     counts = list(RecordCount.objects.values_list("type_path", "count"))
     paths = [path for path in schema.types if root_of(path) not in MEMBER_TYPES]
     return {path: sum(count for counted, count in counts if is_within(counted, path)) for path in paths}
-
-
-def records_at(keys: Sequence[Key]) -> Iterator[QuerySet[Record]]:
-    """One query for each scope."""
-    for scope in {key.scope for key in keys}:
-        ids = [key.federated_id for key in keys if key.scope == scope]
-        yield Record.objects.filter(scope=scope, federated_id__in=ids)
 
 
 def _check_exists(noun: str, name: str, names: list[str]) -> None:

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.entities import IS_OPTION
 from loader_admin.services.errors import Refused
+from loader_admin.services.records import is_among, texts_of
 from pipeline.catalog import stored
 from pipeline.config.schema import LIST_TYPES, TEXT_TYPES, Property
 from pipeline.config.source import Source
@@ -19,13 +20,28 @@ from pipeline.table import MEMBER_SEPARATOR, Column
 from pipeline.values.reader import ValueReader
 
 _SAME_LINE = r"[^\n]*"
+# A word that more items have than this is found sooner by walking through the members.
+RARE = 20_000
 
 
 def with_words(text: str, or_in_family: bool = False) -> Q:
     """Every word is in the id or the name, or else in those of an option's family."""
-    words = [Q(search__contains=word) for word in clean_value(text).lower().split()]
     family = Record.objects.filter(scope="item", federated_id=OuterRef("parent"))
-    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in words))
+    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in _words(text)))
+
+
+def items_with_rare_word(text: str) -> pl.Series | None:
+    """The ids that one rare word finds, with their options. One pass over the index spares a look at each member."""
+    for word in _words(text):
+        ids = texts_of(Record.objects.filter(word, scope="item")[: RARE + 1], id="federated_id")["id"]
+        if len(ids) <= RARE:
+            options = Record.objects.filter(IS_OPTION, is_among("parent", ids))
+            return ids.append(texts_of(options, id="federated_id")["id"])
+    return None
+
+
+def _words(text: str) -> list[Q]:
+    return [Q(search__contains=word) for word in clean_value(text).lower().split()]
 
 
 def written_by(loader: LoaderConfig) -> Q:

@@ -1,13 +1,14 @@
 """Entities as a file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 import polars as pl
 
 from loader_admin.models import Record
-from loader_admin.services.entities import IS_OPTION, Key, Selection, records_at
+from loader_admin.services.entities import IS_OPTION, Selection
 from loader_admin.services.errors import Refused
+from loader_admin.services.records import is_among, texts_of
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.export.entities import RECORD_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.export.tables import TABLE_FORMATS, TooLarge
@@ -39,30 +40,29 @@ def started(pieces: Iterable[bytes]) -> Iterator[bytes]:
         raise Refused(str(error)) from None
 
 
-def exported_records(selection: Selection, keys: Sequence[Key]) -> pl.DataFrame:
+def exported_records(selection: Selection, keys: pl.DataFrame) -> pl.DataFrame:
     """In the order of lists, with a member's own values laid over its item's."""
-    records = _frame(keys)
+    fields = {"type": "type_path", "name": "name", "parent": "parent", "data": "data"}
+    found = [_fetch(scope, part["id"], **fields) for (scope,), part in keys.group_by("scope")]
+    records = pl.concat([RECORD_SCHEMA.to_frame(), *found]).sort("id", "type")
     if not selection.member_scope:
         return records
-    members = _frame([Key(key.federated_id, selection.member_scope) for key in keys]).select("id", own="data")
+    members = _fetch(selection.member_scope, keys["id"], own="data")
     own = records.join(members, on="id", how="left", maintain_order="left")["own"].fill_null(NO_VALUES)
     return records.with_columns(data=laid_over(records["data"], own))
 
 
-def _frame(keys: Sequence[Key]) -> pl.DataFrame:
-    fields = ("federated_id", "type_path", "name", "parent", "data")
-    rows = [row for records in records_at(keys) for row in records.values_list(*fields)]
-    return pl.DataFrame(rows, schema=RECORD_SCHEMA, orient="row").sort("id", "type")
+def _fetch(scope: str, ids: pl.Series, **fields: str) -> pl.DataFrame:
+    return texts_of(Record.objects.filter(is_among("federated_id", ids), scope=scope), id="federated_id", **fields)
 
 
 def beside_families(records: pl.DataFrame) -> pl.DataFrame:
     """With the `family_name` and `family_data` of each option."""
-    families = _frame([Key(parent, "item") for parent in records["parent"].unique() if parent])
-    families = families.select(parent="id", family_name="name", family_data="data")
-    joined = records.join(families, on="parent", how="left", maintain_order="left")
+    families = _fetch("item", records["parent"].unique(), family_name="name", family_data="data")
+    joined = records.join(families, left_on="parent", right_on="id", how="left", maintain_order="left")
     return joined.with_columns(pl.col("family_data").fill_null(NO_VALUES))
 
 
 def _with_families(records: pl.DataFrame) -> pl.DataFrame:
-    parents = _OPTIONS.filter(parent__in=records.filter(parent="")["id"].to_list()).values_list("parent", flat=True)
+    parents = _OPTIONS.filter(is_among("parent", records.filter(parent="")["id"])).values_list("parent", flat=True)
     return beside_families(records).with_columns(is_family=is_one_of(records["id"], parents.distinct()))

@@ -7,6 +7,8 @@ from typing import Any
 import polars as pl
 from django.conf import settings
 from django.db import connection
+from django.db.models import BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
 
 from loader_admin.models import Record, RecordCount
 from pipeline.catalog.records import RECORD_SCHEMA
@@ -42,6 +44,19 @@ class StoredCatalog:
         while not (frame := _select(condition, last, *map(marker, reference_slugs))).is_empty():
             yield frame
             last = frame["pk"][-1]
+
+
+def is_among(column: str, ids: pl.Series) -> RawSQL:
+    """As the lookup `in`, but with one parameter, which spares Django its work on each id."""
+    among, wanted = _among(ids)
+    return RawSQL(f"{column} {among}", [wanted], output_field=BooleanField())
+
+
+def texts_of(records: QuerySet[Record], **fields: str) -> pl.DataFrame:
+    """A column for each keyword, from the text field that it names. No row passes through the ORM."""
+    with connection.cursor() as cursor:
+        cursor.execute(*records.values_list(*fields.values()).query.sql_with_params())
+        return pl.DataFrame(cursor.fetchall(), schema=dict.fromkeys(fields, pl.String), orient="row")
 
 
 def _among(ids: pl.Series) -> tuple[str, Any]:

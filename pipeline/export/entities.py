@@ -1,5 +1,6 @@
 """Stored records as JSON Lines, and as the rows of a table that loads back unchanged."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,12 +17,17 @@ from pipeline.table import is_one_of, repeated
 RECORD_SCHEMA = pl.Schema(dict.fromkeys(("id", "type", "name", "parent", "data"), pl.String()))
 
 # JSON allows these inside a string, but some readers of lines would break there.
-ON_ONE_LINE = {"\n": ""} | {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+_BREAKS = "\x85\u2028\u2029"
+ON_ONE_LINE = {"\n": ""} | {character: f"\\u{ord(character):04x}" for character in _BREAKS}
 
 
 def laid_over(data: pl.Series, own: pl.Series) -> pl.Series:
-    """Records' text with a member's own values in the place of its item's."""
-    return stored.edited(data, stored.differences(data, own, only_stated=True))
+    """Records' text with a member's own values last, and in the place of its item's."""
+    lines = (data.str.strip_suffix("\n}") + ",").replace(stored.NO_VALUES + ",", "{")
+    for marker in map(stored.marker, stored.members(own)["slug"].unique()):
+        without = lines.str.replace(re.escape(marker) + ".*", "")
+        lines = without.zip_with(own.str.contains(marker, literal=True), lines)
+    return data.zip_with(own == stored.NO_VALUES, lines + own.str.strip_prefix("{"))
 
 
 def json_objects(records: pl.DataFrame) -> pl.Series:
@@ -30,7 +36,9 @@ def json_objects(records: pl.DataFrame) -> pl.Series:
     for key, column in {FEDERATED_ID: "id", TYPE_PATH: "type", NAME: "name", "parent": "parent"}.items():
         pieces += [pl.lit(f'"{key}":'), stored.text_fragment(_filled(column)).fill_null("null"), pl.lit(",")]
     text = pl.concat_str(pl.lit("{"), *pieces, pl.lit('"properties":'), pl.col("data"), pl.lit("}"))
-    return records.select(text.str.replace_many(ON_ONE_LINE)).to_series()
+    # Line breaks are many and the other characters rare, and a search for one text is five times as quick.
+    lines = records.select(text.str.replace_all("\n", "", literal=True)).to_series()
+    return lines.str.replace_many(ON_ONE_LINE) if lines.str.contains(f"[{_BREAKS}]").any() else lines
 
 
 def write_json_lines(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:

@@ -1,5 +1,7 @@
 import json
+from itertools import combinations, product
 
+import polars as pl
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -7,6 +9,7 @@ from loader_admin.models import Record
 from loader_admin.services import exports
 from loader_admin.services.entities import Selection
 from loader_admin.services.schema import current_schema, remove_option, remove_property
+from pipeline.export.entities import laid_over
 from tests.loader_admin.catalog import load_rows, loader, stock_catalog
 from tests.loading import apply, issues, load
 
@@ -66,6 +69,17 @@ def test_a_members_values_are_laid_over_its_items():
     assert [each["properties"] for each in entities(project="fall")] == [{"materials": ["steel"], "price": 9}]
     assert [each["properties"]["forecast"] for each in entities(assortment="eu")] == [7]
     assert entities("item:product:kit", assortment="eu") == []
+
+
+def test_a_members_values_replace_only_those_that_it_has():
+    def text(values):
+        return "{\n" + ",\n".join(f'"{slug}":{value}' for slug, value in values.items()) + "\n}" if values else "{}"
+
+    subsets = [slugs for size in range(4) for slugs in combinations(("a", "ab", "c"), size)]
+    pairs = [(dict.fromkeys(item, 1), dict.fromkeys(own, 2)) for item, own in product(subsets, subsets)]
+    merged = laid_over(*(pl.Series(map(text, side)) for side in zip(*pairs, strict=True)))
+    found = [sorted(json.loads(each, object_pairs_hook=list)) for each in merged]
+    assert found == [sorted((item | own).items()) for item, own in pairs]
 
 
 @both_formats

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from loader_admin.models import Assortment, Project
+from loader_admin.services import entity_filters
 from loader_admin.templatetags.catalog import entity_url, home_url
 from tests.loader_admin.catalog import FAMILY, load_rows, loader, stock_catalog
 
@@ -41,7 +42,11 @@ def test_options_stand_under_their_family_with_their_own_values(client, europe):
     assert "forecast" not in client.get(home_url(Project.objects.get())).text
 
 
-def test_a_familys_name_finds_its_options_on_the_page_and_in_its_export(client, europe):
+@pytest.mark.parametrize("rare", [0, 1, 100])
+def test_a_familys_name_finds_its_options_on_the_page_and_in_its_export(client, europe, monkeypatch, rare):
+    monkeypatch.setattr(entity_filters, "RARE", rare)
+    assert ids_in(client.get(europe, {"search": "shirt"})) == ["F", "A-9", "F-1"]
+    assert ids_in(client.get(europe, {"search": "shirt nowhere"})) == []
     response = client.get(europe, {"search": "shirt red"})
     assert ids_in(response) == ["F", "F-1"]
     exported = client.get("/catalog/export/" + response.context["exports"]["CSV"]).getvalue()
