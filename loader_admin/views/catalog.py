@@ -61,7 +61,10 @@ def entity_detail(request: HttpRequest) -> HttpResponse:
     family = entities.filter(scope=scope, federated_id=entity.parent).first() if entity.parent else None
     values = _values(entity, family, schema)
     filled = {value["slug"] for value in values}
+    options = _options(entity, schema)
     properties = schema.properties(entity.type_path)
+    if options and options["options"]["rows"]:
+        properties = {slug: prop for slug, prop in properties.items() if prop.level == "family"}
     context = {
         "entity": entity,
         "schema": schema,
@@ -74,7 +77,7 @@ def entity_detail(request: HttpRequest) -> HttpResponse:
         "history": history_of(entity, request.GET.get("from", "")),
         "creator": LoaderConfig.objects.filter(pk=entity.creator_config_id).first(),
     }
-    return render(request, "catalog/detail.html", context | _options(entity, schema))
+    return render(request, "catalog/detail.html", context | options)
 
 
 def _options(entity: Record, schema: Schema) -> dict[str, Any]:

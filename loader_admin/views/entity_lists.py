@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from loader_admin.forms.entities import EntityFilter
-from loader_admin.services.entities import MOST_COUNTED, Key, Selection
+from loader_admin.services.entities import MOST_COUNTED, Selection
 from loader_admin.services.exports import beside_families, exported_records
 from pipeline.catalog.stored import members
 from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
@@ -43,7 +43,9 @@ def by_family(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return list(groups.values())
 
 
-def entity_table(selection: Selection, keys: list[Key], first: str = "", of_one_family: bool = False) -> dict[str, Any]:
+def entity_table(
+    selection: Selection, keys: pl.DataFrame, first: str = "", of_one_family: bool = False
+) -> dict[str, Any]:
     """What `catalog/table.html` draws."""
     schema = selection.schema
     records = beside_families(exported_records(selection, keys))
@@ -65,7 +67,13 @@ def entity_table(selection: Selection, keys: list[Key], first: str = "", of_one_
         }
         for record, fragments in zip(records.iter_rows(named=True), values, strict=True)
     ]
-    return {"schema": schema, "columns": columns, "rows": rows, "of_one_family": of_one_family}
+    return {
+        "schema": schema,
+        "columns": columns,
+        "rows": rows,
+        "of_one_family": of_one_family,
+        "shows_types": not of_one_family and len(schema.types_within(selection.type_path)) > 1,
+    }
 
 
 def _most_filled(properties: dict[str, Property], values: list[dict[str, str]], first: str) -> list[Property]:

@@ -96,3 +96,13 @@ def test_a_color_has_a_swatch(reader):
     load_rows("Colors", [{"federatedId": "C1", "name": "Sky", "hex": "#00A0FF"}], "color")
     for url in ("/catalog/?type=color", entity_url("color", "C1")):
         assert 'fill="#00a0ff"' in reader.get(url).text
+
+
+def test_a_family_lacks_only_values_of_its_own_level(reader):
+    assert reader.get(entity_url("item", "F")).context["unfilled"] == []
+    assert "Maker" in reader.get(entity_url("item", "F-1")).context["unfilled"]
+
+
+def test_types_are_shown_where_they_can_differ(reader):
+    assert "<th>Type</th>" in reader.get("/catalog/").text
+    assert "<th>Type</th>" not in reader.get("/catalog/", {"type": "item:product:kit"}).text
