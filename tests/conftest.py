@@ -1,4 +1,5 @@
 import shutil
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,7 @@ from django.contrib.auth.models import Group, User
 
 from tests.loading import BASE_SETUP, apply, configure
 from tests.mock_service import MockService
+from tests.servers import BROKER_URL, DATABASE_URL, new_database, own_broker
 from tests.serving import Installation
 
 
@@ -51,13 +53,25 @@ def migrated_folder(tmp_path_factory):
     return template.folder / "data"
 
 
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory):
+    with new_database() as url:
+        Installation(tmp_path_factory.mktemp("template"), DATABASE_URL=url).run("dump")
+        yield url
+
+
 @pytest.fixture
-def installation(tmp_path, migrated_folder):
-    """An empty one. It is copied, since migrating takes seconds."""
-    shutil.copytree(migrated_folder, tmp_path / "data")
-    installation = Installation(tmp_path)
-    yield installation
-    installation.stop()
+def installation(request, tmp_path):
+    """An empty one, on the servers that the environment names, if any. It is copied, since migrating takes seconds."""
+    with ExitStack() as stack:
+        servers = {"CELERY_BROKER_URL": own_broker()} if BROKER_URL else {}
+        if DATABASE_URL:
+            servers["DATABASE_URL"] = stack.enter_context(new_database(request.getfixturevalue("migrated_database")))
+        else:
+            shutil.copytree(request.getfixturevalue("migrated_folder"), tmp_path / "data")
+        installation = Installation(tmp_path, **servers)
+        yield installation
+        installation.stop()
 
 
 @pytest.fixture

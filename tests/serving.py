@@ -5,15 +5,14 @@ import os
 import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import httpx
 
 from tests.loading import CASES
+from tests.waiting import PATIENCE_SECONDS, wait_for
 
 COMMAND = [sys.executable, "-m", "loader_admin"]
-PATIENCE_SECONDS = 90
 CASE_CONFIG = {
     "name": "case",
     "loadType": ["ITEM"],
@@ -21,20 +20,11 @@ CASE_CONFIG = {
 }
 
 
-def wait_for(find, what="the condition"):
-    """The first truthy answer of `find`."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := find()):
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.05)
-    return found
-
-
 class Installation:
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path, **environment):
         self.folder = folder
         self.environment = {key: value for key, value in os.environ.items() if key not in _NOT_INHERITED}
-        self.environment["LOADER_DATA_DIR"] = str(folder / "data")
+        self.environment |= {"LOADER_DATA_DIR": str(folder / "data"), **environment}
         self.server = None
         self.port = 0
         self.password = None

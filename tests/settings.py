@@ -6,6 +6,6 @@ import tempfile
 os.environ["LOADER_DATA_DIR"] = tempfile.mkdtemp(prefix="loader-admin-tests-")
 atexit.register(shutil.rmtree, os.environ["LOADER_DATA_DIR"], ignore_errors=True)
 
-from loader_admin.settings import *  # noqa: F403
+from loader_admin.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
