@@ -17,7 +17,8 @@ from pipeline.config.base import Invalid, Path, Problem
 from pipeline.config.schema import PropertyType
 from pipeline.config.source import Source
 from pipeline.names import fold, quote
-from pipeline.proposals.plan import IGNORE, PARENT, SHARED, ColumnPlan, Plan
+from pipeline.proposals.families import CUTS
+from pipeline.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, Plan
 from pipeline.read import Peek
 from pipeline.values.units import UNITS
 
@@ -101,7 +102,7 @@ class ColumnForm(forms.Form):
     target = _open_choice("Store as")
     label = forms.CharField(label="Name", required=False, max_length=150)
     type = _choice("Kind", {kind: name for kind, name in TYPE_NAMES.items() if kind not in _NEEDS_MORE_THAN_A_FILE})
-    unit = _choice("Unit", UNCHOSEN | {symbol: f"{symbol} ({unit.family})" for symbol, unit in UNITS.items()})
+    unit = _choice("Unit", UNCHOSEN | {symbol: symbol for symbol in UNITS})
     on_family = forms.BooleanField(label="The same for the whole family", required=False)
 
     def plan(self, header: str) -> ColumnPlan:
@@ -128,18 +129,20 @@ class PlanForm(forms.Form):
         {"error": "They are errors", "first": "Take the first", "last": "Take the last", "merge": "Merge them"},
     )
     on_row_error = _choice(
-        "If a row has no id, or another error",
-        {
-            "stop": "Load nothing until it is mended",
-            "skip": "Skip that row",
-            "skipCell": "Skip it, or just its unreadable value",
-        },
+        "If a row has an error",
+        {"skipCell": "Skip the value, or else the row", "skip": "Skip the row", "stop": "Load nothing"},
     )
     variants = _choice(
         "Are rows variants of a family?",
-        {"": "No, each row stands alone", SHARED: "Yes, they share a value", PARENT: "Yes, they name a parent row"},
+        {
+            "": "No, each row stands alone",
+            SHARED: "Yes, they share a value",
+            PARENT: "Yes, they name a parent row",
+            STEM: "Yes, their ids begin alike",
+        },
     )
     family_column = _choice("Column that names the family")
+    id_cut = _choice("Part of the id that names the family", UNCHOSEN | {key: key for key in CUTS})
     decimal_separator = _choice(
         "What is the decimal mark?", UNCHOSEN | {".": "Point: 1,250 is over a thousand", ",": "Comma: 1,250 is 1¼"}
     )
@@ -151,16 +154,18 @@ class PlanForm(forms.Form):
     # What the targets and the levels on the page were proposed for.
     shown_type = forms.CharField(required=False, widget=forms.HiddenInput)
     shown_family = forms.CharField(required=False, widget=forms.HiddenInput)
+    shown_keys = forms.MultipleChoiceField(required=False, widget=forms.MultipleHiddenInput)
 
     def __init__(
         self, headers: Iterable[str], types: Mapping[str, str], data: QueryDict | None = None, plan: Plan | None = None
     ) -> None:
         """With `data` it is read, and with a `plan` it is drawn."""
-        initial = {**asdict(plan), "shown_type": plan.type_path, "shown_family": plan.family} if plan else {}
+        initial = asdict(plan) | _shown(plan) if plan else {}
         super().__init__(data, initial=initial)
         columns = {header: header for header in headers}
         offer(self, "type_path", {"": "A new type", **types})
         offer(self, "id_columns", columns)
+        offer(self, "shown_keys", columns)
         offer(self, "family_column", UNCHOSEN | columns)
         self.columns = {
             header: ColumnForm(data, prefix=f"column{index}", initial=initial["columns"][index] if plan else None)
@@ -172,6 +177,11 @@ class PlanForm(forms.Form):
         self.is_valid()
         given = {each.name: value for each in fields(Plan) if (value := self.cleaned_data.get(each.name))}
         return Plan([form.plan(header) for header, form in self.columns.items()], **given)
+
+    def outdated(self) -> dict[str, Any]:
+        """What the page was drawn for and has been changed since."""
+        now = _shown(self.plan())
+        return {name: then for name in now if (then := self.cleaned_data.get(name, "")) != now[name]}
 
     def faults(self) -> list[Problem]:
         """What was sent and cannot be used."""
@@ -194,6 +204,10 @@ class PlanForm(forms.Form):
                     _add_error(self, name, problem.message)
                 case _:
                     _add_error(self, NON_FIELD_ERRORS, problem.message)
+
+
+def _shown(plan: Plan) -> dict[str, Any]:
+    return {"shown_type": plan.type_path, "shown_family": plan.family or plan.cut, "shown_keys": plan.key_columns}
 
 
 def _add_error(form: forms.Form, name: str, message: str) -> None:

@@ -9,10 +9,14 @@ from loader_admin.forms.guided import UNCHOSEN, ColumnForm, PlanForm, offer
 from loader_admin.forms.types import TYPE_NAMES
 from loader_admin.services.guided.drafts import Draft
 from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Option, Property, PropertyType
-from pipeline.proposals.plan import IGNORE, NEW, ColumnPlan
+from pipeline.proposals.families import possible_cuts
+from pipeline.proposals.identity import ids_of
+from pipeline.proposals.plan import IGNORE, NEW, STEM, ColumnPlan
 from pipeline.proposals.profile import Profile
 from pipeline.proposals.results import ColumnResult
+from pipeline.proposals.types import dimension_of
 from pipeline.schema import NAME
+from pipeline.values.units import UNITS
 
 
 @dataclass
@@ -63,11 +67,25 @@ def _members(value: object) -> list[object]:
     return value if isinstance(value, list) else [value] * (value is not None)
 
 
+def _units(column: ColumnPlan, prop: Property | None) -> dict[str, str]:
+    """Those that a stored property can take, or else all, with the likely ones first."""
+    stored = UNITS[prop.unit].family if prop and prop.unit and column.target != NEW else None
+    units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.header))
+    return {unit.symbol: f"{unit.symbol} ({unit.family})" for unit in units if stored in (None, unit.family)}
+
+
 def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
     plan, results = draft.plan, draft.results
     stored = {slug: prop.title for slug, prop in draft.additions.existing.items() if not prop.archived}
     if header := draft.questions.get("currency"):
         offer(form, "currency", UNCHOSEN | {code: code for code in sorted(results[header].evidence.currencies)})
+    cuts = (
+        possible_cuts(draft.file, ids_of(draft.file, plan.id_columns))
+        if plan.id_columns and plan.variants == STEM
+        else {}
+    )
+    examples = {key: "{1}, as in {0}".format(*each.example) for key, each in cuts.items() if each.variants}
+    offer(form, "id_cut", UNCHOSEN | examples)
     option_sets = {each.slug for each in draft.schema.option_sets}
     cards = []
     for column in plan.columns:
@@ -75,6 +93,7 @@ def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
         role = "Id" if header in plan.id_columns else "Family" if header == plan.family else ""
         unused = f"The {role.lower()} only" if role else "Ignore"
         offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
+        offer(form.columns[header], "unit", {"": "Which unit?"} | _units(column, prop))
         cards.append(
             Card(
                 column,

@@ -17,11 +17,11 @@ from loader_admin.models import Feed
 from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import store_feed
 from loader_admin.services.guided.drafts import Draft, save_and_check
-from loader_admin.services.guided.files import first_rows, profile_of, supplier_name, unfinished_feeds
+from loader_admin.services.guided.files import first_rows, likeliest_sheet, profile_of, supplier_name, unfinished_feeds
 from loader_admin.services.guided.proposing import first_draft, prefix_for, usable_types
 from loader_admin.services.schema import current_schema
 from pipeline.config.base import Invalid, Problem
-from pipeline.proposals.columns import propose_levels, propose_targets
+from pipeline.proposals.columns import propose_keys, propose_levels, propose_targets
 from pipeline.read import Peek
 from pipeline.schema import NAME
 
@@ -60,7 +60,10 @@ def check_file(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _file_form(request: HttpRequest, feed: Feed) -> FileForm:
-    form = FileForm({"supplier": supplier_name(feed), **request.GET.dict()})
+    given = request.GET.dict() or {"sheet": likeliest_sheet(feed)}
+    if given.pop("header_sheet", given.get("sheet")) != given.get("sheet"):
+        given.pop("header_row", None)
+    form = FileForm({"supplier": supplier_name(feed), **given})
     form.is_valid()
     return form
 
@@ -70,6 +73,7 @@ def _grid(found: Peek) -> dict[str, Any]:
     return {
         "grid": [(number, (cells + [""] * width)[:width]) for number, cells in found.grid],
         "header_row": found.used.get("headerRow", 0),
+        "has_sheets": bool(found.sheets),
         "is_document": found.used["format"] in ("json", "xml"),
     }
 
@@ -94,12 +98,15 @@ def columns(request: HttpRequest, pk: int) -> HttpResponse:
         return _columns_page(request, feed, first_draft(file, schema, supplier, reading.source), types, back=back)
 
     sent = PlanForm(file.columns, types, request.POST)
-    plan = sent.plan()
-    if has_other_type := sent.cleaned_data.get("shown_type") != plan.type_path:
+    plan, outdated = sent.plan(), sent.outdated()
+    if "shown_keys" in outdated:
+        propose_keys(plan, file, outdated["shown_keys"])
+    if "shown_type" in outdated:
         propose_targets(plan, file, schema)
-    if has_other_family := sent.cleaned_data.get("shown_family") != plan.family:
+    if "shown_family" in outdated:
         propose_levels(plan, file)
-    is_unseen = has_other_type or has_other_family
+    # Proposals are never saved unseen.
+    is_unseen = plan != sent.plan()
     draft, problems = Draft(plan, file, schema, supplier, reading.source), sent.faults()
     is_saving = "save" in request.POST and not is_unseen
     if is_saving and not problems and not draft.problems:

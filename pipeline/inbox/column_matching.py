@@ -51,19 +51,19 @@ def match_columns(
     rivals: dict[str, dict[str, int]] = defaultdict(dict)
     for header, values in samples.items():
         scores = {slug: _score(header, values, slug, labels, readers) for slug in slugs}
-        if best := _clear_winner(scores):
+        if best := clear_winner(scores):
             rivals[best][header] = scores[best]
-    return {winner: slug for slug, scores in rivals.items() if (winner := _clear_winner(scores))}
+    return {winner: slug for slug, scores in rivals.items() if (winner := clear_winner(scores))}
 
 
-def _clear_winner(scores: Mapping[str, int]) -> str | None:
+def clear_winner(scores: Mapping[str, int]) -> str | None:
     highest = max(scores.values(), default=_NONE)
     best = [name for name, score in scores.items() if score == highest]
     return best[0] if highest and len(best) == 1 else None
 
 
 def _score(header: str, values: Sequence[str], slug: str, labels: Labels, readers: list[ValueReader]) -> int:
-    score = _name_score(plain(_UNIT.sub("", header)), {plain(slug), plain(labels.titles[slug])})
+    score = name_score(plain(_UNIT.sub("", header)), {plain(slug), plain(labels.titles[slug])})
     prop = labels.live(slug)
     if prop is None or not values:
         return score
@@ -73,7 +73,7 @@ def _score(header: str, values: Sequence[str], slug: str, labels: Labels, reader
     return score if score and any(_fit(values, prop, reader) >= 0.5 for reader in readers) else _NONE
 
 
-def _name_score(header: str, names: set[str]) -> int:
+def name_score(header: str, names: set[str]) -> int:
     if header and header in names:
         return _SAME_NAME
     if header in _MEANINGS:

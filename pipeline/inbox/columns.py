@@ -29,7 +29,7 @@ def rule_columns(adapter: Adapter) -> Iterator[str]:
             yield from columns_named(str(source))
 
 
-def _loader_columns(config: LoaderConfig) -> Iterator[str]:
+def loader_columns(config: LoaderConfig) -> Iterator[str]:
     yield from (*config.federated_mappings.values(), *config.properties_to_remove)
     yield from (name for definition in config.conditional_columns for name in definition.inputs())
     split = config.assortment_split
@@ -73,7 +73,7 @@ def unmapped_columns(
 
 
 def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderConfig]) -> list[str]:
-    wanted = [*rule_columns(context.rules), *(name for config in loaders for name in _loader_columns(config))]
+    wanted = [*rule_columns(context.rules), *(name for config in loaders for name in loader_columns(config))]
     used = set(map(layout.find, wanted))
     # The adapter has no say over a header that the feed maps itself, nor over one whose place such a header took.
     by_feed, by_adapter = set(map(fold, context.feed_mappings)), set(map(fold, context.rules.column_mappings))

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Collection
 
+import polars as pl
+
 from pipeline.config.schema import NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
 from pipeline.inbox.column_matching import match_columns
 from pipeline.names import fold
 from pipeline.proposals import words
-from pipeline.proposals.identity import Families, propose_family, propose_id, propose_name
+from pipeline.proposals.families import Families, propose_families
+from pipeline.proposals.identity import ids_of, propose_id, propose_name
 from pipeline.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
 from pipeline.proposals.profile import FileProfile, Profile
-from pipeline.proposals.types import is_code, propose_type
+from pipeline.proposals.types import dimension_of, is_code, propose_type
 from pipeline.schema import BUILT_IN_COLUMNS, NAME, Schema
+from pipeline.table import MEMBER_SEPARATOR, is_one_of
+from pipeline.values.lists import split_cells
 from pipeline.values.units import find_unit
 from pipeline.vocabulary import Labels
 
@@ -22,27 +27,43 @@ _WORDED = {*TEXT_TYPES, *SELECT_TYPES}
 
 def propose(file: FileProfile) -> Plan:
     """As for an empty catalog: every column that is kept is a new property."""
-    plan = Plan(columns=[_new_property(column) for column in file.columns.values()], id_columns=propose_id(file))
+    plan = Plan(columns=[_new_property(column, file) for column in file.columns.values()], id_columns=propose_id(file))
     worded = [file.columns[each.header] for each in plan.columns if each.type in _WORDED]
     name = propose_name([column for column in worded if column.header not in plan.id_columns], file.height)
-    plan.variants, plan.family_column = propose_family(file, plan.id_columns, name)
+    first = file.columns[plan.id_columns[0]]
+    if not name and not is_code(first) and first.sample.matching(r"(?:^| )\p{L}{3,}(?: |$)") > 0.5:
+        name = first.header
+    propose_families(plan, file, name)
+    ids = ids_of(file, plan.id_columns)
     for column in plan.columns:
         if column.header == name:
             column.target = NAME
-        elif column.header in (plan.id_columns[0], plan.family_column):
-            column.target, column.type = IGNORE, PropertyType.STRING
+        elif column.type == PropertyType.STRING and _lists_ids(file.columns[column.header], ids):
+            column.type = PropertyType.LIST
+    propose_keys(plan, file, [])
     typed = (file.columns[column.header] for column in plan.columns if column.type not in _WORDED)
     plan.empty_values = list({word.lower(): word for column in typed for word in column.placeholders}.values())
     propose_levels(plan, file)
     return plan
 
 
+def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> None:
+    """A column that has become an id is no new property as well, and one that has ceased to be is not lost."""
+    for column in plan.columns:
+        is_key, was_key = column.header in plan.key_columns, column.header in earlier
+        if is_key and not was_key and column.target == NEW:
+            column.target = IGNORE
+        elif was_key and not is_key and column.target == IGNORE and file.columns[column.header].filled:
+            column.target = NEW
+
+
 def propose_levels(plan: Plan, file: FileProfile) -> None:
     """Prices, sizes and the like stay on the variant even where this file has them alike, as the next may not."""
-    families = Families(file, plan.family, plan.id_columns) if plan.family and plan.id_columns else None
+    families = Families.of(file, plan)
     for column in plan.columns:
         may_vary = column.type in (*NUMERIC_TYPES, PropertyType.BOOLEAN) or words.VARIANT.within(column.header)
-        is_candidate = not may_vary and not is_code(file.columns[column.header])
+        profile = file.columns[column.header]
+        is_candidate = profile.filled and not may_vary and not is_code(profile) and column.header not in plan.id_columns
         column.on_family = bool(families and is_candidate and families.share(column.header))
 
 
@@ -80,16 +101,38 @@ def free_name(name: str, taken: Collection[str]) -> str:
 def readable(name: str) -> str:
     """`net_weight` and `netWeight` give `Net weight`."""
     if " " not in name:
-        name = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", name).replace("-", " ")
+        name = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", name)
+        name = re.sub(r"(?<=[a-z])\.(?=[a-z])", " ", name)
+        name = name if name[:1].isupper() else name.replace("-", " ")
     name = " ".join(name.replace("_", " ").split())[:_LONGEST_LABEL].rstrip("?: ")
     return name[:1].upper() + name[1:]
 
 
-def _new_property(column: Profile) -> ColumnPlan:
+def _lists_ids(column: Profile, ids: pl.Series) -> bool:
+    """As a column of related products does."""
+    members = split_cells(column.sample.column).text.str.split(MEMBER_SEPARATOR).explode()
+    return len(members) > len(column.sample) and is_one_of(members, ids).sum() > len(members) / 2
+
+
+def _new_property(column: Profile, file: FileProfile) -> ColumnPlan:
     kind, unit = propose_type(column)
+    if kind == PropertyType.MEASUREMENT and not unit and (units := _units_beside(column, file)):
+        # One unit for the whole column would misread the rows that state another.
+        kind, unit = (kind, units.pop()) if len(units) == 1 else (PropertyType.NUMBER, "")
     label = readable(column.header) or "Column"
     # A measurement shows its own unit.
-    ending = re.fullmatch(r"(.+?),? (?:[(\[]?(?:in )?(\w+)[)\]]?)", label)
-    if unit and ending and find_unit(ending[2]):
+    ending = re.fullmatch(r"(.+?),? (?:([(\[])?(?:in )?(\w+)[)\]]?)", label)
+    if unit and ending and find_unit(ending[3]) and (ending[2] or dimension_of(ending[1])):
         label = ending[1]
     return ColumnPlan(column.header, NEW if column.filled else IGNORE, label, kind, unit)
+
+
+def _units_beside(column: Profile, file: FileProfile) -> set[str]:
+    """Those in a column such as `Weight unit`."""
+    family = dimension_of(column.header)
+    for other in file.columns.values():
+        if words.UNIT.ends(other.header) and dimension_of(other.header) in (family, None):
+            units = [find_unit(text) for text in other.sample.column.text]
+            if units and all(unit and unit.family == family for unit in units):
+                return {unit.symbol for unit in units if unit}
+    return set()

@@ -6,7 +6,7 @@ from pipeline.config.schema import PropertyType
 
 # A column's target is one of these, `name`, or a property's slug. No slug holds a colon.
 IGNORE, NEW = ":ignore", ":new"
-SHARED, PARENT = "shared", "parent"
+SHARED, PARENT, STEM = "shared", "parent", "stem"
 
 
 @dataclass
@@ -31,9 +31,10 @@ class Plan:
     id_columns: list[str] = field(default_factory=list)
     id_prefix: str = ""
     duplicates: str = "error"
-    on_row_error: str = "stop"
-    variants: str = ""  # SHARED, PARENT or none
+    on_row_error: str = "skipCell"  # so that a first load gets as far as its review
+    variants: str = ""  # SHARED, PARENT, STEM or none
     family_column: str = ""
+    id_cut: str = ""  # a key of CUTS
     decimal_separator: str = ""
     date_order: str = ""
     currency: str = ""
@@ -42,7 +43,17 @@ class Plan:
     @property
     def family(self) -> str:
         """The column that names a row's family, if rows have one."""
-        return self.family_column if self.variants else ""
+        return self.family_column if self.variants in (SHARED, PARENT) else ""
+
+    @property
+    def cut(self) -> str:
+        """How a row's id gives its family, if it does."""
+        return self.id_cut if self.variants == STEM else ""
+
+    @property
+    def key_columns(self) -> list[str]:
+        """Those whose text is an id just as it stands."""
+        return [*(self.id_columns if len(self.id_columns) == 1 else ()), *filter(None, [self.family])]
 
     def header_for(self, target: str) -> str | None:
         return next((column.header for column in self.columns if column.target == target), None)

@@ -17,7 +17,7 @@ from pipeline.values.lists import split_cells
 from pipeline.values.measurements import quantity
 from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
-from pipeline.values.units import unit_in_header
+from pipeline.values.units import find_unit, unit_in_header
 
 MOST_OPTIONS = 1000
 _FITS = 0.9
@@ -37,7 +37,7 @@ def propose_type(profile: Profile) -> tuple[PropertyType, str]:
     if _is_date(profile):
         return PropertyType.DATE, ""
     if is_code(profile):
-        return PropertyType.STRING, ""
+        return PropertyType.SINGLE_SELECT if _are_few_words(profile) else PropertyType.STRING, ""
     if (unit := _unit(profile)) is not None:
         return PropertyType.MEASUREMENT, unit
     return PropertyType.NUMBER if _is_number(profile) else _text_type(profile), ""
@@ -48,6 +48,11 @@ def is_code(profile: Profile) -> bool:
     if words.BARCODE.within(header) or words.CODE.ends(header) or profile.has_padded_digits:
         return True
     return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
+
+
+def _are_few_words(profile: Profile) -> bool:
+    """Such codes as those of countries."""
+    return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 10) and not profile.sample.matching("[0-9]")
 
 
 def dimension_of(header: str) -> str | None:
@@ -77,8 +82,9 @@ def _is_boolean(profile: Profile) -> bool:
     if header.endswith("?") or words.FLAG_START.starts(header):
         return True
     if values.matching("^[01]") < 1:
-        # One letter on its own may be a gender or a size.
-        return len(values) > 1 or values.matching("^(?i:[fntj])$") == 0
+        # One letter on its own may be a gender or a size, unless it ticks some of the rows.
+        is_tick = values.matching("^(?i:[xy])$") == 1 and (profile.has_gaps or words.FLAG.within(header))
+        return len(values) > 1 or is_tick or values.matching("^[A-Za-z]$") == 0
     if is_code(profile) or dimension_of(header) or words.MONEY.within(header) or words.QUANTITY.within(header):
         return False
     return len(values) > 1 or words.FLAG.within(header) or (profile.has_gaps and values.matching("^1") == 1)
@@ -102,6 +108,12 @@ def _unit(profile: Profile) -> str | None:
     stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
     if unit := next(filter(None, stated), None):
         return unit.symbol
+    if (
+        (hump := re.search(r"(?<=[a-z])[A-Z][a-z]*$", header))
+        and (unit := find_unit(hump[0]))
+        and unit.family == family
+    ):
+        return unit.symbol
     if units and (family or units.total() > bare):
         return units.most_common(1)[0][0]
     has_other_unit = re.search(r"[(\[%³]", header)
@@ -109,9 +121,10 @@ def _unit(profile: Profile) -> str | None:
 
 
 def _is_number(profile: Profile) -> bool:
-    if words.SIZE.ends(profile.header) and not words.QUANTITY.within(profile.header):
+    header = profile.header
+    is_hinted = words.MONEY.within(header) or words.QUANTITY.within(header)
+    if (words.SIZE.ends(header) or words.CHOICE.ends(header)) and not is_hinted:
         return False
-    is_hinted = words.MONEY.within(profile.header) or words.QUANTITY.within(profile.header)
     fits = pl.Series(map(_is_amount, profile.sample.column.text))
     return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
 
@@ -124,11 +137,12 @@ def _is_amount(text: str) -> bool:
 def _text_type(profile: Profile) -> PropertyType:
     values = profile.sample
     if values.matching("^(?i)https?://") >= _FITS:
-        if values.matching(r"(?i)[,;|\n]\s*https?://"):
+        if values.matching(r"(?i)[,;|\n\x00]\s*https?://"):
             return PropertyType.LIST
         return PropertyType.URL if _reads_as(PropertyType.URL, values) == 1 else PropertyType.STRING
     lists = split_cells(values.column).text.str.split(MEMBER_SEPARATOR)
-    has_several = (lists.list.len() > 1).any()
+    # The comma of `0,75 l` parts nothing.
+    has_several = (lists.list.len() > 1).any() and not _has_only_decimal_commas(values)
     if values.matching(_FILE_NAME) >= _FITS:
         return PropertyType.LIST if has_several else PropertyType.STRING
     if profile.has_markup or words.PROSE.within(profile.header):
@@ -140,7 +154,14 @@ def _text_type(profile: Profile) -> PropertyType:
     if not is_wording and _are_options(profile, is_hinted):
         return PropertyType.SINGLE_SELECT
     is_long = values.share(values.column.text.str.len_chars() > _LONG_TEXT) > 0.1 or values.matching("\n")
+    if values.matching(MEMBER_SEPARATOR):
+        return PropertyType.LIST
     return PropertyType.TEXT if is_long else PropertyType.STRING
+
+
+def _has_only_decimal_commas(values: Values) -> bool:
+    others = values.column.text.str.replace_all(r"(^|[^0-9,])[0-9]+,[0-9]+ ?[\p{L}%°]", "$1")
+    return not others.str.contains(r"[,;|\r\n\x00]").any()
 
 
 def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> bool:

@@ -58,7 +58,15 @@ SIZE = Hint("size größe groesse taille talla taglia maat størrelse storlek ro
 CHOICE = Hint(
     "material materialien materiale materiaal matière category categories kategorie kategori categoria tag type typ "
     "tipo brand marke marque marca merk manufacturer hersteller vendor supplier lieferant country land pays país "
-    "origin region gender season status class group gruppe collection pattern finish style"
+    "origin region gender season status class group gruppe collection pattern finish style district distrikt "
+    "werkstoff matériau catégorie famille condition availability currency währung"
+)
+TIER = Hint("min minimum from ab tier staffel")
+UNIT = Hint("unit uom einheit unité unidad unità eenheid enhet")
+# What a file's name says besides whose it is.
+FILE_KIND = Hint(
+    "price pricelist list product item article catalog catalogue feed export stock data final copy week kw preisliste "
+    "artikel katalog tarif prijslijst prisliste prislista listino"
 )
 MONEY = Hint("price preis prix precio prezzo preço prijs pris cena hinta cost msrp rrp uvp amount")
 QUANTITY = Hint(
@@ -91,40 +99,8 @@ PLACEHOLDERS = (
 # Beyond those that every load knows.
 YES = ("x", "✓", "✔", "j", "tak", "ano", "igen", "kyllä", "evet", "da", "да", "так", "ναι", "是", "はい", "예", "vero")
 NO = ("nei", "nie", "ne", "nem", "ei", "hayır", "nu", "нет", "ні", "όχι", "否", "いいえ", "아니요", "falso")
-CURRENCY_CODES = frozenset(
-    [
-        "EUR",
-        "USD",
-        "GBP",
-        "CHF",
-        "JPY",
-        "CNY",
-        "RMB",
-        "CAD",
-        "AUD",
-        "NZD",
-        "SEK",
-        "NOK",
-        "DKK",
-        "ISK",
-        "PLN",
-        "CZK",
-        "HUF",
-        "RON",
-        "BGN",
-        "TRY",
-        "RUB",
-        "UAH",
-        "INR",
-        "BRL",
-        "MXN",
-        "ZAR",
-        "SGD",
-        "HKD",
-        "KRW",
-        "AED",
-        "SAR",
-        "ILS",
-        "THB",
-    ]
-)
+CURRENCY_CODES = frozenset({
+    "EUR", "USD", "GBP", "CHF", "JPY", "CNY", "RMB", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "ISK", "PLN", "CZK",
+    "HUF", "RON", "BGN", "TRY", "RUB", "UAH", "INR", "BRL", "MXN", "ZAR", "SGD", "HKD", "KRW", "AED", "SAR", "ILS",
+    "THB",
+})  # fmt: skip

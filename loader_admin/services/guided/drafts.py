@@ -18,14 +18,15 @@ from loader_admin.services.setup import apply_setup
 from pipeline.config.adapter import Adapter
 from pipeline.config.base import Invalid, Problem
 from pipeline.config.loader import LoaderConfig, LoadType
-from pipeline.config.schema import Property, PropertyType
+from pipeline.config.schema import TEXT_TYPES, Property, PropertyType
 from pipeline.config.setup import Setup
 from pipeline.config.source import Source
 from pipeline.context import Context
 from pipeline.names import fold, quote
 from pipeline.proposals import words
-from pipeline.proposals.identity import Families, IdCounts, ids_of
-from pipeline.proposals.plan import Plan
+from pipeline.proposals.families import Families
+from pipeline.proposals.identity import IdCounts, ids_of
+from pipeline.proposals.plan import NEW, STEM, ColumnPlan, Plan
 from pipeline.proposals.profile import FileProfile
 from pipeline.proposals.results import ColumnResult, column_results, whole_column
 from pipeline.schema import NAME, Schema
@@ -73,8 +74,7 @@ class Draft:
 
     @cached_property
     def families(self) -> Families | None:
-        plan = self.plan
-        return Families(self.file, plan.family, plan.id_columns) if plan.family and plan.id_columns else None
+        return Families.of(self.file, self.plan)
 
     @cached_property
     def stored_ids(self) -> int:
@@ -100,24 +100,39 @@ class Draft:
         plan, problems = self.plan, list(self.additions.problems)
         if not plan.id_columns:
             problems.append(Problem(("id_columns",), "Choose the column that tells one row from another."))
-        if plan.variants and (not plan.family or [plan.family] == plan.id_columns):
-            problems.append(Problem(("family_column",), "Choose the column that names the family. It is not the id."))
+        problems += self._family_problems()
         problems += [Problem((name,), _QUESTIONS[name]) for name in self.questions if not getattr(plan, name)]
         for index, column in enumerate(plan.columns):
-            prop = self.properties.get(column.header)
-            if prop and self.results[column.header].has_bare_numbers and column.header not in self._units:
-                problems.append(Problem(("columns", index, "unit"), "Choose the unit that these numbers are in."))
-            if prop and prop.level == "family" and prop.slug in self.additions.new and self.families:
-                if differing := self.families.differing(column.header):
-                    message = f"The variants of {differing:,} of the families differ in this."
-                    problems.append(Problem(("columns", index, "on_family"), message))
+            if column.header in self.properties and (fault := self._fault(column, self.properties[column.header])):
+                problems.append(Problem(("columns", index, fault[0]), fault[1]))
         return problems
+
+    def _family_problems(self) -> list[Problem]:
+        plan = self.plan
+        field = "id_cut" if plan.variants == STEM else "family_column"
+        if plan.variants == STEM and not plan.cut:
+            return [Problem((field,), "Choose the part of the id that names the family.")]
+        if plan.variants and not plan.cut and (not plan.family or [plan.family] == plan.id_columns):
+            return [Problem((field,), "Choose the column that names the family. It is not the id.")]
+        if self.families and len(self.families.nested):
+            message = f"{quote(self.families.nested[0])} would be both a variant and a family. Choose another."
+            return [Problem((field,), message)]
+        return []
+
+    def _fault(self, column: ColumnPlan, prop: Property) -> tuple[str, str] | None:
+        """The field that is wrong, and why."""
+        header, is_new = column.header, column.target == NEW
+        if header in self.plan.key_columns and prop.type not in TEXT_TYPES:
+            return "type" if is_new else "target", "This column holds ids, which only text keeps as they are."
+        if self.results[header].has_bare_numbers and header not in self._units:
+            return "unit", "Choose the unit that these numbers are in."
+        if is_new and prop.level == "family" and self.families and (differing := self.families.differing(header)):
+            return "on_family", f"The variants of {differing:,} of the families differ in this."
+        return None
 
     def setup(self) -> Setup:
         plan, targets = self.plan, self.additions.targets
-        name = plan.header_for(NAME)
-        names_differ = bool(name and self.families and self.families.differing(name))
-        rules = loader_rules(plan, targets, names_differ=names_differ, updates=not name and bool(self.stored_ids))
+        rules = loader_rules(plan, targets, self.families, updates=not plan.header_for(NAME) and bool(self.stored_ids))
         config = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier, **rules}
         return Setup(
             option_sets=list(self.additions.option_sets.values()),

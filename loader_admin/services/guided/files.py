@@ -1,5 +1,6 @@
 """A feed that has no loader yet, read under the settings that a person is trying."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePath
 
@@ -17,11 +18,15 @@ from pipeline.context import Context
 from pipeline.issues import StopLoad, located
 from pipeline.names import fold
 from pipeline.preview import FeedRows
+from pipeline.proposals import words
 from pipeline.proposals.columns import free_name, readable
 from pipeline.proposals.profile import FileProfile
 from pipeline.read import Peek, peek
 
 _FILES_KEPT = 4
+_SHEETS_TRIED = 6
+# More filled cells than a cover page has among its first rows.
+_CLEAR_TABLE = 60
 
 
 def unfinished_feeds() -> QuerySet[models.Feed]:
@@ -36,6 +41,24 @@ def first_rows(feed: models.Feed, source: Source) -> Peek:
             return peek(path, feed.filename, source, _context(feed, source).known_names(), settings.LIMITS)
     except StopLoad as stop:
         raise Refused(located(stop.message, stop.row, stop.column)) from None
+
+
+def likeliest_sheet(feed: models.Feed) -> str:
+    """Empty for the sheet that a load takes by itself, unless that seems a cover page and another holds the table."""
+    try:
+        found = first_rows(feed, Source())
+    except Refused:
+        return ""
+    sizes = {"": 2 * _filled_cells(found)}
+    for sheet in found.sheets[:_SHEETS_TRIED]:
+        if _filled_cells(found) < _CLEAR_TABLE and sheet != found.used["sheet"]:
+            with suppress(Refused):
+                sizes[sheet] = _filled_cells(first_rows(feed, Source(sheet=sheet)))
+    return max(sizes, key=sizes.__getitem__)
+
+
+def _filled_cells(found: Peek) -> int:
+    return sum(bool(cell) for _, cells in found.grid for cell in cells)
 
 
 def profile_of(feed: models.Feed, source: Source) -> FileProfile:
@@ -59,7 +82,8 @@ def names_in_use() -> set[str]:
 
 
 def supplier_name(feed: models.Feed) -> str:
-    """The file's name without its dates and version numbers."""
-    parts = readable(PurePath(feed.filename).stem).split()
-    name = " ".join(part for part in parts if not any(map(str.isdigit, part))) or " ".join(parts)
+    """The file's name without its dates, version numbers and such words as `price list`."""
+    parts = readable(PurePath(feed.filename).stem.replace("-", " ")).split()
+    undated = [part for part in parts if not any(map(str.isdigit, part))]
+    name = " ".join([part for part in undated if not words.FILE_KIND.starts(part)] or undated or parts)
     return free_name(readable(name) or "Supplier", names_in_use())

@@ -100,7 +100,7 @@ class Additions:
             type=PropertyType(column.type),
             unit=unit,
             option_set=self._add_options(column, self._under_root.get(slug)) if column.type in SELECT_TYPES else None,
-            level="family" if column.on_family and self._plan.family else "option",
+            level="family" if column.on_family and self._plan.variants else "option",
         )
         return slug
 

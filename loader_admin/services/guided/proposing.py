@@ -11,7 +11,7 @@ from pipeline.names import fold
 from pipeline.proposals.columns import existing_targets, free_name, propose, propose_targets
 from pipeline.proposals.plan import NEW, Plan
 from pipeline.proposals.profile import FileProfile
-from pipeline.schema import Schema
+from pipeline.schema import NAME, Schema
 
 _FIRST_TYPE = "Product"
 # The share of a file's columns that a stored type must have, to be proposed for it.
@@ -31,15 +31,12 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
     propose_targets(plan, file, schema)
     draft = Draft(plan, file, schema, supplier, reading)
     changes: dict[str, Any] = {}
-    if draft.stored_ids:
+    # A file with no names and no new ids, such as one of prices, is about the stored items themselves.
+    if draft.stored_ids and draft.ids and (plan.header_for(NAME) or draft.stored_ids < len(draft.ids.distinct)):
         changes["id_prefix"] = prefix_for(supplier)
     marks = {mark for result in draft.results.values() for mark in result.evidence.decimal_marks}
     if "decimal_separator" in draft.questions and len(marks) == 1:
         changes["decimal_separator"] = marks.pop()
-    if any(result.unreadable and not result.doubts() for result in draft.results.values()):
-        changes["on_row_error"] = "skipCell"
-    elif draft.ids and draft.ids.empty:
-        changes["on_row_error"] = "skip"
     return Draft(replace(plan, **changes), file, schema, supplier, reading) if changes else draft
 
 

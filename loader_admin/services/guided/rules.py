@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pipeline.proposals.families import CUTS, Families
 from pipeline.proposals.identity import joining_expression
 from pipeline.proposals.plan import PARENT, Plan
 from pipeline.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
@@ -26,8 +27,8 @@ def adapter_rules(plan: Plan, names: dict[str, str]) -> list[dict[str, Any]]:
     return [{"op": "set_value", "field": FEDERATED_ID, "value": joined}]
 
 
-def loader_rules(plan: Plan, targets: dict[str, str], *, names_differ: bool, updates: bool) -> dict[str, Any]:
-    """`names_differ` within a family. A file without names that `updates` stored items must leave theirs alone."""
+def loader_rules(plan: Plan, targets: dict[str, str], families: Families | None, *, updates: bool) -> dict[str, Any]:
+    """A file without names that `updates` stored items must leave theirs alone."""
     names = column_names(plan, targets)
     own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
     sources = {FEDERATED_ID: own_id}
@@ -40,26 +41,27 @@ def loader_rules(plan: Plan, targets: dict[str, str], *, names_differ: bool, upd
     return {
         "federatedMappings": {target: source for target, source in sources.items() if target != source},
         "propertiesToRemove": parts,
-        "conditionalColumns": _family_rules(plan, has_name or not updates, names_differ or not has_name),
+        "conditionalColumns": _family_rules(plan, families, has_name or not updates) if families else [],
         "idPrefix": plan.id_prefix,
         "duplicates": plan.duplicates,
         "onRowError": plan.on_row_error,
     }
 
 
-def _family_rules(plan: Plan, is_named: bool, names_differ: bool) -> list[dict[str, Any]]:
-    if not plan.family:
-        return []
-    # A row that names itself as its family is no variant.
+def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[str, Any]]:
+    own_id, name = f"{{{FEDERATED_ID}}}", plan.header_for(NAME)
     rules = [
-        _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {{{FEDERATED_ID}}}", None),
-        _rule(OPTION_ID, _IS_VARIANT, f"{{{FEDERATED_ID}}}"),
+        # A row that names itself as its family is no variant.
+        _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {own_id}", None),
+        _rule(OPTION_ID, _IS_VARIANT, own_id),
     ]
+    if plan.cut:
+        rules.insert(0, _rule(FAMILY_ID, f"{own_id} !== ''", CUTS[plan.cut].expression(FEDERATED_ID)))
     if is_named:
-        rules.append(_rule(OPTION_NAME, _IS_VARIANT, f"{{{NAME}}}"))
-        if plan.variants == PARENT:
+        rules.append(_rule(OPTION_NAME, _IS_VARIANT, f"{{{NAME}}} || {own_id}"))
+        if plan.variants == PARENT or families.have_rows:
             rules.append(_rule(NAME, _IS_VARIANT, None))
-        elif names_differ:
+        elif not name or families.differing(name):
             rules.append(_rule(NAME, _IS_VARIANT, f"{{{FAMILY_ID}}}"))
     return rules
 
