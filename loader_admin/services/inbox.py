@@ -13,6 +13,7 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.schema import current_schema, save_option_set
 from loader_admin.services.schema.editing import editing
 from loader_admin.services.schema.proposals import option_key
+from pipeline.config.adapter import Adapter
 from pipeline.config.base import Invalid, Problem
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.schema import Option, OptionSet
@@ -46,7 +47,7 @@ def inbox_of(adapter: models.Adapter, feed: models.Feed | None = None) -> Inbox:
     users = adapters.configs_using(adapter)
     latest = (adapters.feeds_of(adapter).filter(config=config).first() for config in [*users, None])
     loaders = [configs.definition_of(config) for config in users]
-    findings = {one: _findings(one, loaders) for one in ([feed] if feed else latest) if one}
+    findings = {one: findings_in(one, live.rules_for(one), loaders) for one in ([feed] if feed else latest) if one}
     return Inbox(findings, ranked(item for found in findings.values() for item in found.items))
 
 
@@ -60,8 +61,8 @@ class _Request:
     loaders: list[LoaderConfig] = field(compare=False)
 
 
-def _findings(feed: models.Feed, loaders: list[LoaderConfig]) -> Findings:
-    context = live.rules_for(feed)
+def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderConfig]) -> Findings:
+    """`loaders` are all those that share the adapter of `context`."""
     try:
         rows = live.rows_of(feed, context)
     except Refused as refusal:
@@ -81,8 +82,14 @@ def _survey(request: _Request) -> Findings:
 def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | None = None) -> None:
     """All or nothing. Raises `Invalid` with a problem at the id of each item whose decision does not fit."""
     adapter.refresh_from_db()  # under the lock, so that what someone else has just decided stays
+    adapters.save_adapter(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
+
+
+@editing()
+def carry_out(adapter: Adapter, decisions: Iterable[Decision]) -> Adapter:
+    """Saves the approved options, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
-    draft = Draft(adapters.definition_of(adapter), schema)
+    draft = Draft(adapter, schema)
     approved: dict[str, list[Option]] = {}
     problems = []
     for decision in decisions:
@@ -98,7 +105,7 @@ def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | 
         raise Invalid(*problems)
     for slug, options in approved.items():
         save_option_set(OptionSet(slug=slug, options=options))
-    adapters.save_adapter(draft.adapter(), user, adapter)
+    return draft.adapter()
 
 
 def _approve(value: RefusedValue, schema: Schema, approved: list[Option]) -> None:

@@ -7,9 +7,11 @@ from django.shortcuts import render
 from django.urls import path
 
 from loader_admin.access import requires
+from loader_admin.services.guided import unfinished_feeds
 from loader_admin.services.loads.overview import daily_outcomes, listed, loader_rows
 
 RECENT_PROCESSES = 6
+WAITING_FILES = 50
 CHART_DAYS = 14
 
 
@@ -19,6 +21,7 @@ def home(request: HttpRequest) -> HttpResponse:
     shown = [*recent, *(last for _, last, _ in loaders if last)]
     context = {
         "loaders": loaders,
+        "waiting": unfinished_feeds()[:WAITING_FILES],
         "recent": recent,
         "days": list(days.items()),
         "totals": sum(days.values(), Counter()),

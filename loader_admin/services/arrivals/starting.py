@@ -1,0 +1,50 @@
+"""Giving a dropped file to a loader, or throwing it away."""
+
+from collections.abc import Mapping
+
+from django.contrib.auth.models import User
+
+from loader_admin import models
+from loader_admin.services import adapters, configs
+from loader_admin.services.errors import Refused
+from loader_admin.services.guided import unfinished_feeds
+from loader_admin.services.live import rules_for
+from loader_admin.services.loads.actions import upload
+from loader_admin.services.schema.editing import editing
+from loader_admin.services.supplier_rules import change_adapter, change_config, with_adapter
+from pipeline.arrivals.remapping import Remapping
+
+
+@editing()
+def start(
+    feed: models.Feed, config: models.LoaderConfig, renames: Mapping[str, str], user: User
+) -> models.LoaderProcess:
+    """Save the mappings of renamed headers and queue a dry run, or neither. Asked twice, it starts one."""
+    if first := feed.processes.last():
+        return first
+    config.refresh_from_db()
+    if not models.Feed.objects.filter(pk=feed.pk).update(config=config):
+        raise Refused("Someone has just removed this file. Upload it again.")
+    if renames:
+        save_renames(config, feed, renames, user)
+    return upload(config, feed, user, dry_run=True)
+
+
+def save_renames(config: models.LoaderConfig, feed: models.Feed, renames: Mapping[str, str], user: User) -> None:
+    """Every loader that shares the adapter follows. Call it while `editing`."""
+    rules = with_adapter(rules_for(feed, configs.definition_of(config)))
+    remapping = Remapping(rules, renames)
+    change_adapter(config, rules.rules, remapping.adapter(), user)
+    for other in adapters.configs_using(models.Adapter(name=rules.rules.name)):
+        change_config(other, remapping.config(configs.definition_of(other)), user)
+    config.refresh_from_db()
+
+
+def discard(pk: int) -> None:
+    """Only a file that nothing was made of."""
+    with editing():
+        feed = unfinished_feeds().filter(pk=pk).first()
+        if feed is None:
+            return
+        feed.delete()
+    feed.file.delete(save=False)

@@ -1,0 +1,85 @@
+"""The headers that a file has lost since its loader's last one, and which new header each is likely to be."""
+
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from pipeline.arrivals.matching import Columns, Habits
+from pipeline.context import Context
+from pipeline.inbox.column_matching import clear_winner, name_score, plain
+from pipeline.names import fold
+from pipeline.normalize.columns import new_names
+
+_NAME, _VALUES, _PLACE = "a similar name", "the same values", "the same place"
+_WEIGHTS = {_NAME: 2, _VALUES: 2, _PLACE: 1}
+_SIMILAR_NAME = 75
+_SHORTEST_PART = 3
+
+
+@dataclass(frozen=True)
+class LostHeader:
+    header: str
+    candidates: list[str]
+    proposal: str | None
+    reasons: list[str]
+
+
+def lost_headers(before: Columns, now: Columns, habits: Habits, rules: Context) -> list[LostHeader]:
+    """`rules` have an adapter. A column that they made no use of is not missed."""
+    old_names, names = new_names(before, rules), new_names(now, rules)
+    present, supplied = set(map(fold, now)), set(map(fold, names.values()))
+    familiar = {fold(header) for header in before} | habits.named
+    new = [header for header in now if fold(header) not in familiar]
+    lost = [
+        header
+        for header in before
+        if fold(header) not in present and fold(old_names.get(header, header)) not in supplied
+        if fold(header) in habits.named or old_names.get(header) in rules.attributes.titles
+    ]
+    if not new:
+        return []
+    reasons = {(old, header): _reasons(old, header, before, now) for old in lost for header in new}
+    # A header that names a property is taken from it only on better grounds than its place.
+    scores = {
+        (old, header): sum(map(_WEIGHTS.__getitem__, found))
+        for (old, header), found in reasons.items()
+        if found != [_PLACE] or names[header] not in rules.attributes.titles
+    }
+    heirs = {old: clear_winner({header: scores.get((old, header), 0) for header in new}) for old in lost}
+    forebears = {header: clear_winner({old: scores.get((old, header), 0) for old in lost}) for header in new}
+    return [
+        LostHeader(old, new, heir, reasons[old, heir])
+        if heir and forebears[heir] == old
+        else LostHeader(old, new, None, [])
+        for old, heir in heirs.items()
+    ]
+
+
+def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
+    old_values, values = before[old], now[new]
+    if old_values and values and _is_numeric(old_values) != _is_numeric(values) and plain(old) != plain(new):
+        return []
+    shared = len(set(old_values) & set(values))
+    holds = {
+        _NAME: _are_similar(plain(old), plain(new)),
+        _VALUES: shared > 0 and 2 * shared >= min(len(old_values), len(values)),
+        _PLACE: _place(old, before, now) == _place(new, now, before),
+    }
+    return [reason for reason, is_so in holds.items() if is_so]
+
+
+def _are_similar(one: str, other: str) -> bool:
+    shorter, longer = sorted((one, other), key=len)
+    is_part = len(shorter) >= _SHORTEST_PART and shorter in longer
+    return is_part or bool(name_score(one, {other})) or (bool(shorter) and fuzz.ratio(one, other) >= _SIMILAR_NAME)
+
+
+def _is_numeric(values: list[str]) -> bool:
+    """Whether most are mostly digits, as prices, dates and measurements are."""
+    return 2 * sum(2 * sum(map(str.isdigit, value)) >= len(plain(value)) > 0 for value in values) > len(values)
+
+
+def _place(header: str, columns: Columns, others: Columns) -> tuple[str, int]:
+    """Counted from the last column before it that both files have, so that one added elsewhere does not move it."""
+    shared, earlier = set(map(fold, others)), list(map(fold, columns))[: list(columns).index(header)]
+    return next(((name, gap) for gap, name in enumerate(reversed(earlier)) if name in shared), ("", len(earlier)))
