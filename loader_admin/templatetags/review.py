@@ -62,8 +62,10 @@ def action_pill(change: dict[str, Any], schema: Schema) -> SafeString:
 
 
 @register.inclusion_tag("review/values.html")
-def changed_values(change: dict[str, Any], schema: Schema, only: str = "") -> dict[str, Any]:
-    """In the order of the type's properties. A member's type says nothing."""
+def changed_values(
+    change: dict[str, Any], schema: Schema, only: str = "", process: LoaderProcess | None = None
+) -> dict[str, Any]:
+    """In the order of the type's properties. A member's type says nothing. With a process, each links to its trace."""
     properties = schema.properties(change["type"])
     places = {slug: place for place, slug in enumerate([NAME, *properties])}
     is_member = bool(home_of(change["scope"], schema))
@@ -72,7 +74,13 @@ def changed_values(change: dict[str, Any], schema: Schema, only: str = "") -> di
         for value in sorted(change["values"], key=lambda value: places.get(value["slug"], len(places)))
         if only in ("", value["slug"]) and not (is_member and value["slug"] == TYPE_PATH)
     ]
-    return {"values": values, "schema": schema, "is_update": change["action"] == UPDATE}
+    return {
+        "values": values,
+        "schema": schema,
+        "is_update": change["action"] == UPDATE,
+        "change": change,
+        "process": process,
+    }
 
 
 @register.simple_tag

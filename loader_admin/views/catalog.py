@@ -99,6 +99,7 @@ def _values(record: Record, family: Record | None, schema: Schema) -> list[dict[
     properties, values = schema.properties(record.type_path), inherited | own
     return [
         {"slug": slug, "prop": properties.get(slug), "fragment": values[slug], "is_inherited": slug not in own}
+        | {"record": record if slug in own else family}
         for slug in dict.fromkeys([*properties, *values])
         if slug in values
     ]

@@ -79,15 +79,19 @@ def map_values(table: Table, context: Context, report: Report) -> Table:
     for name, stated in value_maps(table, context).items():
         targets = {key: settled(value, name, context) for key, value in stated.targets.items()}
         prop = context.attributes.live(name)
-        if prop and prop.type in WITH_NOTATION:
-            keys = _as_read(list(targets), table[name], prop, context)
-            targets = dict(zip(keys, targets.values(), strict=True)) | targets
-        found = ValueMap(targets)
+        found = map_for(targets, table[name], prop, context)
         if prop and prop.type in LIST_TYPES:
             changed[name] = _map_list(table[name], found, prop, context)
         else:
             changed[name] = found.apply(table[name], map_distinct(table[name].text, found.key_for))
     return table.with_columns(changed)
+
+
+def map_for(targets: dict[str, Scalar], column: Column, prop: Property | None, context: Context) -> ValueMap:
+    if prop and prop.type in WITH_NOTATION:
+        keys = _as_read(list(targets), column, prop, context)
+        targets = dict(zip(keys, targets.values(), strict=True)) | targets
+    return ValueMap(targets)
 
 
 def _as_read(keys: list[str], column: Column, prop: Property, context: Context) -> list[str]:

@@ -14,12 +14,16 @@ _COPY = "the copied cell"
 
 def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
     for definition in context.config.conditional_columns:
-        name = _target(table, context, definition.to_property)
-        column = _evaluate(table, context, report, definition, name)
-        if name in table:
-            column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
-        table = table.with_columns({name: column})
+        table = apply_definition(table, definition, context, report)
     return table
+
+
+def apply_definition(table: Table, definition: ConditionalColumn, context: Context, report: Report) -> Table:
+    name = _target(table, context, definition.to_property)
+    column = _evaluate(table, context, report, definition, name)
+    if name in table:
+        column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
+    return table.with_columns({name: column})
 
 
 def _target(table: Table, context: Context, name: str) -> str:

@@ -53,7 +53,7 @@ class Results:
         for place in (rows_place, *places.values()):
             if isinstance(place, tuple):
                 fields[place[0]].add(place[1])
-        frames = {file: read_frame(self.files, file, sorted(wanted)).rechunk() for file, wanted in fields.items()}
+        frames = {file: self._frame(file, sorted(wanted)) for file, wanted in fields.items()}
         rows = frames[rows_place[0]][ROW_COLUMN]
         series: dict[Place, pl.Series] = {}
         for place in set(places.values()):
@@ -72,6 +72,9 @@ class Results:
 
     def issues(self, found: IssueFile | None) -> pl.DataFrame:
         return read_frame(self.files, found.file) if found else ISSUE_SCHEMA.to_frame()
+
+    def _frame(self, file: str, fields: list[str]) -> pl.DataFrame:
+        return read_frame(self.files, file, fields).rechunk()
 
     def _places(self, step: int, chunk: int, entries: list[ColumnEntry]) -> dict[tuple[str, str], Place]:
         """Follow each part of each column back to the step that last wrote it."""
