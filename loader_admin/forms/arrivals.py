@@ -13,7 +13,6 @@ from loader_admin.services.errors import Refused
 from pipeline.arrivals.remapping import Remapping
 from pipeline.arrivals.renames import LostHeader
 from pipeline.config.base import Invalid
-from pipeline.names import quote
 
 _SAMPLES = 3
 
@@ -46,15 +45,6 @@ class ArrivalForm(forms.Form):
             values[name] = (lost.proposal or "") if self.is_unseen else str(sent.get(self.add_prefix(name), ""))
         self.data = {self.add_prefix(name): value for name, value in values.items()}
 
-    def clean(self) -> None:
-        self.renames: dict[str, str] = {}
-        for index, lost in enumerate(self.lost):
-            header = self.cleaned_data.get(f"now-{index}")
-            if header in self.renames.values():
-                self.add_error(f"now-{index}", f"{quote(str(header))} can take the place of only one column.")
-            elif header:
-                self.renames[lost.header] = header
-
     def start(self, user: User) -> LoaderProcess | None:
         """None if the file is to wait, or the form has errors."""
         if not self.is_valid() or not self.chosen:
@@ -62,11 +52,17 @@ class ArrivalForm(forms.Form):
         if self.is_unseen:
             self.add_error("loader", "This file's headers differ from the loader's last. Check them, and start again.")
             return None
+        names = {lost.header: f"now-{index}" for index, lost in enumerate(self.lost)}
+        renames = {old: self.cleaned_data[name] for old, name in names.items() if self.cleaned_data[name]}
         try:
-            return start(self.feed, self.chosen.config, self.renames, user)
-        except (Refused, Invalid) as refusal:
+            return start(self.feed, self.chosen.config, renames, user)
+        except Refused as refusal:
             self.add_error("loader", str(refusal))
-            return None
+        except Invalid as invalid:
+            for problem in invalid.problems:
+                name = names.get(str(problem.path[0])) if problem.path else None
+                self.add_error(name or "loader", problem.message if name else str(problem))
+        return None
 
     @property
     def unreadable(self) -> str | None:

@@ -71,7 +71,7 @@ def follow(process: LoaderProcess) -> HttpResponse:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(LoaderProcess.objects.select_related("feed", "started_by", "config"), pk=pk)
     if process.status == Status.AWAITING_REVIEW and "HX-Request" in request.headers:
-        return HttpResponse(headers={"HX-Redirect": reverse("process-review", args=[pk])})
+        return HttpResponse(headers={"HX-Redirect": reverse("process-review", args=[pk], query=request.GET)})
     rules = context_from(process.snapshot)
     context = {
         "process": process,
@@ -123,7 +123,7 @@ def issues(request: HttpRequest, pk: int, number: int = 1) -> HttpResponse:
         raise Http404
     group = groups[number - 1]
     page = Paginator(cast(list[dict], group.issues(results)), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"process": process, "groups": groups, "group": group, "page": page}
+    context = {"process": process, "groups": groups, "group": group, "number": number, "page": page}
     return render(request, "processes/issues.html", context)
 
 

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
@@ -36,9 +36,11 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
     process = get_object_or_404(LoaderProcess.objects.select_related("feed", "started_by", "config"), pk=pk)
     changes = changes_of(process) if process.status in (Status.AWAITING_REVIEW, Status.COMPLETED) else None
     if changes is None:
-        return redirect("process-detail", pk)
+        return redirect(reverse("process-detail", args=[pk], query=request.GET))
     review = Review(process, changes)
     show, slug = request.GET.get("show", ""), request.GET.get("property", "")
+    if show == "problems" and not review.figures.groups:
+        show = ""  # as after the last fix
     context = {
         "process": process,
         "is_waiting": process.status == Status.AWAITING_REVIEW,

@@ -1,5 +1,6 @@
 """Giving a dropped file to a loader, or throwing it away."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from django.contrib.auth.models import User
@@ -13,6 +14,8 @@ from loader_admin.services.loads.actions import upload
 from loader_admin.services.schema.editing import editing
 from loader_admin.services.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.arrivals.remapping import Remapping
+from pipeline.config.base import Invalid
+from pipeline.names import quote
 
 
 @editing()
@@ -32,6 +35,10 @@ def start(
 
 def save_renames(config: models.LoaderConfig, feed: models.Feed, renames: Mapping[str, str], user: User) -> None:
     """Every loader that shares the adapter follows. Call it while `editing`."""
+    for header, count in Counter(renames.values()).items():
+        if count > 1:
+            old = [old for old, new in renames.items() if new == header][-1]
+            raise Invalid.at(f"{quote(header)} can take the place of only one column.", old)
     rules = with_adapter(rules_for(feed, configs.definition_of(config)))
     remapping = Remapping(rules, renames)
     change_adapter(config, rules.rules, remapping.adapter(), user)

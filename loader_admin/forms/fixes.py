@@ -1,0 +1,62 @@
+"""The questions of one fix."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from loader_admin.models import LoaderProcess
+from loader_admin.services.errors import Refused
+from loader_admin.services.fixes.base import TYPED, Answer, Fix, Load
+from loader_admin.services.fixes.checking import save_and_check
+from pipeline.config.base import Invalid
+
+
+def field_name(key: str) -> str:
+    """A key may be a user's header, which is no fit name or id for an element."""
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+class FixForm(forms.Form):
+    """Fields are named after their questions, so an answer never lands on another when the list has changed."""
+
+    def __init__(self, fix: Fix, number: int, sent: QueryDict | None = None) -> None:
+        super().__init__(sent, auto_id=f"fix-{number}-%s")
+        self.fix, self.number, self.key = fix, number, field_name(fix.key)
+        for question in fix.questions:
+            name = field_name(question.key)
+            self.fields[name] = forms.ChoiceField(
+                label=question.label, choices=list(question.choices.items()), initial=question.proposal, required=False
+            )
+            if TYPED in question.choices:
+                self.fields[f"{name}-text"] = forms.CharField(label=f"Read {question.label} as", required=False)
+
+    def rows(self) -> list[dict[str, Any]]:
+        names = {field_name(question.key): question for question in self.fix.questions}
+        return [
+            {"note": question.note, "choice": self[name], "text": TYPED in question.choices and self[f"{name}-text"]}
+            for name, question in names.items()
+        ]
+
+    def save(self, load: Load) -> LoaderProcess | None:
+        """The new dry run, or None with errors."""
+        if not self.is_valid():
+            return None
+        names = {question.key: field_name(question.key) for question in self.fix.questions}
+        given = self.cleaned_data
+        answers = {
+            key: Answer(given[name], given.get(f"{name}-text", "")) for key, name in names.items() if given[name]
+        }
+        if names and not answers:
+            self.add_error(next(iter(names.values())), "Choose what to do.")
+            return None
+        try:
+            return save_and_check(load, self.fix, answers)
+        except Refused as refusal:
+            self.add_error(None, str(refusal))
+        except Invalid as invalid:
+            for problem in invalid.problems:
+                name = names.get(str(problem.path[0])) if problem.path else None
+                self.add_error(name, problem.message if name else str(problem))
+        return None

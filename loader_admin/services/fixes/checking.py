@@ -1,0 +1,60 @@
+"""Which fixes a group of problems has, and the dry run that follows one."""
+
+from contextlib import suppress
+
+from django.contrib.auth.models import User
+from django.db.models import Q
+
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.models.processes import FINISHED
+from loader_admin.services.errors import Refused
+from loader_admin.services.feeds import require_file
+from loader_admin.services.fixes.base import Answers, Fix, Load
+from loader_admin.services.fixes.decisions import decision_fixes
+from loader_admin.services.fixes.renames import rename_fixes
+from loader_admin.services.fixes.settings import repeat_fixes, skip_fixes, unit_fixes
+from loader_admin.services.loads import actions
+from loader_admin.services.loads.snapshot import take_snapshot
+from loader_admin.services.schema.editing import editing
+from pipeline.results.issue_list import IssueGroup
+
+# Mending comes before leaving out.
+_OFFERS = (rename_fixes, decision_fixes, unit_fixes, repeat_fixes, skip_fixes)
+
+
+def mendable(process: LoaderProcess, user: User) -> Load | None:
+    """Not an undo, nor a load that still runs or whose loader or file is gone."""
+    if process.config and process.feed and process.feed.file and not process.is_active:
+        return Load(process, process.config, process.feed, user)
+    return None
+
+
+def fixes_for(load: Load, group: IssueGroup) -> list[Fix]:
+    return [fix for offer in _OFFERS for fix in offer(load, group)]
+
+
+def has_new_rules(load: Load) -> bool:
+    return load.process.snapshot != take_snapshot(load.config, load.feed)
+
+
+@editing()
+def save_and_check(load: Load, fix: Fix, answers: Answers) -> LoaderProcess:
+    """Both or neither."""
+    fix.save(answers)
+    return check_again(load)
+
+
+@editing()
+def check_again(load: Load) -> LoaderProcess:
+    """A dry run under today's rules, in place of the file's unapproved ones. Asked twice, it starts one."""
+    require_file(load.feed)
+    load.config.refresh_from_db()
+    unapproved = Q(status=Status.AWAITING_REVIEW) | Q(dry_run=True, approved_at=None)
+    earlier = list(load.feed.processes.filter(unapproved, config=load.config).exclude(status__in=FINISHED))
+    snapshot = take_snapshot(load.config, load.feed)
+    if same := next((process for process in earlier if process.snapshot == snapshot), None):
+        return same
+    for process in earlier:
+        with suppress(Refused):  # it has just failed
+            actions.cancel(process)
+    return actions.start_load(load.config, load.feed, load.user, dry_run=True)
