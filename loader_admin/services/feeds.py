@@ -7,6 +7,8 @@ from django.contrib.auth.models import User
 from django.core.files import File
 
 from loader_admin.models import Adapter, Feed, LoaderConfig
+from loader_admin.models.feeds import stored_name
+from loader_admin.services import storage
 from loader_admin.services.adapters import adapter_of
 from loader_admin.services.errors import Refused
 from pipeline.config.base import Definition, Name
@@ -34,7 +36,7 @@ def store_feed(
     feed = Feed(filename=filename, size=file.size, config=config, adapter=adapter, uploaded_by=user)
     feed.column_mappings = mappings.column_mappings if mappings else {}
     try:
-        feed.file.save(filename, file, save=False)
+        feed.file = storage.save(stored_name(feed, filename), file)
     except OSError as error:
         raise Refused(f"The file could not be stored: {error.strerror or error}.") from None
     feed.save()

@@ -8,6 +8,9 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock, Timeout
 
+# A machine that vanishes closes no connection, and by default the server would keep its locks for two hours.
+_NOTICE_A_DEAD_HOLDER = "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 4"
+
 
 @contextmanager
 def lock(name: str, *, wait: bool = True) -> Iterator[bool]:
@@ -39,11 +42,14 @@ def _file_lock(name: str, wait: bool) -> Iterator[bool]:
 def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
     key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
     with connection.cursor() as cursor:
+        cursor.execute(_NOTICE_A_DEAD_HOLDER)
         cursor.execute("SELECT true, pg_advisory_lock(%s)" if wait else "SELECT pg_try_advisory_lock(%s)", [key])
         taken = cursor.fetchone()[0]
+    session = connection.connection
     try:
         yield taken
     finally:
-        if taken:
+        # A session that has been lost took its locks with it.
+        if taken and not session.closed:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", [key])

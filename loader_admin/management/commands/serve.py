@@ -1,6 +1,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 from argparse import ArgumentParser
 from typing import Any
@@ -13,11 +14,11 @@ from django.db import connection
 from loader_admin.celery import prepare_broker
 from loader_admin.demo import install_demo
 from loader_admin.management.base import LoaderCommand
+from loader_admin.management.request_bodies import answer_unkept_bodies
 from loader_admin.management.supervisor import keep_worker_until
 from loader_admin.services.errors import Refused
 from loader_admin.services.installation import create_first_administrator
 from loader_admin.services.loads.sweeper import sweep_until
-from pipeline.limits import MIB
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
 _THREADS = 32
@@ -69,8 +70,7 @@ def _web_server(host: str, port: int) -> Any:
         settings.ALLOWED_HOSTS.append("*" if host in _EVERY_ADDRESS else host)
     settings.ON_LOOPBACK = host in ("localhost", "::1") or host.startswith("127.")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    limits = settings.LIMITS
-    largest = max(limits.csv_bytes, limits.spreadsheet_bytes, limits.document_bytes, limits.materialize_bytes)
+    answer_unkept_bodies()
     try:
         return waitress.create_server(
             get_wsgi_application(),
@@ -78,7 +78,7 @@ def _web_server(host: str, port: int) -> Any:
             port=port,
             threads=_THREADS,
             ident="Loader Admin",
-            max_request_body_size=largest + MIB,
+            max_request_body_size=sys.maxsize,  # `request_bodies` holds the limit
             clear_untrusted_proxy_headers=not settings.SECURE_PROXY_SSL_HEADER,
         )
     except (OSError, ValueError, OverflowError) as error:

@@ -10,6 +10,7 @@ from celery.exceptions import SecurityWarning
 
 from loader_admin.celery import app, prepare_broker
 from loader_admin.management.base import LoaderCommand
+from loader_admin.services.loads.sweeper import resend
 
 
 class Command(LoaderCommand):
@@ -22,10 +23,9 @@ class Command(LoaderCommand):
         if supervised:
             threading.Thread(target=_end_with_supervisor, daemon=True).start()
             warnings.simplefilter("ignore", SecurityWarning)
-        # So that the first load does not wait for the pipeline to be imported.
-        import loader_admin.services.loads.running  # noqa: F401
-
         prepare_broker()
+        # This worker may replace one that was killed, whose load need not wait for the sweeper.
+        resend()
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The solo pool, because a process that has used Polars cannot be forked.
         worker = app.Worker(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from loader_admin.models import LoaderProcess, Status
@@ -28,10 +29,15 @@ class Attempt(Watcher):
     def changes_folder(self) -> str:
         return f"{self.process.folder}/changes/{self.process.attempt}"
 
+    def is_current(self) -> bool:
+        return self._own().exists()
+
+    def _own(self) -> QuerySet[LoaderProcess]:
+        return LoaderProcess.objects.filter(pk=self.process.pk, attempt=self.process.attempt, status=Status.RUNNING)
+
     def update(self, **fields: Any) -> None:
         """Raises `Superseded` unless the process is still this attempt's."""
-        own = LoaderProcess.objects.filter(pk=self.process.pk, attempt=self.process.attempt, status=Status.RUNNING)
-        if not own.update(**fields):
+        if not self._own().update(**fields):
             raise Superseded
         for name, value in fields.items():
             setattr(self.process, name, value)

@@ -4,10 +4,11 @@ import logging
 from contextlib import suppress
 from typing import Any
 
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.db.models import F
 
 from loader_admin.models import LoaderProcess, Status
+from loader_admin.outages import first_line
 from loader_admin.services.loads.attempt import Attempt, Superseded
 from loader_admin.services.loads.queue import process_lock
 from loader_admin.services.loads.work import Load, run_undo
@@ -46,6 +47,7 @@ def _run_attempt(attempt: Attempt, foreground: bool) -> None:
     if process.interruptions >= MOST_ATTEMPTS:
         attempt.fail(_fault(INTERRUPTED, f"Its worker was stopped {MOST_ATTEMPTS} times, perhaps for lack of memory."))
         return
+    session = connection.connection
     try:
         if process.undoes_id:
             run_undo(attempt)
@@ -54,6 +56,8 @@ def _run_attempt(attempt: Attempt, foreground: bool) -> None:
     except LoadFailed as failed:
         attempt.fail(failed.issue)
     except (OSError, OperationalError) as error:
+        if connection.connection is not session or not connection.is_usable():
+            raise  # its locks went with the session, so it is as good as killed, and resumes likewise
         _fail_for_storage(attempt, error)
     except Superseded:
         raise
@@ -66,13 +70,13 @@ def _run_attempt(attempt: Attempt, foreground: bool) -> None:
 
 def _fail_for_storage(attempt: Attempt, error: Exception) -> None:
     """On a full disk, what the attempt stored must go before its failure can be written."""
-    logger.error("Process %s could not be stored: %s", attempt.process.pk, error)
-    attempt.process.refresh_from_db()
-    if attempt.process.status == Status.RUNNING:
+    logger.error("Process %s could not be stored: %s", attempt.process.pk, first_line(error))
+    if attempt.is_current():
         for folder in ("results", "changes"):
-            delete_folder(f"{attempt.process.folder}/{folder}")
-        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
-        attempt.fail(_fault(STORAGE_FAULT, f"The disk or the database refused: {cause}."), results="", steps=[])
+            with suppress(OSError):
+                delete_folder(f"{attempt.process.folder}/{folder}")
+        cause = f"The disk or the database refused: {first_line(error)}."
+        attempt.fail(_fault(STORAGE_FAULT, cause), results="", steps=[])
 
 
 def _fault(kind: IssueKind, cause: str) -> dict[str, Any]:

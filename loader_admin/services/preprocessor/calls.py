@@ -8,7 +8,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -16,7 +15,7 @@ from django.utils.crypto import salted_hmac
 from loader_admin.models import PreprocessorCall, Status
 from loader_admin.services.loads.attempt import Attempt, Superseded
 from loader_admin.services.preprocessor.secrets import secrets_for, stored_secrets
-from loader_admin.services.storage import FILES
+from loader_admin.services.storage import FILES, save
 from pipeline.codes.preprocessor import TIMED_OUT, UNREACHABLE
 from pipeline.config.preprocessor import Preprocessor
 from pipeline.issues import StopLoad
@@ -34,7 +33,7 @@ def store_reply(call: PreprocessorCall, body: bytes) -> dict[str, object]:
     secrets = stored_secrets(call.process.config.secrets if call.process.config else "")
     if any(secret.encode() in body for secret in secrets) and (error := stated_error(body)):
         body = json.dumps({"error": redacted(error, secrets)}).encode()
-    name = default_storage.save(f"{call.process.folder}/replies/{call.batch}.json", ContentFile(body))
+    name = save(f"{call.process.folder}/replies/{call.batch}.json", ContentFile(body))
     return {"reply": name, "answered_at": timezone.now()}
 
 

@@ -1,0 +1,43 @@
+"""A message only wakes a worker, so the broker may lose it, repeat it or refuse it."""
+
+import sqlite3
+from contextlib import closing
+
+from tests.faults.site import COMPARING, PARSING, feed, items
+from tests.waiting import wait_for
+
+
+def test_a_lost_message_is_sent_again(site):
+    site.open()
+    site.hold(PARSING, feed(5, 1))
+    number = site.upload(feed(5, 2))
+    assert site.lose_messages()
+    site.gate.open()
+    assert site.reaches(number)["counts"]["updated"] == 5
+
+
+def test_a_repeated_message_runs_nothing_twice(site):
+    site.open(workers=2)
+    number, _ = site.hold(COMPARING, feed(250, 1))
+    site.send_message(number)
+    site.send_message(number + 100)
+    # The idle worker takes messages in order, so it has seen both by the time that it starts on this load.
+    later = site.upload(feed(250, 2))
+    wait_for(lambda: site.stored(later, "activity") == "Compare", "the other worker")
+    site.gate.open()
+    assert site.reaches(later)["counts"]["updated"] == 250
+    site.send_message(number)
+    assert site.load(feed(250, 2))["counts"]["unchanged"] == 250
+    assert (site.stored(number, "attempt"), site.process(number)["counts"]["created"]) == (1, 250)
+
+
+def test_an_upload_is_kept_while_the_embedded_broker_refuses_it(site):
+    site.environment.pop("CELERY_BROKER_URL", None)
+    site.open()
+    with closing(sqlite3.connect(site.data / "broker.sqlite3", timeout=30)) as broker:
+        broker.execute("CREATE TRIGGER down BEFORE INSERT ON kombu_message BEGIN SELECT RAISE(FAIL, 'down'); END")
+        number = site.upload(feed(5, 1))
+        assert f"Process {number} is waiting for the broker" in site.log.read_text()
+        broker.execute("DROP TRIGGER down")
+    assert site.reaches(number)["status"] == "COMPLETED"
+    assert site.catalog() == items(5, 1)

@@ -1,0 +1,113 @@
+"""What else happens while a load runs."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import pytest
+
+from tests.faults.site import CHUNK_ROWS, COMMITTING, COMPARING, PARSING, TRANSFORMING, feed, items
+from tests.serving import CASE_CONFIG
+from tests.waiting import wait_for
+
+
+@pytest.fixture
+def meanwhile(site):
+    """Starts a call that may have to wait for the load at the gate."""
+    with ThreadPoolExecutor(8) as threads:
+        yield threads.submit
+        site.gate.open()
+
+
+def is_waiting(call):
+    return not wait([call], timeout=0.5).done
+
+
+def test_cancel_takes_effect_within_a_chunk_until_the_upsert(site, meanwhile):
+    site.open()
+    for phase in (PARSING, TRANSFORMING, COMPARING):
+        number, _ = site.hold(phase, feed(30 * CHUNK_ROWS, 1))
+        assert site.api.post(f"loader-processes/{number}/cancel/").json()["status"] == "CANCELLED"
+        before = set(site.data.rglob("*.parquet"))
+        site.gate.open()
+        # There is one worker, so it has let go of that load once it holds the next.
+        marker = site.upload(feed(1, 1), dryRun=True)
+        site.reaches(marker)
+        own = str(site.stored(number, "key")).replace("-", "")
+        later = {file for file in site.data.rglob("*.parquet") if own in file.parts} - before
+        assert len(later) <= len(site.process(marker)["steps"]), phase
+        assert (site.process(number)["status"], site.catalog()) == ("CANCELLED", {})
+
+    number, _ = site.hold(COMMITTING, feed(250, 1))
+    too_late = meanwhile(site.api.post, f"loader-processes/{number}/cancel/")
+    assert is_waiting(too_late)
+    site.gate.open()
+    assert "it has completed" in too_late.result().json()["detail"]
+    assert site.catalog() == items(250, 1)
+
+
+def test_loads_of_the_same_ids_give_the_result_of_one_after_the_other(site):
+    site.open(CASE_CONFIG | {"name": "other"}, workers=0)
+    site.start("worker")
+    site.start("worker")
+    first, _ = site.hold(COMPARING, feed(250, 1, brand="Oak"))
+    second = site.upload(feed(300, 2, stock=7), "other")
+    wait_for(lambda: site.stored(second, "activity") == "Compare", "the second load")
+    time.sleep(0.5)
+    assert site.catalog() == {}
+    site.gate.open()
+    counts = [site.reaches(number)["counts"] for number in (first, second)]
+    assert [(each["created"], each["updated"]) for each in counts] == [(250, 0), (50, 250)]
+    assert site.catalog() == items(300, 2, stock=7) | items(250, 2, stock=7, brand="Oak")
+
+
+def test_a_schema_edit_comes_wholly_before_or_after_the_comparison(site, meanwhile):
+    site.open()
+    (product,) = site.api.get("entity-types/", params={"path": "item:product"}).json()["results"]
+    url = f"entity-types/{product['id']}/"
+
+    number, _ = site.hold(TRANSFORMING, feed(250, 1, brand="Oak", stock="007"))
+    assert site.api.delete(f"{url}properties/brand/").status_code == 204
+    assert site.api.patch(url, json={"properties": [{"slug": "stock", "type": "string"}]}).status_code == 200
+    site.gate.open()
+    assert site.reaches(number)["status"] == "COMPLETED"
+    assert site.catalog() == items(250, 1, stock="007")
+
+    site.hold(COMPARING, feed(250, 1, origin="Peru"))
+    retyping = meanwhile(site.api.patch, url, json={"properties": [{"slug": "origin", "type": "number"}]})
+    assert is_waiting(retyping)
+    site.gate.open()
+    assert retyping.result().status_code == 400
+    assert site.catalog() == items(250, 1, stock="007", origin="Peru")
+
+
+def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):
+    service.answer = lambda request: {}
+    site.open(CASE_CONFIG | {"name": "waits", "preprocessor": {"endpoint": service.url, "async": True}})
+    console = site.sign_in()
+    punctual, late = (site.upload(f"sku,name\n{sku},Mug\n", "waits") for sku in "AB")
+    site.reaches(late, "AWAITING_CALLBACK")
+
+    def call_back(request):
+        url = f"{site.url}/api/v1/restendpoint/callback"
+        return httpx.post(url, json=request, timeout=None, trust_env=False).status_code
+
+    number, _ = site.hold('"Compare"', feed(250, 1))
+    deadline = datetime.now(UTC) + timedelta(seconds=4)
+    site.sql(f"UPDATE loader_admin_preprocessorcall SET deadline = '{deadline:%F %T.%f}{'Z' * site.is_on_postgres}'")
+    site.gate.close(COMMITTING)
+    site.gate.open()
+    site.gate.held()
+
+    in_time, login = meanwhile(call_back, service.requests[0]), meanwhile(site.sign_in)
+    for page in ("/", "/processes/", f"/processes/{number}/", "/catalog/", "/loaders/", "/types/", "/health/"):
+        assert console.get(page).status_code == 200
+    wait_for(lambda: datetime.now(UTC) > deadline + timedelta(seconds=1.5))
+    too_late = meanwhile(call_back, service.requests[1])
+    assert site.catalog() == {}
+    site.gate.open()
+
+    assert login.result().get("/").status_code == 200
+    assert (in_time.result(), too_late.result()) == (200, 410)
+    assert [site.reaches(each)["status"] for each in (number, punctual, late)] == ["COMPLETED", "COMPLETED", "FAILED"]
