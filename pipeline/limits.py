@@ -16,6 +16,8 @@ class Limits:
     spreadsheet_cells: int = 20_000_000
     document_bytes: int = 256 * MIB
     document_depth: int = 64
+    record_bytes: int = 32 * MIB
+    nested_name_length: int = 2_000
     setup_bytes: int = 10 * MIB
     expression_bytes: int = 128 * MIB
     expression_seconds: int = 5
@@ -24,5 +26,16 @@ class Limits:
     chunk_cells: int = 1_000_000
     chunk_bytes: int = 32 * MIB
 
+    @property
+    def upload_bytes(self) -> int:
+        return max(self.csv_bytes, self.spreadsheet_bytes, self.document_bytes, self.materialize_bytes)
+
     def rows_per_chunk(self, width: int) -> int:
         return max(1, min(self.chunk_rows, self.chunk_cells // max(1, width)))
+
+
+def size_text(size: int) -> str:
+    for unit, name in ((1024 * MIB, "GiB"), (MIB, "MiB")):
+        if size >= unit and size % unit == 0:
+            return f"{size // unit:,} {name}"
+    return f"{size:,} bytes"

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import yaml
 
 from pipeline.config.base import Bare, Invalid
-from pipeline.limits import MIB, Limits
+from pipeline.limits import Limits, size_text
 from pipeline.names import quote
 
 _STRING_TAG = "tag:yaml.org,2002:str"
@@ -49,8 +49,7 @@ _Dumper.add_multi_representer(str, lambda dumper, text: dumper.represent_str(str
 
 
 def _size_limit(limits: Limits) -> str:
-    size = f"{limits.setup_bytes // MIB} MiB" if limits.setup_bytes % MIB == 0 else f"{limits.setup_bytes:,} bytes"
-    return f"the limit of {size} for a set-up file"
+    return f"the limit of {size_text(limits.setup_bytes)} for a set-up file"
 
 
 def _syntax_message(error: yaml.MarkedYAMLError) -> str:

@@ -16,6 +16,7 @@ from pipeline.normalize.arithmetic import as_number, calculate
 from pipeline.normalize.attributes import WITH_NOTATION
 from pipeline.normalize.columns import rule_target
 from pipeline.normalize.literals import caught_up, settled
+from pipeline.normalize.pattern_time import require_quick
 from pipeline.preprocess.conditional import input_column
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, literal_cell
 
@@ -83,6 +84,8 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     if rule.op == "concatenate":
         column = _concatenate([table[input_column(table, part, name)] for part in rule.fields], rule.separator, column)
     else:
+        if rule.op == "regex_replace":
+            require_quick(rule.find, column.text, title, name, context.limits)
         column = _edit_text(column, rule)
     too_long = (column.text.str.len_bytes() > context.limits.cell_bytes).fill_null(False)
     message = f"{title} makes the cell longer than the limit of {context.limits.cell_bytes:,} bytes."

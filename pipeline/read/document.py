@@ -9,9 +9,9 @@ import polars as pl
 
 from pipeline.codes.reading import BROKEN_FILE, NO_DATA
 from pipeline.issues import Report, StopLoad
-from pipeline.limits import MIB, Limits
+from pipeline.limits import MIB, Limits, size_text
 from pipeline.read.clean import clean_text, clean_value
-from pipeline.read.reading import Peek, Reading, Row, cell_too_large, over_limit, size_text, too_many_columns
+from pipeline.read.reading import Peek, Reading, Row, cell_too_large, over_limit, too_many_columns
 from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Table
 
 # Bytes are a number's digits.
@@ -19,7 +19,6 @@ Value = str | bytes | bool | list[Any] | None
 Record = tuple[int, dict[str, Value], int]  # its number from 1, its values, and its size in the file
 
 PIECE_BYTES = MIB
-RECORD_CHARACTERS = 32 * MIB
 _ABSENT = object()
 
 
@@ -87,8 +86,14 @@ def too_deep(limits: Limits, row: int | None) -> StopLoad:
     return over_limit("The file nests deeper", f"{limits.document_depth} levels", "Export it flatter.", row=row)
 
 
-def record_too_large(row: int | None) -> StopLoad:
-    return over_limit("A record is larger", size_text(RECORD_CHARACTERS), "Leave its largest values out.", row=row)
+def record_too_large(limits: Limits, row: int | None) -> StopLoad:
+    return over_limit("A record is larger", size_text(limits.record_bytes), "Leave its largest values out.", row=row)
+
+
+def check_nested_name(name: str, limits: Limits, row: int | None) -> None:
+    """Every column below it repeats the name, so a long one would make a small file fill the memory."""
+    if len(name) > limits.nested_name_length:
+        raise over_limit("A nested name is longer", f"{limits.nested_name_length:,} characters", "Shorten it.", row=row)
 
 
 def has_half_character(text: str | None) -> bool:

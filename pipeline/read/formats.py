@@ -6,8 +6,8 @@ from pathlib import Path, PurePath
 
 from pipeline.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.issues import StopLoad
-from pipeline.limits import Limits
-from pipeline.read.reading import over_limit, size_text
+from pipeline.limits import Limits, size_text
+from pipeline.read.reading import over_limit
 
 _BY_SUFFIX = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".txt"], "csv"),

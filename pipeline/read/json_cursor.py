@@ -9,7 +9,7 @@ from typing import Any
 from pipeline.codes.reading import BROKEN_FILE
 from pipeline.issues import StopLoad
 from pipeline.limits import Limits
-from pipeline.read.document import RECORD_CHARACTERS, record_too_large, too_deep
+from pipeline.read.document import record_too_large, too_deep
 
 _NEXT = re.compile(r"[^ \t\r\n]")
 _LONGEST_TOKEN = 16  # a fault this near the end of a piece may be only the cut
@@ -92,8 +92,8 @@ class JsonCursor:
     def _fill(self) -> bool:
         """At least double what is unread. At the end of the file nothing changes."""
         unread = self._text[self._at :]
-        if len(unread) > RECORD_CHARACTERS:
-            raise record_too_large(self.row)
+        if len(unread) > self._limits.record_bytes:
+            raise record_too_large(self._limits, self.row)
         added = ""
         for piece in self._pieces:
             added += piece

@@ -17,6 +17,7 @@ from pipeline.read.document import (
     DocumentReading,
     Record,
     Value,
+    check_nested_name,
     half_character,
     has_half_character,
     too_deep,
@@ -97,12 +98,16 @@ class JsonReading(DocumentReading):
         """An object's or array's values by column. The objects of an array give one list for each of their names."""
         if depth > self.limits.document_depth:
             raise too_deep(self.limits, self._row)
+        check_nested_name(name, self.limits, self._row)
         values: dict[str, Any] = {}
+        most_columns = self.limits.columns
         if type(value) is list:
             for item in value:
                 inner = self._flatten(item, name, depth + 1) if type(item) in (tuple, list) else {name: item}
                 for inner_column, member in inner.items():
                     values.setdefault(inner_column, []).append(member)
+                if len(values) > most_columns:
+                    raise too_many_columns(self.limits, self._row)
             return values if value else {name: None}
         for key, item in value:
             if (column := _column_name(name, key)) is None:
@@ -112,13 +117,13 @@ class JsonReading(DocumentReading):
                     values[self._free(inner_column, values)] = member
             else:
                 values[self._free(column, values) if column in values else column] = item
+            if len(values) > most_columns:
+                raise too_many_columns(self.limits, self._row)
         return values
 
     def _free(self, name: str, values: dict[str, Value]) -> str:
         if name not in values:
             return name
-        if len(values) > self.limits.columns:
-            raise too_many_columns(self.limits, self._row)
         copy = next(copy for number in count(2) if (copy := f"{name} ({number})") not in values)
         self._repeated[copy] = name
         return copy

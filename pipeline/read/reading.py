@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pipeline.codes.reading import OVER_LIMIT
 from pipeline.issues import Report, StopLoad
-from pipeline.limits import MIB, Limits
+from pipeline.limits import Limits, size_text
 from pipeline.table import Table
 
 Row = tuple[int, list[str]]  # a row's number and its cells
@@ -49,13 +49,6 @@ class Reading(ABC):
 
     @abstractmethod
     def _no_data(self) -> StopLoad: ...
-
-
-def size_text(size: int) -> str:
-    for unit, name in ((1024 * MIB, "GiB"), (MIB, "MiB")):
-        if size >= unit and size % unit == 0:
-            return f"{size // unit:,} {name}"
-    return f"{size:,} bytes"
 
 
 def over_limit(

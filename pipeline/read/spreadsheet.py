@@ -17,13 +17,13 @@ import polars as pl
 from pipeline.codes import reading as codes
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
-from pipeline.limits import Limits
+from pipeline.limits import Limits, size_text
 from pipeline.names import listing, quote
 from pipeline.read.clean import clean_text, clean_value
 from pipeline.read.formats import damaged_spreadsheet
 from pipeline.read.grid import GridReading, block_of, is_filled, text_column
 from pipeline.read.header import find_header
-from pipeline.read.reading import Peek, over_limit, size_text
+from pipeline.read.reading import Peek, over_limit
 from pipeline.table import Table
 
 # Run as a package of its own, the worker does not pay for importing `pipeline.read`, and with it Polars.

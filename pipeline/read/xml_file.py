@@ -12,7 +12,7 @@ from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import Limits
 from pipeline.names import fold
-from pipeline.read.document import PIECE_BYTES, RECORD_CHARACTERS, DocumentReading, Record, record_too_large, too_deep
+from pipeline.read.document import PIECE_BYTES, DocumentReading, Record, record_too_large, too_deep
 from pipeline.read.reading import too_many_columns
 from pipeline.read.text import TextFile, choose_encoding
 from pipeline.read.xml_outline import Node, name_columns, row_element
@@ -36,8 +36,8 @@ class XmlReading(DocumentReading):
             raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
         self.used["element"] = row.tag
         row.column = row.tag
-        name_columns(row, self._known)
-        rows = _Rows(document, row)
+        name_columns(row, self._known, self.limits)
+        rows = _Rows(document, row, self.limits)
         parser = _parser()
         parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
         parser.CharacterDataHandler = rows.texts.append
@@ -83,8 +83,8 @@ class XmlReading(DocumentReading):
                 data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
                 fed += len(data)
                 parser.Parse(data)
-                if fed - parser.CurrentByteIndex > RECORD_CHARACTERS:  # expat holds an unfinished tag whole
-                    raise record_too_large(None)
+                if fed - parser.CurrentByteIndex > self.limits.record_bytes:  # expat holds an unfinished tag whole
+                    raise record_too_large(self.limits, None)
                 yield
             if fed:
                 parser.Parse("", True)
@@ -99,7 +99,8 @@ class XmlReading(DocumentReading):
 class _Rows:
     """Turns the parser's events into records."""
 
-    def __init__(self, document: Node, row: Node) -> None:
+    def __init__(self, document: Node, row: Node, limits: Limits) -> None:
+        self._limits = limits
         self.texts: list[str] = []  # of the open row, in order
         self._row = row
         self._node = document
@@ -143,8 +144,8 @@ class _Rows:
     def take(self) -> list[Record]:
         if not self._open:
             self.texts.clear()
-        elif sum(map(len, self.texts)) + len(self._cells) > RECORD_CHARACTERS:
-            raise record_too_large(self._number + 1)
+        elif sum(map(len, self.texts)) + len(self._cells) > self._limits.record_bytes:
+            raise record_too_large(self._limits, self._number + 1)
         done, self._done = self._done, []
         return done
 
@@ -164,12 +165,17 @@ class _Rows:
 
 def _parser() -> expat.XMLParserType:
     def refuse(*_: object) -> NoReturn:
-        message = "The XML uses DTD entities, which are not allowed. Export it with their text written out."
+        message = "The XML uses DTD entities or defaults, which are not allowed. Export it with their text written out."
         raise StopLoad(UNSUPPORTED_FILE, message)
+
+    def check_attribute(_element: str, _name: str, _type: str, default: str | None, _required: int) -> None:
+        if default is not None:  # like an entity, it is written once and copied any number of times
+            refuse()
 
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
+    parser.AttlistDeclHandler = check_attribute
     return parser
 
 

@@ -6,8 +6,10 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from pipeline.limits import Limits
 from pipeline.names import fold
 from pipeline.read.clean import clean_name
+from pipeline.read.document import check_nested_name
 
 _CONVINCING = 2  # known names that mark an element as a row whether or not it repeats
 
@@ -67,8 +69,10 @@ def row_element(document: Node, known: Collection[str]) -> Node | None:
     return max(candidates, key=rank, default=None)
 
 
-def name_columns(node: Node, known: Collection[str], prefix: str = "") -> None:
+def name_columns(node: Node, known: Collection[str], limits: Limits, prefix: str = "") -> None:
     """Name what lies within a row. `g:price` is `price`, unless that is taken or the longer name is the known one."""
+    if node.fields():
+        check_nested_name(prefix, limits, None)
     uses = Counter(_local(name) for name in node.fields())
 
     def column(name: str) -> str:
@@ -80,7 +84,7 @@ def name_columns(node: Node, known: Collection[str], prefix: str = "") -> None:
     }
     for tag, child in node.children.items():
         child.column = column(tag)
-        name_columns(child, known, f"{child.column}.")
+        name_columns(child, known, limits, f"{child.column}.")
 
 
 def _local(name: str) -> str:

@@ -1,6 +1,5 @@
 import pytest
 
-from pipeline.read import xml_file
 from pipeline.table import Kind
 
 JSON = """[{"sku": 31.10, " name ": " Jar ", "cost": {"net": 2.5E-3}, "on": true, "tags": ["a", 1, null], "x": null},
@@ -109,6 +108,7 @@ def test_xml_encodings(read, declared, real):
     [
         ("<!DOCTYPE f [<!ENTITY e 'x'>]><f><i a='&e;'/></f>", "entities"),
         ("<!DOCTYPE f SYSTEM 'f.dtd'><f><i><a>&e;</a></i></f>", "entities"),
+        ("<!DOCTYPE f [<!ATTLIST i a CDATA 'x'>]><f><i b='1'/></f>", "defaults"),
         ("<f>\n<i>a & b</i></f>", "line 2"),
         ("<f><i a='1'/>", "broken"),
         ("<f><title>Spring</title><items/></f>", "no data"),
@@ -126,10 +126,15 @@ def test_limits_are_exact(read, refusal, text, limit, most):
     assert refusal(text, limits={limit: most - 1}).kind.code == "file-over-limit"
 
 
-def test_an_endless_xml_tag_is_refused_before_its_end(read, refusal, monkeypatch):
-    monkeypatch.setattr(xml_file, "RECORD_CHARACTERS", 200)
-    assert len(read("<f>" + "<i sku='A'/>" * 99 + "</f>", limits={"chunk_bytes": 30}).rows) == 99
-    assert "A record is larger" in refusal("<f><i sku='" + "x" * 999, limits={"chunk_bytes": 30}).message
+def test_an_endless_xml_tag_is_refused_before_its_end(read, refusal):
+    limits = {"chunk_bytes": 30, "record_bytes": 200}
+    assert len(read("<f>" + "<i sku='A'/>" * 99 + "</f>", limits=limits).rows) == 99
+    assert "A record is larger" in refusal("<f><i sku='" + "x" * 999, limits=limits).message
+
+
+def test_a_dtd_that_only_describes_is_passed_over(read):
+    dtd = "<!DOCTYPE f [<!ELEMENT i EMPTY><!ATTLIST i sku CDATA #REQUIRED name CDATA #IMPLIED>]>"
+    assert read(dtd + "<f><i sku='A'/></f>").records == [{"sku": "A"}]
 
 
 def test_peek_puts_the_names_in_row_zero(look):
