@@ -1,6 +1,6 @@
 """A feed's rows beside what an adapter makes of them, worked out when they are asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from pipeline.normalize.columns import new_names
 from pipeline.normalize.presentation import presented
 from pipeline.preview import FeedRows, Preview
 from pipeline.results.grid import Cell, Grid, Row
+from pipeline.steps import Outcome, Stage
 from pipeline.table import Table, is_one_of
 
 
@@ -84,22 +85,27 @@ class LiveFeed:
         self._preview = Preview(rows, context)
 
     def page(self, offset: int, length: int) -> LiveRows:
-        return self._normalize(_joined(list(self.rows.page(offset, length))))
+        return self._normalize(self.raw_page(offset, length))
+
+    def raw_page(self, offset: int, length: int) -> Table:
+        return _joined(list(self.rows.page(offset, length)))
 
     def chunks(self) -> Iterator[LiveRows]:
         return map(self._normalize, self.rows.tables())
 
+    def run(self, raw: Table, stages: Iterable[Stage]) -> tuple[list[Outcome], pl.DataFrame]:
+        """The outcomes, and all the issues of these rows, with those of reading them."""
+        issues, outcomes = self.rows.issues(raw), self._preview.run(raw, stages)
+        # As in a load, a row that could not be read gets no further issues.
+        unread = issues.filter(severity=ERROR)["row"]
+        found = (outcome.issues.filter(~is_one_of(outcome.issues["row"], unread)) for outcome in outcomes)
+        return outcomes, pl.concat([issues, *found])
+
     def _normalize(self, raw: Table) -> LiveRows:
-        issues = self.rows.issues(raw)
-        if self.context.adapter:
-            outcomes = self._preview.run(raw, NORMALIZATION)
-            found = pl.concat(outcome.issues for outcome in outcomes)
-            # As in a load, a row that could not be read gets no further issues.
-            unread = is_one_of(found["row"], issues.filter(severity=ERROR)["row"])
-            issues = pl.concat([issues, found.filter(~unread)])
-            if not outcomes[-1].stops_load:
-                table = presented(outcomes[-1].after, self.context, self.options)
-                return LiveRows(raw, table, issues, self._pairs(table))
+        outcomes, issues = self.run(raw, NORMALIZATION if self.context.adapter else ())
+        if outcomes and not outcomes[-1].stops_load:
+            table = presented(outcomes[-1].after, self.context, self.options)
+            return LiveRows(raw, table, issues, self._pairs(table))
         return LiveRows(raw, None, issues, [Pair(header, None) for header in raw.columns])
 
     def _pairs(self, normalized: Table) -> list[Pair]:

@@ -4,6 +4,7 @@ from pipeline.codes.loading import BAD_ID, COLUMN_GONE, MISSING_SOURCE, NO_SOURC
 from pipeline.context import Context
 from pipeline.issues import Report, StopLoad
 from pipeline.names import did_you_mean, fold, quote
+from pipeline.normalize.columns import new_names
 from pipeline.placement import column_for, is_set_later, mapping_for, mapping_source, row_types, written_types
 from pipeline.schema import ASSORTMENT_ID, FAMILY_ID, FEDERATED_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH, is_within
 from pipeline.table import Column, Table, map_distinct
@@ -94,12 +95,14 @@ def _new_names(table: Table, context: Context) -> list[str]:
 
 
 def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> None:
-    """A header that changes between a property's label and its slug loses nothing."""
+    """A header that changes to another one for the same property loses nothing."""
     slugs_for = context.vocabulary.labels().slugs_for
     given = {slug for name in table.columns for slug in slugs_for(name)}
     sources = set(map(fold, context.config.federated_mappings.values()))
+    mapped = new_names(context.last_load.loaded, context) if context.adapter else {}
     for header in context.last_load.loaded:
-        if table.find(header) is None and fold(header) not in sources and given.isdisjoint(slugs_for(header)):
+        is_here = table.find(header) or mapped.get(header) in table.columns
+        if not is_here and fold(header) not in sources and given.isdisjoint(slugs_for(header)):
             message = f"The column {quote(header)} was loaded last time and is not in this file. {COLUMN_GONE.advice}"
             report.add(COLUMN_GONE, message + did_you_mean(header, _new_names(table, context)), column=header)
 

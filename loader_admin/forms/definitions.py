@@ -4,42 +4,33 @@ A list is rows, in the order in which they are posted. So is a dict, whose rows 
 A blank field is not given, and a blank row is passed over. The `fields` tag library draws them.
 """
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
+from django.utils.text import capfirst
+
+from loader_admin.forms import builders
+from loader_admin.forms.nodes import Node
 from loader_admin.forms.spelling import read_value, spell_value
 from pipeline.config.base import Definition, Invalid, Path, Problem
 from pipeline.names import quote
 from pipeline.table import Scalar
 
 Model = TypeVar("Model", bound=Definition)
-_DEEPEST_NAME = 12
-
-
-@dataclass
-class Node:
-    """One field, or a group of them."""
-
-    name: str = ""
-    text: str = ""
-    errors: list[str] = field(default_factory=list)
-    children: dict[str, "Node"] = field(default_factory=dict)
-
-    def at(self, path: str) -> "Node":
-        """The node at a dotted path below this one, blank if it was not there."""
-        node = self
-        for part in path.split(".", _DEEPEST_NAME) if path else ():
-            node = node.children.setdefault(part, Node(f"{node.name}.{part}".removeprefix(".")))
-        return node
-
-    @property
-    def is_filled(self) -> bool:
-        return bool(self.text) or any(child.is_filled for child in self.children.values())
-
-    def filled_rows(self) -> list["Node"]:
-        return [row for row in self.children.values() if row.is_filled]
+# Where a key's own words are not those of the page.
+_WORDS = {
+    "conditionalColumns": "conditional column",
+    "conditions": "condition",
+    "conditional": "if",
+    "default": "otherwise",
+    "federatedMappings": "mapping",
+    "op": "what to do",
+    "rows": "comparison",
+    "toProperty": "property to set",
+    "transformRules": "rule",
+}
 
 
 class DefinitionForm(Generic[Model]):
@@ -55,6 +46,7 @@ class DefinitionForm(Generic[Model]):
             _fill(self.root, self.model, self.shown(stored))
         for name, text in (posted or {}).items():
             self.root.at(name).text = text.replace("\r\n", "\n")
+        self._unfinished = builders.write_fields(self.root)
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
         """Override this and `meant` where the fields differ from the definition's keys."""
@@ -66,6 +58,8 @@ class DefinitionForm(Generic[Model]):
     def parse(self) -> Model:
         """The definition that the fields spell. Raises `Invalid`, which `refuse` puts beside them."""
         self._problems = []
+        if self._unfinished:
+            raise Invalid(*(self._builder_problem(node, message) for node, message in self._unfinished))
         try:
             definition = self.model.parse(self.meant(self._read(self.root, self.model, ())))
         except Invalid as error:
@@ -78,11 +72,30 @@ class DefinitionForm(Generic[Model]):
         """Those that belong to no field go to `root.errors`."""
         self.is_refused = True
         for problem in error.problems:
-            paths = (problem.path[:length] for length in range(len(problem.path), 0, -1))
-            if node := next((self._places[path] for path in paths if path in self._places), None):
+            if node := self._place_of(problem):
                 node.errors.append(problem.message)
             else:
                 self.root.errors.append(str(problem))
+
+    def describe(self, problem: Problem) -> tuple[str, str]:
+        """The problem with its place in words, and the id of its field."""
+        parts = (f" {part + 1}" if isinstance(part, int) else f", {_in_words(part)}" for part in problem.path)
+        place, node = capfirst("".join(parts).removeprefix(", ")), self._place_of(problem)
+        return f"{place}: {problem.message}".removeprefix(": "), node.name if node else ""
+
+    def _place_of(self, problem: Problem) -> Node | None:
+        paths = (problem.path[:length] for length in range(len(problem.path), 0, -1))
+        return next((self._places[path] for path in paths if path in self._places), None)
+
+    def _builder_problem(self, node: Node, message: str) -> Problem:
+        """Its path counts rows as the page shows them."""
+        path: Path = ()
+        group = self.root.at(builders.PREFIX)
+        for part in node.name.split(".")[1:]:
+            path = (*path, list(group.children).index(part) if part.isdecimal() and part in group.children else part)
+            group = group.at(part)
+        self._places[path] = node
+        return Problem(path, message)
 
     def _read(self, node: Node, annotation: Any, path: Path) -> Any:
         kind, members = _shape(annotation)
@@ -112,13 +125,17 @@ class DefinitionForm(Generic[Model]):
         for index, row in enumerate(node.filled_rows()):
             key = str(read_value(row.at("key").text.strip(), typed=False))
             blank = "key" if not key else "" if may_be_blank or row.at("value").is_filled else "value"
+            self._places[*path, index] = row.at(blank or "key")
             if blank or key in entries:
                 message = "Fill this in, or remove the row." if blank else f"{quote(key)} is listed twice."
-                self._places[*path, index] = row.at(blank or "key")
                 self._problems.append(Problem((*path, index), message))
             else:
                 entries[key] = self._read(row.at("value"), annotation, (*path, key))
         return entries
+
+
+def _in_words(key: str) -> str:
+    return _WORDS.get(key) or re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", key)
 
 
 def _fill(node: Node, annotation: Any, data: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Generic
 from django.conf import settings
 
 from loader_admin.forms.definitions import Model
-from pipeline.config.base import Invalid
+from pipeline.config.base import Invalid, Problem
 from pipeline.config.yaml_text import read_yaml, write_yaml
 
 
@@ -19,6 +19,9 @@ class YamlForm(Generic[Model]):
 
     def parse(self) -> Model:
         return self.model.parse(read_yaml(self.text, settings.LIMITS))
+
+    def describe(self, problem: Problem) -> tuple[str, str]:
+        return str(problem), ""
 
     def refuse(self, error: Invalid) -> None:
         self.errors.extend(map(str, error.problems))

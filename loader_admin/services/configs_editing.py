@@ -1,17 +1,21 @@
 """Edits of loader configs that must not replace another's work unseen."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.services.configs import describe_changes, save_config
+from loader_admin.services.schema import current_schema
 from loader_admin.services.schema.editing import editing
 from loader_admin.services.setup import apply_setup
 from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
+from pipeline.config.schema import NUMERIC_TYPES
 from pipeline.config.setup import Setup
-from pipeline.names import listing, quote
+from pipeline.names import did_you_mean, listing, quote
+from pipeline.vocabulary import Vocabulary
 
 
 class ChangedMeanwhile(Exception):
@@ -28,7 +32,19 @@ def save_edit(config: models.LoaderConfig, definition: LoaderConfig, user: User,
     latest, began = versions.first(), versions.filter(number=seen).first()
     if latest and latest != began:
         raise ChangedMeanwhile(latest, describe_changes(began.definition, latest.definition) if began else [])
+    _check_new_guards(definition, config.definition.get("guards", {}).get("maxChangePercent", {}))
     return save_config(definition, user, config)
+
+
+def _check_new_guards(definition: LoaderConfig, saved: Collection[str]) -> None:
+    """A set-up file may be applied before its properties exist, but in an editor an unknown one is a slip."""
+    labels = Vocabulary(current_schema(), definition).labels()
+    numbers = [slug for slug, prop in labels.properties.items() if prop.type in NUMERIC_TYPES]
+    for index, name in enumerate(definition.guards.max_change_percent):
+        if name not in saved and set(labels.slugs_for(name)).isdisjoint(numbers):
+            message = f"{quote(name)} is not a number or a measurement of what this loader loads."
+            hint = did_you_mean(name, numbers) or " Choose one that is, or remove the limit."
+            raise Invalid.at(message + hint, "guards", "maxChangePercent", index)
 
 
 @editing()

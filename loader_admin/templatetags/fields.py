@@ -7,7 +7,7 @@ from django.forms import BoundField, CheckboxInput, Select
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from loader_admin.forms.definitions import Node
+from loader_admin.forms.nodes import Node
 
 register = template.Library()
 

@@ -23,7 +23,7 @@ from pipeline.config.adapter import Adapter
 from pipeline.config.base import Invalid
 from pipeline.names import quote
 
-EDITOR = Editor("adapter", Role.OPERATOR, "adapters", page="adapters/page.html", conflict="adapters/conflict.html")
+EDITOR = Editor("adapter", Role.OPERATOR, "adapters", "adapters/page.html", "adapters/conflict.html", "adapter-preview")
 
 
 @requires()
@@ -76,7 +76,8 @@ def _editor(
         else:
             messages.success(request, "Saved." if changed else "Nothing has changed.")
             return redirect(url_name, adapter.pk)
-    return EDITOR.render(request, template, {"adapter": adapter, "form": form, "version": json.dumps(began), **context})
+    context |= {"adapter": adapter, "form": form, "version": json.dumps(began)}
+    return EDITOR.render(request, template, adapter.pk, context)
 
 
 def _began_with(request: HttpRequest) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def arrivals(request: HttpRequest) -> HttpResponse:
         forms = _start(request, forms)
     if not forms:
         # Also after a second click on Start.
-        process = LoaderProcess.objects.filter(feed=asked[0]).first() if len(asked) == 1 else None
+        process = LoaderProcess.objects.filter(feed=int(asked[0])).first() if len(asked) == 1 else None
         return follow(process) if process else redirect("home")
     context = {"forms": forms, "has_loaders": bool(loaders.all), "ready": sum(bool(form.chosen) for form in forms)}
     is_refused = is_starting and any(form.errors for form in forms)

@@ -26,7 +26,7 @@ from pipeline.config.yaml_text import read_yaml, write_yaml
 from pipeline.names import listing, quote
 
 VERSIONS_PER_PAGE = 25
-EDITOR = Editor("loader", Role.ADMIN, "loaderConfigs", page="configs/page.html", conflict="configs/conflict.html")
+EDITOR = Editor("loader", Role.ADMIN, "loaderConfigs", "configs/page.html", "configs/conflict.html", "config-preview")
 
 
 @requires()
@@ -87,7 +87,7 @@ def _editor(
                 messages.success(request, "Nothing has changed." if secrets.stored_in(saved) == had else "Saved.")
             _warn_of_dropped(request, had, saved, definition)
             return redirect(url_name, saved.pk)
-    return EDITOR.render(request, template, context)
+    return EDITOR.render(request, template, config.pk, context)
 
 
 def _warn_of_dropped(

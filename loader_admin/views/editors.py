@@ -6,6 +6,7 @@ from typing import Any, cast
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
@@ -21,9 +22,12 @@ class Editor:
     # The templates of the page around the form, and of the notice that someone else has saved meanwhile.
     page: str
     conflict: str
+    preview_route: str
 
-    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-        return render(request, template, {"editor": self, "can_edit": has_role(request.user, self.role), **context})
+    def render(self, request: HttpRequest, template: str, pk: int | None, context: dict[str, Any]) -> HttpResponse:
+        preview_url = reverse(self.preview_route, args=[pk] if pk else [])
+        own = {"editor": self, "can_edit": has_role(request.user, self.role), "preview_url": preview_url}
+        return render(request, template, own | context)
 
     def export(self, definition: dict[str, Any]) -> HttpResponse:
         """As a set-up file, which `loader-admin apply` reads too."""

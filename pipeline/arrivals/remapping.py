@@ -59,7 +59,7 @@ class Remapping:
         stated = {fold(header): UNITS[symbol] for header, symbol in self._rules.source.units.items()}
         known = stated.get(fold(old)) or stated.get(fold(name)) or unit_in_header(old, family)
         unit = (unit_in_header(new, family) or known) if known else None
-        return unit and unit.symbol
+        return unit.symbol if unit else None
 
     def _name(self, column: str) -> str:
         return self._common.get(fold(column), column)

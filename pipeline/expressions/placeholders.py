@@ -8,6 +8,8 @@ from functools import lru_cache
 from pipeline.table import Scalar
 
 _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
+# For a name that the plain form cannot hold, such as one with braces. It is a JSON string.
+_QUOTED_PLACEHOLDER = re.compile(r'\{"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-fA-F]{4})+"\}')
 _ESCAPE = re.compile(r"\\(?:[pP]\{[^{}]*\}|u\{[0-9a-fA-F]+\}|.)", re.DOTALL)
 _COMMENT = re.compile(r"//[^\n\r\u2028\u2029]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TOKEN = re.compile(r"[\w$]+|\+\+|--|.", re.DOTALL)
@@ -135,7 +137,10 @@ class _Translator:
         return f"RegExp({' + '.join([*pieces, json.dumps(text)])}, '{flags}')"
 
     def _placeholder(self) -> str | None:
-        name = self._take(_PLACEHOLDER)[1:-1].strip()
+        if quoted := self._take(_QUOTED_PLACEHOLDER):
+            name: str = json.loads(quoted[1:-1]).encode(errors="replace").decode()  # it may spell a lone surrogate
+        else:
+            name = self._take(_PLACEHOLDER)[1:-1].strip()
         return self.columns.setdefault(name, _variable(len(self.columns))) if name else None
 
     def _character(self) -> str:

@@ -76,6 +76,12 @@
 
   globalThis.__text = (cell) => (Array.isArray(cell) ? cell.join(", ") : String(cell));
 
+  // parseFloat would take 1,200 for 1, and Number an empty cell for 0.
+  globalThis.asNumber = (cell) => {
+    if (cell === "" || /^[-+]?(\d+(\.\d+)?|\.\d+)( ?[a-z%]+)?$/i.test(cell)) return parseFloat(cell);
+    throw new Unusable("needs a plain number such as 1200.5. An adapter makes one of a column that it maps to a number");
+  };
+
   // Freezing does not stop these from waiting, or from remembering an earlier row.
   for (const name of ["Atomics", "SharedArrayBuffer", "WeakRef", "FinalizationRegistry", "queueMicrotask", "performance"]) {
     delete globalThis[name];

@@ -76,7 +76,7 @@ class Families:
 
     @property
     def begin_ids(self) -> bool:
-        return self._row_ids.str.starts_with(self._named).sum() >= self.variants * _MOSTLY
+        return self._row_ids.str.starts_with(pl.lit(self._named)).sum() >= self.variants * _MOSTLY
 
     def differing(self, header: str) -> int:
         """How many families have more than one value in a column."""
@@ -93,13 +93,13 @@ class Families:
         value = pl.col("value")
         ends = self._values(header).drop_nulls().group_by("family").agg(low=value.min(), high=value.max())
         beginnings = ends["low"].str.head(ends["low"].str.len_chars() // 2)
-        return ends["high"].str.starts_with(beginnings).sum() >= ends.height * _MOSTLY
+        return ends["high"].str.starts_with(pl.lit(beginnings)).sum() >= ends.height * _MOSTLY
 
     def in_ids(self, header: str) -> bool:
         """Whether the variants' ids spell out a column's values."""
         values = self._cells(header).str.to_lowercase().filter(self._named.is_not_null())
         ids = self._row_ids.str.to_lowercase().filter(self._named.is_not_null())
-        return ids.str.ends_with(values).sum() >= self.variants * _MOSTLY
+        return ids.str.ends_with(pl.lit(values)).sum() >= self.variants * _MOSTLY
 
     def _cells(self, header: str) -> pl.Series:
         return self._file.cells([header])[0].head(len(self._row_ids))

@@ -127,7 +127,7 @@ class Replay:
         self._step = step
         self._context = context
         rules = context.rules.transform_rules if title == RULES else context.config.conditional_columns
-        self._rules = rules[:most]
+        self._rules: Sequence[TransformRule | ConditionalColumn] = rules[:most]
         self.tables = [before]
         for rule in self._rules:
             if isinstance(rule, TransformRule):

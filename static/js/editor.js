@@ -8,8 +8,11 @@ for (const form of document.querySelectorAll("[data-editor]")) {
   form.querySelector(".is-invalid")?.focus();
 
   form.addEventListener("input", () => form.toggleAttribute("data-unsaved", true));
-  form.addEventListener("submit", () => form.removeAttribute("data-unsaved"));
+  // Submitting also starts a download, which leaves the form as unsaved as it was.
+  let isSubmitting = false;
+  form.addEventListener("submit", () => (isSubmitting = true));
   addEventListener("beforeunload", (event) => {
-    if (form.hasAttribute("data-unsaved")) event.preventDefault();
+    if (form.hasAttribute("data-unsaved") && !isSubmitting) event.preventDefault();
+    isSubmitting = false;
   });
 }

@@ -25,9 +25,14 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, installation):
+def serve_options():
+    return []
+
+
+@pytest.fixture
+def page(browser, installation, serve_options):
     """Signed in as the administrator that the first start made."""
-    installation.serve("--workers", "1")
+    installation.serve("--workers", "1", *serve_options)
     page = browser.new_page(base_url=installation.url)
     faults = []
     page.on("pageerror", lambda error: faults.append(str(error)))

@@ -278,3 +278,9 @@ def test_missing_loaders_and_versions_are_not_found(client, config):
     addresses = [url(name, 10**30) for name in ("edit", "yaml", "versions", "export")]
     for address in [*addresses, url("version", config, 10**30), url("version", 10**30, 1)]:
         assert client.get(address).status_code == 404
+
+
+def test_a_new_guard_must_name_a_number(client, config):
+    guard = {"guards.maxChangePercent.0.key": "colour", "guards.maxChangePercent.0.value": "30"}
+    page = Page(client.post(url("edit", config), fields(client, url("edit", config)) | guard))
+    assert "is not a number or a measurement" in page.errors["guards.maxChangePercent.0.key"]

@@ -64,7 +64,7 @@ def test_the_page_follows_a_load_until_it_ends(client):
 
     page = client.get(url(finish(process)))
     assert set(states(page)) == {"done"}
-    assertNotContains(page, "hx-trigger")
+    assertNotContains(page, 'hx-trigger="every')
     for number in range(1, len(process.steps) + 1):
         assertContains(page, reverse("step-detail", args=[process.pk, number]))
 

@@ -22,6 +22,7 @@ def test_a_value_with_a_brace_is_an_expression(value, expected):
         ("({ x: {a}, y: {} }).x", ["a"]),
         ("(() => {\nreturn {a} })()", ["a"]),
         ("{a} /* {b} */ // {c}", ["a"]),
+        (r'{"a {b}"} + {"2"} + {"\"\ud800"}', ["a {b}", "2", '"?']),
         ("`${a} {b} ${ {c} }`", ["a", "b", "c"]),
     ],
 )

@@ -1,0 +1,1 @@
+"""A feed under unsaved rules, beside the same feed under the saved ones."""

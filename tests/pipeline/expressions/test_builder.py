@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pipeline.expressions import Evaluator, builder
+from pipeline.expressions.builder import Comparison
+from pipeline.issues import Report
+from pipeline.limits import Limits
+from pipeline.table import Table
+
+EVALUATOR = Evaluator(Limits())
+AWKWARD = st.text("{}\"'`\\$/*&|()[],.= aZß1é😀", min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+def holds(comparison, cells):
+    table, report = Table.from_text(range(len(cells)), {comparison.column: cells}), Report()
+    verdicts = EVALUATOR.test(table, builder.write_condition("all", [comparison]), report, "x").to_list()
+    return verdicts, report.frame()["row"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("operator", "value", "expected"),
+    [
+        ("equals", "OAK", [True, False, False]),
+        ("differs", "oak", [False, True, True]),
+        ("one_of", "ash\nOak", [True, False, False]),
+        ("contains", "ak v", [False, True, False]),
+        ("lacks", "ak v", [True, False, True]),
+        ("starts", "o", [True, True, False]),
+        ("ends", "R", [False, True, False]),
+        ("empty", "", [False, False, True]),
+        ("filled", "", [True, True, False]),
+    ],
+)
+def test_text_is_compared_in_any_case(operator, value, expected):
+    assert holds(Comparison("wood", operator, value), ["Oak", "oak veneer", None]) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("operator", "expected"),
+    [
+        ("above", [0, 0, 1]),
+        ("at_least", [0, 1, 1]),
+        ("below", [1, 0, 0]),
+        ("at_most", [1, 1, 0]),
+        ("exactly", [0, 1, 0]),
+    ],
+)
+def test_an_empty_cell_is_no_number_and_a_doubtful_one_is_an_error(operator, expected):
+    cells = ["9", "10.0", "100 mm", None, "1,200"]
+    assert holds(Comparison("width", operator, "10"), cells) == ([*expected, 0, 0], [4])
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(AWKWARD, AWKWARD)
+def test_any_name_and_value_stay_text_and_are_read_back(column, value):
+    comparison = Comparison(column, "equals", value)
+    assert holds(comparison, [value, value + "!"]) == ([True, False], [])
+    assert builder.read_condition(builder.write_condition("any", [comparison] * 2)) == ("any", [comparison] * 2)
+    assert builder.read_column(builder.write_column(column)) == column
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(AWKWARD)
+def test_a_result_puts_that_very_text_in_the_cell(text):
+    written = builder.write_text(text)
+    assert EVALUATOR.choose(Table.from_text([1], {}), None, [], written, Report(), "x").text[0] == text
+    assert builder.read_text(written) == text
+
+
+@pytest.mark.parametrize(
+    "source", ["{a} > 1", '{a} === "" && {b} === "" || {c} === ""', '{a} === "" ', "asNumber({a}) > 1."]
+)
+def test_other_javascript_is_left_as_it_is(source):
+    assert builder.read_condition(source) is None
