@@ -22,7 +22,7 @@ PAGE_SIZE = 50
 
 @requires()
 def option_set_list(request: HttpRequest) -> HttpResponse:
-    sets = OptionSet.objects.annotate(size=Count("options")).prefetch_related("properties")
+    sets = OptionSet.objects.annotate(size=Count("options")).prefetch_related("properties__entity_type")
     return render(request, "option_sets/list.html", {"option_sets": sets.order_by("slug")})
 
 

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from pipeline.expressions.builder import Comparison, write_comparison
 from pipeline.proposals.families import CUTS, Families
 from pipeline.proposals.identity import joining_expression
 from pipeline.proposals.plan import PARENT, Plan
 from pipeline.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
 
-_IS_VARIANT = f"{{{FAMILY_ID}}} !== ''"
+_IS_VARIANT = write_comparison(Comparison(FAMILY_ID, "filled"))
 
 
 def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
@@ -56,7 +57,8 @@ def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[s
         _rule(OPTION_ID, _IS_VARIANT, own_id),
     ]
     if plan.cut:
-        rules.insert(0, _rule(FAMILY_ID, f"{own_id} !== ''", CUTS[plan.cut].expression(FEDERATED_ID)))
+        has_id = write_comparison(Comparison(FEDERATED_ID, "filled"))
+        rules.insert(0, _rule(FAMILY_ID, has_id, CUTS[plan.cut].expression(FEDERATED_ID)))
     if is_named:
         rules.append(_rule(OPTION_NAME, _IS_VARIANT, f"{{{NAME}}} || {own_id}"))
         if plan.variants == PARENT or families.have_rows:
