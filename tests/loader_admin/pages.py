@@ -6,9 +6,9 @@ from html.parser import HTMLParser
 class Page(HTMLParser):
     """The `fields` that a browser would post from a page, and the `errors` beside them."""
 
-    def __init__(self, response):
+    def __init__(self, response, status=200):
         super().__init__()
-        assert response.status_code == 200
+        assert status in (None, response.status_code)
         self.fields, self.errors, self.templates, self.name, self.reading = {}, {}, 0, None, None
         self.feed(response.text)
 
