@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import loads, pages, peers, preprocessor, review
+from benchmarks import console, loads, pages, peers, preprocessor, review
 from benchmarks.harness import Workload
 
 BENCHMARKS = {
@@ -13,8 +13,11 @@ BENCHMARKS = {
         peers.peers,
         loads.six_steps,
         loads.all_steps,
-        loads.million,
+        pages.million,
         loads.awkward_feeds,
+        console.small_upload,
+        console.first_load,
+        console.preview_and_trace,
         pages.feed_page,
         review.review_and_undo,
         review.review_of_a_million,

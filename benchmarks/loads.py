@@ -27,12 +27,6 @@ def all_steps(workload: Workload) -> Iterator[tuple[str, str]]:
         yield what, median([site.load(workload.feed(ROWS)) for site in sites]).describe(ROWS)
 
 
-def million(workload: Workload) -> Iterator[tuple[str, str]]:
-    site = workload.site()
-    for what in ("1,000,000 new rows", "The same million again"):
-        yield what, site.load(workload.feed(MILLION)).describe(MILLION)
-
-
 def awkward_feeds(workload: Workload) -> Iterator[tuple[str, str]]:
     """Each has as many cells as the feed of 100,000 rows. The wide one repeats that feed's typed columns."""
     feed = pl.read_csv(workload.feed(ROWS), infer_schema=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.harness import Site, Workload, milliseconds
-from benchmarks.loads import ROWS
+from benchmarks.loads import MILLION, ROWS
 
 _STEP = 5
 
@@ -30,8 +30,14 @@ def feed_page(workload: Workload) -> Iterator[tuple[str, str]]:
             yield f"Its export as {format}", milliseconds(export, times=1)
 
 
-def catalog_pages(site: Site) -> Iterator[tuple[str, str]]:
-    """For a site that has had a load. The process that is shown is its last."""
+def million(workload: Workload) -> Iterator[tuple[str, str]]:
+    site = workload.site()
+    for what in ("1,000,000 new rows", "The same million again"):
+        yield what, site.load(workload.feed(MILLION)).describe(MILLION)
+    yield from _catalog_pages(site)
+
+
+def _catalog_pages(site: Site) -> Iterator[tuple[str, str]]:
     with site.console() as client:
         process = f"processes/{client.get('api/v1/loader-processes/').json()['results'][0]['id']}/"
         first = client.get("api/v1/entities/", params={"pageSize": 1}).json()
@@ -46,6 +52,8 @@ def catalog_pages(site: Site) -> Iterator[tuple[str, str]]:
             "The list of processes": ("processes/", None),
             "The load's page": (process, None),
             "A step's page": (f"{process}steps/{_STEP}/", None),
+            "Its last page of changed rows": (f"{process}steps/{_STEP}/", {"show": "changed", "page": str(MILLION)}),
+            "Its row of one id": (f"{process}steps/{_STEP}/", {"id": entity["federatedId"]}),
         }
         for what, (url, query) in pages.items():
             yield what, milliseconds(partial(client.get, url, params=query))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from benchmarks.harness import Workload
+from benchmarks.loads import MILLION
 
-ROWS = 1_000_000
 BATCH_SIZE = 10_000
 
 
@@ -27,8 +27,8 @@ def echo_service(workload: Workload) -> Iterator[tuple[str, str]]:
         threading.Thread(target=service.serve_forever, daemon=True).start()
         endpoint = f"http://127.0.0.1:{service.server_port}/"
         setup["loaderConfigs"][0]["preprocessor"] = {"endpoint": endpoint, "batchSize": BATCH_SIZE}
-        run = workload.site(setup).load(workload.feed(ROWS))
+        run = workload.site(setup).load(workload.feed(MILLION))
         service.shutdown()
     seconds = next(step["seconds"] for step in run.process["steps"] if step["name"] == "Preprocessor")
-    yield f"{ROWS:,} new rows through an echo service, in batches of {BATCH_SIZE:,}", run.describe(ROWS)
+    yield f"{MILLION:,} new rows through an echo service, in batches of {BATCH_SIZE:,}", run.describe(MILLION)
     yield "Of that, the Preprocessor step", f"{seconds:.2f} s"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.harness import Site, Workload, milliseconds
-from benchmarks.loads import ROWS
+from benchmarks.loads import MILLION, ROWS
 
 _VIEWS = {"first page": "", "last page": "?page=999999", "biggest moves": "?show=moves"}
 
@@ -18,7 +18,7 @@ def review_and_undo(workload: Workload) -> Iterator[tuple[str, str]]:
 
 
 def review_of_a_million(workload: Workload) -> Iterator[tuple[str, str]]:
-    return _review(workload, workload.site(), 1_000_000)
+    return _review(workload, workload.site(), MILLION)
 
 
 def _review(workload: Workload, site: Site, rows: int) -> Iterator[tuple[str, str]]:
