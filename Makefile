@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint install pins
+.PHONY: run test test-cluster lint install pins
 
 run: install
 	$(BIN)/loader-admin serve --demo
 
 test: install
 	$(BIN)/pytest -n 2
+
+# The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
+test-cluster: install
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 tests/loader_admin tests/test_cases.py tests/faults \
+		--ignore tests/faults/test_outages.py
 
 lint: install
 	$(BIN)/ruff check .

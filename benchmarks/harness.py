@@ -6,7 +6,6 @@ import re
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ import httpx
 import yaml
 
 COMMAND = [sys.executable, "-m", "loader_admin"]
+_STOPWATCH = [sys.executable, "-S", str(Path(__file__).with_name("stopwatch.py"))]
 
 
 @dataclass(frozen=True)
@@ -36,14 +36,12 @@ class Run:
 
 def measure(command: list[str], environment: dict[str, str] | None = None, status: int = 0) -> Run:
     """Wall time from start to exit, and peak resident memory."""
-    started = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:
-        assert child.stdout
-        output = child.stdout.read()
-        _, outcome, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(outcome) != status:
+    done = subprocess.run([*_STOPWATCH, *command], env=environment, stdout=subprocess.PIPE, text=True)
+    output, _, figures = done.stdout.rpartition("\n")
+    if done.returncode != status:
         raise RuntimeError(f"{' '.join(command)} failed: {output[-1000:]}")
-    return Run(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6, output)
+    seconds, kibibytes = map(float, figures.split())
+    return Run(seconds, kibibytes * 1024 / 1e6, output)
 
 
 def median(runs: list[Run]) -> Run:

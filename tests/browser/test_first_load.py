@@ -1,18 +1,17 @@
+"""The way of docs/tutorial.md."""
+
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
 
-WEEK_1 = """Item no;Product name;Net price;Height;Material;Weight
-00420;Floor lamp;1.299,00;37 INCH;Oak;5,5
-00421;Desk lamp;59,90;16 INCH;Steel;1,2
-00422;Wall lamp;80,00;12 INCH;Oak;0,8
-00423;Reading lamp;120,00;20 INCH;Steel;2
-"""
+FILES = Path(__file__).parents[2] / "examples/tutorial"
 
 
-def drop(page, installation, **files):
+def drop(page, name):
     page.goto("/")
-    page.locator("[type=file]").set_input_files([installation.write(f"{name}.csv", files[name]) for name in files])
+    page.locator("[type=file]").set_input_files(FILES / name)
 
 
 def approve(page):
@@ -25,8 +24,8 @@ def lamp(installation):
 
 
 def test_from_an_empty_installation_through_three_weeks(page, installation):
-    drop(page, installation, Lumen=WEEK_1)
-    expect(page.get_by_text("4 rows and 6 columns")).to_be_visible()
+    drop(page, "lumen.csv")
+    expect(page.get_by_text("6 rows and 7 columns")).to_be_visible()
     assert serious_faults(page) == []
     page.get_by_role("button", name="Go on to the columns").click()
     page.get_by_role("button", name="1 thing to answer first").click()
@@ -40,18 +39,19 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     assert lamp(installation)["federatedId"] == "00420"
     assert lamp(installation)["properties"] == {
         "netPrice": 1299,
-        "height": {"value": 37, "unit": "in"},
+        "height": {"value": 74, "unit": "in"},
         "material": "oak",
         "weight": {"value": 5.5, "unit": "kg"},
+        "inStock": True,
     }
 
     # Three clicks: the file, Start and Approve.
-    drop(page, installation, week2=WEEK_1.replace("1.299", "1.199"))
+    drop(page, "lumen-week-2.csv")
     page.get_by_role("button", name="Start the load").click()
     approve(page)
     assert lamp(installation)["properties"]["netPrice"] == 1199
 
-    drop(page, installation, week3=WEEK_1.replace("Net price", "Net price EUR").replace("Oak;5", "Brass;5"))
+    drop(page, "lumen-week-3.csv")
     expect(page.get_by_role("combobox", name="Net price")).to_have_value("Net price EUR")
     assert serious_faults(page) == []
     page.get_by_role("button", name="Start the load").click()
@@ -63,4 +63,4 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     with page.expect_navigation():
         fix.get_by_role("button").click()
     approve(page)
-    assert lamp(installation)["properties"].items() >= {("netPrice", 1299), ("material", "brass")}
+    assert lamp(installation)["properties"].items() >= {("netPrice", 1249), ("material", "brass")}
