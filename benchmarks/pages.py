@@ -35,6 +35,7 @@ def million(workload: Workload) -> Iterator[tuple[str, str]]:
     for what in ("1,000,000 new rows", "The same million again"):
         yield what, site.load(workload.feed(MILLION)).describe(MILLION)
     yield from _catalog_pages(site)
+    yield "A million rows that all change", site.load(workload.feed(MILLION, seed=2)).describe(MILLION)
 
 
 def _catalog_pages(site: Site) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""All of a load's drafts, handed back in order of id and a chunk's worth at a time."""
+"""All of a load's drafts, handed back in order of id and half a chunk at a time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -46,7 +46,9 @@ class Spool:
     def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
         """Each with the share of the work that came before it."""
         ids = pl.concat(self._index)["id"].sort()
-        size = max(1, min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes)))
+        fitting = min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes))
+        # Half, since each is compared with a stored record of its own size.
+        size = max(1, fitting // 2)
         starts = ids.gather_every(size).unique(maintain_order=True).to_list()
         del ids
 

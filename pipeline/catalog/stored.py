@@ -108,7 +108,8 @@ def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
     by_record = edits.group_by("index").agg(removed=removed, added=added).sort("index")
     lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
     # A quote sorts before every character of a slug, so sorting the lines sorts the slugs.
-    body = lines.list.concat(by_record["added"]).list.sort().list.join(_BETWEEN)
+    # `list.sort` gives the same, at forty times the cost.
+    body = lines.list.concat(by_record["added"]).list.eval(pl.element().sort()).list.join(_BETWEEN)
     return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
 
 
