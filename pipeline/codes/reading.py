@@ -30,6 +30,8 @@ ASSUMED_ENCODING = IssueKind(
 ROWS_ABOVE_HEADER = IssueKind(
     "rows-above-header", "Rows above the header", "If the header is another row, set headerRow in the source settings."
 )
+# Every file of some suppliers has these.
+ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER)
 REPEATED_HEADER = IssueKind("repeated-header", "Repeated header", "Give each column a name of its own.")
 UNNAMED_COLUMN = IssueKind("unnamed-column", "Column without a header", "Give the column a name in the header row.")
 SHORT_ROW = IssueKind("short-row", "Fewer cells than headers", "Check that the row's values are in the right columns.")

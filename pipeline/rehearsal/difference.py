@@ -30,7 +30,7 @@ class Difference:
     """Both results have the same rows. A column that one of them lacks is absent there."""
 
     def __init__(self, saved: Result, unsaved: Result) -> None:
-        self.saved, self.unsaved = saved, unsaved
+        self.saved, self.unsaved, self.height = saved, unsaved, unsaved.table.height
         # Saved rules that stop the load give no cell at all. Unsaved ones give none to compare.
         before = unsaved.table if unsaved.stopping else Table(saved.table.rows) if saved.stopping else saved.table
         names = [*unsaved.table.columns, *(name for name in before.columns if name not in unsaved.table)]
@@ -44,7 +44,7 @@ class Difference:
 
     @cached_property
     def changed_rows(self) -> pl.Series:
-        changed = uniform(0, self.after.height) != 0
+        changed = uniform(0, self.height) != 0
         for mask in self.masks.values():
             changed = changed | mask
         return self.after.rows.filter(changed)

@@ -42,7 +42,7 @@ class Impact:
         return [(name, count, self.examples[name]) for name, count in self.cells.most_common()]
 
     def add(self, difference: Difference) -> None:
-        self.rows += difference.after.height
+        self.rows += difference.height
         self.changed_rows += len(difference.changed_rows)
         self.broken_rows += len(difference.broken_rows)
         self.mended_rows += len(difference.mended_rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.codes import catalogue
+from pipeline.codes.reading import ROUTINE_NOTICES
 from pipeline.issues import ERROR, ISSUE_SCHEMA, WARNING, IssueKind
 from pipeline.results.manifest import IssueFile
 from pipeline.results.reader import Results
@@ -75,7 +76,7 @@ class IssueGroup:
 
 
 def issue_groups(results: Results) -> list[IssueGroup]:
-    """Errors first, then the most frequent."""
+    """Errors first and routine notices last, and otherwise the most frequent first."""
     groups: dict[tuple[int, str, str | None], IssueGroup] = {}
     for step, entry in enumerate(results.steps):
         for file in entry.issue_files():
@@ -84,7 +85,10 @@ def issue_groups(results: Results) -> list[IssueGroup]:
                 for column, count in by_column.items():
                     key = (step, code, None if general else column)
                     groups.setdefault(key, IssueGroup(catalogue()[code], step, key[2], general)).count += count
-    return sorted(groups.values(), key=lambda group: (group.kind.severity != ERROR, -group.count, group.step))
+    return sorted(
+        groups.values(),
+        key=lambda group: (group.kind.severity != ERROR, group.kind in ROUTINE_NOTICES, -group.count, group.step),
+    )
 
 
 def chunk_errors(results: Results, step: int, chunk: int) -> pl.DataFrame:

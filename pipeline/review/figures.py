@@ -14,6 +14,7 @@ from pipeline.codes.loading import (
     UNKNOWN_COLUMN,
     UNKNOWN_OPTION,
 )
+from pipeline.codes.reading import ROUTINE_NOTICES
 from pipeline.issues import ERROR
 from pipeline.results.issue_list import IssueGroup, issue_groups
 from pipeline.results.reader import Results
@@ -32,6 +33,10 @@ class Figures:
     @cached_property
     def groups(self) -> list[IssueGroup]:
         return issue_groups(self.results)
+
+    @property
+    def groups_to_mend(self) -> list[IssueGroup]:
+        return [group for group in self.groups if group.kind not in ROUTINE_NOTICES]
 
     @property
     def cleared(self) -> int:

@@ -19,7 +19,7 @@ def rename_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
         Question(
             key=lost.header,
             label=f"{quote(lost.header)} is now",
-            note=f"Proposed for {' and '.join(lost.reasons)}" if lost.reasons else "",
+            note=f"Proposed for {', '.join(lost.reasons)}" if lost.reasons else "",
             choices={"": "Not in this file"} | {header: header for header in lost.candidates},
             proposal=lost.proposal or "",
         )

@@ -55,6 +55,14 @@ def test_the_preview_marks_what_the_edit_changes_and_a_load_agrees(client, ask, 
     assert fields(client, editor).items() >= DEAR.items()
 
 
+def test_columns_may_be_named_like_a_table_s_attributes(ask):
+    apply(adapters=[{"name": "acme", "typePath": "item:product"}])
+    configure(adapter="acme")
+    load("sku,name,height,rows,columns\nA,Jar,1,2,3\n")
+    rule = {"transformRules.0.field": "name", "transformRules.0.op": "uppercase"}
+    assert "1 of 1 row changes." in words(ask(rule, "adapter", Adapter.objects.get()))
+
+
 def test_the_answer_says_what_each_builder_wrote(ask):
     written = json.loads(re.search('<script id="written"[^>]*>(.*?)</script>', ask(DEAR).text)[1])
     assert written["conditionalColumns.0.conditions.0.conditional"] == "asNumber({price}) > 100"
