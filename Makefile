@@ -12,7 +12,7 @@ test: install
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install
 	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 tests/loader_admin tests/test_cases.py tests/faults \
-		--ignore tests/faults/test_outages.py
+		tests/guards/test_pages.py --ignore tests/faults/test_outages.py
 
 lint: install
 	$(BIN)/ruff check .

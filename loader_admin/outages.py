@@ -1,4 +1,4 @@
-"""A database that is away, or a disk that is full, is no bug: it gets a plain answer and one line in the log."""
+"""A database that is away, a full disk or a missing file gets a plain answer, and one line in the log."""
 
 import errno
 import logging
@@ -12,12 +12,15 @@ from django.views import defaults
 
 NO_ROOM = "This could not be stored, because the server's disk is full. Try again once room has been made."
 NO_DATABASE = "The database does not answer, or has no room. Try again in a minute; the server's log has the cause."
+NO_FILE = "A stored file is missing. If it has just been cleared away, try again; the server's log has its name."
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _outage(error: BaseException | None) -> tuple[HTTPStatus, str] | None:
     if isinstance(error, OSError) and error.errno in _FULL:
         return HTTPStatus.INSUFFICIENT_STORAGE, NO_ROOM
+    if isinstance(error, FileNotFoundError):
+        return HTTPStatus.SERVICE_UNAVAILABLE, NO_FILE
     if isinstance(error, OperationalError | InterfaceError):
         return HTTPStatus.SERVICE_UNAVAILABLE, NO_DATABASE
     return None
@@ -39,7 +42,8 @@ class WithoutTraceback(logging.Filter):
         error = record.exc_info[1] if record.exc_info else None
         is_about_broker = record.name.startswith("celery.worker.consumer") and record.levelno < logging.ERROR
         if error and (_outage(error) or is_about_broker):
-            record.msg, record.args, record.exc_info = "%s (%s)", (record.getMessage(), first_line(error)), None
+            cause = str(error).partition("\n")[0]
+            record.msg, record.args, record.exc_info = "%s (%s)", (record.getMessage(), cause), None
         return True
 
 

@@ -11,8 +11,14 @@ from loader_admin.services.feeds import FeedMappings, adapter_for
 from pipeline.config.base import Invalid
 
 
+class _NameField(fields.SlugRelatedField):
+    def to_internal_value(self, data: Any) -> Any:
+        # PostgreSQL cannot be asked for a NUL, which no name holds.
+        return super().to_internal_value(str(data).replace("\0", "\ufffd"))
+
+
 def named(model: type[Model], noun: str, *, required: bool = True) -> fields.SlugRelatedField:
-    return fields.SlugRelatedField(
+    return _NameField(
         "name",
         queryset=model._default_manager.all(),
         required=required,

@@ -10,6 +10,7 @@ from tests.waiting import wait_for
 def test_a_lost_message_is_sent_again(site):
     site.open()
     site.hold(PARSING, feed(5, 1))
+    site.send_message(100)  # a busy worker may have asked Redis for one more
     number = site.upload(feed(5, 2))
     assert site.lose_messages()
     site.gate.open()

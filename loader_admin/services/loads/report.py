@@ -35,7 +35,13 @@ def process_summary(process: LoaderProcess, site: str = "") -> dict[str, Any]:
 
 
 def process_json(process: LoaderProcess, site: str = "") -> dict[str, Any]:
-    issues = IssueList(results_of(process))[0:ISSUES_SHOWN]
+    try:
+        issues = IssueList(results_of(process))[0:ISSUES_SHOWN]
+    except FileNotFoundError:
+        # On a full disk, a load removes its results before it has room to say that it failed.
+        if not process.is_active:
+            raise
+        issues = []
     # No step can record these failures, nor keep any once its results are pruned.
     if process.failure and (process.failure_area == Area.UPLOADING or not issues):
         issues = [{**process.failure, "severity": ERROR}, *issues][:ISSUES_SHOWN]

@@ -23,7 +23,7 @@ def home(client, operator):
 def test_an_empty_installation_says_what_to_do_first(home, client, admin):
     assertContains(home(), "Ask an administrator")
     client.force_login(admin)
-    assertContains(home(), "Set up a loader")
+    assertContains(home(), "New loader by hand")
 
 
 def test_each_loader_shows_its_latest_load_and_what_waits(home, products):
