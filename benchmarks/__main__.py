@@ -12,7 +12,6 @@ BENCHMARKS = {
     for run in (
         peers.peers,
         loads.six_steps,
-        loads.all_steps,
         pages.million,
         loads.awkward_feeds,
         console.small_upload,

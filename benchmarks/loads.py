@@ -21,12 +21,6 @@ def six_steps(workload: Workload) -> Iterator[tuple[str, str]]:
     yield "100,000 new rows, no adapter (six steps)", median(runs).describe(ROWS)
 
 
-def all_steps(workload: Workload) -> Iterator[tuple[str, str]]:
-    sites = [workload.site() for _ in range(3)]
-    for what in ("100,000 new rows, all 19 steps", "The same file again"):
-        yield what, median([site.load(workload.feed(ROWS)) for site in sites]).describe(ROWS)
-
-
 def awkward_feeds(workload: Workload) -> Iterator[tuple[str, str]]:
     """Each has as many cells as the feed of 100,000 rows. The wide one repeats that feed's typed columns."""
     feed = pl.read_csv(workload.feed(ROWS), infer_schema=False)

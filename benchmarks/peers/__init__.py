@@ -24,9 +24,11 @@ def peers(workload: Workload) -> Iterator[tuple[str, str]]:
     python = str(environment / "bin" / "python")
     measure([sys.executable, "-m", "venv", str(environment)])
     measure([python, "-m", "pip", "install", "--quiet", "--requirement", str(_HERE / "requirements.txt")])
-    own, others = [], {name: list[Run]() for name in _PEERS}
+    own, again, others = [], [], {name: list[Run]() for name in _PEERS}
     for _ in range(3):
-        own.append(workload.site().load(workload.feed(ROWS)))
+        site = workload.site()
+        own.append(site.load(workload.feed(ROWS)))
+        again.append(site.load(workload.feed(ROWS)))
         for name, (script, *options) in _PEERS.items():
             folder = Path(mkdtemp(dir=workload.scratch))
             others[name].append(measure([python, str(_HERE / script), str(workload.feed(ROWS)), str(folder), *options]))
@@ -35,6 +37,7 @@ def peers(workload: Workload) -> Iterator[tuple[str, str]]:
     for name, runs in others.items():
         ratio = median(runs).seconds / median(own).seconds
         yield f"100,000 new rows: {name}", f"{median(runs).describe(ROWS)} ({ratio:.1f} times as long)"
+    yield "The same file again: Loader Admin", median(again).describe(ROWS)
 
 
 def _check_loaded(database: Path) -> None:

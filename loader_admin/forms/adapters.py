@@ -77,7 +77,13 @@ def offers(adapter: models.Adapter) -> dict[str, Any]:
         "choices": _CHOICES | {"types": {"": "Choose a type"} | types},
         "suggestions": SOURCE_SUGGESTIONS
         | options
-        | {"headers": headers, "targets": targets, "columns": targets | headers, "dates": _DATE_FORMATS},
+        | {
+            "headers": headers,
+            "targets": targets,
+            "columns": targets | headers,
+            "inputs": targets | headers,
+            "dates": _DATE_FORMATS,
+        },
         "ops_with": {key: " ".join(op for op in keys if key in keys[op]) for own in keys.values() for key in own},
     }
 

@@ -11,6 +11,7 @@ from loader_admin.forms import secrets
 from loader_admin.forms.definitions import DefinitionForm
 from loader_admin.forms.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
 from loader_admin.forms.yaml_text import YamlForm
+from loader_admin.services.configs import definition_of
 from loader_admin.services.schema import current_schema
 from pipeline.config.base import Invalid
 from pipeline.config.loader import LoaderConfig
@@ -81,7 +82,10 @@ class ConfigYamlForm(YamlForm[LoaderConfig]):
 def offers(config: models.LoaderConfig) -> dict[str, Any]:
     """The `choices` of the form's lists and the `suggestions` of its text boxes, and what its notes need."""
     schema = current_schema()
-    types = [kind for kind in schema.types.values() if not kind.archived]
+    # A new loader may yet load anything.
+    roots = {definition_of(config).root, "project-item", "assortment-item"} if config.pk else set(ROOTS)
+    types = [kind for kind in schema.types.values() if not kind.archived and root_of(kind.path) in roots]
+    removed = config.definition.get("propertiesToRemove", [])
     properties = [prop for kind in types for prop in kind.properties if not prop.archived]
     headers = dict.fromkeys(latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
     targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
@@ -100,6 +104,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
             "headers": headers,
             "targets": targets,
             "columns": headers | targets,
+            "inputs": {name: label for name, label in (headers | targets).items() if name not in removed},
             "types": {kind.path: kind.label or "" for kind in loadable_types(schema)} | headers,
             "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
         },

@@ -6,9 +6,11 @@ from django import template
 from django.urls import reverse
 
 from loader_admin.models import LoaderProcess
+from pipeline.expressions.builder import in_words
 from pipeline.trace.hops import Address
 
 register = template.Library()
+register.filter(in_words)
 
 
 @register.simple_tag

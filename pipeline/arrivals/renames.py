@@ -1,5 +1,6 @@
 """The headers that a file has lost since its loader's last one, and which new header each is likely to be."""
 
+import re
 from dataclasses import dataclass
 
 from rapidfuzz import fuzz
@@ -9,11 +10,17 @@ from pipeline.context import Context
 from pipeline.inbox.column_matching import clear_winner, name_score, plain
 from pipeline.names import fold
 from pipeline.normalize.columns import new_names
+from pipeline.proposals.words import CURRENCY_CODES
 
 _NAME, _VALUES, _PLACE = "a similar name", "the same values", "the same place"
 _WEIGHTS = {_NAME: 2, _VALUES: 2, _PLACE: 1}
 _SIMILAR_NAME = 75
 _SHORTEST_PART = 3
+# Headers that differ in one of these are alike in every other way, and mean another amount.
+_MEASURES = (
+    [{"net", "netto", "ht", "excl", "ex", "exkl"}, {"gross", "brutto", "bruto", "ttc", "incl", "inc", "inkl"}],
+    [{code.lower()} for code in CURRENCY_CODES],
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,8 @@ def lost_headers(before: Columns, now: Columns, habits: Habits, rules: Context) 
 
 
 def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
+    if _are_other_amounts(old, new):
+        return []
     old_values, values = before[old], now[new]
     if old_values and values and _is_numeric(old_values) != _is_numeric(values) and plain(old) != plain(new):
         return []
@@ -66,6 +75,15 @@ def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
         _PLACE: _place(old, before, now) == _place(new, now, before),
     }
     return [reason for reason, is_so in holds.items() if is_so]
+
+
+def _are_other_amounts(*headers: str) -> bool:
+    words = [set(re.findall("[a-z]+", header.lower())) for header in headers]
+    for kinds in _MEASURES:
+        one, other = ([kind for kind in kinds if kind & own] for own in words)
+        if one and other and one != other:
+            return True
+    return False
 
 
 def _are_similar(one: str, other: str) -> bool:

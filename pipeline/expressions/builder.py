@@ -3,45 +3,51 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
 from pipeline.config.base import FieldError
 from pipeline.expressions.placeholders import columns_named, is_expression
 from pipeline.table import Scalar, literal_cell
+from pipeline.values.units import find_unit
 
 
 class Operator(NamedTuple):
     label: str
-    code: str  # COLUMN stands for the cell, and TEXT, LIST or NUMBER for what it is compared with
+    code: str  # COLUMN stands for the cell, and each other word in capitals for what it is compared with
 
 
 _CASELESS = "String(COLUMN).toLowerCase()"
 OPERATORS = {
-    "equals": Operator("is", f"{_CASELESS} === TEXT"),
-    "differs": Operator("is not", f"{_CASELESS} !== TEXT"),
-    "one_of": Operator("is one of", f"LIST.includes({_CASELESS})"),
-    "contains": Operator("contains", f"{_CASELESS}.includes(TEXT)"),
-    "lacks": Operator("does not contain", f"!{_CASELESS}.includes(TEXT)"),
-    "starts": Operator("starts with", f"{_CASELESS}.startsWith(TEXT)"),
-    "ends": Operator("ends with", f"{_CASELESS}.endsWith(TEXT)"),
+    "equals": Operator("is", "isSame(COLUMN, TEXT)"),
+    "differs": Operator("is not", "!isSame(COLUMN, TEXT)"),
+    "one_of": Operator("is one of", "isOneOf(COLUMN, LIST)"),
+    "none_of": Operator("is none of", "!isOneOf(COLUMN, LIST)"),
+    "contains": Operator("contains", f"{_CASELESS}.includes(PART)"),
+    "lacks": Operator("does not contain", f"!{_CASELESS}.includes(PART)"),
+    "starts": Operator("starts with", f"{_CASELESS}.startsWith(PART)"),
+    "ends": Operator("ends with", f"{_CASELESS}.endsWith(PART)"),
     "empty": Operator("is empty", 'COLUMN === ""'),
     "filled": Operator("is not empty", 'COLUMN !== ""'),
-    "above": Operator("is more than", "asNumber(COLUMN) > NUMBER"),
-    "at_least": Operator("is at least", "asNumber(COLUMN) >= NUMBER"),
-    "below": Operator("is less than", "asNumber(COLUMN) < NUMBER"),
-    "at_most": Operator("is at most", "asNumber(COLUMN) <= NUMBER"),
-    "exactly": Operator("is the number", "asNumber(COLUMN) === NUMBER"),
+    "above": Operator("is more than", "asNumber(COLUMNUNIT) > NUMBER"),
+    "at_least": Operator("is at least", "asNumber(COLUMNUNIT) >= NUMBER"),
+    "below": Operator("is less than", "asNumber(COLUMNUNIT) < NUMBER"),
+    "at_most": Operator("is at most", "asNumber(COLUMNUNIT) <= NUMBER"),
+    "before": Operator("is a date before", "asDate(COLUMN) < DATE"),
+    "after": Operator("is a date after", "asDate(COLUMN) > DATE"),
 }
 JOINS = {"all": " && ", "any": " || "}
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_TEXT = rf"{_STRING}(?:\.toLowerCase\(\))?"
 _SLOTS = {
     "COLUMN": rf"(?P<column>\{{(?:{_STRING}|[^{{}}]+)\}})",
-    "TEXT": rf"(?P<value>{_TEXT})",
-    "LIST": rf"(?P<value>\[{_TEXT}(?:, {_TEXT})*\])",
+    "TEXT": rf"(?P<value>{_STRING})",
+    "PART": rf"(?P<value>{_STRING}(?:\.toLowerCase\(\))?)",
+    "LIST": rf"(?P<value>\[{_STRING}(?:, {_STRING})*\])",
+    "DATE": rf"(?P<value>{_STRING})",
+    "UNIT": r'(?:, "(?P<unit>[a-z]+)")?',
     "NUMBER": r"(?P<value>-?[0-9.]+)",
 }
 _SLOT = re.compile("|".join(_SLOTS))
@@ -50,13 +56,13 @@ _PATTERNS = {
     for key, operator in OPERATORS.items()
 }
 _PLAIN_NAME = re.compile(r'(?![0-9,]*\Z)[^{}"\\\r\n]+')
-_NUMBER = re.compile(r"([-+]?)0*([0-9]+(?:\.[0-9]+)?)")
+_NUMBER = re.compile(r"([-+]?)0*([0-9]+(?:\.[0-9]+)?) ?(\D*)")
 
 
 class Comparison(NamedTuple):
     column: str
     operator: str
-    value: str = ""  # for "one_of", one value on each line
+    value: str = ""  # for a list, one value on each line
 
 
 def write_comparison(comparison: Comparison) -> str:
@@ -65,7 +71,15 @@ def write_comparison(comparison: Comparison) -> str:
     if comparison.operator not in OPERATORS:
         raise FieldError("Choose a comparison.", "operator")
     value = _typed(comparison.value)
-    writers = {"COLUMN": lambda _: column, "TEXT": _caseless, "LIST": _list, "NUMBER": _number}
+    writers: dict[str, Callable[[str], str]] = {
+        "COLUMN": lambda _: column,
+        "TEXT": _text,
+        "PART": lambda text: _text(text) + (".toLowerCase()" if text != text.lower() else ""),
+        "LIST": _list,
+        "DATE": _date,
+        "NUMBER": lambda text: _quantity(text)[0],
+        "UNIT": lambda text: f', "{unit}"' if (unit := _quantity(text)[1]) else "",
+    }
     return _SLOT.sub(lambda slot: writers[slot[0]](value), OPERATORS[comparison.operator].code)
 
 
@@ -84,10 +98,18 @@ def read_condition(source: str) -> tuple[str, list[Comparison]] | None:
             operator, match = found
             value = match.groupdict().get("value", "")
             value = "\n".join(map(_unquoted, re.findall(_STRING, value))) or value
+            value += f" {unit}" if (unit := match.groupdict().get("unit")) else ""
             comparisons.append(Comparison("".join(columns_named(match["column"])), operator, value))
             position = match.end() + len(JOINS["all"])
         return next(((join, comparisons) for join in JOINS if write_condition(join, comparisons) == source), None)
     return None
+
+
+def in_words(source: str) -> str | None:
+    """Of a condition that the builder can read."""
+    join, comparisons = read_condition(source) or ("all", [])
+    parts = (f"{column} {OPERATORS[key].label} {', '.join(value.splitlines())}" for column, key, value in comparisons)
+    return (" and " if join == "all" else " or ").join(map(str.rstrip, parts)) or None
 
 
 def write_column(name: str) -> str:
@@ -145,18 +167,28 @@ def _unquoted(string: str) -> str:
     return str(json.loads(re.sub(r"\\.", lambda escape: "{" if escape[0] == r"\{" else escape[0], string)))
 
 
-def _caseless(text: str) -> str:
+def _text(text: str) -> str:
     if not text:
         raise FieldError('Fill this in, or choose "is empty".', "value")
-    return _string(text) + (".toLowerCase()" if text != text.lower() else "")
+    return _string(text)
 
 
 def _list(lines: str) -> str:
     members = [member for line in lines.split("\n") if (member := line.strip())]
-    return f"[{', '.join(map(_caseless, members or ['']))}]"
+    return f"[{', '.join(map(_text, members or ['']))}]"
 
 
-def _number(text: str) -> str:
-    if not (number := _NUMBER.fullmatch(text.strip())):
-        raise FieldError("Write a number, with a point before its decimals: 1200.5.", "value")
-    return number[1].strip("+") + number[2]
+def _date(text: str) -> str:
+    try:
+        return _string(date.fromisoformat(text.strip()).isoformat())
+    except ValueError:
+        raise FieldError("Write a date with its year first: 2026-03-30.", "value") from None
+
+
+def _quantity(text: str) -> tuple[str, str]:
+    """The number, and its unit's symbol if it has one."""
+    number = _NUMBER.fullmatch(text.strip())
+    unit = find_unit(number[3]) if number else None
+    if not number or (number[3] and not unit):
+        raise FieldError("Write a number such as 1200.5, or a measurement such as 40 cm.", "value")
+    return number[1].strip("+") + number[2], unit.symbol if unit else ""

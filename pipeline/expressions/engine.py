@@ -14,12 +14,15 @@ from typing import Any
 import quickjs
 
 
-def serve(runtime_path: str, seconds: float, memory: int, longest: int) -> None:
+def serve(units: str, seconds: float, memory: int, longest: int) -> None:
     # The engine's own time limit cannot interrupt every built-in method. This signal ends the process anywhere.
     for ending in (signal.SIGPROF, signal.SIGINT, signal.SIGPIPE):
         signal.signal(ending, signal.SIG_DFL)
     context = quickjs.Context()
-    prepare = context.eval(Path(runtime_path).read_text(encoding="utf-8"))
+    runtime, comparisons = (
+        Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in ("runtime", "comparisons")
+    )
+    prepare = context.eval(runtime)(context.eval(comparisons), units)
     context.set_memory_limit(memory)
 
     @cache

@@ -1,5 +1,5 @@
 // Locks the context down, then gives the function that prepares an expression for batches of rows.
-(() => {
+(defineComparisons, units) => {
   "use strict";
 
   // The same numbers as Outcome in sandbox.py.
@@ -76,11 +76,7 @@
 
   globalThis.__text = (cell) => (Array.isArray(cell) ? cell.join(", ") : String(cell));
 
-  // parseFloat would take 1,200 for 1, and Number an empty cell for 0.
-  globalThis.asNumber = (cell) => {
-    if (cell === "" || /^[-+]?(\d+(\.\d+)?|\.\d+)( ?[a-z%]+)?$/i.test(cell)) return parseFloat(cell);
-    throw new Unusable("needs a plain number such as 1200.5. An adapter makes one of a column that it maps to a number");
-  };
+  defineComparisons(Unusable, JSON.parse(units));
 
   // Freezing does not stop these from waiting, or from remembering an earlier row.
   for (const name of ["Atomics", "SharedArrayBuffer", "WeakRef", "FinalizationRegistry", "queueMicrotask", "performance"]) {
@@ -106,4 +102,4 @@
   }
 
   return prepare;
-})();
+}

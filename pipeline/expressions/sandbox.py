@@ -19,6 +19,7 @@ from pipeline.expressions.placeholders import translate
 from pipeline.issues import StopLoad
 from pipeline.limits import MIB, Limits
 from pipeline.names import quote
+from pipeline.values.units import SIZES
 
 _PARSED = "parsed"
 _OUT_OF_MEMORY = b"\n"
@@ -72,9 +73,9 @@ class Sandbox:
     def start(self) -> subprocess.Popen[bytes]:
         """The engine. Calling this early lets it start while the batches are put together."""
         if self._engine is None or self._engine.returncode is not None:
-            here = Path(__file__).parent
             limits = (self._limits.expression_seconds, self._limits.expression_bytes, self._limits.cell_bytes)
-            command = [sys.executable, "-P", str(here / "engine.py"), str(here / "runtime.js"), *map(str, limits)]
+            script = Path(__file__).with_name("engine.py")
+            command = [sys.executable, "-P", str(script), json.dumps(SIZES), *map(str, limits)]
             self._engine = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             weakref.finalize(self, _end, self._engine)
         return self._engine

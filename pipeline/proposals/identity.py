@@ -81,6 +81,8 @@ def _id_hint(column: Profile) -> float:
     if words.CODE.ends(header) or words.PRODUCT.ends(header) or words.FAMILY.ends(header):
         return 0.8 if words.PRODUCT.within(header) else 0.7
     against = (words.MONEY, words.QUANTITY, words.VARIANT, words.CHOICE, words.DATE, *words.DIMENSIONS.values())
+    if words.PROSE.within(header):
+        return -0.5
     return 0.2 * (is_code(column) or words.NAME.within(header)) - 1.5 * any(hint.within(header) for hint in against)
 
 

@@ -45,7 +45,12 @@ def propose_type(profile: Profile) -> tuple[PropertyType, str]:
 
 def is_code(profile: Profile) -> bool:
     header = profile.header
-    if words.BARCODE.within(header) or words.CODE.ends(header) or profile.has_padded_digits:
+    if (
+        words.BARCODE.within(header)
+        or words.CODE.ends(header)
+        or words.CODE_FIRST.starts(header)
+        or profile.has_padded_digits
+    ):
         return True
     return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
 

@@ -46,7 +46,9 @@ CODE = Hint(
     "id sku mpn asin code kode kod codigo codice ref reference referencia no nr num number nummer numero key zip "
     "plz phone tariff taric"
 )
-PRODUCT = Hint("product item article artikel art produkt produit producto articulo prodotto vare variant")
+# As in `Code postal`. `No of doors` begins with a word for a code too, and is a number.
+CODE_FIRST = Hint("code codigo codice kod")
+PRODUCT = Hint("product part item article artikel art produkt produit producto articulo prodotto vare variant")
 NAME = Hint("name navn namn naam nom nombre nome nazwa nimi title titel titre titulo bezeichnung benamning")
 PROSE = Hint(
     "description desc beschreibung descripcion descrizione descricao omschrijving beskrivelse beskrivning opis "

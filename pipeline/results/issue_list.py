@@ -74,6 +74,9 @@ class IssueGroup:
     def issues(self, results: Results) -> IssueList:
         return IssueList(results, code=self.kind.code, column=self.column, step=self.step)
 
+    def mentions(self, results: Results, words: str) -> bool:
+        return any(frame["message"].str.contains(words, literal=True).any() for frame in self.issues(results).frames())
+
 
 def issue_groups(results: Results) -> list[IssueGroup]:
     """Errors first and routine notices last, and otherwise the most frequent first."""

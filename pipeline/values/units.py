@@ -37,6 +37,8 @@ _SPELLINGS = {
     **_metric("volume", "l", "liter litre", {"m": 0, "c": 1, "d": 2, "": 3}),
 }
 _SHORT_FORMS = {"kgs": "kg", "kilo": "kg", "kilos": "kg", "gr": "g", "ltr": "l", "cms": "cm"}
+_SPELLINGS |= {short: _SPELLINGS[symbol] for short, symbol in _SHORT_FORMS.items()}
+SIZES = {spelling: (unit.family, float(unit.size)) for spelling, unit in _SPELLINGS.items()}
 UNITS = {unit.symbol: unit for unit in _SPELLINGS.values()}
 
 _BRACKETED = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,20})[)\]]", re.IGNORECASE)
@@ -46,8 +48,7 @@ _LAST_WORD = re.compile(r"(?:[_,/]\s?|[ .-](?![Ii][Nn]$|[ML]$))([A-Za-z]{1,12})$
 
 def find_unit(text: str) -> Unit | None:
     """The unit with this symbol or English name, in any case."""
-    spelling = text.strip().lower().removesuffix(".")
-    return _SPELLINGS.get(_SHORT_FORMS.get(spelling, spelling))
+    return _SPELLINGS.get(text.strip().lower().removesuffix("."))
 
 
 def check_unit(text: str) -> str:

@@ -2,7 +2,12 @@
 // and is not left with unsaved changes by accident.
 for (const form of document.querySelectorAll("[data-editor]")) {
   for (const section of form.querySelectorAll("details:has(.field-error)")) section.open = true;
-  const showTarget = () => document.getElementById(location.hash.slice(1))?.closest("details")?.toggleAttribute("open", true);
+  const showTarget = () => {
+    const target = document.getElementById(location.hash.slice(1));
+    target?.closest("details")?.toggleAttribute("open", true);
+    // A builder may hide the field that it writes.
+    target?.closest(".builder")?.scrollIntoView({ block: "center" });
+  };
   showTarget();
   addEventListener("hashchange", showTarget);
   form.querySelector(".is-invalid")?.focus();

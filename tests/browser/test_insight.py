@@ -55,3 +55,15 @@ def test_a_built_condition_is_previewed_checked_and_saved(page):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Saved as version 2.")).to_be_visible()
     expect(condition.get_by_label("Compared with")).to_have_value("100")
+
+
+def test_someone_s_own_javascript_outlasts_a_look_at_another_mode(page, installation):
+    own = {"toProperty": "segment", "default": "{name}.slice(0, 1)"}
+    installation.apply(loaderConfigs=[CASE_CONFIG | {"adapter": "acme", "conditionalColumns": [own]}])
+    page.goto("/loaders/")
+    page.get_by_role("link", name="case", exact=True).click()
+    otherwise = page.get_by_role("group", name="Otherwise")
+    otherwise.get_by_role("combobox").first.select_option("empty")
+    expect(page.locator("#preview")).to_contain_text("2 of 2 rows change.")
+    otherwise.get_by_role("combobox").first.select_option("code")
+    expect(otherwise.get_by_role("textbox", name="JavaScript")).to_have_value(own["default"])

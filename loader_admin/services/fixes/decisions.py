@@ -33,8 +33,7 @@ def decision_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
 
 def _setting_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
     for item in (item for item in load.open_items if isinstance(item, OpenSetting)):
-        frames = group.issues(load.results).frames()
-        if any(frame["message"].str.contains(f"({item.text})", literal=True).any() for frame in frames):
+        if group.mentions(load.results, f"({item.text})"):
             choices = {"": "Choose…"} | _mappings(item, "{}")
             yield Fix(
                 key=item.text,

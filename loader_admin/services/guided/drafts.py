@@ -62,8 +62,12 @@ class Draft:
 
     @cached_property
     def questions(self) -> dict[str, str]:
-        """Each setting that the file leaves in doubt, with the first column that needs it."""
-        return {setting: header for header, result in reversed(self.results.items()) for setting in result.doubts()}
+        """Each setting that the file leaves in doubt or that the plan keeps, with the first column that needs it."""
+        questions: dict[str, str] = {}
+        for header, result in self.results.items():
+            is_kept = bool(self.plan.date_order and result.evidence.date_orders)
+            questions = dict.fromkeys([*result.doubts(), *["date_order"] * is_kept], header) | questions
+        return questions
 
     def awaits_answer(self, header: str) -> bool:
         return header in self.results and not all(getattr(self.plan, name) for name in self.results[header].doubts())

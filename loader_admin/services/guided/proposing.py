@@ -1,22 +1,27 @@
 """The proposals that depend on what the installation holds already."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.guided.drafts import Draft
 from loader_admin.services.guided.properties import ROOT
 from loader_admin.services.schema.proposals import hyphenated_slug
 from pipeline.config.source import Source
 from pipeline.names import fold
 from pipeline.proposals.columns import existing_targets, free_name, propose, propose_targets
+from pipeline.proposals.identity import ids_of
 from pipeline.proposals.plan import NEW, Plan
 from pipeline.proposals.profile import FileProfile
+from pipeline.proposals.words import words_of
 from pipeline.schema import NAME, Schema
 
 _FIRST_TYPE = "Product"
 # The share of a file's columns that a stored type must have, to be proposed for it.
 _SAME_KIND = 0.6
 _LONGEST_PREFIX = 30
+_IDS_LOOKED_UP = 500
 
 
 def usable_types(schema: Schema) -> list[str]:
@@ -27,17 +32,38 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
     plan = propose(file)
     labels = {fold(kind.label or "") for kind in schema.types.values()}
     plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels)
-    plan.type_path = _fitting_type(plan, file, schema)
+    if stored := None if plan.header_for(NAME) else _items_meant(plan, file, supplier):
+        plan.id_prefix, plan.type_path = stored
+    if plan.type_path not in usable_types(schema):
+        plan.type_path = _fitting_type(plan, file, schema)
     propose_targets(plan, file, schema)
     draft = Draft(plan, file, schema, supplier, reading)
     changes: dict[str, Any] = {}
-    # A file with no names and no new ids, such as one of prices, is about the stored items themselves.
-    if draft.stored_ids and draft.ids and (plan.header_for(NAME) or draft.stored_ids < len(draft.ids.distinct)):
+    if draft.stored_ids and not stored:
         changes["id_prefix"] = prefix_for(supplier)
     marks = {mark for result in draft.results.values() for mark in result.evidence.decimal_marks}
     if "decimal_separator" in draft.questions and len(marks) == 1:
         changes["decimal_separator"] = marks.pop()
+    # Next week's dates may all be of the kind that can be read in two ways.
+    separators = {mark for result in draft.results.values() for mark in result.evidence.date_separators}
+    orders = {seen[1:] for result in draft.results.values() for seen in result.evidence.date_orders}
+    if len(separators) == len(orders) == 1:
+        changes["date_order"] = orders.pop()
     return Draft(replace(plan, **changes), file, schema, supplier, reading) if changes else draft
+
+
+def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
+    """The id prefix and the type of the stored items that a file without names, such as one of prices, is about."""
+    ids = ids_of(file, plan.id_columns).drop_nulls().unique(maintain_order=True).head(_IDS_LOOKED_UP)
+    definitions = LoaderConfig.objects.values_list("definition", flat=True)
+    loaders = [("", ""), *((config.get("idPrefix", ""), config["name"]) for config in definitions)]
+    items = Record.objects.filter(scope=ROOT).values_list("type_path", flat=True)
+    found = {prefix: list(items.filter(federated_id__in=(prefix + ids).to_list())) for prefix in dict(loaders)}
+    fitting = [(prefix, name) for prefix, name in loaders if len(found[prefix]) > len(ids) / 2]
+    if not fitting:
+        return None
+    prefix, _ = max(fitting, key=lambda loader: len({*words_of(loader[1])} & {*words_of(supplier)}))
+    return prefix, Counter(found[prefix]).most_common(1)[0][0]
 
 
 def prefix_for(supplier: str) -> str:

@@ -60,7 +60,9 @@ def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[s
         has_id = write_comparison(Comparison(FEDERATED_ID, "filled"))
         rules.insert(0, _rule(FAMILY_ID, has_id, CUTS[plan.cut].expression(FEDERATED_ID)))
     if is_named:
-        rules.append(_rule(OPTION_NAME, _IS_VARIANT, f"{{{NAME}}} || {own_id}"))
+        # A name that all of a family's rows share does not tell its variants apart.
+        is_shared = name and not families.have_rows and not families.differing(name)
+        rules.append(_rule(OPTION_NAME, _IS_VARIANT, own_id if is_shared else f"{{{NAME}}} || {own_id}"))
         if plan.variants == PARENT or families.have_rows:
             rules.append(_rule(NAME, _IS_VARIANT, None))
         elif not name or families.differing(name):

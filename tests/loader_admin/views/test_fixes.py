@@ -99,6 +99,17 @@ def test_the_date_order_is_set_where_the_loader_keeps_its_settings(acme, client,
     assert Adapter.objects.count() == 1
 
 
+@pytest.mark.parametrize("owner", ["adapter", "loader"])
+def test_a_file_in_another_notation_can_be_read_the_other_way(acme, client, owner):
+    source = {"decimalSeparator": ","}
+    if owner == "adapter":
+        apply(adapters=[{"name": "acme", "typePath": "item:product", "source": source}])
+    else:
+        configure(adapter="acme", source=source)
+    first = load('sku,name,price,stock\nA,Jar,4.95,"1,200"\n')
+    assert approved(mend(client, first, "Read all numbers with a decimal point"), "stock") == [1200]
+
+
 def test_each_cause_has_only_its_own_fixes_and_shared_questions_are_asked_once(acme, client):
     first = load("sku,name,launch,price\nA,Jar,04/05/2026,3\nB,Pot,04/05/2026,ask\n")
     page = fixes_of(client, first)

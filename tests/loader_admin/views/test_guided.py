@@ -164,6 +164,34 @@ def test_a_second_supplier_gets_the_same_type_and_a_prefix_for_ids_that_collide(
     assert [stored()[sku]["name"] for sku in ("00421", "nord-00421")] == ["Tischlampe", "Tischleuchte"]
 
 
+@pytest.mark.parametrize(("filename", "changed"), [("Lumen prices.csv", "00421"), ("Nord prices.csv", "nord-00421")])
+def test_a_file_of_prices_updates_its_supplier_s_items(client, filename, changed):
+    Guide(client, LAMPS).open_columns().load()
+    Guide(client, LAMPS, "Nord.csv").open_columns().load()
+    assert Guide(client, "SKU,Offer\n00421,49.5\n", filename).open_columns().load().counts["updated"] == 1
+    assert (stored()[changed]["offer"], stored()[changed]["name"]) == (49.5, "Tischlampe")
+
+
+def test_a_date_order_that_the_first_file_proves_holds_for_the_next(client):
+    guide = Guide(client, "sku,name,launch\nA1,Jar,02/13/2027\n").open_columns()
+    assert Page(guide.page).fields["date_order"] == "MDY"
+    guide.load()
+    load("sku,name,launch\nA1,Jar,04/05/2027\n", "Lumen")
+    assert stored()["A1"]["launch"] == "2027-04-05"
+
+
+@pytest.mark.parametrize(
+    ("feed", "id_column"),
+    [("Part,Name\nP0X,Bolt\nP1X,Nut\n", "Part"), ("Code,Description\nK1,Rake\nK2,Hoe\nK3,Axe\n,Total\n", "Code")],
+)
+def test_a_code_is_a_likelier_id_than_a_word(client, feed, id_column):
+    assert Guide(client, feed).open_columns().plan.id_columns == [id_column]
+
+
+def test_a_postcode_is_text_before_any_has_a_zero(client):
+    assert Guide(client, "sku,name,Code postal\nA,Jar,75001\n").open_columns().column("Code postal").type == "string"
+
+
 def test_proposals_that_follow_from_a_change_are_shown_before_they_are_saved(client):
     Guide(client, LAMPS).open_columns().load()
     other = Guide(client, LAMPS.replace("004", "9"), "Nord.csv").open_columns()

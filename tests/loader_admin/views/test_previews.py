@@ -63,6 +63,28 @@ def test_columns_may_be_named_like_a_table_s_attributes(ask):
     assert "1 of 1 row changes." in words(ask(rule, "adapter", Adapter.objects.get()))
 
 
+@pytest.mark.parametrize(
+    ("column", "value"), [("color", "Navy Blue"), ("Color", "navy"), ("active", "yes"), ("materials", "Oak")]
+)
+def test_a_value_matches_as_the_catalog_shows_it(ask, column, value):
+    load("sku,name,color,active,materials\nA,Jar,Navy Blue,TRUE,Oak|Wool\nB,Mug,Red,FALSE,Wool\n")
+    row = "build.conditionalColumns.0.conditions.0.conditional.rows.0"
+    edit = DEAR | {f"{row}.column": column, f"{row}.operator": "equals", f"{row}.value": value}
+    assert list(changes(ask(edit))) == [(2, "name")]
+
+
+def test_only_when_needs_a_comparison(ask):
+    apply(adapters=[{"name": "acme", "typePath": "item:product"}])
+    configure(adapter="acme")
+    load(FEED)
+    rule = {
+        "transformRules.0.field": "name",
+        "transformRules.0.op": "uppercase",
+        "build.transformRules.0.when.mode": "all",
+    }
+    assert "Add a comparison" in words(ask(rule, "adapter", Adapter.objects.get()))
+
+
 def test_the_answer_says_what_each_builder_wrote(ask):
     written = json.loads(re.search('<script id="written"[^>]*>(.*?)</script>', ask(DEAR).text)[1])
     assert written["conditionalColumns.0.conditions.0.conditional"] == "asNumber({price}) > 100"

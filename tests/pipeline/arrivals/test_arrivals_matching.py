@@ -70,3 +70,14 @@ def without(*headers):
 def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
     acme = habits()
     assert {lost.header: lost.proposal for lost in lost_headers(LAST, now, acme, acme.rules)} == proposals
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_proposed"),
+    [("Prix HT", "Prix TTC", False), ("Price EUR", "Price USD", False), ("Net price", "Net price EUR", True)],
+)
+def test_another_amount_is_not_proposed_as_a_new_name(old, new, is_proposed):
+    adapter = Adapter(name="Acme", type_path="item", column_mappings={old: "price"})
+    rules = Context(LoaderConfig.parse({"name": "Acme", "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
+    (lost,) = lost_headers({old: ["4"]}, {new: ["5"]}, Habits(rules, [[old]], []), rules)
+    assert (lost.proposal, lost.candidates) == (new if is_proposed else None, [new])

@@ -24,6 +24,7 @@ def holds(comparison, cells):
         ("equals", "OAK", [True, False, False]),
         ("differs", "oak", [False, True, True]),
         ("one_of", "ash\nOak", [True, False, False]),
+        ("none_of", "ash\nOak", [False, True, True]),
         ("contains", "ak v", [False, True, False]),
         ("lacks", "ak v", [True, False, True]),
         ("starts", "o", [True, True, False]),
@@ -43,12 +44,34 @@ def test_text_is_compared_in_any_case(operator, value, expected):
         ("at_least", [0, 1, 1]),
         ("below", [1, 0, 0]),
         ("at_most", [1, 1, 0]),
-        ("exactly", [0, 1, 0]),
     ],
 )
 def test_an_empty_cell_is_no_number_and_a_doubtful_one_is_an_error(operator, expected):
-    cells = ["9", "10.0", "100 mm", None, "1,200"]
-    assert holds(Comparison("width", operator, "10"), cells) == ([*expected, 0, 0], [4])
+    cells = ["9", "10.0", "100", None, "1,200", "100 mm"]
+    assert holds(Comparison("width", operator, "10"), cells) == ([*expected, 0, 0, 0], [4, 5])
+
+
+def test_measurements_are_compared_in_one_unit():
+    comparison = Comparison("width", "at_least", "100 cm")
+    assert holds(comparison, ["450 mm", "1.4 m", "1000mm", "40 INCH", "2 kg", "200"]) == ([0, 1, 1, 1, 0, 0], [4, 5])
+    assert builder.read_condition(builder.write_comparison(comparison)) == ("all", [comparison])
+
+
+def test_dates_are_compared_only_once_they_are_read():
+    cells = ["2026-02-28", "2026-03-02", None, "28.02.2026"]
+    assert holds(Comparison("launch", "before", "2026-03-01"), cells) == ([1, 0, 0, 0], [3])
+
+
+@pytest.mark.parametrize(
+    ("value", "cell", "expected"), [("199", "199.00", True), ("7", "007", False), ("10", "100", False)]
+)
+def test_only_decimals_lose_their_zeros(value, cell, expected):
+    assert holds(Comparison("price", "equals", value), [cell]) == ([expected], [])
+
+
+def test_a_built_condition_is_told_in_words():
+    source = builder.write_condition("any", [Comparison("width", "above", "4cm"), Comparison("wood", "empty")])
+    assert builder.in_words(source) == "width is more than 4 cm or wood is empty"
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
