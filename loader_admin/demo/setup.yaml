@@ -60,8 +60,8 @@ loaderConfigs:
       - {toProperty: collectionName, default: "{name}.split(' ')[0]"}
       - toProperty: priceBand
         conditions:
-          - {conditional: "asNumber({listPrice}) >= 600", value: Premium}
-          - {conditional: "asNumber({listPrice}) >= 200", value: Core}
+          - {conditional: "{listPrice} >= 600", value: Premium}
+          - {conditional: "{listPrice} >= 200", value: Core}
         default: Entry
   - name: Tannhof Wohnen
     loadType: [ITEM]
