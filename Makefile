@@ -1,5 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n 2
+# Of the views, those with queries of their own. guards/test_pages.py opens all the others.
+DATABASE_AND_TASK_TESTS := tests/faults tests/guards/test_pages.py tests/test_cases.py \
+	$(addprefix tests/loader_admin/,api management services preprocessor/test_async.py preprocessor/test_served.py) \
+	$(patsubst %,tests/loader_admin/views/test_%.py,catalog home processes projects review)
 
 .PHONY: run test test-cluster lint install pins
 
@@ -7,12 +12,11 @@ run: install
 	$(BIN)/loader-admin serve --demo
 
 test: install
-	$(BIN)/pytest -n 2
+	$(PYTEST)
 
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install
-	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 tests/loader_admin tests/test_cases.py tests/faults \
-		tests/guards/test_pages.py --ignore tests/faults/test_outages.py
+	$(BIN)/python -m tests.servers $(PYTEST) -m 'not once' $(DATABASE_AND_TASK_TESTS)
 
 lint: install
 	$(BIN)/ruff check .
