@@ -1,10 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n 2
-# Of the views, those with queries of their own. guards/test_pages.py opens all the others.
-DATABASE_AND_TASK_TESTS := tests/faults tests/guards/test_pages.py tests/test_cases.py \
-	$(addprefix tests/loader_admin/,api management services preprocessor/test_async.py preprocessor/test_served.py) \
-	$(patsubst %,tests/loader_admin/views/test_%.py,catalog home processes projects review)
+CLUSTER_TESTS := tests/faults tests/guards/test_pages.py tests/loader_admin tests/test_cases.py
 
 .PHONY: run test test-cluster lint install pins
 
@@ -12,11 +8,11 @@ run: install
 	$(BIN)/loader-admin serve --demo
 
 test: install
-	$(PYTEST)
+	$(BIN)/pytest -n 2
 
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install
-	$(BIN)/python -m tests.servers $(PYTEST) -m 'not once' $(DATABASE_AND_TASK_TESTS)
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 $(CLUSTER_TESTS) --ignore tests/faults/test_outages.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -40,7 +40,7 @@ def products(db):
     return configure()
 
 
-@pytest.fixture(params=[None, pytest.param(1, marks=pytest.mark.once)], ids=["whole", "row by row"])
+@pytest.fixture(params=[None, 1], ids=["whole", "row by row"])
 def any_chunk_size(request, settings):
     if request.param:
         settings.LIMITS = replace(settings.LIMITS, chunk_rows=request.param)

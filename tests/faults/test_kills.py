@@ -8,7 +8,7 @@ import pytest
 from tests.faults.site import COMMITTING, PARSING, PHASES, feed, items
 
 
-@pytest.mark.parametrize("victim", ["worker", pytest.param("server", marks=pytest.mark.once)])
+@pytest.mark.parametrize("victim", ["worker", "server"])
 def test_a_load_resumes_after_a_kill_in_any_phase(site, victim):
     site.open()
     for turn, phase in enumerate(PHASES, start=1):

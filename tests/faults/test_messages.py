@@ -3,8 +3,6 @@
 import sqlite3
 from contextlib import closing
 
-import pytest
-
 from tests.faults.site import COMPARING, PARSING, feed, items
 from tests.waiting import wait_for
 
@@ -34,7 +32,6 @@ def test_a_repeated_message_runs_nothing_twice(site):
     assert (site.stored(number, "attempt"), site.process(number)["counts"]["created"]) == (1, 250)
 
 
-@pytest.mark.once
 def test_an_upload_is_kept_while_the_embedded_broker_refuses_it(site):
     site.environment.pop("CELERY_BROKER_URL", None)
     site.open()

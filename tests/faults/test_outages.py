@@ -2,13 +2,10 @@
 
 from contextlib import closing
 
-import pytest
-
 from tests.faults.site import COMMITTING, COMPARING, feed, items
 from tests.servers import Postgres, Redis
 
 
-@pytest.mark.once
 def test_an_upload_is_kept_while_redis_is_down(site):
     with closing(Redis()) as redis:
         site.environment["CELERY_BROKER_URL"] = redis.url
@@ -24,7 +21,6 @@ def test_an_upload_is_kept_while_redis_is_down(site):
         site.stop()
 
 
-@pytest.mark.once
 def test_a_load_resumes_after_a_restart_of_postgres(site):
     with closing(Postgres()) as postgres:
         site.environment["DATABASE_URL"] = postgres.url
