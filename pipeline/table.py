@@ -31,6 +31,7 @@ class Kind(IntEnum):
     LIST = 4  # members joined by MEMBER_SEPARATOR
     REFUSED = 5  # had a value that was not accepted; null, and never clears a stored value
     ABSENT = 6  # the file says nothing; null, and never clears a stored value
+    TYPED = 7  # a spreadsheet's or JSON's number or date, not read yet: `1.5`, `750 g`, `9.5 USD`, `2026-03-30`
 
 
 class Mark(IntFlag):
@@ -39,6 +40,7 @@ class Mark(IntFlag):
     NONE = 0
     FALLBACK = 1  # a default for something the file lacks: stored only where the entity has no value
     OWN_CASE = 2  # a rule chose its letter case
+    DAYS_FROM_1904 = 4  # from a workbook that counts its days from 1904
 
 
 def uniform(value: int, height: int) -> pl.Series:

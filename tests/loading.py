@@ -59,10 +59,26 @@ def stored(scope="item"):
     }
 
 
-def workbook(rows):
+def workbook(sheets):
+    """Of rows, or of rows by sheet. A cell is a value, or has `value` and any of format, formula, merge and hidden."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"default_date_format": "dd/mm/yyyy"}) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
+        for name, rows in (sheets if isinstance(sheets, dict) else {"Sheet1": sheets}).items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    _write_cell(book, sheet, row, column, cell if isinstance(cell, dict) else {"value": cell})
     return content.getvalue()
+
+
+def _write_cell(book, sheet, row, column, cell):
+    style = book.add_format({"num_format": cell["format"]}) if "format" in cell else None
+    if "merge" in cell:
+        more_rows, more_columns = cell["merge"]
+        sheet.merge_range(row, column, row + more_rows, column + more_columns, "", book.add_format())
+    if cell.get("hidden"):
+        sheet.set_row(row, options={"hidden": True})
+    if "formula" in cell:
+        sheet.write_formula(row, column, cell["formula"], style, cell["value"])
+    else:
+        sheet.write(row, column, cell["value"], style)

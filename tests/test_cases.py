@@ -29,10 +29,15 @@ def test_case(case, products, any_chunk_size, tmp_path, settings):
     if "adapter" in case:
         apply(adapters=[{"name": "supplier", "typePath": "item:product", **case["adapter"]}])
     configure(**case.get("config", {}), adapter="supplier" if "adapter" in case else None)
+    for name, config in case.get("others", {}).items():
+        configure(name, **config)
     done = []
-    for action in [*case.get("before", []), case]:
-        done.append(perform({"csv": action} if isinstance(action, str) else action, done))
-    assert all(earlier.status != "FAILED" for earlier in done[:-1])
+    for given in case.get("before", []):
+        action = {"csv": given} if isinstance(given, str) else given
+        done.append(perform(action, done))
+        waits = "held" in action or "--dry-run" in action.get("args", [])
+        assert done[-1].status == ("AWAITING_REVIEW" if waits else "COMPLETED"), process_json(done[-1])
+    done.append(perform(case, done))
     check_process(case, done[-1])
     check_catalog(case, tmp_path / "export.jsonl")
 
@@ -44,15 +49,24 @@ def perform(action, done):
         actions.approve(done[action["approve"] - 1], None)
         return finish(done[action["approve"] - 1])
     (extension,) = action.keys() & {"csv", "json", "xml", "xlsx"}
-    given = action[extension]
+    given = repeated(action[extension], action["repeat"]) if "repeat" in action else action[extension]
     content = workbook(given) if extension == "xlsx" else given.encode(action.get("encoding", "utf-8"))
-    return load(content, filename=f"feed.{extension}", dry_run="--dry-run" in action.get("args", []))
+    dry_run = "--dry-run" in action.get("args", [])
+    return load(content, action.get("loader", "case"), f"feed.{extension}", dry_run=dry_run)
+
+
+def repeated(text, times):
+    """The last line that many times, with {n} counting from 10."""
+    *head, last = text.splitlines(keepends=True)
+    return "".join([*head, *(last.replace("{n}", str(n)) for n in range(10, 10 + times))])
 
 
 def check_process(case, process):
     outcome = process_json(process)
-    status = "FAILED" if "fails" in case else case.get("status", "COMPLETED")
-    assert (outcome["status"], outcome["failureArea"]) == (status, case.get("fails")), outcome["issues"]
+    status = "FAILED" if "fails" in case else "AWAITING_REVIEW" if "held" in case else case.get("status", "COMPLETED")
+    assert (outcome["status"], outcome["failureArea"]) == (status, case.get("fails")), outcome
+    for word in case.get("held", []):
+        assert word.casefold() in " ".join(outcome["holdReasons"]).casefold()
     assert_holds(outcome, {key: case[key] for key in ("counts", "assortments") if key in case})
     if "issueCount" in case:
         assert len(outcome["issues"]) == case["issueCount"]

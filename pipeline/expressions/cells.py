@@ -76,7 +76,11 @@ def answers(texts: list[str], outcomes: list[int], inputs: Sequence[Column]) -> 
             cells = cells.put(where, map_distinct(only(given, where), convert))
     cells = cells.put(cells.text == "", None, Kind.RAW)
     for column in inputs:
-        echoed = column.is_kind(Kind.CANONICAL, Kind.NUMBER) & cells.is_kind(Kind.RAW) & (cells.text == column.text)
+        echoed = (
+            column.is_kind(Kind.CANONICAL, Kind.TYPED, Kind.NUMBER)
+            & cells.is_kind(Kind.RAW)
+            & (cells.text == column.text)
+        )
         cells = cells.put(echoed.fill_null(False), cells.text, Kind.CANONICAL)
     return cells
 

@@ -105,7 +105,7 @@ def _concatenate(parts: list[Column], separator: str, column: Column) -> Column:
 
     text = pl.select(pl.concat_str([pl.lit(part.shown()) for part in parts], separator=separator, ignore_nulls=True))
     # A number that has been read once must not be read again in the file's notation.
-    was_read = any_part(methodcaller("is_kind", Kind.CANONICAL, Kind.NUMBER))
+    was_read = any_part(methodcaller("is_kind", Kind.CANONICAL, Kind.TYPED, Kind.NUMBER))
     joined = Column.of(text.to_series().replace("", None))
     stated = any_part(lambda part: ~part.is_kind(Kind.ABSENT, Kind.REFUSED))
     return column.overlay(stated, joined.put(was_read, joined.text, Kind.CANONICAL))

@@ -22,7 +22,7 @@ def as_records(table: Table, source: Source) -> pl.Series:
     cells = []
     for column in table.columns.values():
         text = column.shown().fill_null("")
-        if source.decimal_separator == "," and (typed := column.is_kind(Kind.NUMBER, Kind.CANONICAL)).any():
+        if source.decimal_separator == "," and (typed := column.is_kind(Kind.NUMBER, Kind.TYPED)).any():
             text = text.str.replace(r"^(-?\d+)\.(\d+)$", "${1},${2}").zip_with(typed, text)
         if (special := text.str.contains('[",\r\n]')).any():
             text = ('"' + text.str.replace_all('"', '""', literal=True) + '"').zip_with(special, text)
@@ -59,7 +59,7 @@ def as_table(frame: pl.DataFrame, header: list[str], numbers: Mapping[str, pl.Se
     unsent = frame["cells"].is_null()
     columns = {name: Column.of(text, header=name).put(unsent, None, Kind.ABSENT) for name, text in texts.items()}
     for name in numbers.keys() & columns.keys():
-        columns[name] = columns[name].put(is_one_of(texts[name], numbers[name]), texts[name], Kind.CANONICAL)
+        columns[name] = columns[name].put(is_one_of(texts[name], numbers[name]), texts[name], Kind.TYPED)
     filled = pl.select(pl.any_horizontal(pl.lit(unsent), *(pl.lit(text).is_not_null() for text in texts.values())))
     return Table(frame["row"], columns).filter(filled.to_series())
 

@@ -52,7 +52,7 @@ class Outgoing:
         found = {name: pl.Series(dtype=pl.String) for name in typed if not self._context.source.decimal_separator}
         for table in self._parsed.tables(0, found) if found else ():
             for name, column in table.columns.items():
-                numbers = column.text.filter(column.is_kind(Kind.CANONICAL) & column.text.str.contains(_TWO_WAY_NUMBER))
+                numbers = column.text.filter(column.is_kind(Kind.TYPED) & column.text.str.contains(_TWO_WAY_NUMBER))
                 found[name] = pl.concat([found[name], numbers]).unique()
         return found
 

@@ -114,7 +114,7 @@ def _column(name: str, values: tuple[Any, ...]) -> Column:
 
 def _cell(value: Any) -> tuple[str | None, int]:
     if type(value) is bytes:
-        return value.decode(), Kind.CANONICAL
+        return value.decode(), Kind.TYPED
     if type(value) is str:
         return clean_value(value) or None, Kind.RAW
     if value is _ABSENT:

@@ -121,7 +121,9 @@ def _frame(table: Table, header: list[str]) -> pl.DataFrame:
     nothing = Column.of(repeated(None, table.height))
     columns = list(enumerate(table.columns.get(name, nothing) for name in header))
     cells = {str(place): column.shown() for place, column in columns}
-    return pl.DataFrame(cells | {f"typed {place}": column.is_kind(Kind.CANONICAL) for place, column in columns})
+    return pl.DataFrame(
+        cells | {f"typed {place}": column.is_kind(Kind.TYPED, Kind.CANONICAL) for place, column in columns}
+    )
 
 
 def _json(tables: Iterable[Table]) -> Iterator[str]:
@@ -137,5 +139,5 @@ def _members(name: str, column: Column) -> Iterator[str | None]:
     key = json.dumps(name, ensure_ascii=False)
     for text, kind in zip(column.text, column.kind, strict=True):
         # A number keeps its digits.
-        value = text if kind == Kind.CANONICAL else json.dumps(cell_value(text, kind), ensure_ascii=False)
+        value = text if kind in (Kind.TYPED, Kind.CANONICAL) else json.dumps(cell_value(text, kind), ensure_ascii=False)
         yield None if kind == Kind.ABSENT else f"{key}: {value}"

@@ -26,7 +26,7 @@ from python_calamine import (
 
 from .hidden_errors import inspect, with_errors_as_text, xls_errors
 
-TEXT, TYPED, BOOLEAN = 0, 1, 3  # as pipeline.table.Kind numbers them
+TEXT, TYPED, BOOLEAN = 0, 7, 3  # as pipeline.table.Kind numbers them
 
 _BASE_MEMORY = 256 * 1024 * 1024
 _CELL_MEMORY = 40

@@ -16,7 +16,7 @@ def test_json_values(read):
         1: {"sku": "31.10", "name": "Jar", "cost.net": "0.0025", "on": True, "tags": ["a", "1"], "x": None},
         3: {"sku": "B", "tags": None, "images.url": ["u", "v"]},
     }
-    assert (result.kinds[1]["sku"], result.kinds[3]["sku"]) == (Kind.CANONICAL, Kind.RAW)
+    assert (result.kinds[1]["sku"], result.kinds[3]["sku"]) == (Kind.TYPED, Kind.RAW)
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,14 @@ JAR = [["sku", "name"], ["A", "Jar"]]
 
 def test_typed_cells(read):
     cells = [
-        (12, "12", Kind.CANONICAL),
-        (0, "0", Kind.CANONICAL),
-        (0.1 + 0.2 + 1e-15, "0.300000000000001", Kind.CANONICAL),
-        (1.1 * 3 - 4e-16 + 1, "4.3", Kind.CANONICAL),
-        (2.5e-7, "0.00000025", Kind.CANONICAL),
-        (4006381333931, "4006381333931", Kind.CANONICAL),
-        (date(2025, 5, 4), "2025-05-04", Kind.CANONICAL),
-        (datetime(2025, 5, 4, 10, 30), "2025-05-04T10:30:00", Kind.CANONICAL),
+        (12, "12", Kind.TYPED),
+        (0, "0", Kind.TYPED),
+        (0.1 + 0.2 + 1e-15, "0.300000000000001", Kind.TYPED),
+        (1.1 * 3 - 4e-16 + 1, "4.3", Kind.TYPED),
+        (2.5e-7, "0.00000025", Kind.TYPED),
+        (4006381333931, "4006381333931", Kind.TYPED),
+        (date(2025, 5, 4), "2025-05-04", Kind.TYPED),
+        (datetime(2025, 5, 4, 10, 30), "2025-05-04T10:30:00", Kind.TYPED),
         (time(10, 30), "10:30:00", Kind.RAW),
         (False, False, Kind.BOOLEAN),
         (" 12.0\xa0", "12.0", Kind.RAW),
