@@ -1,14 +1,22 @@
 """What a step knows besides its table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import polars as pl
+
+from pipeline.catalog.records import Catalog
 from pipeline.config.adapter import Adapter, Booleans
 from pipeline.config.loader import LoaderConfig
 from pipeline.config.source import Source
 from pipeline.expressions import Evaluator
 from pipeline.limits import Limits
-from pipeline.schema import Schema
+from pipeline.memory import Fact, Memory
+from pipeline.names import fold
+from pipeline.read.header import KnownNames
+from pipeline.schema import ID_COLUMNS, Schema, scope_of
+from pipeline.table import is_one_of
 from pipeline.values.reader import ValueReader
 from pipeline.vocabulary import Labels, Vocabulary
 
@@ -21,6 +29,8 @@ class Baseline:
     names: list[str] = field(default_factory=list)
     # The headers whose values were stored.
     loaded: list[str] = field(default_factory=list)
+    # What the loader remembers once this load is in the catalog. Undoing the load thus takes it back too.
+    facts: list[Fact] = field(default_factory=list)
 
 
 @dataclass
@@ -33,6 +43,7 @@ class Context:
     adapter: Adapter | None = None
     # A feed's own column mappings, which win over the adapter's.
     feed_mappings: dict[str, str] = field(default_factory=dict)
+    catalog: Catalog | None = None
 
     @property
     def rules(self) -> Adapter:
@@ -54,8 +65,12 @@ class Context:
         return self.adapter.booleans if self.adapter else Booleans()
 
     @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.last_load.facts)
+
+    @cached_property
     def values(self) -> ValueReader:
-        return ValueReader(self.source, self.schema, self.booleans.truthy, self.booleans.falsy)
+        return ValueReader(self.source, self.schema, self.booleans.truthy, self.booleans.falsy, self.memory)
 
     @cached_property
     def evaluator(self) -> Evaluator:
@@ -72,10 +87,33 @@ class Context:
         properties = [prop for path in paths for prop in self.schema.properties_within(path).values()]
         return Labels(self.vocabulary.built_in, properties)
 
-    def known_names(self) -> set[str]:
+    def known_names(self) -> KnownNames:
         """The column names by which a reader recognizes the header row."""
         names = {*self.vocabulary.names(), *self.config.federated_mappings.values(), *self.config.properties_to_remove}
         names.update(name for definition in self.config.conditional_columns for name in definition.inputs())
         if self.adapter:
             names.update(self.adapter.column_mappings, self.adapter.ignored_columns, self.feed_mappings)
-        return names - {""}
+        return KnownNames(names - {""}, ids=self.headers_giving(ID_COLUMNS))
+
+    def headers_giving(self, slugs: Iterable[str]) -> frozenset[str]:
+        """The headers, folded, from which the rules may copy or make these columns."""
+        links = list(self.config.federated_mappings.items())
+        links += [(one.to_property, name) for one in self.config.conditional_columns for name in one.ingredients()]
+        links += self.vocabulary.labels().titles.items()
+        if self.adapter:
+            mappings = self.adapter.column_mappings | self.feed_mappings
+            links += [(target, header) for header, target in mappings.items()]
+            links += [(rule.field, name) for rule in self.adapter.transform_rules for name in rule.ingredients()]
+        found = set(map(fold, slugs))
+        while more := {fold(source) for target, source in links if fold(target) in found} - found:
+            found |= more
+        return frozenset(found)
+
+    def stored_ids(self, ids: pl.Series) -> pl.Series:
+        """Those of a file's ids that entities in the catalog have."""
+        if self.catalog is None or ids.is_empty():
+            return ids.clear()
+        prefixed = self.config.id_prefix + ids
+        scopes = sorted(set(map(scope_of, self.vocabulary.types)))
+        stored = pl.concat([ids.clear(), *(self.catalog.fetch(scope, prefixed)["id"] for scope in scopes)])
+        return ids.filter(is_one_of(prefixed, stored))

@@ -5,6 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 QUOTED_LENGTH = 80
+# What is trimmed: Unicode's white space, then the characters of no width, the marks of direction among them.
+SPACES = (
+    " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+    "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
+)
 
 
 @lru_cache(maxsize=16_384)

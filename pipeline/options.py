@@ -8,7 +8,7 @@ from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.names import did_you_mean, quote
 from pipeline.table import Table, map_distinct
-from pipeline.values.reader import Parsed
+from pipeline.values.cells import Parsed
 
 # Suggestions cost a comparison with every option, so a column of very many does without.
 _MOST_OPTIONS_TO_SUGGEST_FROM = 200

@@ -13,8 +13,10 @@ from pipeline.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.results.reader import Results
 from pipeline.steps import Outcome, Stage, run_steps
-from pipeline.table import ROW_NUMBER, Column, Kind, Table, is_one_of
-from pipeline.values.reader import ValueReader
+from pipeline.table import ROW_NUMBER, Column, Table, is_one_of
+from pipeline.values.evidence import Evidence
+from pipeline.values.notation import WHOLE_FILE
+from pipeline.values.reader import PLAIN_NUMBER, ValueReader
 
 
 class FeedRows:
@@ -57,17 +59,16 @@ class FeedRows:
         found = pl.concat(map(self.results.issues, [entry.general, *files]))
         return found.filter(pl.col("row").is_between(first, last).fill_null(True))
 
-    def evidence(self, header: str, prop: Property, context: Context) -> dict[str, Any]:
-        key = (header, prop.type, context.adapter and context.adapter.keep_html, *context.source.empty_values)
+    def evidence(self, header: str, prop: Property, mapped: Collection[str], context: Context) -> dict[str, Any]:
+        keeps_html = context.adapter and context.adapter.keep_html
+        key = (header, prop.type, prop == PLAIN_NUMBER, frozenset(mapped), keeps_html, *context.source.empty_values)
         if key not in self._evidence:
             reader = ValueReader(context.source, context.schema)
-            for chunk in self.tables([header]):
-                raw = chunk.filter(chunk[header].is_kind(Kind.RAW))
-                table = raw.filter(raw[header].text.is_first_distinct())
+            for table in self.tables([header]):
                 for clean in (clean_whitespace, strip_html) if context.adapter else ():
                     table = clean(table, context, Report())
-                reader.survey(header, table[header], prop)
-            self._evidence[key] = reader.dump_evidence()
+                reader.survey(header, table[header], prop, mapped)
+            self._evidence[key] = reader.notation.columns.get(header, Evidence()).dump()
         return self._evidence[key]
 
 
@@ -75,15 +76,19 @@ class _WholeColumnReader(ValueReader):
     """Surveys the feed's whole column in place of the few cells that it is shown."""
 
     def __init__(self, feed: FeedRows, context: Context) -> None:
-        super().__init__(context.source, context.schema, context.booleans.truthy, context.booleans.falsy)
+        words = context.booleans
+        super().__init__(context.source, context.schema, words.truthy, words.falsy, context.memory)
+        self.notation.delimiter = feed.results.evidence.get(WHOLE_FILE, {}).get("delimiter")
         self._feed = feed
         self._context = replace(context)  # a copy, so that no cycle keeps the JavaScript engine alive
 
-    def survey(self, name: str, column: Column, prop: Property) -> None:
-        if column.header is None or column.header not in self._feed.headers:
-            super().survey(name, column, prop)
+    def survey(self, name: str, column: Column, prop: Property, mapped: Collection[str] = ()) -> None:
+        header = column.header
+        if header is None or header not in self._feed.headers:
+            super().survey(name, column, prop, mapped)
         elif prop.type in (*NUMERIC_TYPES, PropertyType.DATE):
-            self.load_evidence(self._feed.evidence(column.header, prop, self._context))
+            dumped = self._feed.evidence(header, prop, mapped, self._context)
+            self.notation.load({header: dumped})
 
 
 class Preview:

@@ -100,6 +100,7 @@ class Runner:
                     self.record(step, outcome.issues)
                 if done < count:
                     self.watcher.progress(stage.title, done / count)
+            self.context.values.notation.end_survey()
 
     @contextmanager
     def phase(self, step: int) -> Iterator[None]:
@@ -152,7 +153,7 @@ class Runner:
             raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
 
     def _save(self) -> None:
-        self.results.evidence = self.context.values.dump_evidence()
+        self.results.evidence = self.context.values.notation.dump()
         self.watcher.saved(self.results, self.results.save())
 
 

@@ -90,7 +90,7 @@ class Schema(Definition):
         return {
             *((path,) for path in live),
             *(
-                (path, prop.slug, prop.storage, prop.level, prop.precision)
+                (path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency)
                 for path in live
                 for prop in self.properties(path).values()
                 if not prop.archived

@@ -40,13 +40,17 @@ class Labels:
             slugs = (self._archived if prop.archived else self._live)[caseless(prop.title)]
             if prop.slug not in slugs:
                 slugs.append(prop.slug)
+        self._slugs: dict[str, list[str]] = defaultdict(list)
+        for slug in self.properties:
+            self._slugs[caseless(slug)].append(slug)
 
     def slugs_for(self, header: str) -> list[str]:
-        """A slug matches exactly, and a label in any case."""
+        """A slug exactly, else a label in any case, else a slug in any case."""
         if header in self.titles:
             return [header]
         live = self._built_in.get(fold(header)) or self.slugs_labelled(header)
-        return live or self._archived.get(caseless(header), [])
+        in_any_case = self._slugs.get(caseless(header), [])
+        return live or list(filter(self.live, in_any_case)) or self._archived.get(caseless(header), in_any_case)
 
     def slugs_labelled(self, header: str) -> list[str]:
         """The live properties with this label, even if the header is another's slug."""

@@ -33,6 +33,7 @@ SETTING_TYPES = {
     "option_set": SELECT_TYPES,
     "unit": {PropertyType.MEASUREMENT},
     "target": {PropertyType.REFERENCE},
+    "currency": {PropertyType.NUMBER},
     "precision": NUMERIC_TYPES,
     "keep_case": {PropertyType.STRING},
 }
@@ -92,6 +93,12 @@ class PropertyForm(SchemaForm):
     )
     unit = forms.ChoiceField(required=False, choices=_unit_choices, help_text="Other units are converted to this one.")
     target = forms.ChoiceField(label="Links to", required=False, choices=_type_choices)
+    currency = forms.CharField(
+        required=False,
+        empty_value=None,
+        max_length=10,
+        help_text="For money, its code, such as EUR. An amount in another currency is then refused or converted.",
+    )
     precision = forms.IntegerField(
         label="Decimal places", required=False, help_text="Values are rounded to this many. Empty keeps them all."
     )

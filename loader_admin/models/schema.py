@@ -48,6 +48,7 @@ class Property(models.Model):
     type = models.CharField(max_length=20)
     option_set = models.ForeignKey(OptionSet, models.PROTECT, null=True, blank=True, related_name="properties")
     unit = models.CharField(max_length=10, blank=True)
+    currency = models.CharField(max_length=3, blank=True)
     precision = models.PositiveSmallIntegerField(null=True, blank=True)
     target = models.CharField(max_length=200, blank=True)
     required = models.BooleanField(default=False)

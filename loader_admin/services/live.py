@@ -28,6 +28,7 @@ from pipeline.live import LiveFeed, LiveRows
 from pipeline.names import fold
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.preview import FeedRows
+from pipeline.read.header import KnownNames
 from pipeline.results.reader import Results
 from pipeline.results.writer import ResultWriter
 from pipeline.runner import LoadFailed, Runner
@@ -35,7 +36,7 @@ from pipeline.schema import root_of
 
 _FEEDS_KEPT = 8
 # Rows, and the column names that were known when their header was looked for.
-_Reading = tuple[FeedRows, set[str]]
+_Reading = tuple[FeedRows, KnownNames]
 
 
 def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Adapter | None = None) -> Context:

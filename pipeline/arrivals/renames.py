@@ -10,7 +10,7 @@ from pipeline.context import Context
 from pipeline.inbox.column_matching import clear_winner, name_score, plain
 from pipeline.names import fold
 from pipeline.normalize.columns import new_names
-from pipeline.proposals.words import CURRENCY_CODES
+from pipeline.values.currencies import USUAL_CODES
 
 _NAME, _VALUES, _PLACE = "a similar name", "the same values", "the same place"
 _WEIGHTS = {_NAME: 2, _VALUES: 2, _PLACE: 1}
@@ -19,7 +19,7 @@ _SHORTEST_PART = 3
 # Headers that differ in one of these are alike in every other way, and mean another amount.
 _MEASURES = (
     [{"net", "netto", "ht", "excl", "ex", "exkl"}, {"gross", "brutto", "bruto", "ttc", "incl", "inc", "inkl"}],
-    [{code.lower()} for code in CURRENCY_CODES],
+    [{code.lower()} for code in USUAL_CODES],
 )
 
 

@@ -14,6 +14,8 @@ from pipeline.names import quote
 KEEP_WORDS = ["XXS", "XS", "XL", "XXL", "XXXL", "USB", "LED", "LCD", "OLED", "HDMI", "TV", "HD", "MDF", "PVC", "UV"]
 _DATE_PARTS = {"Y": "%Y", "y": "%y", "m": "%m", "n": "%-m", "M": "%b", "F": "%B", "d": "%d", "j": "%-d"}
 ISO_DATE = "Y-m-d"
+# As a value mapping's target: the cell says nothing, so it neither changes nor clears what is stored.
+KEEP_STORED = "(keep stored)"
 
 
 def _joined(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Conditions and the values that they choose."""
 
+from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
@@ -41,7 +42,13 @@ class ConditionalColumn(Definition):
 
     def inputs(self) -> list[str]:
         """The columns that it reads."""
+        return [*self.ingredients(), *(name for one in self.conditions for name in columns_named(one.conditional))]
+
+    def ingredients(self) -> list[str]:
+        """The columns that its value is made from."""
         values = [self.default, *(condition.value for condition in self.conditions)]
-        sources = [str(value) for value in values if is_expression(value)]
-        sources += [condition.conditional for condition in self.conditions]
-        return [*filter(None, [self.from_property]), *(name for source in sources for name in columns_named(source))]
+        return [*filter(None, [self.from_property]), *columns_in(values)]
+
+
+def columns_in(values: Iterable[Scalar]) -> list[str]:
+    return [name for value in values if is_expression(value) for name in columns_named(str(value))]

@@ -51,6 +51,8 @@ class Guards(Definition):
     max_delete_percent: Percent = 50
     max_change_percent: dict[Name, Percent] = {}
     max_clear_percent: Percent = 50
+    max_shift_percent: Percent = 50
+    max_rename_percent: Percent = 50
 
 
 class LoaderConfig(Definition):

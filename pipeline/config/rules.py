@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from pipeline.config.base import Definition, FieldError, Name, Text, Value
-from pipeline.config.conditions import Condition, Expression, ValueOrExpression
+from pipeline.config.conditions import Condition, Expression, ValueOrExpression, columns_in
 from pipeline.expressions import check_syntax, is_expression
 from pipeline.table import literal_cell
 
@@ -103,6 +103,12 @@ class TransformRule(Definition):
     def replacement(self) -> str:
         r"""`replace` as Polars wants it. `$1`, `\1` and `${name}` are groups, and any other `$` is itself."""
         return _GROUP.sub(lambda found: f"${{{name}}}" if (name := _group_name(found)) else "$$", self.replace)
+
+    def ingredients(self) -> list[str]:
+        """The other columns that its value is made from."""
+        values = [self.default, *(condition.value for condition in self.conditions)]
+        values += [self.value] if self.op == "set_value" else []
+        return [*filter(None, [self.from_column]), *self.fields, *columns_in(values)]
 
     def _check_pattern(self) -> None:
         try:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from pipeline.config.base import Definition, FieldError, Name
 from pipeline.names import quote
+from pipeline.values.currencies import check_currency
 from pipeline.values.units import check_unit
 
 ROOTS = {
@@ -98,6 +99,7 @@ class Property(Definition):
     type: PropertyType
     option_set: Slug | None = None
     unit: Name | None = None
+    currency: Name | None = None
     precision: int | None = Field(default=None, ge=0, le=12)
     target: TypePath | None = None
     required: bool = False
@@ -109,6 +111,11 @@ class Property(Definition):
     @classmethod
     def _known_unit(cls, unit: str) -> str:
         return check_unit(unit)
+
+    @field_validator("currency")
+    @classmethod
+    def _known_currency(cls, currency: str) -> str:
+        return check_currency(currency)
 
     @model_validator(mode="after")
     def _settings_fit_type(self) -> Self:
@@ -123,6 +130,8 @@ class Property(Definition):
                 raise FieldError(f"A {self.type} property has no {noun}.", key)
         if self.precision is not None and self.type not in NUMERIC_TYPES:
             raise FieldError("Only numbers and measurements have a precision.", "precision")
+        if self.currency and self.type != PropertyType.NUMBER:
+            raise FieldError("Only numbers have a currency.", "currency")
         return self
 
     @property

@@ -1,11 +1,12 @@
 """How a file is to be read, where it does not say so itself."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
 from pipeline.config.base import Definition, Name, Text
 from pipeline.names import quote
+from pipeline.values.currencies import check_currency
 from pipeline.values.units import check_unit
 
 
@@ -18,6 +19,7 @@ class Source(Definition):
     date_order: Literal["DMY", "MDY"] | None = None
     units: dict[Name, Name] = {}
     currency: Name | None = None
+    exchange_rates: dict[Name, Annotated[float, Field(gt=0)]] = {}
     empty_values: list[Name] = []
 
     @field_validator("encoding")
@@ -42,10 +44,16 @@ class Source(Definition):
     def _known_units(cls, units: dict[str, str]) -> dict[str, str]:
         return {header: check_unit(unit) for header, unit in units.items()}
 
+    @field_validator("exchange_rates")
+    @classmethod
+    def _known_currencies(cls, rates: dict[str, float]) -> dict[str, float]:
+        return {check_currency(currency): rate for currency, rate in rates.items()}
+
     def for_reading(self) -> dict[str, Any]:
         """The settings that decide what a file's rows and columns are."""
         return self.model_dump(include={"encoding", "delimiter", "header_row", "sheet"})
 
     def over(self, weaker: "Source") -> "Source":
         """These settings, with `weaker` filling the gaps."""
-        return Source.model_validate({**weaker.dump(), **self.dump(), "units": weaker.units | self.units})
+        joined = {"units": weaker.units | self.units, "exchangeRates": weaker.exchange_rates | self.exchange_rates}
+        return Source.model_validate(weaker.dump() | self.dump() | joined)

@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.codes.loading import DAMAGED_NUMBER, OPTION_VALUES_UNUSED
-from pipeline.config.schema import NUMERIC_TYPES, PropertyType
+from pipeline.codes.loading import BAD_ID, OPTION_VALUES_UNUSED, UNREADABLE_VALUE
+from pipeline.config.schema import NUMERIC_TYPES, Property
 from pipeline.construct.assortments import assortment_columns
 from pipeline.construct.colors import complete_colors
 from pipeline.construct.faults import refuse
 from pipeline.construct.targets import Target, targets
 from pipeline.context import Context
-from pipeline.issues import Report, quoted
+from pipeline.issues import Report, StopLoad
 from pipeline.options import read_approved
 from pipeline.placement import row_types
 from pipeline.schema import FAMILY_ID, ID_COLUMNS, NAME, OPTION_ID, OPTION_NAME, TYPE_PATH
 from pipeline.table import Column, Kind, Table, repeated
-from pipeline.values.reader import damaged_by_spreadsheet
+from pipeline.values.cells import Parsed
+from pipeline.values.texts import read_id, read_single
 
 
 def survey(table: Table, context: Context) -> None:
@@ -30,10 +31,8 @@ def construct(table: Table, context: Context, report: Report) -> Table:
     for target in stored:
         name = target.prop.slug
         parsed = read_approved(table, name, target.prop, context, report)
-        read = _rounded_by_type(parsed.column, table[name], target, columns[TYPE_PATH].text, context)
-        columns[target.column] = refuse(table, name, read, parsed.faults, context, report)
-        if target.prop.type == PropertyType.STRING:
-            _warn_if_damaged(table, name, report)
+        parsed = _read_by_type(parsed, table[name], target, columns[TYPE_PATH].text, context)
+        columns[target.column] = refuse(table, name, parsed.column, parsed.faults, context, report)
     built = Table(table.rows, columns)
     if context.config.root == "color":
         built = complete_colors(built, context, report)
@@ -49,34 +48,56 @@ def _built_in_columns(table: Table, context: Context, report: Report) -> dict[st
     columns = {}
     for name in (*ID_COLUMNS, NAME, OPTION_NAME):
         if name in table and name in context.vocabulary.built_in:
-            column = table[name]
-            text = column.shown()
-            if name in ID_COLUMNS:
-                _warn_if_damaged(table, name, report)
-                text = context.config.id_prefix + text if context.config.id_prefix else text
-            columns[name] = replace(column, text=text).put(column.is_kind(Kind.LIST, Kind.BOOLEAN), text, Kind.RAW)
+            columns[name] = (_id if name in ID_COLUMNS else _name)(table, name, context, report)
     types = row_types(table, context)
     columns[TYPE_PATH] = replace(table[TYPE_PATH], text=types) if TYPE_PATH in table else Column.of(types)
     return columns
 
 
-def _rounded_by_type(read: Column, given: Column, target: Target, types: pl.Series, context: Context) -> Column:
-    """Types that share a slug may each have their own precision for it."""
-    if target.root == context.config.root and target.prop.type in NUMERIC_TYPES:
-        for path in types.drop_nulls().unique():
-            own = context.vocabulary.labels(path).live(target.prop.slug)
-            if own and own.precision != target.prop.precision:
-                read = read.overlay(types.eq_missing(path), context.values.read(own.slug, given, own, Report()).column)
-    return read
+def _id(table: Table, name: str, context: Context, report: Report) -> Column:
+    """An unreadable id is its row's error under any `onRowError`."""
+    parsed = context.values.refusing_sheet_errors(table[name], read_id)
+    unreadable = parsed.faults.is_not_null()
+    report.add_cells(BAD_ID, table, name, unreadable, parsed.faults)
+    column = _as_text(parsed.column).put(unreadable, None, Kind.REFUSED)
+    if (was_emptied := column.is_empty() & table[name].is_filled()).any():
+        report.add_cells(BAD_ID, table, name, was_emptied, f"The id ({name}) is empty. Fill it in, or remove the row.")
+    prefix = context.config.id_prefix
+    return replace(column, text=prefix + column.text) if prefix else column
 
 
-def _warn_if_damaged(table: Table, name: str, report: Report) -> None:
-    text = table[name].text
-    damaged = damaged_by_spreadsheet(text)
-    if damaged.any():
-        message = quoted(text) + " is kept as it is, but looks like a long code that a spreadsheet has shortened. "
-        message += DAMAGED_NUMBER.advice
-        report.add_cells(DAMAGED_NUMBER, table, name, damaged, message)
+def _name(table: Table, name: str, context: Context, report: Report) -> Column:
+    parsed = context.values.refusing_sheet_errors(table[name], read_single)
+    return refuse(table, name, _as_text(parsed.column), parsed.faults, context, report)
+
+
+def _as_text(column: Column) -> Column:
+    return column.put(column.is_kind(Kind.BOOLEAN), column.text, Kind.RAW)
+
+
+def _read_by_type(parsed: Parsed, given: Column, target: Target, types: pl.Series, context: Context) -> Parsed:
+    """Types that share a slug may each have their own precision and currency for it."""
+    if target.root != context.config.root or target.prop.type not in NUMERIC_TYPES:
+        return parsed
+    for path in types.drop_nulls().unique():
+        own = context.vocabulary.labels(path).live(target.prop.slug)
+        if own:
+            _require_adapters_currency(own, path, context)
+        if own and (own.precision, own.currency) != (target.prop.precision, target.prop.currency):
+            read, of_type = context.values.read(own.slug, given, own, Report()), types.eq_missing(path)
+            parsed = Parsed(parsed.column.overlay(of_type, read.column), read.faults.zip_with(of_type, parsed.faults))
+    return parsed
+
+
+def _require_adapters_currency(prop: Property, path: str, context: Context) -> None:
+    """The adapter has read the amounts already, in the currency of its own type."""
+    normalized = context.attributes.live(prop.slug) if context.adapter else None
+    if normalized and normalized.currency != prop.currency:
+        raise StopLoad(
+            UNREADABLE_VALUE,
+            f"{prop.title} has another currency in {path} than in {context.rules.type_path}, the adapter's type. "
+            "Give it the same currency in both, or give the adapter the rows' own type.",
+        )
 
 
 def _warn_of_option_values(built: Table, stored: list[Target], context: Context, report: Report) -> None:

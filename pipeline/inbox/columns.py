@@ -7,7 +7,7 @@ import polars as pl
 from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
 from pipeline.context import Context
-from pipeline.expressions import columns_named, is_expression
+from pipeline.expressions import columns_named
 from pipeline.inbox.column_matching import match_columns
 from pipeline.inbox.items import UnmappedColumn
 from pipeline.names import fold, quote
@@ -21,12 +21,9 @@ _SAMPLES = 3
 def rule_columns(adapter: Adapter) -> Iterator[str]:
     """Those that its transform rules read or write."""
     for rule in adapter.transform_rules:
-        yield from filter(None, (rule.field, rule.from_column, *rule.fields))
-        values = [rule.default, *(condition.value for condition in rule.conditions)]
-        values += [rule.value] * (rule.op == "set_value")
-        sources = [rule.when, *(condition.conditional for condition in rule.conditions)]
-        for source in filter(None, [*sources, *filter(is_expression, values)]):
-            yield from columns_named(str(source))
+        yield from (rule.field, *rule.ingredients())
+        for source in filter(None, [rule.when, *(condition.conditional for condition in rule.conditions)]):
+            yield from columns_named(source)
 
 
 def loader_columns(config: LoaderConfig) -> Iterator[str]:

@@ -8,6 +8,7 @@ import polars as pl
 
 from pipeline.context import Context
 from pipeline.issues import Report
+from pipeline.names import SPACES
 from pipeline.table import MEMBER_SEPARATOR, Table
 
 _SPACE = r"[\t\p{Zs}]"
@@ -55,7 +56,7 @@ def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series
 
 
 def _tidy(text: pl.Series) -> pl.Series:
-    text = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars()
+    text = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars(SPACES)
     if _holds(text, MEMBER_SEPARATOR):  # a list's members are trimmed like cells, and the empty ones go
         text = text.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR).str.strip_chars(MEMBER_SEPARATOR)
     return text

@@ -12,6 +12,7 @@ from pipeline.normalize.attributes import placing_columns, properties
 from pipeline.schema import NAME, OPTION_NAME
 from pipeline.table import Kind, Mark, Table
 from pipeline.values.cells import only, spread
+from pipeline.values.sheet_errors import is_sheet_error
 
 _WORD = re.compile(r"(?<!\S)([^\w\s]*)(\w\S*)")
 _KEEPS_ITS_FORM = re.compile(r"\d|://|^www\.|\w@\w", re.IGNORECASE)
@@ -27,6 +28,7 @@ def normalize_case(table: Table, context: Context, report: Report) -> Table:
     ):
         column = table[name]
         where = column.is_kind(Kind.RAW, Kind.CANONICAL) & ~column.has_mark(Mark.OWN_CASE)
+        where &= ~is_sheet_error(column.text)
         text = only(column.text, where)
         distinct = text.drop_nulls().unique()
         changed[name] = column.put(where, spread(text, distinct, title_case(distinct, set(context.rules.keep_words))))

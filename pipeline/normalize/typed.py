@@ -8,9 +8,10 @@ from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.normalize.attributes import WITH_NOTATION, properties
 from pipeline.normalize.rules import read_by_rules
-from pipeline.normalize.value_mapping import mapped_cells
+from pipeline.normalize.value_mapping import keys_as_typed, mapped_cells
 from pipeline.options import read_approved
-from pipeline.table import Table
+from pipeline.table import Table, is_one_of
+from pipeline.values.cells import spelled_as
 
 UNITS = "Unit Extraction"
 MEASUREMENTS = "Measurement Normalization"
@@ -21,27 +22,29 @@ BOOLEANS = "Boolean Normalization"
 def survey(table: Table, context: Context) -> None:
     surveyed = read_by_rules(table, context) | properties(table, context, WITH_NOTATION)
     for name, prop in surveyed.items():
-        context.values.survey(name, table[name], prop)
+        context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
 
 
 def extract_units(table: Table, context: Context, report: Report) -> Table:
     """Plain numbers take their canonical form here too, so that rules and expressions see one notation."""
     changed = {}
     for name, prop in properties(table, context, NUMERIC_TYPES).items():
-        parsed = context.values.extract_units(name, table[name], prop, report)
+        waiting = _left_for_mapping(table, name, context)
+        parsed = context.values.extract_units(name, table[name].put(waiting, None), prop, report)
         _warn(table, name, parsed.faults, UNITS, context, report)
-        changed[name] = parsed.column
+        changed[name] = parsed.column.overlay(waiting, table[name])
     return table.with_columns(changed)
 
 
 def convert_measurements(table: Table, context: Context, report: Report) -> Table:
     changed = {}
     for name, prop in properties(table, context, {PropertyType.MEASUREMENT}).items():
-        parsed = context.values.read(name, table[name], prop, report)
+        waiting = _left_for_mapping(table, name, context)
+        parsed = context.values.read(name, table[name].put(waiting, None), prop, report)
         if parsed.faults.is_not_null().any():
             already_warned = context.values.extract_units(name, table[name], prop, Report()).faults.is_not_null()
             _warn(table, name, parsed.faults.set(already_warned, None), MEASUREMENTS, context, report)
-        changed[name] = parsed.column
+        changed[name] = parsed.column.overlay(waiting, table[name])
     return table.with_columns(changed)
 
 
@@ -72,6 +75,11 @@ def _read(table: Table, kind: PropertyType, step: str, context: Context, report:
         _warn(table, name, parsed.faults, step, context, report)
         changed[name] = parsed.column
     return table.with_columns(changed)
+
+
+def _left_for_mapping(table: Table, name: str, context: Context) -> pl.Series:
+    text, keys = table[name].text, keys_as_typed(table, name, context)
+    return spelled_as(text, keys) if keys else is_one_of(text, [])
 
 
 def _warn(table: Table, name: str, faults: pl.Series, step: str, context: Context, report: Report) -> None:

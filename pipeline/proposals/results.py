@@ -16,8 +16,8 @@ from pipeline.proposals.profile import EXAMPLES, FileProfile, Values
 from pipeline.table import ROW_NUMBER, Column, Table, cell_value
 from pipeline.values.currencies import are_one_currency
 from pipeline.values.dates import DateParser
+from pipeline.values.evidence import Evidence
 from pipeline.values.measurements import BARE
-from pipeline.values.reader import Evidence
 
 _TAKES_ANYTHING = {PropertyType.STRING, PropertyType.TEXT, PropertyType.REFERENCE, *LIST_TYPES} - SELECT_TYPES
 _COLUMNS_KEPT = 64
@@ -83,5 +83,5 @@ def _read_whole(file: FileProfile, header: str, prop: Property, context: Context
         faults=parsed.faults.drop_nulls()[:1].to_list(),
         unknown_options=parsed.unknown["value"].unique(maintain_order=True).to_list(),
         has_bare_numbers=prop.type == PropertyType.MEASUREMENT and values.column.text.str.contains(BARE).any(),
-        evidence=context.values.evidence.get(header, Evidence()) if prop.type in WITH_NOTATION else Evidence(),
+        evidence=context.values.notation.columns.get(header, Evidence()) if prop.type in WITH_NOTATION else Evidence(),
     )

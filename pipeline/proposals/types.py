@@ -12,6 +12,7 @@ from pipeline.proposals import words
 from pipeline.proposals.profile import Profile, Values
 from pipeline.schema import Schema
 from pipeline.table import MEMBER_SEPARATOR
+from pipeline.values.currencies import USUAL_CODES
 from pipeline.values.dates import written_date
 from pipeline.values.lists import split_cells
 from pipeline.values.measurements import quantity
@@ -135,8 +136,8 @@ def _is_number(profile: Profile) -> bool:
 
 
 def _is_amount(text: str) -> bool:
-    """To the parser any three capitals are a currency, but `LED 40` is no price."""
-    return bool(amounts(text)) and words.CURRENCY_CODES.issuperset(re.findall("[A-Z]{3}", text))
+    """A rare currency's code is more often a word: `TOP 40` is no price."""
+    return bool(amounts(text)) and USUAL_CODES.issuperset(re.findall("[A-Z]{3}", text))
 
 
 def _text_type(profile: Profile) -> PropertyType:

@@ -101,8 +101,3 @@ PLACEHOLDERS = (
 # Beyond those that every load knows.
 YES = ("x", "✓", "✔", "j", "tak", "ano", "igen", "kyllä", "evet", "da", "да", "так", "ναι", "是", "はい", "예", "vero")
 NO = ("nei", "nie", "ne", "nem", "ei", "hayır", "nu", "нет", "ні", "όχι", "否", "いいえ", "아니요", "falso")
-CURRENCY_CODES = frozenset({
-    "EUR", "USD", "GBP", "CHF", "JPY", "CNY", "RMB", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "ISK", "PLN", "CZK",
-    "HUF", "RON", "BGN", "TRY", "RUB", "UAH", "INR", "BRL", "MXN", "ZAR", "SGD", "HKD", "KRW", "AED", "SAR", "ILS",
-    "THB",
-})  # fmt: skip

@@ -1,5 +1,6 @@
 """Takes out of headers and values what nobody can see: padding, NULs and decomposed accents."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -7,17 +8,15 @@ import polars as pl
 
 from pipeline.codes.reading import REPEATED_HEADER
 from pipeline.issues import Report
-from pipeline.names import quote
+from pipeline.names import SPACES, quote
 
-# Unicode's white space, then the zero-width space, the word joiner and the byte order mark.
-SPACES = (
-    " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-    "\u2028\u2029\u202f\u205f\u3000\u200b\u2060\ufeff"
-)
+# The apostrophe that keeps a spreadsheet from taking a code for a number. Text such as '123 is written with two.
+TEXT_MARK = re.compile(r"^'('*[0-9]{3,})$")
 
 
 def clean_value(text: str) -> str:
-    return unicodedata.normalize("NFC", text.replace("\0", "").strip(SPACES))
+    text = unicodedata.normalize("NFC", text.replace("\0", "").strip(SPACES))
+    return TEXT_MARK.sub(r"\1", text) if text.startswith("'") else text
 
 
 def clean_text(text: pl.Series) -> pl.Series:
@@ -26,7 +25,10 @@ def clean_text(text: pl.Series) -> pl.Series:
     # Most columns need neither of the two slow steps: text below U+0300 is always composed.
     if text.str.contains(r"[^\x01-\u02ff]").any():
         text = text.str.replace_all("\0", "", literal=True).str.normalize("NFC")
-    return text.str.strip_chars(SPACES).to_frame().select(empty_to_null(pl.first())).to_series()
+    text = text.str.strip_chars(SPACES)
+    if text.str.starts_with("'").any():
+        text = text.str.replace(TEXT_MARK.pattern, "$1")
+    return text.to_frame().select(empty_to_null(pl.first())).to_series()
 
 
 def empty_to_null(cells: pl.Expr) -> pl.Expr:

@@ -12,7 +12,8 @@ from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE, UNDECODABLE
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import MIB, Limits
-from pipeline.read.clean import SPACES, clean_value, empty_to_null
+from pipeline.names import SPACES
+from pipeline.read.clean import clean_value, empty_to_null
 from pipeline.read.csv_records import Records
 from pipeline.read.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
 from pipeline.read.header import Head, find_header

@@ -13,8 +13,8 @@ import polars as pl
 from pipeline.codes import reading as codes
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import Limits
-from pipeline.names import listing, quote
-from pipeline.read.clean import SPACES, clean_headers, clean_value
+from pipeline.names import SPACES, listing, quote
+from pipeline.read.clean import clean_headers, clean_value
 from pipeline.read.header import Head
 from pipeline.read.reading import Reading, cell_too_large, too_many_columns
 from pipeline.table import ROW_NUMBER, Column, Kind, Table

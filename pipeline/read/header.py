@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
+from typing import Self
 
 from pipeline.names import fold
 from pipeline.read.clean import clean_name
@@ -11,6 +12,17 @@ from pipeline.read.reading import Row
 
 HEADER_ROWS = 20
 _LONGEST_NAME = 500  # longer cells are not worth folding, nor keeping in its cache
+
+
+class KnownNames(frozenset[str]):
+    """The column names that a loader's rules and the schema know. `ids` are those, folded, that may give the id."""
+
+    ids: frozenset[str]
+
+    def __new__(cls, names: Iterable[str], ids: Iterable[str] = ()) -> Self:
+        known = super().__new__(cls, names)
+        known.ids = frozenset(map(fold, ids))
+        return known
 
 
 @dataclass(frozen=True)

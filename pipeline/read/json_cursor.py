@@ -12,15 +12,20 @@ from pipeline.limits import Limits
 from pipeline.read.document import record_too_large, too_deep
 
 _NEXT = re.compile(r"[^ \t\r\n]")
+_DIGITS_OF_A_LONG_CODE = 11
 _LONGEST_TOKEN = 16  # a fault this near the end of a piece may be only the cut
 
 
 def _decimal(digits: str) -> bytes | str:
-    """A canonical number has no exponent. One too large to write out stays text."""
+    """Without an exponent, unless the zeros would stand for digits that a long code has lost, or are too many."""
     exponent = digits.lower().partition("e")[2]
     if len(exponent.lstrip("+-0")) > 2:
         return digits
-    return (format(Decimal(digits), "f") if exponent else digits).encode()
+    if not exponent:
+        return digits.encode()
+    number = Decimal(digits)
+    is_shortened = int(number.as_tuple().exponent) > 0 and number.adjusted() >= _DIGITS_OF_A_LONG_CODE
+    return format(number, "E" if is_shortened else "f").encode()
 
 
 # An object becomes a tuple of pairs, so that a repeated key is not lost, and a number the bytes of its digits.

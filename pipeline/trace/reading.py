@@ -4,11 +4,14 @@ import re
 
 from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
 from pipeline.context import Context
+from pipeline.memory import Topic
 from pipeline.names import fold, listing, quote
-from pipeline.table import Kind
+from pipeline.table import Kind, number_text
 from pipeline.trace.hops import Change, Owner, Place, Reason, value_of
-from pipeline.values.cells import caseless
+from pipeline.values.cells import Unreadable, caseless
+from pipeline.values.evidence import Evidence
 from pipeline.values.measurements import BARE, quantity
+from pipeline.values.numbers import amounts
 from pipeline.values.units import UNITS, unit_in_header
 
 _MARKS = {".": "a point", ",": "a comma"}
@@ -66,16 +69,17 @@ def _notation(change: Change, key: str) -> str | None:
     """What was settled for the column. Only a cell as it was typed depends on that."""
     if change.old is None or change.old.kind[0] != Kind.RAW:
         return None
-    return change.context.values.choices().get(change.old.header or change.name, {}).get(key)
+    return change.context.values.notation.choices().get(change.old.header or change.name, {}).get(key)
 
 
 def _number(change: Change, prop: Property) -> list[Reason]:
     context, old_text, new_text = change.context, change.old_text or "", change.new.text[0] or ""
     defined, reasons = Place(Owner.PROPERTY, (prop.slug,)), []
     if (mark := _notation(change, "decimalSeparator")) and re.search("[.,]", old_text):
-        why = "the source settings say" if context.source.decimal_separator else "the column's numbers suggest"
-        text = f"Read with {_MARKS[mark]} as the decimal mark, as {why}."
+        text = f"Read with {_MARKS[mark]} as the decimal mark, as {_witness_of_mark(change)}."
         reasons.append(Reason(text, _setting(context, "decimal_separator")))
+    if not prop.unit:
+        reasons += _exchange(change, prop)
     if prop.unit and (found := quantity(old_text)):
         symbol = new_text.rpartition(" ")[2]
         if re.search(BARE, old_text):
@@ -94,6 +98,31 @@ def _number(change: Change, prop: Property) -> list[Reason]:
     return reasons or [Reason("Read as a number and its unit." if prop.unit else "Read as a number.")]
 
 
+def _witness_of_mark(change: Change) -> str:
+    assert change.old is not None
+    rule = change.context.values.notation.decimals(change.old.header or change.name)
+    if rule.setting:
+        return "the source settings say"
+    if len(rule.in_file) == 1 and not rule.seen:
+        return "the file's other columns suggest"
+    return "in this loader's last file" if rule.remembered and not rule.seen else "the column's numbers suggest"
+
+
+def _exchange(change: Change, prop: Property) -> list[Reason]:
+    old, found = change.old, amounts(change.old_text or "")
+    if old is None or not found or old.kind[0] not in (Kind.RAW, Kind.TYPED):
+        return []
+    money = change.context.values.notation.money(old.header or change.name, prop)
+    try:
+        _, rate = money.choose(found)
+    except Unreadable:
+        return []
+    if rate is None:
+        return [Reason(f"Its amount in {money.kept} is taken.")] if len(found) > 1 else []
+    text = f"Converted from {rate.currency} to {money.kept} at the rate of {number_text(rate.factor)}."
+    return [Reason(text, _setting(change.context, "exchange_rates", rate.currency))]
+
+
 def _bare_unit(change: Change, prop: Property) -> Reason:
     assert change.old is not None and prop.unit
     header, units = change.old.header or change.name, change.context.source.units
@@ -104,6 +133,9 @@ def _bare_unit(change: Change, prop: Property) -> Reason:
                 return Reason(text, _setting(change.context, "units", key))
         if unit := unit_in_header(header, UNITS[prop.unit].family):
             return Reason(f"It has no unit, and the header {quote(header)} says {unit.symbol}.")
+        named = change.context.values.notation.columns.get(header, Evidence()).units
+        if len(named) == 1 and not change.context.memory.recall(Topic.UNIT, header):
+            return Reason(f"It has no unit, and its column's other cells are in {min(named)}.")
     text = f"It has no unit, so it is taken to be in {prop.unit}, the unit of {prop.title}."
     return Reason(text, Place(Owner.CONFIG, ("source", "units")))
 

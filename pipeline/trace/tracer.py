@@ -54,7 +54,7 @@ class Tracer:
         self.row = StoredRow(results, number)
         self._steps = results.steps
         self._context = context
-        context.values.load_evidence(results.evidence)
+        context.values.notation.load(results.evidence)
 
     def trace(self, address: Address) -> Trace | None:
         """None if the load has no such cell."""

@@ -1,16 +1,17 @@
 """Runs a parser over a column: Polars for the plain cells, and Python once for each other distinct text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from pipeline.names import quote
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, repeated
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, is_one_of, repeated
 
 # No number, date or measurement is longer. This also bounds the work that a pattern can do on a cell.
 LONGEST_VALUE = 400
 SEVERAL_VALUES = "is a list, but this property holds one value. Keep one of them."
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 NONE_UNKNOWN = pl.DataFrame(schema={"index": pl.UInt32, "value": pl.String})
 
 
@@ -105,3 +106,13 @@ def _single(text: str) -> str:
 def caseless(text: str) -> str:
     """The form in which two words or labels are equal in any case."""
     return " ".join(text.casefold().split())
+
+
+def in_plain_digits(text: str) -> str:
+    """With the full-width digits, marks and letters of East Asian files as the ordinary ones."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
+def spelled_as(text: pl.Series, words: Collection[str]) -> pl.Series:
+    """The cells that are one of the `caseless` words."""
+    return is_one_of(text, [cell for cell in distinct_texts(text).to_list() if caseless(cell) in words])

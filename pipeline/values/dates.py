@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, only
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits, only
 
 # Not from `calendar`, whose names follow the machine's locale.
 MONTHS = (
@@ -18,6 +18,7 @@ _MONTH_NUMBERS = {"sept": 9} | {
 }
 _ORDER_NAMES = {"DMY": "day", "MDY": "month"}
 _EXCEL_EPOCH = date(1899, 12, 30)
+_DAYS_UNTIL_1904 = 1462
 _FIRST_POSIX_YEAR = 69
 
 _ZONE = r"(?: ?(?:Z|[A-Z]{3,4}))?(?: ?[-+]\d\d?(?::?\d\d)?)?"
@@ -55,7 +56,7 @@ def written_date(text: str) -> WrittenDate | None:
     """None if the text is not shaped like a date, and no readings if the calendar lacks that day."""
     if len(text) > LONGEST_VALUE:
         return None
-    text = " ".join(text.split())
+    text = " ".join(in_plain_digits(text).split())
     if match := _EITHER_ORDER.fullmatch(text):
         first, separator, second, year = match.groups()
         days = {"DMY": _day(year, second, first), "MDY": _day(year, first, second)}
@@ -68,6 +69,12 @@ def written_date(text: str) -> WrittenDate | None:
             day = _day(match["year"], match["month"], match["day"])
             return WrittenDate(dict.fromkeys(_ORDER_NAMES, day) if day else {})
     return None
+
+
+def counted_from_1904(text: pl.Series) -> pl.Series:
+    """The dates that a 1904 workbook's day counts stand for, and null for other texts."""
+    days = text.str.extract(f"^{_EXCEL_DAYS.pattern}$").cast(pl.Int32, strict=False) + _DAYS_UNTIL_1904
+    return pl.select(pl.lit(_EXCEL_EPOCH) + pl.duration(days=days)).to_series().cast(pl.String)
 
 
 def _day(year: str, month: str, day: str) -> date | None:
@@ -95,9 +102,11 @@ class DateParser(Parser):
     def order(self, separator: str) -> str | None:
         """The order in which dates with this separator are read when both would fit."""
         seen = [order for order in _ORDER_NAMES if separator + order in self._seen]
+        if self._setting:
+            return self._setting if self._setting in seen or not seen else None
         if not seen and separator == ".":
-            seen = ["DMY"]
-        return self._setting or (seen[0] if len(seen) == 1 else None)
+            return "DMY"
+        return seen[0] if len(seen) == 1 else None
 
     def parse(self, text: str) -> str:
         written = written_date(text)
@@ -117,6 +126,11 @@ class DateParser(Parser):
         if order := self.order(separator):
             return days[order].isoformat()
         either = " or ".join(f"{day.day} {MONTHS[day.month - 1]}" for day in days.values())
+        if self._setting:
+            raise Unreadable(
+                f"could be {either}, as its column's other dates are not written as the source settings say. "
+                "Mend them, or change the date order (dateOrder)."
+            )
         cause = ", as its column has dates in both orders" if f"{separator}DMY" in self._seen else ""
         raise Unreadable(f"could be {either}{cause}. Set the date order (dateOrder) in the source settings.")
 

@@ -69,16 +69,27 @@ class DecimalRule:
 
     setting: str | None = None
     seen: frozenset[str] = frozenset()  # the marks of its cells that can be read one way only
-    commas_in_file: bool = False
+    in_file: frozenset[str] = frozenset()  # the same of all the file's columns
+    remembered: str | None = None  # the mark of the loader's last file
+    among_semicolons: bool = False  # files from where 1.200 is over a thousand have them
 
     @cached_property
     def mark(self) -> str | None:
-        """The mark that the setting or the column establishes."""
-        return self.setting or (min(self.seen) if len(self.seen) == 1 else None)
+        """The mark that the setting, the column, the file or the last file establishes."""
+        if self.setting:
+            return None if self._is_contradicted else self.setting
+        if self.seen:
+            return min(self.seen) if len(self.seen) == 1 else None
+        return min(self.in_file) if len(self.in_file) == 1 else self.remembered
 
     @cached_property
     def assumes_point(self) -> bool:
-        return not (self.setting or self.seen or self.commas_in_file)
+        return not (self.setting or self.seen or self.in_file or self.remembered or self.among_semicolons)
+
+    @property
+    def _is_contradicted(self) -> bool:
+        shown = self.seen or self.in_file
+        return bool(shown) and self.setting not in shown
 
     def choose(self, found: Readings) -> Decimal:
         if self.setting and self.setting not in found:
@@ -93,10 +104,14 @@ class DecimalRule:
         if self.assumes_point and point_is_doubtful(found):
             return found["."]
         either = " or ".join(map(number_text, sorted(found.values())))
-        if self.seen:
-            raise Unreadable(f"could be {either}, as its column has both decimal points and commas. {_SET_IT}")
-        if point_is_doubtful(found):
-            raise Unreadable(f"could be {either}, as another column has decimal commas. {_SET_IT}")
+        if self.setting:
+            raise Unreadable(
+                f"could be {either}, as the file's other numbers are not written as the source settings say. "
+                "Mend them, or change the decimal mark (decimalSeparator)."
+            )
+        if self.seen or self.in_file:
+            place = "its column" if self.seen else "the file"
+            raise Unreadable(f"could be {either}, as {place} has both decimal points and commas. {_SET_IT}")
         raise Unreadable(f"could be {either}. {_SET_IT}")
 
     def plain(self, text: pl.Series) -> pl.Series:

@@ -1,7 +1,10 @@
 """What a column's cells show about its notation. It only grows, so neither order nor chunk size matters."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from threading import Lock
+from typing import Any
 
 import polars as pl
 
@@ -12,6 +15,9 @@ from pipeline.values.measurements import quantity
 from pipeline.values.numbers import amounts
 
 _OTHER_DIGITS = list("23456789")
+_NAMES_SOMETHING = r"[^-0-9.]"
+# Two chunks are surveyed at once.
+_COUNTING = Lock()
 
 
 @dataclass
@@ -19,20 +25,39 @@ class Evidence:
     decimal_marks: set[str] = field(default_factory=set)  # of numbers that can be read one way only
     doubtful_marks: set[str] = field(default_factory=set)  # of those that can be read two ways
     currencies: set[str] = field(default_factory=set)
+    units: set[str] = field(default_factory=set)
     date_separators: set[str] = field(default_factory=set)  # of dates that end in their year
     date_orders: set[str] = field(default_factory=set)  # such as `/DMY`, of dates that can be read one way only
+    amounts: Counter[str] = field(default_factory=Counter)  # as `CurrencyRule.cells`
+    is_counted: bool = False  # a later stage sees some of the same cells again
+    is_stored: bool = False  # a column that only rules read as a number may hold anything, such as versions
 
-    def add_numbers(self, text: pl.Series) -> None:
-        for shape in _shapes(text):
-            for amount in amounts(shape):
-                self._add_marks(amount.readings)
-                if amount.currency:
-                    self.currencies.add(amount.currency)
+    def add_numbers(self, raw: pl.Series, typed: pl.Series) -> None:
+        """`typed` cells have a decimal point in any file, so they show only their currency."""
+        named = typed.filter(typed.str.contains(_NAMES_SOMETHING))
+        counts = Counter({"": len(typed) - len(named)})
+        for text in (raw, named):
+            for shape, count in _shapes(text):
+                if not (found := amounts(shape)):
+                    continue
+                currencies = sorted({amount.currency for amount in found if amount.currency})
+                self.currencies.update(currencies)
+                counts[" ".join(currencies)] += count
+                for amount in found if text is raw else ():
+                    self._add_marks(amount.readings)
+        if not self.is_counted:
+            with _COUNTING:
+                self.amounts += counts
 
-    def add_measurements(self, text: pl.Series) -> None:
-        for shape in _shapes(text):
-            if found := quantity(shape):
-                self._add_marks(found.readings)
+    def add_measurements(self, raw: pl.Series, typed: pl.Series) -> None:
+        for text in (raw, typed.filter(typed.str.contains(_NAMES_SOMETHING))):
+            for shape, _ in _shapes(text):
+                if not (found := quantity(shape)):
+                    continue
+                if found.unit:
+                    self.units.add(found.unit.symbol)
+                if text is raw:
+                    self._add_marks(found.readings)
 
     def add_dates(self, text: pl.Series) -> None:
         distinct = text.unique()
@@ -49,12 +74,22 @@ class Evidence:
                 if len(written.readings) == 1:
                     self.date_orders.add(written.separator + min(written.readings))
 
-    def dump(self) -> dict[str, list[str]]:
-        return {name: sorted(found) for name, found in vars(self).items() if found}
+    def dump(self) -> dict[str, Any]:
+        dumped: dict[str, Any] = {name: sorted(found) for name, found in self._sets().items() if found}
+        if self.currencies:
+            dumped["amounts"] = dict(sorted(self.amounts.items()))
+        return dumped | {"is_stored": self.is_stored} if dumped else {}
 
-    def merge(self, dumped: Mapping[str, Iterable[str]]) -> None:
-        for name, found in vars(self).items():
+    def merge(self, dumped: Mapping[str, Any]) -> None:
+        """Take in what was seen of the whole column."""
+        for name, found in self._sets().items():
             found.update(dumped.get(name, ()))
+        self.is_stored |= dumped.get("is_stored", False)
+        if "amounts" in dumped and not self.is_counted:
+            self.amounts, self.is_counted = Counter(dumped["amounts"]), True
+
+    def _sets(self) -> dict[str, set[str]]:
+        return {name: found for name, found in vars(self).items() if isinstance(found, set)}
 
     def _add_marks(self, found: Readings) -> None:
         if len(found) == 1:
@@ -63,8 +98,12 @@ class Evidence:
             self.doubtful_marks.add("." if point_is_doubtful(found) else ",")
 
 
-def _shapes(text: pl.Series) -> list[str]:
-    """The distinct texts, with 1 for each digit but 0. Few are left, and their marks mean the same."""
-    distinct = pl.first().filter(pl.first().str.len_chars() <= LONGEST_VALUE).unique()
-    shapes = distinct.str.replace_many(_OTHER_DIGITS, ["1"] * len(_OTHER_DIGITS)).unique()
-    return text.to_frame().select(shapes).to_series().to_list()
+def _shapes(text: pl.Series) -> list[tuple[str, int]]:
+    """The distinct texts with 1 for each digit but 0, and how many cells have each. Their marks mean the same."""
+    if text.is_empty():
+        return []
+    cell = pl.col("cell")
+    distinct = text.to_frame("cell").filter(cell.str.len_chars() <= LONGEST_VALUE).group_by(cell).len()
+    # A fraction's digits decide whether it is one.
+    shape = pl.when(cell.str.contains("[/⁄]")).then(cell).otherwise(cell.str.replace_many(_OTHER_DIGITS, ["1"] * 8))
+    return distinct.group_by(shape).agg(pl.sum("len")).rows()

@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import polars as pl
 
+from pipeline.names import SPACES
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind
 from pipeline.values.cells import only, spread
 
 # A cell is split on the first of these that it holds, so that a member may hold a later one.
 _SEPARATORS = (r"\|", ";", r"[\r\n]", ",")
+_BLANK = f"[{SPACES}]"
 
 
 def split_cells(column: Column, is_one_member: Callable[[str], bool] | None = None) -> Column:
@@ -30,6 +32,6 @@ def _members(text: pl.Series) -> pl.Series:
     for separator in reversed(_SEPARATORS):
         holds = text.str.contains(separator)
         if holds.any():
-            parts = text.str.replace_all(rf"\s*{separator}(?:\s|{separator})*", MEMBER_SEPARATOR)
+            parts = text.str.replace_all(rf"{_BLANK}*{separator}(?:{_BLANK}|{separator})*", MEMBER_SEPARATOR)
             members = parts.zip_with(holds, members)
     return members.str.strip_chars(MEMBER_SEPARATOR)

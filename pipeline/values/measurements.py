@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
 import polars as pl
 
+from pipeline.names import listing
 from pipeline.table import number_text
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, only
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits, only
 from pipeline.values.decimals import (
     DIGITS,
     SIGN,
@@ -33,7 +35,9 @@ _UNIT = r"\s*(?P<unit>[A-Za-z]+\.?|[\"'″′”“’]{1,2})?"
 _DECIMAL = re.compile(rf"(?P<sign>{SIGN})?(?P<digits>{DIGITS}){_UNIT}")
 _FRACTION = re.compile(rf"(?:(?P<whole>[0-9]{{1,6}})[\s-])?(?P<over>[0-9]{{1,2}})[/⁄](?P<under>[0-9]{{1,2}}){_UNIT}")
 # Tells a measurement that was read, and had no unit, from one that had.
-BARE = f"[0-9{_GLYPHS}][.,]?-*$"
+BARE = f"[0-9０-９{_GLYPHS}][.,]?-*$"
+# Nothing is the same in every unit.
+ZERO = "^[-+0.,]+$"
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Quantity:
 def quantity(text: str) -> Quantity | None:
     if len(text) > LONGEST_VALUE:
         return None
+    text = in_plain_digits(text)
     if match := _DECIMAL.fullmatch(text):
         found = readings(match["sign"], match["digits"])
     elif match := _FRACTION.fullmatch(_GLYPH.sub(_spelled_out, text).lstrip()):
@@ -79,8 +84,10 @@ def convert(value: Decimal, unit: Unit, target: Unit, precision: int | None) -> 
 
 
 class MeasurementParser(Parser):
-    def __init__(self, rule: DecimalRule, target: Unit, bare: Unit, precision: int | None, converts: bool) -> None:
-        """`bare` is the unit of a number without one. Unless it `converts`, each value stays in its own unit."""
+    def __init__(
+        self, rule: DecimalRule, target: Unit, bare: Sequence[Unit], precision: int | None, converts: bool
+    ) -> None:
+        """`bare` are the units that a number without one may be in. Unless it `converts`, a value keeps its unit."""
         self._rule = rule
         self._target = target
         self._bare = bare
@@ -95,7 +102,12 @@ class MeasurementParser(Parser):
         use = f"a unit of {family}: {', '.join(self._symbols)}"
         if found is None:
             raise Unreadable(f"is not a measurement. Write one number and {use}.")
-        unit = found.unit or self._bare
+        if not found.unit and len(self._bare) > 1 and any(found.readings.values()):
+            raise Unreadable(
+                f"has no unit, and its column has values in {listing([unit.symbol for unit in self._bare])}. "
+                "Add its unit, or name the column's under units in the source settings."
+            )
+        unit = found.unit or self._bare[0]
         if unit.family != family:
             if found.unit:
                 raise Unreadable(f"is a {unit.family}, not a {family}. Use {use}.")
@@ -114,7 +126,9 @@ class MeasurementParser(Parser):
         numbers = self._rule.plain(text.str.strip_suffix(written))
         symbols = written.str.strip_chars()
         for symbol in symbols.filter(numbers.is_not_null()).unique().to_list():
-            unit = UNITS.get(symbol) if symbol else self._bare
+            if not symbol and len(self._bare) > 1:
+                continue
+            unit = UNITS.get(symbol) if symbol else self._bare[0]
             if unit is None or unit.family != self._target.family:
                 continue
             target = self._target if self._converts else unit

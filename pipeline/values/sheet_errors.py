@@ -18,7 +18,7 @@ _SHEET_ERROR = rf"^(?:#(?:{'|'.join(map(pl.escape_regex, _ERRORS.split()))}|#{{4
 
 
 def is_sheet_error(text: pl.Series) -> pl.Series:
-    """A null-free mask."""
+    """A null-free mask. A cell that has been split into a list of one is among them."""
     return text.str.contains(_SHEET_ERROR).fill_null(False)
 
 

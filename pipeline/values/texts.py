@@ -9,30 +9,42 @@ from pipeline.values.cells import SEVERAL_VALUES, Parsed, only
 _URL = r"^(?i:https?)://[^\s/?#\x00]+(?:[/?#][^\r\n\x00]*)?$"
 
 
-def read_text(column: Column) -> Parsed:
-    return Parsed.faultless(column.put(column.is_kind(Kind.LIST), column.shown(), Kind.RAW))
+# Long codes that a spreadsheet has turned into numbers like 4.00638E+12, also as members of a list.
+_SHORTENED = r"(?:^|\x00)[0-9](?:(?:[.,][0-9]+)?[eE]\+|[.,][0-9]+[eE])[0-9]{2,3}(?:\x00|$)"
+_DATE_CELL = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_AS_TEXT = "Format the column as text in the spreadsheet, enter the codes again and save it anew."
+
+
+def read_single(column: Column) -> Parsed:
+    """Text that is one value, so that a list of several is a fault."""
+    is_list = column.is_kind(Kind.LIST)
+    if not is_list.any():
+        return Parsed.faultless(column)
+    several = column.text.str.contains(MEMBER_SEPARATOR, literal=True).fill_null(False)
+    return _refusing(Parsed.faultless(column.put(is_list & ~several, column.text, Kind.RAW)), several, SEVERAL_VALUES)
 
 
 def read_url(column: Column) -> Parsed:
     wrong = ~column.text.str.contains(_URL).fill_null(True)
-    return _refusing(column, wrong, "is not a web address. Give one address that starts with http:// or https://.")
+    problem = "is not a web address. Give one address that starts with http:// or https://."
+    return _refusing(read_single(column), wrong, problem)
 
 
-def read_single(column: Column) -> Parsed:
-    """Text that names one thing, so that a list of several is a fault."""
-    if not column.is_kind(Kind.LIST).any():
-        return Parsed.faultless(column)
-    several = column.text.str.contains(MEMBER_SEPARATOR, literal=True).fill_null(False)
-    return _refusing(column, several, SEVERAL_VALUES)
+def read_id(column: Column) -> Parsed:
+    is_date = column.is_kind(Kind.TYPED)
+    if is_date.any():
+        is_date &= column.text.str.contains(_DATE_CELL).fill_null(False)
+    problem = f"is a date, which a spreadsheet may have made of a code such as 3-10. {_AS_TEXT}"
+    return _refusing(without_shortened_codes(read_single(column)), is_date, problem)
 
 
-def _refusing(column: Column, wrong: pl.Series, problem: str) -> Parsed:
-    result = read_text(column)
+def without_shortened_codes(parsed: Parsed) -> Parsed:
+    shortened = parsed.column.text.str.contains(_SHORTENED).fill_null(False)
+    return _refusing(parsed, shortened, f"is a long code whose last digits a spreadsheet has dropped. {_AS_TEXT}")
+
+
+def _refusing(parsed: Parsed, wrong: pl.Series, problem: str) -> Parsed:
     if not wrong.any():
-        return result
-    return Parsed(result.column.overlay(wrong, column), quoted(only(column.shown(), wrong)) + f" {problem}")
-
-
-def damaged_by_spreadsheet(text: pl.Series) -> pl.Series:
-    """Long codes that a spreadsheet has turned into numbers like 4.00638E+12."""
-    return text.str.contains(r"^[0-9](?:[.,][0-9]+)?[eE]\+[0-9]{2,3}$").fill_null(False)
+        return parsed
+    faults = quoted(only(parsed.column.shown(), wrong)) + f" {problem}"
+    return Parsed(parsed.column, faults.fill_null(parsed.faults))

@@ -36,7 +36,7 @@ class Load:
         if self.process.approved_at:
             reviewed = results_of(self.process)
             runner = self._runner(reviewed.steps[:-1])
-            runner.context.values.load_evidence(reviewed.evidence)
+            runner.context.values.notation.load(reviewed.evidence)
         else:
             runner = self._read()
             self._transform(runner)
@@ -76,7 +76,7 @@ class Load:
         try:
             transform(runner)
         finally:
-            source = self.process.source | {"columns": runner.context.values.choices()}
+            source = self.process.source | {"columns": runner.context.values.notation.choices()}
             self.attempt.update(source=source, baseline=asdict(runner.context.this_load))
 
     def _under_current_schema(self, runner: Runner) -> Runner:

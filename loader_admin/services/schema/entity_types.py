@@ -86,11 +86,15 @@ def _store_property(row: models.Property, prop: Property) -> None:
         if has_values(root_of(path), prop.slug):
             message = f"{quote(prop.slug)} has stored values, so it keeps the {current}. Add a new property instead."
             raise Invalid.at(message, key)
+    if row.currency and prop.currency not in (None, row.currency) and has_values(path, prop.slug):
+        message = f"{quote(prop.slug)} has stored values in {row.currency}. Add a new property for {prop.currency}."
+        raise Invalid.at(message, "currency")
     update(
         row,
         type=prop.type.value,
         option_set=prop.option_set and find(models.OptionSet.objects.all(), "slug", prop.option_set, "optionSet"),
         unit=prop.unit or "",
+        currency=prop.currency or "",
         precision=prop.precision,
         target=prop.target or "",
         required=prop.required,

@@ -36,6 +36,7 @@ def property_definition(row: models.Property) -> Property:
             "type": row.type,
             "optionSet": row.option_set.slug if row.option_set else None,
             "unit": row.unit or None,
+            "currency": row.currency or None,
             "precision": row.precision,
             "target": row.target or None,
             "required": row.required,

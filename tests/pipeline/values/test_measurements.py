@@ -103,7 +103,7 @@ def test_converting_a_column_agrees_with_converting_each_value(unit, target, pre
     chance = random.Random(3)
     sizes = [chance.randint(-(10**digits), 10**digits) for digits in chance.choices(range(10), k=1_000)]
     texts = [f"{number_text(size / 10 ** chance.randrange(6))} {unit}" for size in sizes]
-    parser = MeasurementParser(DecimalRule("."), UNITS[target], UNITS[target], precision, converts=True)
+    parser = MeasurementParser(DecimalRule("."), UNITS[target], [UNITS[target]], precision, converts=True)
     quick = {text: answer for text, answer in zip(texts, parser.parse_plain(pl.Series(texts)), strict=True) if answer}
     assert len(quick) > 300
     assert quick == {text: parser.parse(text) for text in quick}

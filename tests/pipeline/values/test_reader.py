@@ -6,7 +6,7 @@ import pytest
 from pipeline.config.source import Source
 from pipeline.issues import Report
 from pipeline.table import Column, Kind, Mark
-from pipeline.values.reader import ValueReader, damaged_by_spreadsheet
+from pipeline.values.reader import ValueReader
 from tests.pipeline.values.support import SCHEMA, column_of, fault, prop, read, reader_with, texts
 
 BOOLEAN, SINGLE, MULTI = prop("boolean"), prop("single_select"), prop("multi_select")
@@ -109,8 +109,8 @@ def test_evidence_survives_json_and_gives_the_choices():
     first.survey("price", column_of(["7,5 €"], header="Preis"), prop("number"))
     first.survey("stock", column_of(["7"], header="Stock"), prop("number"))
     second.survey("launch", column_of(["05/23/2026"], header=None), prop("date"))
-    second.load_evidence(json.loads(json.dumps(first.dump_evidence())))
-    assert second.choices() == {"Preis": {"decimalSeparator": ","}, "launch": {"dateOrder": "MDY"}}
+    second.notation.load(json.loads(json.dumps(first.notation.dump())))
+    assert second.notation.choices() == {"Preis": {"decimalSeparator": ","}, "launch": {"dateOrder": "MDY"}}
 
 
 def test_codes_that_a_spreadsheet_damaged():
