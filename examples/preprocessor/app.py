@@ -1,6 +1,6 @@
 """A preprocessor that completes barcodes and adds a gross price. Start it with `python app.py`; it needs only Flask.
 
-The environment may set PORT, CALLBACK_URL and VAT_PERCENT.
+The environment may set PORT, CALLBACK_URL, DELIMITER and VAT_PERCENT.
 """
 
 import csv
@@ -16,6 +16,7 @@ from typing import Any
 from flask import Flask, request
 
 CALLBACK_URL = os.environ.get("CALLBACK_URL", "http://127.0.0.1:8080/api/v1/restendpoint/callback")
+DELIMITER = os.environ.get("DELIMITER", ",").replace("tab", "\t")
 VAT_PERCENT = Decimal(os.environ.get("VAT_PERCENT", "25"))
 
 app = Flask(__name__)
@@ -50,7 +51,7 @@ def reply_to(call: dict[str, Any]) -> dict[str, Any]:
 
 def enriched(header: list[str], records: list[str]) -> dict[str, list[str]]:
     names = [name.lower() for name in header]
-    rows = list(csv.reader(records))
+    rows = list(csv.reader(records, delimiter=DELIMITER))
     for place, name in enumerate(names):
         if name in ("ean", "barcode"):
             for row in rows:
@@ -79,7 +80,7 @@ def gross_price(net: str) -> str:
 
 def as_record(cells: list[str]) -> str:
     record = io.StringIO()
-    csv.writer(record).writerow(cells)
+    csv.writer(record, delimiter=DELIMITER).writerow(cells)
     return record.getvalue().removesuffix("\r\n")
 
 

@@ -5,10 +5,12 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from pipeline.config.base import Definition, Name, Text
+from pipeline.config.source import Source
 from pipeline.preprocessor.endpoints import check_endpoint
 
 _DEFAULT_TIMEOUT_MS = 300_000
 _LONGEST_TIMEOUT_SECONDS = 30 * 24 * 3600
+_TAB = "tab"
 SECRETS = ("bearer_token", "api_key")
 
 
@@ -21,12 +23,19 @@ class Preprocessor(Definition):
     timeout_ms: int = Field(default=0, le=_LONGEST_TIMEOUT_SECONDS * 1000)
     timeout_seconds: int = Field(default=0, le=_LONGEST_TIMEOUT_SECONDS)
     batch_size: int = Field(default=0, ge=0, le=1_000_000_000)
+    delimiter: Text = ","
 
     @field_validator("endpoint")
     @classmethod
     def _allowed_endpoint(cls, endpoint: str) -> str:
         check_endpoint(endpoint)
         return endpoint
+
+    @field_validator("delimiter")
+    @classmethod
+    def _visible_delimiter(cls, delimiter: str) -> str:
+        character = Source._one_character(delimiter)
+        return _TAB if character == "\t" else character
 
     @field_validator(*SECRETS)
     @classmethod
@@ -40,6 +49,10 @@ class Preprocessor(Definition):
         """In seconds."""
         given = (self.timeout_ms, self.timeout_seconds * 1000, _DEFAULT_TIMEOUT_MS)
         return next(milliseconds for milliseconds in given if milliseconds > 0) / 1000
+
+    @property
+    def delimiter_character(self) -> str:
+        return "\t" if self.delimiter == _TAB else self.delimiter
 
     @property
     def origin(self) -> str:

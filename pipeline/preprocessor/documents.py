@@ -1,6 +1,7 @@
 """JSON and XML go to the service whole, and are parsed only after its reply."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +42,8 @@ class DocumentRows:
             if not self._service.answered():
                 self._service.call(request)
             self.reply = usable_reply(self._service.reply(1))
+        if self.reply.raw_data == request.data["rawData"]:
+            self.reply = replace(self.reply, raw_data=None)  # so that Parse reads the file itself
         if self.reply.rows is not None or self.reply.raw_data is not None:
             # Parse will not see the file itself, so what decoding it gave is reported here.
             yield Table.from_text([], {}), report

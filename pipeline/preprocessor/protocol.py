@@ -109,7 +109,10 @@ def _json_object(body: bytes) -> dict[str, Any]:
 
 
 def _error_in(envelope: dict[str, Any]) -> str:
-    error = envelope.get("error") or ""
+    error = envelope.get("error")
+    # JavaScript's Error becomes `{}` in JSON, so an empty one is a failure too.
+    if not error and not isinstance(error, dict | list):
+        return ""
     text = error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
     return shortened(text, _LONGEST_ERROR).encode(errors="replace").decode()
 

@@ -1,87 +1,91 @@
-"""Rows as comma-separated RFC 4180 records, and back."""
+"""Rows as RFC 4180 records, and back."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import polars as pl
 
 from pipeline.codes.preprocessor import BAD_REPLY
-from pipeline.config.source import Source
+from pipeline.config.schema import TEXT_TYPES
+from pipeline.context import Context
 from pipeline.issues import StopLoad
 from pipeline.limits import Limits
 from pipeline.names import quote
-from pipeline.read import clean_text
-from pipeline.table import Column, Kind, Table, is_one_of
+from pipeline.normalize.attributes import placing_columns
+from pipeline.normalize.columns import new_names
+from pipeline.table import Column, Kind, Table
 
 # No cell holds one, so it can stand between them.
 _NUL = "\x00"
+_DECIMAL_NUMBER = r"^(-?\d+)\.(\d+(?:%| \D+)?)$"
 
 
-def as_records(table: Table, source: Source) -> pl.Series:
-    cells = []
-    for column in table.columns.values():
+class Wire:
+    """How cells are written for a loader's service, and how its records are split."""
+
+    def __init__(self, header: Sequence[str], context: Context) -> None:
+        assert context.config.preprocessor
+        self._delimiter = context.config.preprocessor.delimiter_character
+        self._limits = context.limits
+        # What a service works out from a number is read in the file's notation, so the number must go out in it.
+        has_commas = context.source.decimal_separator == ","
+        self._with_commas = set(header) - _stored_as_text(header, context) if has_commas else set()
+
+    def texts(self, name: str, column: Column) -> pl.Series:
+        """A column's cells as the service gets them."""
         text = column.shown().fill_null("")
-        if source.decimal_separator == "," and (typed := column.is_kind(Kind.NUMBER, Kind.TYPED)).any():
-            text = text.str.replace(r"^(-?\d+)\.(\d+)$", "${1},${2}").zip_with(typed, text)
-        if (special := text.str.contains('[",\r\n]')).any():
-            text = ('"' + text.str.replace_all('"', '""', literal=True) + '"').zip_with(special, text)
-        cells.append(pl.lit(text))
-    return pl.select(pl.concat_str(cells, separator=",")).to_series()
+        if name not in self._with_commas:
+            return text
+        return text.str.replace(_DECIMAL_NUMBER, "${1},${2}").zip_with(column.is_kind(Kind.TYPED), text)
+
+    def records(self, table: Table) -> pl.Series:
+        cells = []
+        for name, column in table.columns.items():
+            text = self.texts(name, column)
+            if (special := text.str.contains_any([self._delimiter, '"', "\r", "\n"])).any():
+                text = ('"' + text.str.replace_all('"', '""', literal=True) + '"').zip_with(special, text)
+            cells.append(pl.lit(text))
+        return pl.select(pl.concat_str(cells, separator=self._delimiter)).to_series()
+
+    def split(self, records: pl.Series, width: int) -> list[pl.Series]:
+        return split_records(records, width, self._delimiter, self._limits)
 
 
-def as_cells(records: pl.Series, width: int, limits: Limits) -> pl.Series:
-    """Each record's cells between NULs. Raises `StopLoad` for one that is not `width` cells of CSV."""
+def split_records(records: pl.Series, width: int, delimiter: str, limits: Limits) -> list[pl.Series]:
+    """The texts of each column. Raises `StopLoad` for a record that is not `width` cells of CSV."""
     records = records.str.replace_all(_NUL, "", literal=True)
-    cells = records.str.replace_all(",", _NUL, literal=True)
+    cells = records.str.replace_all(delimiter, _NUL, literal=True)
     if not (quoted := records.str.contains('["\r\n]').arg_true()).is_empty():
         csv.field_size_limit(max(csv.field_size_limit(), limits.cell_bytes))
-        cells = cells.scatter(quoted, pl.Series(_parse(records.gather(quoted)), dtype=pl.String))
+        cells = cells.scatter(quoted, pl.Series(_parse(records.gather(quoted), delimiter), dtype=pl.String))
     widths = cells.str.count_matches(_NUL, literal=True) + 1
     for index in (widths != width).arg_true().head(1):
         fault = f"has {widths[index]:,} {'value' if widths[index] == 1 else 'values'}, but the header has {width:,}"
-        raise StopLoad(BAD_REPLY, f"The width of row {index + 1:,} of the reply is wrong: it {fault}.")
-    return cells
+        hint = " If the service uses another delimiter, set the preprocessor's (delimiter)." * (widths[index] == 1)
+        raise StopLoad(BAD_REPLY, f"The width of row {index + 1:,} of the reply is wrong: it {fault}.{hint}")
+    return cells.str.splitn(_NUL, width).struct.unnest().get_columns() if width else []
 
 
-def as_table(frame: pl.DataFrame, header: list[str], numbers: Mapping[str, pl.Series], limits: Limits) -> Table:
-    """From `row` and `cells`. Blank rows are dropped, and one whose `cells` is null says nothing.
+def _stored_as_text(header: Sequence[str], context: Context) -> set[str]:
+    """The columns that become an id, a name or a text. To these, 100.25 and 100,25 are different values."""
+    names = new_names(list(header), context) if context.adapter else {name: name for name in header}
+    table = Table.from_text([], dict.fromkeys(header, ())).without(set(header) - names.keys()).renamed(names)
+    labels = context.vocabulary.labels()
 
-    `numbers` are, by column, the texts that went out as a spreadsheet's numbers, and so come back as numbers.
-    """
-    parts = frame["cells"].str.splitn(_NUL, len(header)).struct.unnest()
-    texts = {name: clean_text(part) for name, part in zip(header, parts, strict=True)}
-    for name, text in texts.items():
-        if (text.str.len_bytes() > limits.cell_bytes).any():
-            raise StopLoad(
-                BAD_REPLY, f"A cell of {quote(name)} is larger than the limit of {limits.cell_bytes:,} bytes."
-            )
-    unsent = frame["cells"].is_null()
-    columns = {name: Column.of(text, header=name).put(unsent, None, Kind.ABSENT) for name, text in texts.items()}
-    for name in numbers.keys() & columns.keys():
-        columns[name] = columns[name].put(is_one_of(texts[name], numbers[name]), texts[name], Kind.TYPED)
-    filled = pl.select(pl.any_horizontal(pl.lit(unsent), *(pl.lit(text).is_not_null() for text in texts.values())))
-    return Table(frame["row"], columns).filter(filled.to_series())
+    def holds_text(target: str) -> bool:
+        properties = map(labels.live, labels.slugs_for(target))
+        return any(prop is None or prop.type in TEXT_TYPES for prop in properties)
+
+    mappings = context.config.federated_mappings
+    mapped = {table.find(source) for target, source in mappings.items() if holds_text(target)}
+    texts = mapped | placing_columns(table, context, in_expressions=True) | set(filter(holds_text, table.columns))
+    return {original for original, name in names.items() if name in texts}
 
 
-def regroup(frames: Iterable[pl.DataFrame], height: int) -> Iterator[pl.DataFrame]:
-    """The same rows in frames of `height`, but for the last."""
-    held: list[pl.DataFrame] = []
-    count = 0
-    for frame in frames:
-        held.append(frame)
-        count += frame.height
-        while count >= height:
-            joined = pl.concat(held)
-            yield joined.head(height)
-            held, count = [joined.slice(height)], count - height
-    if count:
-        yield pl.concat(held)
-
-
-def _parse(records: pl.Series) -> Iterator[str]:
+def _parse(records: pl.Series, delimiter: str) -> Iterator[str]:
     # With one record after the last, a quote that never closes shows as a jump in the line number.
-    reader = csv.reader(chain(records, [""]), skipinitialspace=True)
+    reader = csv.reader(chain(records, [""]), delimiter=delimiter, skipinitialspace=delimiter != " ")
     for number, record in enumerate(records, start=1):
         try:
             cells = next(reader)

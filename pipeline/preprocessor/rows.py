@@ -1,6 +1,6 @@
 """A table goes to the service in batches, and the replies are stitched together. Both stream from storage."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -9,17 +9,18 @@ import polars as pl
 from pipeline.codes.preprocessor import BAD_REPLY, OTHER_HEADER, RENUMBERED
 from pipeline.context import Context
 from pipeline.issues import Report, StopLoad
+from pipeline.names import quote
+from pipeline.preprocessor.frames import ROW, as_frame, as_table, regroup
 from pipeline.preprocessor.protocol import Request, too_large, usable_reply
-from pipeline.preprocessor.records import as_cells, as_records, as_table, regroup
+from pipeline.preprocessor.records import Wire
+from pipeline.preprocessor.returned import Returned, column_origins
 from pipeline.preprocessor.service import Service, blaming
 from pipeline.read import clean_headers
 from pipeline.results.reader import Results
-from pipeline.table import ROW_NUMBER, Kind, Table, is_one_of
+from pipeline.table import ROW_NUMBER, Column, Table, is_one_of
 
-_RETURNED = pl.Schema({"row": ROW_NUMBER(), "cells": pl.String()})
 # Below the header, as a spreadsheet would show it.
 _FIRST_ROW = 2
-_TWO_WAY_NUMBER = r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
 class Outgoing:
@@ -32,43 +33,51 @@ class Outgoing:
         self._context = context
         self.skipped = skipped.sort()
         self.header = [column.name for column in parsed.steps[0].columns]
+        self.wire = Wire(self.header, context)
         self.height = parsed.height(0) - len(skipped)
         self._is_batched = context.config.preprocessor.batch_size > 0
         self.batch_size = context.config.preprocessor.batch_size or max(1, self.height)
         self.of_batches = max(1, -(-self.height // self.batch_size))
+        self._unsent = pl.DataFrame()
+        self._unsent_chunks = self._unsent_frames()
 
     def requests(self, answered: int = 0) -> Iterator[Request]:
-        for batch, frame in enumerate(regroup(self._frames(answered * self.batch_size), self.batch_size), answered + 1):
-            data = {"size": self._size, "header": self.header, "rows": frame["record"].to_list()}
+        frames = regroup(self._records(answered * self.batch_size), self.batch_size)
+        for batch, frame in enumerate(frames, answered + 1):
+            data = {"size": self._size, "header": self.header, "rows": frame.to_series().to_list()}
             yield Request(data, batch, self.of_batches, self._is_batched)
 
-    def batches(self, *, with_records: bool) -> Iterator[pl.DataFrame]:
-        return regroup(self._frames(0, with_records), self.batch_size)
+    def batches(self) -> Iterator[Table]:
+        for frame in regroup(map(as_frame, self._tables(0)), self.batch_size):
+            yield as_table(frame, self.header)
 
-    def two_way_numbers(self) -> dict[str, pl.Series]:
-        """By column, a spreadsheet's numbers such as 1.125, which as text could be read as 1125."""
-        chunks = self._parsed.steps[0].chunks
-        typed = {name for chunk in chunks for name, parts in chunk.stored.items() if parts["kind"] != Kind.RAW}
-        found = {name: pl.Series(dtype=pl.String) for name in typed if not self._context.source.decimal_separator}
-        for table in self._parsed.tables(0, found) if found else ():
-            for name, column in table.columns.items():
-                numbers = column.text.filter(column.is_kind(Kind.TYPED) & column.text.str.contains(_TWO_WAY_NUMBER))
-                found[name] = pl.concat([found[name], numbers]).unique()
-        return found
+    def next_unsent(self, count: int) -> Table:
+        """That many more of the skipped rows."""
+        while self._unsent.height < count:
+            self._unsent = pl.concat([self._unsent, next(self._unsent_chunks)], how="diagonal")
+        taken, self._unsent = self._unsent.head(count), self._unsent.slice(count)
+        return as_table(taken, self.header)
 
-    def _frames(self, offset: int, with_records: bool = True) -> Iterator[pl.DataFrame]:
+    def _unsent_frames(self) -> Iterator[pl.DataFrame]:
+        for table in self._parsed.tables(0):
+            yield as_frame(table.filter(is_one_of(table.rows, self.skipped)))
+
+    def _records(self, offset: int) -> Iterator[pl.DataFrame]:
         size = 0
+        for table in self._tables(offset):
+            records = self.wire.records(table)
+            size += int(records.str.len_bytes().sum())
+            if self.of_batches == 1 and size > self._context.limits.materialize_bytes:
+                raise too_large("The request", self._context.limits)
+            yield records.to_frame("record")
+
+    def _tables(self, offset: int) -> Iterator[Table]:
         for chunk, span in enumerate(self._parsed.spans(0)):
             height = span.height - int(self.skipped.is_between(span.first_row, span.last_row).sum())
             if offset < height:
-                table = self._parsed.table(0, chunk, None if with_records else ())
-                frame = table.rows.to_frame("row")
-                if with_records:
-                    frame = frame.with_columns(record=as_records(table, self._context.source))
-                    size += int(frame["record"].str.len_bytes().sum())
-                if self.of_batches == 1 and size > self._context.limits.materialize_bytes:
-                    raise too_large("The request", self._context.limits)
-                yield frame.filter(~is_one_of(table.rows, self.skipped)).slice(offset)
+                table = self._parsed.table(0, chunk)
+                sound = table if height == span.height else table.filter(~is_one_of(table.rows, self.skipped))
+                yield sound.slice(offset, height)
             offset = max(0, offset - height)
 
 
@@ -86,10 +95,13 @@ class ServiceRows:
     def __init__(self, service: Service, outgoing: Outgoing | None, context: Context) -> None:
         self._service = service
         self._outgoing = outgoing
+        self._wire = outgoing.wire if outgoing else Wire((), context)
         self._limits = context.limits
         self._of_batches = outgoing.of_batches if outgoing else 1
         self._skipped = outgoing.skipped if outgoing else pl.Series(dtype=ROW_NUMBER)
         self._outlines: dict[int, _Outline] = {}
+        self._origins: dict[str, str] = {}
+        self._filled = 0
         self.columns: list[str] = []
         self.progress = 1.0
 
@@ -99,14 +111,10 @@ class ServiceRows:
         report = Report()
         lengths, row_bytes = self._survey(report)
         height = min(self._limits.rows_per_chunk(len(self.columns)), max(1, self._limits.chunk_bytes // row_bytes))
-        numbers = self._outgoing.two_way_numbers() if self._outgoing else {}
-        filled = 0
         for frame in regroup(self._with_unsent(self._numbered(lengths, report)), height):
-            table = as_table(frame, self.columns, numbers, self._limits)
-            filled += table.height - frame["cells"].null_count()
-            yield table, report
+            yield as_table(frame.rechunk(), self.columns), report
             report = Report()
-        if not filled:
+        if not self._filled:
             last = f"{self._of_batches:,} of {self._of_batches:,}"
             raise StopLoad(BAD_REPLY, f"The preprocessor returned no rows, so after batch {last} none is left to load.")
 
@@ -145,10 +153,13 @@ class ServiceRows:
             raise StopLoad(BAD_REPLY, f"The preprocessor's rows need a header of 1 to {self._limits.columns:,} names.")
         if sum(filter(None, lengths)) > self._limits.rows:
             raise StopLoad(BAD_REPLY, f"The preprocessor returned more rows than the limit of {self._limits.rows:,}.")
-        self.columns = clean_headers(header, report)
+        sent = self._outgoing.header if self._outgoing else []
+        self.columns = sent if header == sent else clean_headers(header, report)
+        self._origins = column_origins(sent, self.columns)
         return lengths, max(outline.row_bytes for outline in outlines)
 
-    def _numbered(self, lengths: list[int | None], report: Report) -> Iterator[pl.DataFrame]:
+    def _numbered(self, lengths: list[int | None], report: Report) -> Iterator[tuple[Table, list[str]]]:
+        """Each reply's rows, and the columns that the service left alone in it."""
         outgoing = self._outgoing
         keeps_numbers = outgoing is not None and all(
             length in (None, min(outgoing.batch_size, outgoing.height - index * outgoing.batch_size))
@@ -158,20 +169,55 @@ class ServiceRows:
             report.add(RENUMBERED, "The preprocessor changed the number of rows, so they are numbered as returned.")
         taken = set(self._skipped)
         free_numbers = (number for number in count(_FIRST_ROW if outgoing else 1) if number not in taken)
-        sent = outgoing.batches(with_records=None in lengths) if outgoing else [_RETURNED.to_frame()]
-        for batch, frame in enumerate(sent, start=1):
+        for batch, sent in enumerate(outgoing.batches() if outgoing else [Table.from_text([], {})], start=1):
             with blaming(self._service, batch, self._of_batches):
-                rows = usable_reply(self._service.reply(batch)).rows
-                records = frame["record"] if rows is None else pl.Series(rows, dtype=pl.String)
-                cells = as_cells(records, len(self.columns), self._limits)
-            numbers = frame["row"] if keeps_numbers else list(islice(free_numbers, len(cells)))
-            yield pl.DataFrame({"row": numbers, "cells": cells}, schema=_RETURNED)
+                returned = self._returned(batch, sent)
+                columns = returned.columns()
+                self._check_sizes(columns)
+            height = len(columns[self.columns[0]])
+            numbers = sent.rows if keeps_numbers else pl.Series(islice(free_numbers, height), dtype=ROW_NUMBER)
+            table = _without_blank_rows(Table(numbers, columns))
+            self._filled += table.height
+            yield table, returned.untouched if len(self._skipped) else []
 
-    def _with_unsent(self, frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-        """Skipped rows keep their place, without cells. Compare must see them, or it would delete their members."""
-        unsent = self._skipped.to_frame("row").with_columns(cells=pl.lit(None, pl.String))
-        for frame in frames:
-            due = int((unsent["row"] < frame["row"][-1]).sum()) if frame.height else 0
-            yield pl.concat([frame, unsent.head(due)]).sort("row") if due else frame
-            unsent = unsent.slice(due)
-        yield unsent
+    def _returned(self, batch: int, sent: Table) -> Returned:
+        rows = usable_reply(self._service.reply(batch)).rows
+        records = self._wire.records(sent) if rows is None else pl.Series(rows, dtype=pl.String)
+        texts = dict(zip(self.columns, self._wire.split(records, len(self.columns)), strict=True))
+        return Returned(texts, sent, self._origins, self._wire)
+
+    def _check_sizes(self, columns: dict[str, Column]) -> None:
+        most = self._limits.cell_bytes
+        texts = pl.DataFrame({name: column.text for name, column in columns.items()})
+        for name, size in texts.select(pl.all().str.len_bytes().max()).row(0, named=True).items():
+            if size and size > most:
+                raise StopLoad(BAD_REPLY, f"A cell of {quote(name)} is larger than the limit of {most:,} bytes.")
+
+    def _with_unsent(self, replies: Iterable[tuple[Table, list[str]]]) -> Iterator[pl.DataFrame]:
+        """Skipped rows keep their place. Compare must see them, or it would delete their members."""
+        waiting = self._skipped
+        untouched = set(self._origins)
+        for table, untouched_here in replies:
+            untouched.intersection_update(untouched_here)
+            frame = as_frame(table)
+            if due := int((waiting < table.rows[-1]).sum()) if table.height else 0:
+                frame = pl.concat([frame, self._unsent(due, untouched)]).sort(ROW)
+                waiting = waiting.slice(due)
+            yield frame
+        if len(waiting):
+            yield self._unsent(len(waiting), untouched)
+
+    def _unsent(self, count: int, untouched: set[str]) -> pl.DataFrame:
+        """In a column that the service changes, there is no telling what it would have made of their cells."""
+        assert self._outgoing
+        table = self._outgoing.next_unsent(count)
+        absent = Column.absent(count)
+        columns = {name: table[self._origins[name]] if name in untouched else absent for name in self.columns}
+        return as_frame(Table(table.rows, columns))
+
+
+def _without_blank_rows(table: Table) -> Table:
+    if any(not column.text.has_nulls() for column in table.columns.values()):
+        return table
+    filled = pl.any_horizontal(pl.lit(column.is_filled()) for column in table.columns.values())
+    return table.filter(pl.select(filled).to_series())

@@ -16,6 +16,7 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import require_file
 from loader_admin.services.preprocessor.calls import redacted, send
 from loader_admin.services.preprocessor.secrets import secrets_for, stored_secrets
+from loader_admin.services.schema import current_schema
 from loader_admin.services.storage import on_disk
 from pipeline.codes.preprocessor import TIMED_OUT
 from pipeline.config.loader import LoaderConfig
@@ -26,16 +27,16 @@ from pipeline.issues import ERROR, Report, StopLoad
 from pipeline.names import quote
 from pipeline.preprocessor.documents import document_request
 from pipeline.preprocessor.protocol import Request, check_acknowledgement, shortened, usable_reply
-from pipeline.preprocessor.records import as_cells, as_records
+from pipeline.preprocessor.records import Wire, split_records
 from pipeline.read import is_document
-from pipeline.table import is_one_of
+from pipeline.table import Table, is_one_of
 
 # A test holds a web thread while it waits.
 LONGEST_WAIT_SECONDS = 15
 _ROWS = 5
 _LARGEST_DOCUMENT = 100_000
 _LONGEST_SHOWN = 10_000
-_MADE_UP = {"size": 65, "header": ["sku", "name", "price"], "rows": ["A-1,Oak chair,149.00", 'A-2,"Lamp, black",39.50']}
+_MADE_UP = {"sku": ["A-1", "A-2"], "name": ["Oak chair", "Lamp, black"], "price": ["149.00", "39.50"]}
 _HEADERS = {"bearer_token": "Authorization: Bearer [hidden]", "api_key": "x-api-key: [hidden]"}
 
 
@@ -78,20 +79,25 @@ def _check(service: Preprocessor, sent: dict[str, Any], body: bytes) -> None:
         check_acknowledgement(body)
     elif (reply := usable_reply(body)).rows != []:
         rows, header = reply.rows or sent.get("rows", []), reply.header or sent.get("header", [])
-        as_cells(pl.Series(rows, dtype=pl.String), len(header), settings.LIMITS)
+        split_records(pl.Series(rows, dtype=pl.String), len(header), service.delimiter_character, settings.LIMITS)
 
 
 def _sample(config: models.LoaderConfig, unsaved: LoaderConfig) -> tuple[str, dict[str, Any]]:
     """Where it comes from, in words, and the request's `data`."""
     if (feed := models.Feed.objects.filter(config=config.pk or 0).first()) is None:
-        return "Two made-up rows were used, since this loader has no file yet.", _MADE_UP
+        return "Two made-up rows were used, since this loader has no file yet.", _made_up(unsaved)
     try:
         require_file(feed)
         with on_disk(feed.file.name) as path:
             return _from_file(path, feed, live.rules_for(feed, unsaved))
     except (Refused, StopLoad) as error:
         reason = error.message if isinstance(error, StopLoad) else error
-        return f"Two made-up rows were used in place of {quote(feed.filename)}. {reason}", _MADE_UP
+        return f"Two made-up rows were used in place of {quote(feed.filename)}. {reason}", _made_up(unsaved)
+
+
+def _made_up(unsaved: LoaderConfig) -> dict[str, Any]:
+    wire = Wire(list(_MADE_UP), Context(unsaved, current_schema()))
+    return {"size": 65, "header": list(_MADE_UP), "rows": wire.records(Table.from_text([2, 3], _MADE_UP)).to_list()}
 
 
 def _from_file(path: Path, feed: models.Feed, context: Context) -> tuple[str, dict[str, Any]]:
@@ -104,7 +110,7 @@ def _from_file(path: Path, feed: models.Feed, context: Context) -> tuple[str, di
     for table, report in FileRows(path, feed.filename, context).chunks():
         sound = table.filter(~is_one_of(table.rows, report.frame().filter(severity=ERROR)["row"])).slice(0, most)
         if sound.height:
-            rows = as_records(sound, context.source).to_list()
+            rows = Wire(list(sound.columns), context).records(sound).to_list()
             data = {"size": feed.size, "header": list(sound.columns), "rows": rows}
             return f"The first rows of {quote(feed.filename)} were used.", data
     raise Refused("It has no rows that can be sent.")
