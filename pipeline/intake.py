@@ -8,11 +8,14 @@ from pathlib import Path
 from pipeline.config.source import Source
 from pipeline.context import Context
 from pipeline.issues import Report
+from pipeline.memory import Topic
 from pipeline.preprocessor.documents import DocumentRows
 from pipeline.preprocessor.rows import Outgoing, ServiceRows
 from pipeline.preprocessor.service import PREPROCESSOR, Service
-from pipeline.read import is_document, read_file
+from pipeline.read import Reading, has_doubtful_encoding, is_document, read_file
+from pipeline.read.non_products import ProductRows
 from pipeline.runner import Runner
+from pipeline.schema import ID_COLUMNS, NAME, OPTION_NAME
 from pipeline.table import Table
 
 PARSE = "Parse"
@@ -22,19 +25,30 @@ class FileRows:
     """The rows of the Parse step. The file is opened inside the step, so that a refusal is that step's issue."""
 
     def __init__(self, path: Path, filename: str, context: Context, source: Source | None = None) -> None:
-        settings = source or context.source
-        self._open = lambda: read_file(path, filename, settings, context.known_names(), context.limits)
+        self._path = path
+        self._filename = filename
+        self._context = context
+        self._source = source or context.source
         self.used: dict[str, str | int] = {}
         self.columns: list[str] = []
         self.progress = 0.0
 
     def chunks(self) -> Iterator[tuple[Table, Report]]:
-        reading = self._open()
+        context, reading = self._context, self._open()
         self.used = reading.used
-        for chunk in reading.chunks():
+        context.values.notation.delimiter = str(reading.used.get("delimiter", "")) or None
+        ids, names = context.headers_giving(ID_COLUMNS), context.headers_giving([NAME, OPTION_NAME])
+        for chunk in ProductRows(self._open, ids, names, context.stored_ids).chunks(reading):
             self.progress = reading.progress
             yield chunk
         self.columns = reading.columns
+
+    def _open(self) -> Reading:
+        source, context = self._source, self._context
+        remembered = context.memory.recall(Topic.ENCODING)
+        if remembered and not source.encoding and has_doubtful_encoding(self._path, self._filename):
+            source = Source(encoding=remembered).over(source)
+        return read_file(self._path, self._filename, source, context.known_names(), context.limits)
 
 
 @dataclass

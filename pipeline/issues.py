@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.names import QUOTED_LENGTH, quote
-from pipeline.table import ROW_NUMBER, Table
+from pipeline.table import ROW_NUMBER, Table, is_one_of
 
 ERROR = "error"
 WARNING = "warning"
@@ -117,6 +117,11 @@ class Report:
 
     def extend(self, issues: pl.DataFrame) -> None:
         self._frames.append(issues)
+
+    def without_rows(self, rows: pl.Series) -> "Report":
+        issues, report = self.frame(), Report()
+        report.extend(issues.filter(~is_one_of(issues["row"], rows)))
+        return report
 
     def frame(self) -> pl.DataFrame:
         """General issues first, then by row."""

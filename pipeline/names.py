@@ -1,5 +1,6 @@
 """Comparing, suggesting and quoting the names that people type."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -44,3 +45,9 @@ def listing(items: Sequence[object], most: int = 10) -> str:
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def in_reading_order(name: str) -> list[str | int]:
+    """A key by which `week 9` comes before `week 10`."""
+    parts = re.split("([0-9]+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]

@@ -128,6 +128,11 @@ class Runner:
             raise LoadFailed(errors.row(0, named=True))
         self.skipped = pl.concat([self.skipped, errors["row"].unique()])
 
+    def require_a_row(self) -> None:
+        """A load that skips every row fails."""
+        if len(self.skipped) and len(self.skipped) >= self.results.height(self.last_step):
+            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+
     @contextmanager
     def _sharing_time(self, first_step: int) -> Iterator[None]:
         """Chunks overlap, so each step gets its share of the time that really passed."""

@@ -20,22 +20,9 @@ from pipeline.names import fold, quote
 from pipeline.proposals.families import CUTS
 from pipeline.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, Plan
 from pipeline.read import Peek
+from pipeline.read.text import ENCODING_NAMES
 from pipeline.values.units import UNITS
 
-_ENCODINGS = {
-    "utf-8": "UTF-8",
-    "utf-16": "UTF-16",
-    "cp1252": "Western European",
-    "cp1250": "Central European",
-    "cp1251": "Cyrillic",
-    "cp1253": "Greek",
-    "cp1254": "Turkish",
-    "cp1257": "Baltic",
-    "cp932": "Japanese",
-    "gb18030": "Simplified Chinese",
-    "cp950": "Traditional Chinese",
-    "cp949": "Korean",
-}
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _NEEDS_MORE_THAN_A_FILE = (PropertyType.REFERENCE, PropertyType.SIZE_RANGE)
 UNCHOSEN = {"": "Choose…"}
@@ -88,7 +75,7 @@ class FileForm(forms.Form):
     def show(self, found: Peek | None) -> None:
         """Offer the settings that this kind of file has, or all of them for one that cannot be read."""
         sheets = found.sheets if found else filter(None, [self.source.sheet])
-        choices = {"sheet": {name: name for name in sheets}, "encoding": _ENCODINGS, "delimiter": _DELIMITERS}
+        choices = {"sheet": {name: name for name in sheets}, "encoding": ENCODING_NAMES, "delimiter": _DELIMITERS}
         self.settings = []
         for name, labels in choices.items():
             used = str(found.used.get(name, "")) if found else ""

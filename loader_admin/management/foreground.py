@@ -12,6 +12,7 @@ from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
+from loader_admin.services.loads.queue import ahead_of
 from loader_admin.services.loads.report import process_json
 from loader_admin.services.loads.running import run
 from loader_admin.services.preprocessor.callbacks import expire_overdue
@@ -37,9 +38,12 @@ class ProcessCommand(LoaderCommand):
         try:
             with _progress_bar() as observer:
                 while process.is_active:
-                    if process.status == Status.AWAITING_CALLBACK:
+                    ahead = ahead_of(process)
+                    if ahead or process.status == Status.AWAITING_CALLBACK:
                         time.sleep(_POLL_SECONDS)
                         expire_overdue()
+                    if ahead:
+                        run(ahead.pk)  # there may be no worker to do it
                     run(process.pk, foreground=True, observer=observer)
                     process.refresh_from_db()
         except KeyboardInterrupt:

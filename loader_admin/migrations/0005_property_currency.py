@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('loader_admin', '0004_preprocessor'),
+        ("loader_admin", "0004_preprocessor"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='property',
-            name='currency',
+            model_name="property",
+            name="currency",
             field=models.CharField(blank=True, max_length=3),
         ),
     ]

@@ -68,7 +68,7 @@ def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderConfig]
     except Refused as refusal:
         return Findings(obstacle=str(refusal))
     definitions = (context.config, context.rules, context.schema, *loaders)
-    rules = repr([context.feed_mappings, *(definition.dump() for definition in definitions)])
+    rules = repr([context.feed_mappings, context.memory.facts, *(definition.dump() for definition in definitions)])
     return _survey(_Request(rows, rules, context, loaders))
 
 

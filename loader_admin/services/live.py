@@ -14,12 +14,14 @@ from loader_admin import models
 from loader_admin.services import adapters, configs
 from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import require_file
+from loader_admin.services.loads.earlier import memory_of
 from loader_admin.services.loads.snapshot import context_from
+from loader_admin.services.records import StoredCatalog
 from loader_admin.services.schema import current_schema
 from loader_admin.services.storage import FILES, on_disk
 from pipeline.config.adapter import Adapter
 from pipeline.config.loader import ROOTS, LoaderConfig
-from pipeline.context import Context
+from pipeline.context import Baseline, Context
 from pipeline.export.feeds import write_feed
 from pipeline.files import NewerFormat
 from pipeline.intake import PARSE, FileRows
@@ -49,7 +51,15 @@ def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Ad
         root = root_of(adapter.type_path) if adapter else "item"
         load_type = next((kind for kind, own in ROOTS.items() if own == root), "ITEM")
         config = LoaderConfig.parse({"name": feed.filename[:200], "loadType": load_type})
-    return Context(config, current_schema(), settings.LIMITS, adapter=adapter, feed_mappings=feed.column_mappings)
+    return Context(
+        config,
+        current_schema(),
+        settings.LIMITS,
+        last_load=Baseline(facts=memory_of(feed.config_id).facts),
+        adapter=adapter,
+        feed_mappings=feed.column_mappings,
+        catalog=StoredCatalog(),
+    )
 
 
 def rows_of(feed: models.Feed, context: Context) -> FeedRows:

@@ -22,14 +22,14 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import store_feed
 from loader_admin.services.guided import unfinished_feeds
 from loader_admin.views.processes import follow
-from pipeline.names import quote
+from pipeline.names import in_reading_order, quote
 
 
 @requires(write=Role.OPERATOR)
 @require_POST
 def drop(request: HttpRequest) -> HttpResponse:
     feeds, files = [], request.FILES.getlist("files")
-    for file in files:
+    for file in sorted(files, key=lambda file: in_reading_order(file.name or "")):
         try:
             feeds.append(store_feed(file, None, cast(User, request.user)))
         except Refused as refusal:

@@ -17,7 +17,8 @@ from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.adapters import adapter_of
 from loader_admin.services.errors import Refused
 from loader_admin.services.loads import actions
-from loader_admin.services.loads.overview import listed
+from loader_admin.services.loads.overview import listed, oldest_first
+from loader_admin.services.loads.queue import ahead_of
 from loader_admin.services.loads.snapshot import context_from
 from loader_admin.services.loads.timeline import timeline
 from loader_admin.services.storage import results_of
@@ -39,7 +40,8 @@ EXAMPLES = 3
 def process_list(request: HttpRequest) -> HttpResponse:
     chosen = ProcessFilter(request.GET, listed())
     is_valid = chosen.form.is_valid()
-    page = Paginator(chosen.qs if is_valid else [], PAGE_SIZE).get_page(request.GET.get("page"))
+    processes = oldest_first(chosen.qs) if request.GET.get("status") == Status.AWAITING_REVIEW else chosen.qs
+    page = Paginator(processes if is_valid else [], PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"form": chosen.form, "page": page, "is_live": any(process.is_active for process in page)}
     return render(request, "processes/list.html", context, status=200 if is_valid else 400)
 
@@ -78,6 +80,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "timeline": timeline(process, rules),
         "schema": rules.schema,
         "root_type": rules.config.root,
+        "ahead": ahead_of(process) if process.status == Status.PENDING else None,
         "failure_kind": catalogue().get(process.failure.get("code")),
     }
     if not process.is_active:

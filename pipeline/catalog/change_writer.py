@@ -39,14 +39,14 @@ class ChangeWriter:
         folder: str,
         config_id: int = 0,
         slugs: Collection[str] = (),
-        clearable: Collection[str] = (),
+        counted: Collection[str] = (),
     ) -> None:
-        """`slugs` are the properties that the load has columns for, and `clearable` those with an empty cell."""
+        """`slugs` are the properties that the load has columns for. Of `counted`, the stored values are counted."""
         self._files = files
         self._folder = f"{folder}/{uuid.uuid4().hex[:8]}"
         self._config_id = config_id
         self._slugs = slugs
-        self._clearable = clearable
+        self._counted = counted
         self._parts: list[dict[str, Any]] = []
         self._moves: list[pl.DataFrame] = []
         self.actions: dict[str, Counter[str]] = defaultdict(Counter)
@@ -59,9 +59,7 @@ class ChangeWriter:
             self.actions[scope][action] += count
         actions = compared["action"]
         created = self._count_values("created", compared["after_data"].filter(actions == CREATE), self._slugs)
-        self._count_values(
-            "stored", compared["before_data"].filter(actions.is_in([UPDATE, UNCHANGED])), self._clearable
-        )
+        self._count_values("stored", compared["before_data"].filter(actions.is_in([UPDATE, UNCHANGED])), self._counted)
         changes = compared.with_row_index().filter(pl.col("action") != UNCHANGED)
         if changes.is_empty():
             return

@@ -8,6 +8,7 @@ from pipeline.catalog.archived import keep_archived
 from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
 from pipeline.catalog.records import FIELDS, KEY, Catalog, are_related
+from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
 from pipeline.codes.catalog import MISSING_VALUE, TYPE_CLASH
 from pipeline.context import Context
@@ -56,7 +57,9 @@ class Comparison:
             pl.col("before_data") != pl.col("after_data"), ~pl.col("dropped")
         )
         edits = differences(open_records["before_data"], open_records["patch"], only_stated=True)
-        edits = edits.hstack(open_records.select("position", *KEY, "after_type", "fallback")[edits["index"]])
+        edits = edits.hstack(
+            open_records.select("position", "row", *KEY, "after_type", "fallback", "unread")[edits["index"]]
+        )
         if not self.archived.is_empty():
             edits = keep_archived(edits, self.drafts.select("row", *KEY).join(self.archived, on="row"))
         required = [
@@ -68,6 +71,7 @@ class Comparison:
         may_clear = pl.col("before").is_not_null() & ~is_one_of(edits["after_type"] + " " + edits["slug"], required)
         may_set = pl.col("before").is_null() | ~is_fallback(pl.col("slug"))
         edits = edits.filter(pl.when(pl.col("after") == CLEAR).then(may_clear).otherwise(may_set))
+        edits = keep_unread(edits, self.headers, self.report)
         return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
 
     def _check_types(self, frame: pl.DataFrame) -> pl.DataFrame:

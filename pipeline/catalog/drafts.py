@@ -26,9 +26,10 @@ FLAT, FAMILY, OPTION, MEMBER = "flat", "family", "option", "member"
 
 # A null name or parent says nothing. `patch` is a record's text in which CLEAR clears a value.
 # `fallback` lists, between commas, the slugs (and `name`) to store only where the record has no value.
+# `unread` lists likewise those whose cell was refused.
 DRAFT_SCHEMA = pl.Schema(
     {"row": ROW_NUMBER(), "dropped": pl.Boolean()}
-    | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch", "fallback"), pl.String())
+    | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch", "fallback", "unread"), pl.String())
 )
 # In a family's `fallback`: the draft comes from an option's row, whose type may be a subtype of the family's.
 TYPE_OF_OPTION = f",{TYPE_PATH},"
@@ -145,12 +146,13 @@ def _values(table: Table, columns: dict[Target, Column], name: Column | None, co
             value = pl.when(pl.lit(empty)).then(pl.lit(CLEAR)).otherwise(value)
         fragments[target.prop.slug] = value
     by_slug = {target.prop.slug: column for target, column in columns.items()} | ({NAME: name} if name else {})
-    fallbacks = [
-        pl.when(pl.lit(marked)).then(pl.lit(f",{slug},"))
-        for slug, column in by_slug.items()
-        if (marked := column.has_mark(Mark.FALLBACK)).any()
-    ]
     return table.rows.to_frame("row").with_columns(
         patch=gather(fragments),
-        fallback=pl.concat_str(fallbacks, ignore_nulls=True) if fallbacks else pl.lit(""),
+        fallback=_slugs_where({slug: column.has_mark(Mark.FALLBACK) for slug, column in by_slug.items()}),
+        unread=_slugs_where({slug: column.is_kind(Kind.REFUSED) for slug, column in by_slug.items()}),
     )
+
+
+def _slugs_where(masks: dict[str, pl.Series]) -> pl.Expr:
+    slugs = [pl.when(pl.lit(mask)).then(pl.lit(f",{slug},")) for slug, mask in masks.items() if mask.any()]
+    return pl.concat_str(slugs, ignore_nulls=True) if slugs else pl.lit("")

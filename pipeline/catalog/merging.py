@@ -76,6 +76,7 @@ def _assemble(drafts: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             pl.col("fallback").fill_null(""),
             dropped=pl.col("dropped") == "true",
+            unread=pl.lit(""),
             patch=edited(repeated(NO_VALUES, merged.height), values),
         )
         .select(DRAFT_SCHEMA.names())

@@ -1,8 +1,10 @@
 """The Compare step: constructed rows in, a change set out. It writes nothing to the catalog."""
 
 import tempfile
-from dataclasses import dataclass, field
-from functools import partial
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
@@ -13,18 +15,19 @@ from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.compare import Comparison
 from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, roster
 from pipeline.catalog.duplicates import Duplicates
-from pipeline.catalog.guards import hold_reasons
 from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.records import Catalog
 from pipeline.catalog.references import resolve_references
+from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
 from pipeline.catalog.spool import Spool
-from pipeline.config.schema import PropertyType
+from pipeline.config.schema import NUMERIC_TYPES, PropertyType
 from pipeline.construct.targets import Target, targets
+from pipeline.guards import GUARDS, Bucket, Guard, GuardedLoad, History
 from pipeline.issues import ERROR, Report
 from pipeline.results.issue_list import error_rows
 from pipeline.runner import Runner
-from pipeline.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID
-from pipeline.table import Table, is_one_of
+from pipeline.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
+from pipeline.table import Table, distinct_texts, is_one_of
 from pipeline.threads import map_ahead
 
 COMPARE = "Compare"
@@ -35,15 +38,15 @@ class Planner:
     runner: Runner
     catalog: Catalog
     folder: str
-    config_id: int
-    # The change set of this config's last load, which knows the ids of that file.
-    last_changes: ChangeSet | None = None
+    history: History
     _targets: list[Target] = field(default_factory=list)
     # Each column's header in the user's file. The id's header is under ''.
     _headers: dict[str, str] = field(default_factory=dict)
     _clearable: set[str] = field(default_factory=set)
+    _types: set[str] = field(default_factory=set)
     _rosters: list[pl.DataFrame] = field(default_factory=list)
     _ids: list[pl.Series] = field(default_factory=list)
+    _skipped_subjects: list[pl.DataFrame] = field(default_factory=list)
 
     def plan(self) -> ChangeSet:
         results, constructed = self.runner.results, self.runner.last_step
@@ -52,9 +55,10 @@ class Planner:
         with self.runner.phase(step), tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
             spool = Spool(Path(scratch), self.runner.context.limits)
             self._draft(constructed, spool)
-            writer, issues = self._compare_until_stable(spool)
+            writer, guards, issues = self._compare_until_stable(spool)
             self.runner.record(step, issues)
-            return self._finish(writer)
+            self.runner.require_a_row()
+            return self._finish(writer, guards)
 
     def _draft(self, constructed: int, spool: Spool) -> None:
         context, results = self.runner.context, self.runner.results
@@ -77,32 +81,73 @@ class Planner:
         if context.config.loads_assortments:
             self._rosters.append(roster(table))
         skipped = is_one_of(table.rows, self.runner.skipped)
-        return table.filter(~skipped) if skipped.any() else table
+        if skipped.any():
+            self._skipped_subjects.append(subjects_of(table.filter(skipped), context, self.catalog))
+            table = table.filter(~skipped)
+        self._types.update(distinct_texts(table[TYPE_PATH].text))
+        return table
 
-    def _compare_until_stable(self, spool: Spool) -> tuple[ChangeWriter, pl.DataFrame]:
+    def _compare_until_stable(self, spool: Spool) -> tuple[ChangeWriter, list[Guard], pl.DataFrame]:
         """A row that fails here takes its family's values, its memberships and references to it along."""
         skipped, earlier_errors = self.runner.skipped, Report()
         while True:
             report = Report()
-            writer = self._compare(spool, skipped, report)
+            writer = self._new_writer()
+            load = self._guarded(writer)
+            guards = [guard(load) for guard in GUARDS]
+            for compared, edits in self._compare(spool, skipped, report):
+                writer.add(compared, edits)
+                bucket = Bucket(compared, edits)
+                for guard in guards:
+                    guard.watch(bucket)
             issues = report.frame()
             errors = issues.filter(severity=ERROR)
             is_final = not self._references() and not self._rosters and not spool.has_role(FAMILY, MEMBER)
             if errors.is_empty() or is_final or self.runner.stops_on_row_error:
                 earlier_errors.extend(issues)
-                return writer, earlier_errors.frame().unique(maintain_order=True).sort("row", "code", "column")
+                return writer, guards, earlier_errors.frame().unique(maintain_order=True).sort("row", "code", "column")
             earlier_errors.extend(errors)
             skipped = pl.concat([skipped, errors["row"].unique()])
 
-    def _compare(self, spool: Spool, skipped: pl.Series, report: Report) -> ChangeWriter:
-        context, results = self.runner.context, self.runner.results
+    def _new_writer(self) -> ChangeWriter:
         slugs = {target.prop.slug for target in self._targets}
-        writer = ChangeWriter(results.files, self.folder, self.config_id, slugs, self._clearable)
+        numbers = {target.prop.slug for target in self._targets if target.prop.type in NUMERIC_TYPES}
+        return ChangeWriter(
+            self.runner.results.files, self.folder, self.history.loader_id, slugs, self._clearable | numbers
+        )
+
+    def _guarded(self, writer: ChangeWriter) -> GuardedLoad:
+        context, properties = self.runner.context, defaultdict(list)
+        for target in self._targets:
+            own = (context.vocabulary.labels(path).live(target.prop.slug) for path in sorted(self._types))
+            properties[self._headers.get(target.column, target.prop.slug)] += filter(None, own)
+        missing = pl.Series(dtype=pl.String) if self._missing is None else self._missing["id"]
+        return GuardedLoad(context, self.runner.results, self.catalog, self.history, writer, properties, missing)
+
+    @cached_property
+    def _file_ids(self) -> pl.DataFrame:
+        return pl.concat(self._ids).drop_nulls().unique().to_frame("id")
+
+    @cached_property
+    def _missing(self) -> pl.DataFrame | None:
+        last_ids = self.history.last_ids()
+        return (
+            None if last_ids is None else last_ids.to_frame("id").join(self._file_ids, on="id", how="anti").sort("id")
+        )
+
+    def _compare(
+        self, spool: Spool, skipped: pl.Series, report: Report
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame | None]]:
+        """Each bucket's records and edits."""
+        context, results = self.runner.context, self.runner.results
+        origin = results.steps[-1].origin
+        misread = error_rows(results, 0, origin + 1)
+        subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, spool.subjects(skipped)])
+        skipped_rows = SkippedRows(subjects, misread, context.config, report)
         deletes = False
         if self._rosters:
             rows = pl.concat(self._rosters)
-            origin = results.steps[-1].origin
-            deletes = may_delete(rows, skipped, error_rows(results, origin, origin + 1), self.catalog, report)
+            deletes = may_delete(rows, skipped, misread, self.catalog, report)
         references = self._references()
         in_file = spool.index(skipped) if references else pl.DataFrame()
         archived = archived_named(results, self._targets, context.schema)
@@ -113,21 +158,20 @@ class Planner:
             if references:
                 drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
             settled = Duplicates(context.config, self._headers, report).settle(drafts)
-            writer.add(*Comparison(drafts, archived, context, self._headers, report).run(settled, self.catalog))
+            settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
+            yield Comparison(drafts, archived, context, self._headers, report).run(settled, self.catalog)
         if deletes and not context.config.partial_assortment_update:
             for leaving in absent_members(rows, skipped, self.catalog, context.limits):
-                writer.add(leaving)
-        return writer
+                yield leaving, None
 
-    def _finish(self, writer: ChangeWriter) -> ChangeSet:
-        ids = pl.concat(self._ids).drop_nulls().unique().to_frame("id")
-        last_ids = self.last_changes.side_frame("ids") if self.last_changes else None
-        missing = None if last_ids is None else last_ids.join(ids, on="id", how="anti").sort("id")
+    def _finish(self, writer: ChangeWriter, guards: list[Guard]) -> ChangeSet:
+        facts = [*self.runner.context.values.notation.facts(), *(fact for guard in guards for fact in guard.facts())]
         extras = {
-            "missing": 0 if missing is None else missing.height,
-            "holdReasons": list(hold_reasons(writer, self.catalog, self.runner.context)),
+            "missing": 0 if self._missing is None else self._missing.height,
+            "holds": [asdict(hold) for guard in guards for hold in guard.holds()],
+            "facts": facts,
         }
-        return writer.finish(len(self.runner.skipped), extras, {"ids": ids, "missing": missing})
+        return writer.finish(len(self.runner.skipped), extras, {"ids": self._file_ids, "missing": self._missing})
 
     def _references(self) -> list[Target]:
         return [target for target in self._targets if target.prop.type == PropertyType.REFERENCE]

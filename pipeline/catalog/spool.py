@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.catalog.drafts import DRAFT_SCHEMA
+from pipeline.catalog.drafts import DRAFT_SCHEMA, FAMILY
 from pipeline.limits import Limits
 from pipeline.table import is_one_of
 from pipeline.threads import map_ahead
@@ -42,6 +42,12 @@ class Spool:
         """The narrow columns of every draft."""
         index = pl.concat(self._index)
         return index.filter(~is_one_of(index["row"], skipped))
+
+    def subjects(self, rows: pl.Series) -> pl.DataFrame:
+        """What these rows' drafts are about: `row`, and either `id` or `family`."""
+        drafts = pl.concat(part.filter(is_one_of(part["row"], rows)) for part in self._index)
+        is_family = pl.col("role") == FAMILY
+        return drafts.select("row", id=pl.when(~is_family).then("id"), family=pl.when(is_family).then("id"))
 
     def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
         """Each with the share of the work that came before it."""

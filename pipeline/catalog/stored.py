@@ -48,6 +48,12 @@ def texts_in(fragments: pl.Expr) -> pl.Expr:
     return as_list.str.json_decode(pl.List(pl.String))
 
 
+def as_text(fragments: pl.Expr) -> pl.Expr:
+    """As a person would write the value, with `|` between a list's members."""
+    texts = texts_in(pl.when(fragments.str.contains(r'^["\[]')).then(fragments)).list.join("|")
+    return pl.coalesce(texts, fragments.str.replace(r'^\{"value":(.*),"unit":"(.*)"\}$', "$1 $2"))
+
+
 def number_in(fragments: pl.Expr) -> pl.Expr:
     """Null for what is neither a number nor a measurement."""
     return fragments.str.extract(r'^(?:\{"value":)?(-?[0-9.]+)').cast(pl.Float64)

@@ -60,6 +60,11 @@ DELETES_WITHHELD = IssueKind(
     "No members were deleted",
     "Mend the skipped rows and load the file again.",
 )
+VALUE_KEPT = IssueKind(
+    "value-kept",
+    "A stored value was not cleared",
+    "A skipped row or cell may hold it. Mend that and load the file again.",
+)
 LEFT_ALONE = IssueKind(
     "left-alone",
     "Undo left later work alone",

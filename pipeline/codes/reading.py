@@ -20,12 +20,22 @@ UNCLOSED_QUOTE = _error("unclosed-quote", "Quote never closes", "Close the quote
 EXTRA_CELLS = _error(
     "extra-cells", "More cells than headers", "Put quotes around values that hold the delimiter, or name the column."
 )
+LOST_CELL = _error("lost-cell", "A cell is missing from a row", "Put the missing value or its delimiter back.")
+CUT_OFF = _error(
+    "cut-off", "The file seems cut off", "Fetch or export the file again. If it is whole, end it with a line break."
+)
+OTHER_COLUMNS = _error(
+    "other-columns", "A second header has other columns", "Load the parts one by one, or give them the same columns."
+)
 MISSING_HEADER_ROW = _error("missing-header-row", "Header row not found", "Correct headerRow in the source settings.")
 MISSING_SHEET = _error("missing-sheet", "Sheet not found", "Correct sheet in the source settings.")
 NOT_RECORDS = _error("not-records", "No list of records", "Export one JSON object or XML element for each row.")
 
 ASSUMED_ENCODING = IssueKind(
     "assumed-encoding", "Encoding assumed", "If letters look wrong, set encoding in the source settings."
+)
+DOUBTFUL_ENCODING = IssueKind(
+    "doubtful-encoding", "Encoding guessed", "Check the letters, and set encoding in the source settings."
 )
 ROWS_ABOVE_HEADER = IssueKind(
     "rows-above-header", "Rows above the header", "If the header is another row, set headerRow in the source settings."
@@ -35,7 +45,9 @@ ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER)
 REPEATED_HEADER = IssueKind("repeated-header", "Repeated header", "Give each column a name of its own.")
 UNNAMED_COLUMN = IssueKind("unnamed-column", "Column without a header", "Give the column a name in the header row.")
 SHORT_ROW = IssueKind("short-row", "Fewer cells than headers", "Check that the row's values are in the right columns.")
-TOTAL_ROW = IssueKind("total-row", "Row of totals", "If it is a total, delete it from the file.")
+NO_PRODUCT = IssueKind(
+    "total-row", "Rows that are no product", "If one of them is a product, give it its id and a name of its own."
+)
 TEXT_AFTER_QUOTE = IssueKind(
     "text-after-quote", "Text after a closing quote", "Put quotes around the whole value and double those inside it."
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pipeline.codes.loading import CONSTANT_LIKE_HEADER
 from pipeline.context import Context
 from pipeline.issues import Report
+from pipeline.memory import Topic
 from pipeline.names import nearest, quote
 from pipeline.placement import mapping_source, steering_columns
 from pipeline.schema import TYPE_PATH
@@ -25,12 +26,15 @@ def apply_mappings(table: Table, context: Context, report: Report) -> Table:
     mapped = {}
     for target, source in context.config.federated_mappings.items():
         found = mapping_source(table, context, target)
-        if found is None and target != TYPE_PATH and (header := nearest(source, table.names())):
+        is_doubtful = found is None and target != TYPE_PATH and source != context.memory.recall(Topic.CONSTANT, target)
+        if is_doubtful and (header := nearest(source, table.names())):
             report.add(
                 CONSTANT_LIKE_HEADER,
                 f"Every row's {target} is set to the text {quote(source)}, because no column has that name. "
                 f"Did you mean the column {quote(header)}?",
                 column=header,
+                name=target,
+                value=source,
             )
         column = Column.constant(source, table.height) if found is None else table[found]
         mapped[target] = replace(column, aliases=table[target].aliases if target in table else ())

@@ -9,6 +9,7 @@ from pipeline.limits import MIB, Limits
 from pipeline.read.clean import clean_headers, clean_text
 from pipeline.read.formats import check_format_size, check_size, file_format
 from pipeline.read.reading import Peek, Reading
+from pipeline.read.text import TextFile, choose_encoding, guess_encoding
 
 __all__ = [
     "Peek",
@@ -17,6 +18,7 @@ __all__ = [
     "clean_headers",
     "clean_text",
     "file_format",
+    "has_doubtful_encoding",
     "is_document",
     "peek",
     "read_file",
@@ -58,9 +60,13 @@ def is_document(path: Path, filename: str) -> bool:
         return False
 
 
+def has_doubtful_encoding(path: Path, filename: str) -> bool:
+    """XML declares its own."""
+    return file_format(path, filename) in ("csv", "json") and not guess_encoding(path).is_sure
+
+
 def read_text(path: Path, source: Source, report: Report) -> str:
     """A whole JSON or XML file, decoded as its reader would."""
-    from pipeline.read.text import TextFile, choose_encoding
     from pipeline.read.xml_file import declared_encoding
 
     encoding = choose_encoding(path, source.encoding or declared_encoding(path), report)

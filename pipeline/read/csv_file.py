@@ -3,18 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
 import polars as pl
 
-from pipeline.codes.reading import SHORT_ROW, TEXT_AFTER_QUOTE, UNDECODABLE
+from pipeline.codes.reading import LOST_CELL, SHORT_ROW, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE, UNDECODABLE
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import MIB, Limits
 from pipeline.names import SPACES
-from pipeline.read.clean import clean_value, empty_to_null
+from pipeline.read.clean import TEXT_MARK, clean_value, empty_to_null
 from pipeline.read.csv_records import Records
+from pipeline.read.csv_short_rows import ShortRows
 from pipeline.read.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
 from pipeline.read.header import Head, find_header
 from pipeline.read.reading import Peek, Row
@@ -28,6 +30,7 @@ _SEP_LINE = re.compile(r'("?)sep=([\t -!#-~])\1[,;\t| ]*(?:\r\n?|\n|\Z)', re.IGN
 # The apostrophe that keeps a spreadsheet from running a cell as a formula. Text such as '=1 is written with two.
 _GUARD = re.compile(r"^'('*[=+@-])")
 _CELLS = "cells"  # how many a short row has
+_LOST = "lost"  # whether one of them is missing from before its end
 _QUOTE = "quote"  # a cell, as typed, with text after its closing quote
 
 
@@ -82,6 +85,7 @@ class CsvReading(GridReading):
     def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
         records = self._records(self._delimiter, min(_BLOCK_BYTES, self.limits.chunk_bytes))
         names = [text_column(place) for place in range(width)]
+        short_rows = ShortRows(self._head, width, partial(self._records, self._delimiter, _HEAD_BYTES))
         while records.fill():
             self.progress = self._file.share_read
             if not records.skip_through(header_row):
@@ -90,42 +94,49 @@ class CsvReading(GridReading):
             if not records.text.isascii() and not unicodedata.is_normalized("NFC", records.text.replace('"', "")):
                 cells = cells.str.normalize("NFC")
             if "'" in records.text:
-                cells = cells.str.replace(_GUARD.pattern, "$1")
-            for block in chain(_plain_block(records, names), self._relaxed_blocks(records, width)):
+                cells = cells.str.replace(_GUARD.pattern, "$1").str.replace(TEXT_MARK.pattern, "$1")
+            plain = _plain_block(records, names, short_rows.full_length)
+            for block in chain(plain, self._relaxed_blocks(records, width, short_rows)):
                 yield block.with_columns(cells).with_columns(empty_to_null(pl.col(name)) for name in names)
 
-    def _relaxed_blocks(self, records: Records, width: int) -> Iterator[pl.DataFrame]:
+    def _relaxed_blocks(self, records: Records, width: int, short_rows: ShortRows) -> Iterator[pl.DataFrame]:
         filled = (record for record in records.relaxed() if is_filled(record[1]))
         # Small batches die young, which spares the garbage collector.
         while batch := list(islice(filled, min(5000, self.limits.rows_per_chunk(width)))):
             numbers, rows, typed = zip(*batch, strict=True)
+            faults = list(map(short_rows.judge, batch))
+            lengths = [len(cells) if fault else None for cells, fault in zip(rows, faults, strict=True)]
             yield block_of(numbers, rows, width).with_columns(
-                pl.Series(_CELLS, [len(cells) if len(cells) < width else None for cells in rows], pl.UInt32),
+                pl.Series(_CELLS, lengths, pl.UInt32),
+                pl.Series(_LOST, [fault is LOST_CELL for fault in faults], pl.Boolean),
                 pl.Series(_QUOTE, [records.text_after_quote(text) for text in typed], pl.String),
             )
 
     def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
-        short = block.select(ROW, _CELLS).drop_nulls()
+        short = block.select(ROW, _CELLS, _LOST).drop_nulls()
+        padded, lost = short.filter(~pl.col(_LOST)), short.filter(_LOST)
         rest = f" of the header's {len(table.columns)} cells. The missing ones are read as empty."
-        report.add_rows(SHORT_ROW, short[ROW], "The row has only " + short[_CELLS].cast(pl.String) + rest)
+        report.add_rows(SHORT_ROW, padded[ROW], "The row has only " + padded[_CELLS].cast(pl.String) + rest)
+        shifted = "The row has fewer cells than the others, so its values may stand in the wrong columns."
+        report.add_rows(LOST_CELL, lost[ROW], f"{shifted} {LOST_CELL.advice}")
 
         stray = block.select(ROW, _QUOTE).drop_nulls()
-        swallowed = " The value spans several lines: if its first quote was never closed, it has taken in later rows."
-        spans = (
-            stray[_QUOTE].str.contains(r"[\r\n]").replace_strict({True: swallowed, False: ""}, return_dtype=pl.String)
-        )
-        message = "Text follows a closing quote in " + quoted(stray[_QUOTE]) + "." + spans
-        report.add_rows(TEXT_AFTER_QUOTE, stray[ROW], message + f" {TEXT_AFTER_QUOTE.advice}", value=stray[_QUOTE])
+        for row in stray.filter(pl.col(_QUOTE).str.contains(r"[\r\n]"))[ROW].head(1):
+            swallowed = "A quote opens here and is closed only by one on a later line, so it has taken in later rows."
+            raise StopLoad(UNCLOSED_QUOTE, f"{swallowed} {UNCLOSED_QUOTE.advice}", row=row)
+        message = "Text follows a closing quote in " + quoted(stray[_QUOTE]) + f". {TEXT_AFTER_QUOTE.advice}"
+        report.add_rows(TEXT_AFTER_QUOTE, stray[ROW], message, value=stray[_QUOTE])
 
 
-def _plain_block(records: Records, names: list[str]) -> Iterator[pl.DataFrame]:
+def _plain_block(records: Records, names: list[str], full_length: int) -> Iterator[pl.DataFrame]:
     first = records.row + 1
-    if (frame := records.plain(names)) is not None:
+    if (frame := records.plain(names, full_length)) is not None:
         yield frame.select(
             pl.int_range(first, first + frame.height, dtype=ROW_NUMBER).alias(ROW),
             pl.all(),
             pl.lit(None, pl.String).alias(EXTRA),
             pl.lit(None, pl.UInt32).alias(_CELLS),
+            pl.lit(False).alias(_LOST),
             pl.lit(None, pl.String).alias(_QUOTE),
         )
 

@@ -76,13 +76,14 @@ class Records:
             deque(self.relaxed(until_row=row), maxlen=0)
         return self.row >= row
 
-    def plain(self, names: list[str]) -> pl.DataFrame | None:
-        """The leading records that are blank, or fill `names` exactly and have quotes only around whole cells."""
+    def plain(self, names: list[str], full_length: int) -> pl.DataFrame | None:
+        """The leading records that are blank, or have all their cells, and quotes only around whole ones."""
         text, width = self.text, len(names)
         if text.count("\n") * width > 2 * len(text):  # mostly blank lines, each of which would cost a row of nulls
             return None
         cell = f'(?:[^"{self._escaped}\\r\\n]*|"(?:[^"]|"")*")'
-        record = f"(?:{cell}(?:{self._escaped}{cell}){{{width - 1}}}{self._escaped}{{0,{_PADDING}}})?\\r?\\n"
+        padding = f"{self._escaped}{{{full_length - width},{full_length - width + _PADDING}}}"
+        record = f"(?:{cell}(?:{self._escaped}{cell}){{{width - 1}}}{padding})?\\r?\\n"
         try:
             rest = pl.Series([text]).str.replace(f"\\A(?:{record})*", "").item()
             if len(rest) == len(text):

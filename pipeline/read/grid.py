@@ -22,8 +22,6 @@ from pipeline.table import ROW_NUMBER, Column, Kind, Table
 ROW = "row"
 EXTRA = "extra"
 _SIZE = "size"
-_TOTAL_LABEL = r"(?i)^((sub|grand)[ -]?)?(totals?|totaal|totale|totalt|sum|summa|summe|gesamt|gesamtsumme) ?:?$"
-_WORD = r"\p{L}{4}"  # longer than a currency or a unit
 
 
 def text_column(place: int) -> str:
@@ -91,7 +89,6 @@ class GridReading(Reading):
                 report.add(codes.UNNAMED_COLUMN, message, column=name)
             self.columns = [name for name in names if name not in unseen]
             self._report_extra(block, names[-1], report)
-            _report_totals(block, width, report)
             self._report_rows(block, table, report)
             yield table, report
 
@@ -146,14 +143,3 @@ class GridReading(Reading):
         else:
             message = f"{subject} is empty."
         return StopLoad(codes.NO_DATA, f"{message} {codes.NO_DATA.advice}{doubt}")
-
-
-def _report_totals(block: pl.DataFrame, width: int, report: Report) -> None:
-    """Rows that begin with a word for a total and hold no other word."""
-    cells = [pl.col(text_column(place)) for place in range(width)]
-    label = pl.coalesce(cells)
-    totals = block.filter(label.str.contains(_TOTAL_LABEL))
-    if totals.height:
-        others = pl.concat_str(cells, separator=" ", ignore_nulls=True).str.strip_prefix(label)
-        message = f"The row looks like a total, but is read as data. {codes.TOTAL_ROW.advice}"
-        report.add_rows(codes.TOTAL_ROW, totals.filter(~others.str.contains(_WORD))[ROW], message)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from pipeline.catalog.change_set import ChangeSet
-from pipeline.catalog.stored import texts_in
+from pipeline.catalog.stored import as_text
 from pipeline.export.tables import PLAIN_NUMBER, write_table
 from pipeline.review.values import value_changes
 
@@ -37,9 +37,4 @@ def _lines(records: pl.DataFrame) -> pl.DataFrame:
 
 def _cells(lines: pl.DataFrame) -> pl.DataFrame:
     masks = [pl.col(side).str.contains(PLAIN_NUMBER).alias(f"{side}_is_number") for side in _SIDES]
-    return lines.with_columns(*masks, **{side: _text(pl.col(side)) for side in _SIDES})
-
-
-def _text(fragments: pl.Expr) -> pl.Expr:
-    texts = texts_in(pl.when(fragments.str.contains(r'^["\[]')).then(fragments)).list.join("|")
-    return pl.coalesce(texts, fragments.str.replace(r'^\{"value":(.*),"unit":"(.*)"\}$', "$1 $2"))
+    return lines.with_columns(*masks, **{side: as_text(pl.col(side)) for side in _SIDES})

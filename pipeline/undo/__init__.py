@@ -26,7 +26,7 @@ def plan_undo(runner: Runner, load: ChangeSet, schema_then: Schema, catalog: Cat
             runner.watcher.progress(COMPARE, done / len(load.parts))
             writer.add(*reversal.of(changes, referred_to))
         runner.record(step, report.frame())
-        return writer.finish(0, {"missing": 0, "holdReasons": [], "createdByOthers": 0}, {})
+        return writer.finish(0, {"missing": 0, "createdByOthers": 0}, {})
 
 
 def _referred_to(load: ChangeSet, reversal: Reversal, catalog: Catalog, schema: Schema) -> pl.DataFrame:

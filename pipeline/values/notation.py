@@ -5,7 +5,7 @@ from typing import Any
 
 from pipeline.config.schema import Property
 from pipeline.config.source import Source
-from pipeline.memory import Memory, Topic
+from pipeline.memory import Fact, Memory, Topic
 from pipeline.names import fold
 from pipeline.table import Column
 from pipeline.values.currencies import currency_in_header
@@ -97,6 +97,11 @@ class Notation:
             if used:
                 choices[key] = used
         return choices
+
+    def facts(self) -> list[Fact]:
+        """A file with both marks leaves the next nothing to go by."""
+        marks = self.decimal_marks
+        return [Fact(Topic.DECIMAL_MARK, "", min(marks) if len(marks) == 1 else "")] if marks else []
 
     def _of(self, key: str) -> Evidence:
         return self.columns.get(key) or Evidence()

@@ -167,7 +167,7 @@ class ValueReader:
         parsed = parse_column(column, parser_for)
         if parsed.column is not column and not known and (needs_unit(column) & parsed.faults.is_null()).any():
             message = f"{quote(header)} has numbers without a unit, which are read as {target.symbol}."
-            report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name, value=target.symbol)
+            report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name)
         return parsed
 
     def without_placeholders(self, column: Column) -> Column:

@@ -12,7 +12,7 @@ from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import FeedMappings, require_file, store_feed
-from loader_admin.services.loads.queue import wake_worker
+from loader_admin.services.loads.queue import wake_next, wake_worker
 from loader_admin.services.loads.snapshot import take_snapshot
 
 CHANGED_SINCE_SEEN = "The changes are no longer those that you saw. Review them again."
@@ -67,6 +67,7 @@ def cancel(process: LoaderProcess) -> None:
     process.refresh_from_db()
     if process.status != Status.CANCELLED:
         raise Refused(f"{process} cannot be cancelled: it has {process.get_status_display().lower()}.")
+    wake_next(process)
 
 
 def approve(process: LoaderProcess, user: User | None, *, digest: str = "", foreground: bool = False) -> None:

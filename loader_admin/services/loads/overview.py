@@ -16,13 +16,20 @@ def listed() -> QuerySet[LoaderProcess]:
     return LoaderProcess.objects.select_related("feed", "started_by").defer(*large)
 
 
+def oldest_first(reviews: QuerySet[LoaderProcess]) -> QuerySet[LoaderProcess]:
+    """In the order in which their files came, and are to be approved."""
+    return reviews.order_by("feed_id", "pk")
+
+
 def loader_rows() -> list[tuple[LoaderConfig, LoaderProcess | None, list[int]]]:
     """Each loader with its latest process, and the ids of its loads that wait for review."""
     latest = Subquery(LoaderProcess.objects.filter(config=OuterRef("pk")).values("pk")[:1])
     latest_ids = LoaderConfig.objects.annotate(latest=latest).values("latest")
     last = {process.config_id: process for process in listed().filter(pk__in=latest_ids)}
     waiting = defaultdict(list)
-    for config_id, pk in LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW).values_list("config", "pk"):
+    for config_id, pk in oldest_first(LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW)).values_list(
+        "config", "pk"
+    ):
         waiting[config_id].append(pk)
     return [(loader, last.get(loader.pk), waiting[loader.pk]) for loader in LoaderConfig.objects.only("name")]
 

@@ -8,8 +8,10 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from loader_admin.models import LoaderProcess
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.models.processes import ACTIVE
 from loader_admin.services.locks import lock
 
 logger = logging.getLogger(__name__)
@@ -26,6 +28,24 @@ def in_foreground() -> Iterator[dict[str, Any]]:
     key = uuid4()
     with process_lock(key):
         yield {"foreground": True, "key": key}
+
+
+def ahead_of(process: LoaderProcess) -> LoaderProcess | None:
+    """The load that this one waits for: one loader's files are loaded in the order in which they came."""
+    first = _in_line(process).first()
+    return first if first and first != process and process.feed_id else None
+
+
+def wake_next(process: LoaderProcess) -> None:
+    """After a load has left its loader's line."""
+    first = _in_line(process).first()
+    if first and first != process and first.status == Status.PENDING:
+        wake_worker(first)
+
+
+def _in_line(process: LoaderProcess) -> QuerySet[LoaderProcess]:
+    loads = LoaderProcess.objects.filter(config=process.config_id or 0, status__in=ACTIVE, undoes=None)
+    return loads.defer("snapshot").order_by("feed_id", "pk")
 
 
 def wake_worker(process: LoaderProcess) -> None:

@@ -10,7 +10,7 @@ from django.db.models import F
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.outages import first_line
 from loader_admin.services.loads.attempt import Attempt, Superseded
-from loader_admin.services.loads.queue import process_lock
+from loader_admin.services.loads.queue import ahead_of, process_lock, wake_next
 from loader_admin.services.loads.work import Load, run_undo
 from loader_admin.services.storage import delete_folder
 from pipeline.codes.catalog import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
@@ -23,10 +23,10 @@ RUNNABLE = (Status.PENDING, Status.RUNNING)
 
 
 def run(process_id: int, *, foreground: bool = False, observer: Watcher | None = None) -> None:
-    """Run it until it ends or waits. Does nothing if it is not due, or if someone else is running it."""
+    """Run it until it ends or waits. Does nothing if it is not its turn, or if someone else is running it."""
     due = LoaderProcess.objects.filter(pk=process_id, status__in=RUNNABLE)
     # A loop, because a message that came while the lock was held has been dropped.
-    while process := due.first():
+    while (process := due.first()) and not ahead_of(process):
         with process_lock(process.key) as taken:
             if not taken:
                 return
@@ -37,6 +37,7 @@ def run(process_id: int, *, foreground: bool = False, observer: Watcher | None =
                 process.refresh_from_db()
                 with suppress(Superseded):
                     _run_attempt(Attempt(process, observer), foreground)
+                wake_next(process)
 
 
 def _run_attempt(attempt: Attempt, foreground: bool) -> None:

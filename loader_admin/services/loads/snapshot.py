@@ -5,8 +5,9 @@ from typing import Any
 from django.conf import settings
 
 from loader_admin import models
-from loader_admin.models import LoaderProcess, Status
+from loader_admin.models import LoaderProcess
 from loader_admin.services.adapters import adapter_of
+from loader_admin.services.records import StoredCatalog
 from loader_admin.services.schema import current_schema
 from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
@@ -32,10 +33,5 @@ def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) ->
         last_load=Baseline(**last.baseline) if last else Baseline(),
         adapter=Adapter.parse(snapshot["adapter"]) if snapshot.get("adapter") else None,
         feed_mappings=snapshot.get("columnMappings", {}),
+        catalog=StoredCatalog(),
     )
-
-
-def last_load(config_id: int | None) -> LoaderProcess | None:
-    """A config's latest load that is in the catalog."""
-    loads = LoaderProcess.objects.filter(config_id=config_id or 0, status=Status.COMPLETED, undoes=None)
-    return loads.exclude(undos__status=Status.COMPLETED).order_by("-finished_at").first()

@@ -1,21 +1,24 @@
 """What a claimed process does: read, transform, compare, and then wait for review or commit."""
 
 from dataclasses import asdict, replace
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from loader_admin.models import Status
 from loader_admin.services.loads.attempt import Attempt
-from loader_admin.services.loads.snapshot import context_from, last_load
+from loader_admin.services.loads.earlier import StoredHistory, last_load, memory_of
+from loader_admin.services.loads.snapshot import context_from
 from loader_admin.services.locks import catalog_lock
 from loader_admin.services.preprocessor.calls import Calls
 from loader_admin.services.records import StoredCatalog
 from loader_admin.services.schema import current_schema
-from loader_admin.services.storage import FILES, changes_of, on_disk, results_of
+from loader_admin.services.storage import FILES, on_disk, results_of
 from loader_admin.services.upsert import apply_changes
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.plan import COMPARE, Planner
+from pipeline.guards import Hold, holds_in
 from pipeline.intake import PARSE, Intake
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.results.manifest import StepEntry
@@ -43,19 +46,26 @@ class Load:
         self.attempt.progress(COMPARE, 0)
         with catalog_lock():
             runner = self._under_current_schema(runner)
-            last = last_load(self.process.config_id)
-            folder, config_id = self.attempt.changes_folder, self.process.config_id or 0
-            changes = Planner(runner, StoredCatalog(), folder, config_id, changes_of(last) if last else None).plan()
-            reasons = changes.summary["holdReasons"]
+            changes = Planner(runner, StoredCatalog(), self.attempt.changes_folder, StoredHistory(self.process)).plan()
+            holds = holds_in(changes)
+            reasons = [hold.reason for hold in holds]
             if self.process.approved_at:
                 if changes.digest() != self.process.digest:
                     return self._hold(changes, [STALE, *reasons])
-            elif self.process.dry_run or reasons:
+                if not all(map(self._was_reviewed, holds)):
+                    return self._hold(changes, reasons)
+            elif self.process.dry_run or holds:
                 return self._hold(changes, reasons)
-            return commit(self.attempt, runner, changes)
+            memory = memory_of(self.process.config_id).updated(changes.summary["facts"])
+            return commit(self.attempt, runner, changes, baseline=self.process.baseline | {"facts": memory.facts})
+
+    def _was_reviewed(self, hold: Hold) -> bool:
+        """A load that came in between can give the same changes a new reason to wait."""
+        return any(reason.startswith(hold.finding) for reason in self.process.hold_reasons)
 
     def _runner(self, steps: list[StepEntry]) -> Runner:
         context = context_from(self.process.snapshot, last_load(self.process.config_id))
+        context.values.notation.delimiter = self.process.source.get("delimiter")
         return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
 
     def _read(self) -> Runner:
@@ -105,7 +115,7 @@ def run_undo(attempt: Attempt) -> None:
         commit(attempt, runner, plan_undo(runner, load, then.schema, StoredCatalog(), attempt.changes_folder))
 
 
-def commit(attempt: Attempt, runner: Runner, changes: ChangeSet) -> None:
+def commit(attempt: Attempt, runner: Runner, changes: ChangeSet, **fields: Any) -> None:
     """The records and the status change in one transaction."""
     attempt.progress(UPSERT, 0)
     with transaction.atomic():
@@ -115,7 +125,7 @@ def commit(attempt: Attempt, runner: Runner, changes: ChangeSet) -> None:
         runner.results.keep_rows(step)
         with runner.phase(step):
             apply_changes(changes, attempt.process.pk)
-        attempt.end(Status.COMPLETED, **_outcome(changes))
+        attempt.end(Status.COMPLETED, **_outcome(changes), **fields)
 
 
 def _outcome(changes: ChangeSet) -> dict[str, object]:

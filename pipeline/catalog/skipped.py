@@ -1,0 +1,90 @@
+"""A record may take its values from several rows. Where one is skipped, the others must not clear what it gave."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
+from pipeline.catalog.records import KEY, Catalog
+from pipeline.catalog.stored import CLEAR, list_fragment, texts_in
+from pipeline.codes.catalog import DUPLICATE_ID, VALUE_KEPT
+from pipeline.config.loader import LoaderConfig
+from pipeline.context import Context
+from pipeline.issues import Report, quoted
+from pipeline.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
+from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Table, is_one_of
+
+# The id of a row's own entity, and that of its family.
+SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})
+_EVERY_SLUG = "*"
+
+
+def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFrame:
+    """What some constructed rows are about, as far as they say."""
+    ids = {name: table[name].text if name in table else None for name in (OPTION_ID, FEDERATED_ID, FAMILY_ID)}
+    frame = table.rows.to_frame("row").with_columns(pl.lit(text, pl.String).alias(name) for name, text in ids.items())
+    frame = frame.select("row", id=pl.coalesce(OPTION_ID, FEDERATED_ID), family=FAMILY_ID)
+    if (parents := find_parents(table, context, catalog)) is None:
+        return frame
+    flat = frame.filter(pl.col("family").is_null()).with_columns(family=parents)
+    return pl.concat([frame.drop_nulls("family"), flat])
+
+
+@dataclass
+class SkippedRows:
+    """`subjects` are those of the skipped rows. A `misread` row's cells may be in the wrong columns."""
+
+    subjects: pl.DataFrame
+    misread: pl.Series
+    config: LoaderConfig
+    report: Report
+
+    def without_outranked(self, settled: pl.DataFrame) -> pl.DataFrame:
+        """Where the first or the last of an id's rows counts and is skipped, no other takes its place."""
+        if self.subjects.is_empty() or self.config.duplicates not in ("first", "last") or self.config.loads_assortments:
+            return settled
+        rivals = settled.filter(pl.col("role").is_in([FLAT, OPTION])).join(
+            self.subjects.select("id", skipped="row"), on="id"
+        )
+        is_earlier = pl.col("skipped") < pl.col("row")
+        outranked = rivals.filter(is_earlier == (self.config.duplicates == "first")).sort("row", "skipped")
+        outranked = outranked.unique("row", keep="first", maintain_order=True)
+        message = "The id " + quoted(outranked["id"]) + " is also on row " + outranked["skipped"].cast(pl.String)
+        self.report.add_rows(DUPLICATE_ID, outranked["row"], message + ", which counts (duplicates) and is skipped.")
+        return settled.join(outranked, on=KEY, how="anti", maintain_order="left")
+
+    def with_unread(self, settled: pl.DataFrame, drafts: pl.DataFrame) -> pl.DataFrame:
+        """Each record's `unread` names the slugs of which some row's word is missing."""
+        refused = drafts.select(*KEY, "unread").filter(pl.col("unread") != "")
+        if not refused.is_empty():
+            by_record = refused.group_by(KEY).agg(pl.col("unread").str.join())
+            settled = settled.drop("unread").join(by_record, on=KEY, how="left", maintain_order="left")
+        if self.subjects.is_empty():
+            return settled
+        named = pl.concat([self.subjects["id"], self.subjects["family"]]).drop_nulls()
+        is_nameless = self.subjects["id"].is_null() & self.subjects["family"].is_null()
+        could_be_any = bool(is_nameless.any() or len(self.misread))
+        merges = self.config.duplicates == "merge"
+        has_several_rows = (pl.col("role") == FAMILY) | merges
+        is_named = pl.lit(is_one_of(settled["id"], named)) & ((pl.col("role") != MEMBER) | merges)
+        lacks_a_row = is_named | (has_several_rows & could_be_any)
+        return settled.with_columns(unread=pl.when(lacks_a_row).then(pl.lit(_EVERY_SLUG)).otherwise("unread"))
+
+
+def keep_unread(edits: pl.DataFrame, headers: dict[str, str], report: Report) -> pl.DataFrame:
+    """The edits without what they would take from those slugs: a value stays, and so do a list's members."""
+    unread, before, after = pl.col("unread"), pl.col("before"), pl.col("after")
+    is_unread = (unread == _EVERY_SLUG) | unread.str.contains("," + pl.col("slug") + ",", literal=True)
+    takes_away = before.is_not_null() & ((after == CLEAR) | after.str.starts_with("["))
+    is_affected = edits.select((is_unread & takes_away).fill_null(False)).to_series()
+    if not is_affected.any():
+        return edits
+    members = texts_in(before).list.concat(texts_in(after)).list.unique(maintain_order=True)
+    affected = edits.filter(is_affected)
+    lists = affected.filter(after != CLEAR).filter(texts_in(before).list.set_difference(texts_in(after)).list.len() > 0)
+    kept = pl.concat([affected.filter(after == CLEAR), lists])
+    for (slug,), of_slug in kept.sort("row").partition_by("slug", as_dict=True).items():
+        message = quoted(of_slug["id"]) + " keeps what is stored here, since another of its rows could not be read."
+        report.add_rows(VALUE_KEPT, of_slug["row"], message, column=headers.get(slug, slug), name=slug)
+    joined = lists.with_columns(after=list_fragment(members.list.join(MEMBER_SEPARATOR))).filter(before != after)
+    return pl.concat([edits.join(kept, on=["position", "slug"], how="anti", maintain_order="left"), joined])

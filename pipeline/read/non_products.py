@@ -1,0 +1,157 @@
+"""The rows of a table that are no product: totals, headings, footnotes and the header again."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from pipeline.codes.reading import NO_DATA, NO_PRODUCT, OTHER_COLUMNS
+from pipeline.issues import Report, StopLoad
+from pipeline.names import fold, listing, quote
+from pipeline.read.reading import Reading
+from pipeline.read.totals import BARE_LABEL, TOTAL_LABEL, RunningSums
+from pipeline.table import Table, is_one_of, repeated
+
+_NARROWEST_WITH_HEADINGS = 3
+_ROWS_LISTED = 20
+_LONGER_THAN_A_UNIT = r"\p{L}{4}"
+
+
+@dataclass
+class ProductRows:
+    """A file's chunks without those rows. `ids` and `names` are the headers, folded, that may give a row those."""
+
+    open: Callable[[], Reading]
+    ids: Collection[str]
+    names: Collection[str]
+    stored_ids: Callable[[pl.Series], pl.Series]
+
+    def chunks(self, reading: Reading) -> Iterator[tuple[Table, Report]]:
+        listed: list[str] = []
+        passed_over = kept = 0
+        for table, report in reading.chunks():
+            unwanted = self._totals(table)
+            if reading.used["format"] in ("csv", "spreadsheet"):
+                unwanted |= self._headings(table) | _headers_again(table)
+            if unwanted.any():
+                passed = table.filter(unwanted)
+                passed_over += passed.height
+                listed += _described(passed.slice(0, _ROWS_LISTED - len(listed)))
+                table, report = table.filter(~unwanted), report.without_rows(passed.rows)
+            kept += table.height
+            yield table, report
+        if passed_over:
+            yield Table.from_text([], {}), _warning(listed, passed_over)
+        if not kept:
+            raise StopLoad(NO_DATA, f"The file has no rows of products. {NO_DATA.advice}")
+
+    def _cells(self, table: Table, headers: Collection[str]) -> list[pl.Series]:
+        return [column.text for name, column in table.columns.items() if fold(name) in headers]
+
+    def _labels(self, table: Table) -> pl.Series:
+        """Each row's id or, with none, its first text."""
+        every_cell = [column.text for column in table.columns.values()]
+        ids = _first_filled(self._cells(table, self.ids) or every_cell, table.height)
+        if not ids.has_nulls():
+            return ids
+        texts = [text.set(~text.str.contains(r"\p{L}").fill_null(False), None) for text in every_cell]
+        return _first_filled([ids, *texts], table.height)
+
+    def _totals(self, table: Table) -> pl.Series:
+        labels = self._labels(table)
+        labelled = labels.str.contains(TOTAL_LABEL).fill_null(False)
+        if not labelled.any():
+            return labelled
+        rows, labels = table.filter(labelled), labels.filter(labelled)
+        is_bare = labels.str.contains(BARE_LABEL)
+        may_be_total = is_bare | ~is_one_of(labels, self.stored_ids(labels))
+        is_named = self._are_named(rows, labels, is_bare)
+        totals = [
+            row
+            for row, named in zip(rows.rows.filter(may_be_total), is_named.filter(may_be_total), strict=True)
+            if not named or self._sums.holds_a_sum(row)
+        ]
+        return is_one_of(table.rows, totals)
+
+    def _are_named(self, rows: Table, labels: pl.Series, is_bare: pl.Series) -> pl.Series:
+        """Whether each row has a name beside its label. Before a loader says which column that is, any word will do."""
+        if not self._cells(rows, self.ids):
+            words = [text.str.contains(_LONGER_THAN_A_UNIT) & (text != labels) for text in _texts(rows)]
+            return _any(words, rows.height)
+        is_named = _any([text != labels for text in self._cells(rows, self.names)], rows.height)
+        id_is_name = _any([text == labels for text in self._cells(rows, {*self.ids} & {*self.names})], rows.height)
+        return is_named | (id_is_name & ~is_bare)
+
+    @cached_property
+    def _sums(self) -> RunningSums:
+        tables = (table for table, _ in self.open().chunks())
+        return RunningSums(
+            (table, self._labels(table).str.contains(TOTAL_LABEL).fill_null(False), _has_one_cell(table))
+            for table in tables
+        )
+
+    def _headings(self, table: Table) -> pl.Series:
+        alone = _has_one_cell(table)
+        if not alone.any():
+            return alone
+        ids = _first_filled(self._cells(table, self.ids), table.height)
+        is_entity = is_one_of(ids, self.stored_ids(ids.filter(alone).drop_nulls()))
+        # A row with another delimiter than the rest is a product to mend.
+        cell, gaps = _first_filled(_texts(table), table.height), len(table.columns) - 1
+        is_unsplit = [
+            (cell.str.count_matches(mark, literal=True) == gaps) & ~cell.str.contains(f"{mark} ", literal=True)
+            for mark in ",;\t|"
+        ]
+        return alone & ~is_entity & ~_any(is_unsplit, table.height)
+
+
+def _has_one_cell(table: Table) -> pl.Series:
+    texts = _texts(table)
+    if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 1:
+        return is_one_of(table.rows, [])
+    return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts) == 1).to_series()
+
+
+def _headers_again(table: Table) -> pl.Series:
+    """Raises `StopLoad` where they stand in another order, since the rows below would fill the wrong columns."""
+    headers, width = list(table.columns), len(table.columns)
+    first_cells = _texts(table)[0].str.to_lowercase()
+    candidates = table.filter(is_one_of(first_cells, [header.lower() for header in headers]))
+    repeats = []
+    for row, *cells in zip(candidates.rows, *_texts(candidates), strict=True):
+        filled = [(fold(cell), fold(header)) for cell, header in zip(cells, headers, strict=True) if cell]
+        named = {cell for cell, _ in filled} & set(map(fold, headers))
+        if len(named) < min(2, width) or 3 * len(named) < 2 * len(filled):
+            continue
+        if any(cell != header and not header.startswith(f"{cell}(") for cell, header in filled):
+            message = f"The row is a header, with other columns than the first. {OTHER_COLUMNS.advice}"
+            raise StopLoad(OTHER_COLUMNS, message, row=row)
+        repeats.append(row)
+    return is_one_of(table.rows, repeats)
+
+
+def _described(rows: Table) -> list[str]:
+    first_cells = _first_filled(_texts(rows), rows.height)
+    return [f"{row} ({quote(text or '')})" for row, text in zip(rows.rows, first_cells, strict=True)]
+
+
+def _warning(listed: list[str], count: int) -> Report:
+    rows = listing([*listed, *[f"{count - len(listed):,} more"] * (count > len(listed))], most=_ROWS_LISTED + 1)
+    subject = f"Row {rows} is" if count == 1 else f"Rows {rows} are"
+    report = Report()
+    report.add(NO_PRODUCT, f"{subject} passed over as a total, a heading, a footnote or the header again.")
+    return report
+
+
+def _texts(table: Table) -> list[pl.Series]:
+    return [column.text for column in table.columns.values()]
+
+
+def _first_filled(texts: list[pl.Series], height: int) -> pl.Series:
+    return pl.select(pl.coalesce(map(pl.lit, [*texts, repeated(None, height)]))).to_series()
+
+
+def _any(masks: list[pl.Series], height: int) -> pl.Series:
+    none = pl.repeat(False, height, eager=True)
+    return pl.select(pl.any_horizontal(map(pl.lit, [none, *masks]))).to_series().fill_null(False)
