@@ -19,6 +19,7 @@ urlpatterns = [
     path("catalog/", include("loader_admin.views.catalog")),
     path("catalog/", include("loader_admin.views.projects")),
     path("loaders/", include("loader_admin.views.configs")),
+    path("loaders/", include("loader_admin.views.memory")),
     path("adapters/", include("loader_admin.views.adapters")),
     path("adapters/", include("loader_admin.views.inbox")),
     path("types/", include("loader_admin.views.types")),

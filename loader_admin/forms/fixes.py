@@ -21,16 +21,22 @@ def field_name(key: str) -> str:
 class FixForm(forms.Form):
     """Fields are named after their questions, so an answer never lands on another when the list has changed."""
 
-    def __init__(self, fix: Fix, number: int, sent: QueryDict | None = None) -> None:
-        super().__init__(sent, auto_id=f"fix-{number}-%s")
-        self.fix, self.number, self.key = fix, number, field_name(fix.key)
+    def __init__(self, fix: Fix, place: str, url: str, sent: QueryDict | None = None) -> None:
+        """`place` tells it from the page's other forms."""
+        super().__init__(sent, auto_id=f"fix-{place}-%s")
+        self.fix, self.place, self.url, self.key = fix, place, url, field_name(fix.key)
         for question in fix.questions:
-            name = field_name(question.key)
+            name, is_text_only = field_name(question.key), list(question.choices) == [TYPED]
             self.fields[name] = forms.ChoiceField(
-                label=question.label, choices=list(question.choices.items()), initial=question.proposal, required=False
+                label=question.label,
+                choices=list(question.choices.items()),
+                initial=question.proposal,
+                required=False,
+                widget=forms.HiddenInput if is_text_only else None,
             )
             if TYPED in question.choices:
-                self.fields[f"{name}-text"] = forms.CharField(label=f"Read {question.label} as", required=False)
+                label = question.label if is_text_only else f"Read {question.label} as"
+                self.fields[f"{name}-text"] = forms.CharField(label=label, initial=question.text, required=False)
 
     def rows(self) -> list[dict[str, Any]]:
         names = {field_name(question.key): question for question in self.fix.questions}
@@ -58,5 +64,7 @@ class FixForm(forms.Form):
         except Invalid as invalid:
             for problem in invalid.problems:
                 name = names.get(str(problem.path[0])) if problem.path else None
+                if name and self[name].is_hidden:
+                    name = f"{name}-text"
                 self.add_error(name, problem.message if name else str(problem))
         return None

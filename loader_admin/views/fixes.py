@@ -1,6 +1,7 @@
-"""The fixes beside a load's problems. Finding them may read the whole file, so a page asks once it has opened."""
+"""The fixes beside a load's problems and holds. A problem's may read the whole file, so a page asks for those later."""
 
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -15,8 +16,17 @@ from loader_admin.access import Role, has_role, refusal, requires
 from loader_admin.forms.fixes import FixForm, field_name
 from loader_admin.models import LoaderProcess
 from loader_admin.services.errors import Refused
+from loader_admin.services.fixes.base import Fix, Load
 from loader_admin.services.fixes.checking import check_again, fixes_for, has_new_rules, mendable
+from loader_admin.services.fixes.holds import answer_to
+from loader_admin.services.loads.earlier import newer_file
+from loader_admin.services.storage import changes_of
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.guards import holds_in
+from pipeline.guards.order import NewerFileGuard
 from pipeline.results.issue_list import issue_groups
+
+Listed = TypeVar("Listed")
 
 
 @requires(Role.OPERATOR)
@@ -38,7 +48,7 @@ def fixes(request: HttpRequest, pk: int) -> HttpResponse:
             causes.append(
                 {
                     "number": number,
-                    "forms": [FixForm(fix, number) for fix in new],
+                    "forms": [FixForm(fix, str(number), reverse("process-fix", args=[pk, number])) for fix in new],
                     "is_shared": len(new) < len(allowed),
                     "for_admins": [fix.title for fix in offered if fix not in allowed],
                 }
@@ -46,22 +56,61 @@ def fixes(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "fixes/all.html", {"process": process, "causes": causes, "is_outdated": has_new_rules(load)})
 
 
+def holds_shown(process: LoaderProcess, changes: ChangeSet, user: User) -> list[dict[str, Any]]:
+    """What `review/held.html` draws: each hold with the form of its answer, or the `plain` reason that is no hold's."""
+    holds, load = holds_in(changes), mendable(process, user)
+    known = {hold.reason for hold in holds}
+    shown: list[dict[str, Any]] = [{"plain": reason} for reason in process.hold_reasons if reason not in known]
+    if (newer := newer_file(process)) and (late := NewerFileGuard.against(newer)) not in holds:
+        shown.append({"hold": late})
+    for number, hold in enumerate(holds, start=1):
+        fix = answer_to(load, hold) if load and has_role(user, Role.OPERATOR) else None
+        if fix and has_role(user, fix.role):
+            url = reverse("process-answer", args=[process.pk, number])
+            shown.append({"hold": hold, "form": FixForm(fix, f"hold-{number}", url)})
+        else:
+            shown.append({"hold": hold, "for_admins": fix and fix.title})
+    return shown
+
+
 @requires(write=Role.OPERATOR)
 @require_POST
 def save(request: HttpRequest, pk: int, number: int = 0) -> HttpResponse:
+    """A fix of the cause with that number. Without one, the file is only checked again."""
+
+    def offered(load: Load) -> list[Fix]:
+        return fixes_for(load, _numbered(issue_groups(load.results), number)) if number else []
+
+    return _save(request, pk, str(number), offered)
+
+
+@requires(write=Role.OPERATOR)
+@require_POST
+def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    def offered(load: Load) -> list[Fix]:
+        changes = changes_of(load.process)
+        fix = answer_to(load, _numbered(holds_in(changes) if changes else [], number))
+        return [fix] if fix else []
+
+    return _save(request, pk, f"hold-{number}", offered)
+
+
+def _numbered(listed: list[Listed], number: int) -> Listed:
+    if not 1 <= number <= len(listed):
+        raise Http404
+    return listed[number - 1]
+
+
+def _save(request: HttpRequest, pk: int, place: str, offered: Callable[[Load], list[Fix]]) -> HttpResponse:
     """A fix that is not on offer any more has been saved already, as by the first click of two."""
     load = mendable(get_object_or_404(LoaderProcess, pk=pk), cast(User, request.user))
     if load is None:
         messages.error(request, "This load cannot be checked again: it is running, or its loader or file is gone.")
         return _go_to(request, reverse("process-detail", args=[pk]))
-    groups = issue_groups(load.results)
-    if number > len(groups):
-        raise Http404
-    offered = fixes_for(load, groups[number - 1]) if number else []
-    if fix := next((fix for fix in offered if field_name(fix.key) == request.POST.get("fix")), None):
+    if fix := next((fix for fix in offered(load) if field_name(fix.key) == request.POST.get("fix")), None):
         if not has_role(request.user, fix.role):
             raise PermissionDenied(refusal(fix.role))
-        form = FixForm(fix, number, request.POST)
+        form = FixForm(fix, place, request.path, request.POST)
         check = form.save(load)
         if check is None:
             return render(request, "fixes/form.html", {"process": load.process, "form": form}, status=400)
@@ -71,7 +120,8 @@ def save(request: HttpRequest, pk: int, number: int = 0) -> HttpResponse:
         except Refused as refused:
             messages.error(request, str(refused))
             return _go_to(request, reverse("process-detail", args=[pk]))
-    return _go_to(request, f"{reverse('process-review', args=[check.pk])}?show=problems")
+    shown = {"show": "problems"} if place.isdigit() else {}
+    return _go_to(request, reverse("process-review", args=[check.pk], query=shown))
 
 
 def _go_to(request: HttpRequest, address: str) -> HttpResponse:
@@ -81,5 +131,6 @@ def _go_to(request: HttpRequest, address: str) -> HttpResponse:
 urlpatterns = [
     path("<int:pk>/fixes/", fixes, name="process-fixes"),
     path("<int:pk>/fixes/<int:number>/", save, name="process-fix"),
+    path("<int:pk>/holds/<int:number>/", answer, name="process-answer"),
     path("<int:pk>/check/", save, name="process-check"),
 ]

@@ -19,6 +19,7 @@ from loader_admin.services.loads import actions
 from loader_admin.services.review import Review
 from loader_admin.services.storage import changes_of
 from loader_admin.views.downloads import download
+from loader_admin.views.fixes import holds_shown
 from loader_admin.views.processes import problems_of, undo_state
 from pipeline.catalog.change_set import ChangeList
 from pipeline.catalog.change_writer import MOVES_KEPT
@@ -51,6 +52,8 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         "slug": slug,
         "prop": review.properties.get(slug),
     }
+    if process.status == Status.AWAITING_REVIEW:
+        context["holds"] = holds_shown(process, changes, cast(User, request.user))
     listing = _listing(process, review, show, slug, request.GET.get("page"))
     return render(request, "review/review.html", context | undo_state(process) | listing)
 

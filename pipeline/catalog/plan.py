@@ -20,7 +20,7 @@ from pipeline.catalog.records import Catalog
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
 from pipeline.catalog.spool import Spool
-from pipeline.config.schema import NUMERIC_TYPES, PropertyType
+from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
 from pipeline.construct.targets import Target, targets
 from pipeline.guards import GUARDS, Bucket, Guard, GuardedLoad, History
 from pipeline.issues import ERROR, Report
@@ -117,7 +117,8 @@ class Planner:
         )
 
     def _guarded(self, writer: ChangeWriter) -> GuardedLoad:
-        context, properties = self.runner.context, defaultdict(list)
+        context = self.runner.context
+        properties: dict[str, list[Property]] = defaultdict(list)
         for target in self._targets:
             own = (context.vocabulary.labels(path).live(target.prop.slug) for path in sorted(self._types))
             properties[self._headers.get(target.column, target.prop.slug)] += filter(None, own)

@@ -97,9 +97,8 @@ class RenameGuard(Guard):
     def watch(self, bucket: Bucket) -> None:
         if "name" not in bucket.records:  # members that leave
             return
-        self._touched += (
-            bucket.records["action"].is_in([UPDATE, UNCHANGED]) & bucket.records["name"].is_not_null()
-        ).sum()
+        is_named = bucket.records["action"].is_in([UPDATE, UNCHANGED]) & bucket.records["name"].is_not_null()
+        self._touched += int(is_named.sum())
         pairs = bucket.renamed.select("before_name", "after_name").iter_rows()
         are_replaced = pl.Series([_replaces_most_words(*pair) for pair in pairs], dtype=pl.Boolean)
         self.found.add_names("", bucket.renamed.filter(are_replaced))

@@ -9,12 +9,14 @@ from pipeline.codes.catalog import UNKNOWN_REFERENCE
 from pipeline.codes.loading import (
     ARCHIVED_COLUMN,
     COMPETING_COLUMNS,
+    CONSTANT_LIKE_HEADER,
     NOT_IN_TYPE,
     REFUSED_CELL,
     UNKNOWN_COLUMN,
     UNKNOWN_OPTION,
 )
-from pipeline.codes.reading import ROUTINE_NOTICES
+from pipeline.codes.reading import DOUBTFUL_ENCODING, ROUTINE_NOTICES
+from pipeline.codes.values import UNIT_ASSUMED
 from pipeline.issues import ERROR
 from pipeline.results.issue_list import IssueGroup, issue_groups
 from pipeline.results.reader import Results
@@ -22,6 +24,7 @@ from pipeline.results.reader import Results
 SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
 _VALUE_LEFT_OUT = (UNKNOWN_OPTION, UNKNOWN_REFERENCE, REFUSED_CELL)
+_SHOWN_AS_HOLDS = (UNIT_ASSUMED, DOUBTFUL_ENCODING, CONSTANT_LIKE_HEADER)
 _COLUMN_LEFT_OUT = (UNKNOWN_COLUMN, ARCHIVED_COLUMN, COMPETING_COLUMNS, NOT_IN_TYPE)
 
 
@@ -36,7 +39,7 @@ class Figures:
 
     @property
     def groups_to_mend(self) -> list[IssueGroup]:
-        return [group for group in self.groups if group.kind not in ROUTINE_NOTICES]
+        return [group for group in self.groups if group.kind not in (*ROUTINE_NOTICES, *_SHOWN_AS_HOLDS)]
 
     @property
     def cleared(self) -> int:

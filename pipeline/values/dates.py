@@ -74,7 +74,7 @@ def written_date(text: str) -> WrittenDate | None:
 def counted_from_1904(text: pl.Series) -> pl.Series:
     """The dates that a 1904 workbook's day counts stand for, and null for other texts."""
     days = text.str.extract(f"^{_EXCEL_DAYS.pattern}$").cast(pl.Int32, strict=False) + _DAYS_UNTIL_1904
-    return pl.select(pl.lit(_EXCEL_EPOCH) + pl.duration(days=days)).to_series().cast(pl.String)
+    return pl.select(pl.lit(_EXCEL_EPOCH) + pl.duration(days=pl.lit(days))).to_series().cast(pl.String)
 
 
 def _day(year: str, month: str, day: str) -> date | None:

@@ -26,6 +26,6 @@
   status: AWAITING_REVIEW
 - name: a held load can be approved
   config: *guarded
-  before: ["sku,name,price\nA,a,1\n", "sku,price\nA,9\n"]
+  before: ["sku,name,price\nA,a,1\n", {csv: "sku,price\nA,9\n", held: []}]
   approve: 2
   entities: {A: {price: 9}}

@@ -46,7 +46,7 @@
     B: {name: LED Lamp XL 40W}
 - name: units in their usual spellings
   adapter: {}
-  csv: "sku;name;width;volume\nA;a;37 INCH;0,75 l\nB;b;3/4 in;1,5 Liter\nC;c;26\";33cl\nD;d;12.5;\nE;e;123.4 in;\n"
+  csv: "sku;name;width;volume\nA;a;37 INCH;0,75 l\nB;b;3/4 in;1,5 Liter\nC;c;26\";33cl\nD;d;12.5mm;\nE;e;123.4 in;\n"
   entities:
     A: {width: {value: 940}, volume: {value: 750, unit: ml}}
     B: {width: {value: 19.1}, volume: {value: 1500}}

@@ -20,11 +20,12 @@
   csv: "sku;name\nA;Jar\n"
   entities:
     A: {price: 1.25, active: true, launch: "2026-03-04", width: {value: 400}, region: eu, materials: [oak, steel], ean: "007"}
-- name: a constant that resembles a header warns
+- name: a constant that resembles a header is held
   config: {federatedMappings: {brand: Manufacturor}}
   csv: "sku,name,Manufacturer\nA,Jar,Kiln\n"
   issues: [{severity: warning, row: null, mentions: [Manufacturor, Manufacturer]}]
-  entities: {A: {brand: Manufacturor}}
+  held: [Manufacturor, Manufacturer]
+  entities: {}
 - name: the sources of mappings share one warning
   config: {federatedMappings: {name: Title, price: Net, brand: Maker}}
   csv: "sku,Title,Net,Maker\nA,Jar,4,Kiln\n"
@@ -40,10 +41,10 @@
   csv: "sku,name,cost\nA,Jar,4\n"
   fails: TRANSFORMING_DATA
   issues: [{severity: error, row: null, mentions: [cost]}]
-- name: labels match in any case, slugs exactly, and a near miss names its property
+- name: labels and slugs match in any case, and a near miss names its property
   csv: "sku,name,UNITS IN STOCK,barcode,LAUNCH,Colour\nA,Jar,3,007,2026-03-30,Red\n"
-  issues: [{row: null, mentions: [LAUNCH, Launch Date]}, {row: null, mentions: [Colour, Color]}]
-  entities: {A: {stock: 3, ean: "007", launch: null, color: null}}
+  issues: [{row: null, mentions: [Colour, Color]}]
+  entities: {A: {stock: 3, ean: "007", launch: "2026-03-30", color: null}}
 - name: the slug column wins on either side of the label column, even when empty
   csv: "sku,name,Units in Stock,stock,ean,Barcode\nA,Jar,1,2,,4\n"
   issues: [{severity: warning, mentions: [Units in Stock]}, {severity: warning, mentions: [Barcode]}]
@@ -99,7 +100,7 @@
       - {toProperty: width, default: "{n} + ' cm'"}
       - {toProperty: weight, default: "{n} / 2"}
       - {toProperty: brand, default: "{n} * 1e21"}
-      - {toProperty: origin, default: "[{m}, {n}]"}
+      - {toProperty: origin, default: "[{m}, {n}].join(', ')"}
       - {toProperty: segment, default: "{n} === '9'"}
       - {toProperty: stock, default: 0}
   csv: "sku;name;n;m\nA;Jar;9;steel\n"
@@ -145,9 +146,9 @@
   issues: [{severity: warning, row: 3, column: Color, mentions: [Vert]}]
   entities: {A: {color: red}, B: {color: null}}
 - name: constants may be numbers and booleans, and are never code
-  config: {federatedMappings: {stock: 5, active: false, brand: "{name}", origin: ""}}
+  config: {federatedMappings: {stock: 5, active: false, brand: "{name} + 1 + 1", origin: ""}}
   csv: "sku,name,origin\nA,Jar,Peru\n"
-  entities: {A: {stock: 5, active: false, brand: "{name}", origin: null}}
+  entities: {A: {stock: 5, active: false, brand: "{name} + 1 + 1", origin: null}}
 - name: a mapping to a label beats the file's column of that label
   config: {federatedMappings: {Barcode: gtin}}
   csv: "sku,name,BARCODE,gtin\nA,Jar,1,2\n"

@@ -2,9 +2,8 @@
 - name: ids are text, compared exactly
   config: {idPrefix: "k:"}
   before: ["sku,name\n1e5,a\n100000,b\nab,c\n"]
-  csv: "sku,name\n1E5,d\n\" 100000 \",b\nAB,e\nk:ab,f\n4.00638E+12,g\n"
-  counts: {created: 4, updated: 0, unchanged: 1}
-  issues: [{severity: warning, row: 6, mentions: [spreadsheet]}]
+  csv: "sku,name\n1e5,a\nab,c\n1E5,d\n\" 100000 \",b\nAB,e\nk:ab,f\n"
+  counts: {created: 3, updated: 0, unchanged: 3}
   some: {"k:1e5": {name: a}, "k:1E5": {name: d}, "k:k:ab": {name: f}}
 - name: another spelling of every value changes nothing
   before: ["sku,name,price,active,launch,width,color,materials\nA,Café,1250.5,true,2026-03-30,400 mm,navy,oak|steel\n"]

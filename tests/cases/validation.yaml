@@ -94,12 +94,13 @@
 - name: every row is skipped
   config: {onRowError: skip}
   csv: "sku,name,price\n,Jar,4\nB,Mug,ask\nC,,5\n"
-  counts: {created: 0, skipped: 3}
+  fails: VALIDATING_DATA
+  issues: [{severity: error, row: 2}, {severity: error, row: 3}, {severity: error, row: 4}]
   entities: {}
 - name: every row is skipped before the six steps
   config: {onRowError: skip, conditionalColumns: [{toProperty: brand, default: "{name}.trim()"}]}
   csv: "sku,name\n,Jar\n,Mug\n"
-  counts: {created: 0, skipped: 2}
+  fails: VALIDATING_DATA
   entities: {}
 - name: skipCell still skips a row with another fault
   config: {onRowError: skipCell, conditionalColumns: [{toProperty: stock, default: "{packs} * 6"}]}

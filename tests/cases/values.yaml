@@ -5,14 +5,13 @@
     {A: {price: 1234.56}, B: {price: 1250}, C: {price: -3}, D: {price: 29.99}, E: {price: 12}, F: {price: 0}, G: {price: 0.5}, H: {price: 7}}
 - name: words and ranges are not numbers
   config: {onRowError: skip}
-  csv: "sku;name;price\nA;a;NaN\nB;b;Infinity\nC;c;TRUE\nD;d;10-12\nE;e;12 pcs\nF;f;1e999\nG;g;1.2.3\nH;h;-\nI;i;0x10\n"
-  counts: {created: 0, skipped: 9}
-- name: a point is in doubt beside another column's decimal commas
+  csv: "sku;name;price\nA;a;NaN\nB;b;Infinity\nC;c;TRUE\nD;d;10-12\nE;e;12 pcs\nF;f;1e999\nG;g;1.2.3\nH;h;-\nI;i;0x10\nJ;j;12 PCS\nK;k;1\n"
+  counts: {created: 1, skipped: 10}
+- name: a point is a grouping mark beside another column's decimal commas
   csv: "sku;name;price;weight\nA;a;1.250;2 kg\nB;b;3;0,5 kg\n"
-  fails: TRANSFORMING_DATA
-  issues: [{severity: error, row: 2, mentions: [decimalSeparator]}]
+  entities: {A: {price: 1250}, B: {price: 3}}
 - name: a column that is not stored says nothing about the decimal mark
-  csv: "sku;name;price;shelf;brand\nA;a;1.250;0,5;0,5\n"
+  csv: "sku|name|price|shelf|brand\nA|a|1.250|0,5|0,5\n"
   entities: {A: {price: 1.25}}
 - name: evidence for both notations leaves only the doubtful cells in error
   config: {onRowError: skip}
@@ -45,10 +44,9 @@
     B: {width: {value: 3134}, weight: {value: 1.2345678}, volume: {value: 750}}
     C: {width: {value: 19.1}}
     D: {width: {value: 660}}
-- name: a bare number takes the setting's unit, else the header's, else the property's
+- name: a bare number takes the setting's unit, else the header's, else its column's
   config: {federatedMappings: {weight: Weight (g), width: Width (cm)}, source: {units: {Width (cm): m}}}
-  csv: "sku,name,Weight (g),Width (cm),volume\nA,a,500,2,330\nB,b,2 kg,2 cm,1 l\n"
-  issues: [{severity: warning, row: null, mentions: [volume, ml]}]
+  csv: "sku,name,Weight (g),Width (cm),volume\nA,a,500,2,0.33\nB,b,2 kg,2 cm,1 l\n"
   entities: {A: {weight: {value: 0.5}, width: {value: 2000}, volume: {value: 330}}, B: {weight: {value: 2}, width: {value: 20}}}
 - name: precision rounds half up, and lists split
   setup:
@@ -83,6 +81,7 @@
   issueCount: 0
   entities: {n/a: {name: N/A, brand: n/a, price: null, active: null, color: null, materials: null}}
 - name: typed spreadsheet cells go into text and booleans
+  config: {source: {units: {width: mm}}}
   xlsx: [[sku, name, ean, brand, active, launch, width], [1, 2.5, 4006381333931, true, 1, 46111, 12]]
   entities: {"1": {name: "2.5", ean: "4006381333931", active: true, launch: "2026-03-30", width: {value: 12}}}
 - name: each row is rounded to its own type's precision

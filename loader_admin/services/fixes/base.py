@@ -12,7 +12,9 @@ from loader_admin.services import adapters, configs
 from loader_admin.services.inbox import findings_in
 from loader_admin.services.live import rules_for
 from loader_admin.services.storage import results_of
-from loader_admin.services.supplier_rules import with_adapter
+from loader_admin.services.supplier_rules import change_adapter, change_config, with_adapter
+from pipeline.config.loader import LoaderConfig
+from pipeline.config.source import Source
 from pipeline.context import Context
 from pipeline.inbox.items import Item
 from pipeline.results.reader import Results
@@ -25,9 +27,10 @@ TYPED = "typed"
 class Question:
     key: str
     label: str
-    choices: dict[str, str]  # "" leaves it open
+    choices: dict[str, str]  # "" leaves it open. With TYPED alone, it is only a text box.
     proposal: str = ""
     note: str = ""
+    text: str = ""  # proposed with TYPED
 
 
 @dataclass(frozen=True)
@@ -93,3 +96,19 @@ class Load:
     def adapter_role(self) -> Role:
         """Without an adapter, a rule changes the loader itself."""
         return Role.OPERATOR if self.rules.adapter else Role.ADMIN
+
+    def source_role(self, setting: str) -> Role:
+        """A source setting is changed where it stands, and the loader's wins over its adapter's."""
+        return Role.ADMIN if getattr(self.rules.config.source, setting) else self.adapter_role
+
+    def save_settings(self, **settings: object) -> None:
+        config = self.read_rules().config
+        change_config(self.config, LoaderConfig.parse(config.model_copy(update=settings).dump()), self.user)
+
+    def save_source(self, settings: Source) -> None:
+        rules = with_adapter(self.read_rules())
+        if any(getattr(rules.config.source, setting) for setting in settings.model_fields_set):
+            self.save_settings(source=settings.over(rules.config.source))
+        else:
+            changed = rules.rules.model_copy(update={"source": settings.over(rules.rules.source)})
+            change_adapter(self.config, rules.rules, changed, self.user)

@@ -1,22 +1,17 @@
-"""The fixes that are one setting: for repeated ids, rows with errors, bare numbers and a changed notation."""
+"""The fixes that are one setting: for repeated ids, rows with errors, mixed currencies and a changed notation."""
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TypeVar
 
 from loader_admin.access import Role
 from loader_admin.services.fixes.base import Answers, Fix, Load, Question
-from loader_admin.services.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.codes.catalog import DUPLICATE_ID
-from pipeline.codes.loading import UNREADABLE_VALUE
-from pipeline.codes.values import UNIT_ASSUMED
-from pipeline.config.adapter import Adapter
-from pipeline.config.loader import LoaderConfig
+from pipeline.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
 from pipeline.config.source import Source
 from pipeline.inbox.items import SETTLED_KINDS
-from pipeline.names import fold, quote
 from pipeline.results.issue_list import IssueGroup
-from pipeline.values.units import UNITS, symbols_of
+from pipeline.values.currencies import are_one_currency, clearest
+from pipeline.values.money import CurrencyRule
 
 _REPEATS = {"first": "Use the first row", "last": "Use the last row", "merge": "Merge the rows"}
 # How an issue names the setting, what else each of its values could be, and what it is about.
@@ -32,7 +27,6 @@ _NOTATIONS = {
         "dates",
     ),
 }
-Sourced = TypeVar("Sourced", Adapter, LoaderConfig)
 
 
 def repeat_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
@@ -44,7 +38,7 @@ def repeat_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             title="Choose what to do with repeated ids",
             effect="It holds for every later file. Merging only joins lists and fills empty cells.",
             role=Role.ADMIN,
-            save=lambda answers: _set(load, duplicates=answers["repeats"].choice),
+            save=lambda answers: load.save_settings(duplicates=answers["repeats"].choice),
             questions=[Question(key="repeats", label="Where an id is on several rows", choices=choices)],
         )
 
@@ -57,7 +51,7 @@ def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             title="Skip these rows",
             effect="From now on this loader leaves out every row with an error, and loads the rest.",
             role=Role.ADMIN,
-            save=lambda _: _set(load, on_row_error="skip"),
+            save=lambda _: load.save_settings(on_row_error="skip"),
         )
     if group.kind == UNREADABLE_VALUE and setting != "skipCell":
         yield Fix(
@@ -65,12 +59,8 @@ def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             title="Skip only these cells",
             effect="From now on it leaves out an unreadable value, and skips a row only for another error.",
             role=Role.ADMIN,
-            save=lambda _: _set(load, on_row_error="skipCell"),
+            save=lambda _: load.save_settings(on_row_error="skipCell"),
         )
-
-
-def _set(load: Load, **settings: str) -> None:
-    change_config(load.config, load.read_rules().config.model_copy(update=settings), load.user)
 
 
 def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
@@ -82,50 +72,37 @@ def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             yield Fix(
                 key=f"other-{field}",
                 title=f"Read all {things} with {words}",
-                effect=f"If the whole file is written so, other {things} in it have been misread without a warning.",
-                role=Role.ADMIN if getattr(load.rules.config.source, field) else load.adapter_role,
-                save=partial(_save_notation, load, {field: value}),
+                effect=f"It holds for all the {things} in this supplier’s files.",
+                role=load.source_role(field),
+                save=partial(_save_notation, load, Source.parse({field: value})),
             )
 
 
-def _save_notation(load: Load, setting: dict[str, str], answers: Answers) -> None:
-    rules = load.read_rules()
-    if any(getattr(rules.config.source, field) for field in setting):
-        change_config(load.config, _with_source(rules.config, setting), load.user)
-    else:
-        change_adapter(load.config, rules.rules, _with_source(rules.rules, setting), load.user)
+def _save_notation(load: Load, setting: Source, answers: Answers) -> None:
+    load.save_source(setting)
 
 
-def _with_source(definition: Sourced, setting: dict[str, str]) -> Sourced:
-    return definition.model_copy(update={"source": definition.source.model_copy(update=setting)})
-
-
-def unit_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
-    if group.kind != UNIT_ASSUMED:
+def currency_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    """For a column of several currencies, where nothing says which one is kept."""
+    if group.kind not in (UNREADABLE_VALUE, REFUSED_CELL) or not group.column or load.rules.source.currency:
         return
-    labels, stated = load.rules.vocabulary.labels(), set(map(fold, load.rules.source.units))
-    questions = {
-        issue["column"]: Question(
-            key=fold(issue["column"]),
-            label=f"The numbers in {quote(issue['column'])} are in",
-            choices={"": "Choose…"} | {symbol: symbol for symbol in symbols_of(UNITS[prop.unit].family)},
-        )
-        for frame in group.issues(load.results).frames()
-        for issue in frame.to_dicts()
-        if (prop := labels.live(issue["name"])) and prop.unit and fold(issue["column"]) not in stated
-    }
-    if questions:
-        yield Fix(
-            key="units",
-            title="Name the unit",
-            effect="It holds for every later file. A value that names its own unit keeps it.",
-            role=load.adapter_role,
-            save=partial(_save_units, load, {question.key: header for header, question in questions.items()}),
-            questions=list(questions.values()),
-        )
-
-
-def _save_units(load: Load, headers: dict[str, str], answers: Answers) -> None:
-    before = with_adapter(load.read_rules()).rules
-    units = Source(units={headers[key]: answer.choice for key, answer in answers.items()})
-    change_adapter(load.config, before, before.model_copy(update={"source": units.over(before.source)}), load.user)
+    prop = load.rules.vocabulary.labels().live(next(group.issues(load.results).frames())["name"][0])
+    money = CurrencyRule(cells=load.results.evidence.get(group.column, {}).get("amounts", {}))
+    if prop is None or prop.currency or are_one_currency(money.seen):
+        return
+    choices = {currency: currency for currency in sorted({clearest([seen]) for seen in money.seen})}
+    yield Fix(
+        key="currency",
+        title="Keep one currency",
+        effect="It holds for every later file. A cell with no amount in it stays an error.",
+        role=load.adapter_role,
+        save=lambda answers: load.save_source(Source(currency=answers["currency"].choice)),
+        questions=[
+            Question(
+                key="currency",
+                label="Keep the amounts in",
+                choices={"": "Choose…"} | choices,
+                proposal=money.main or "",
+            )
+        ],
+    )

@@ -102,11 +102,6 @@ def test_ragged_rows(read):
     assert result.issues[0]["value"] == "warm, 20"
 
 
-def test_a_row_of_totals_is_kept_with_a_warning(read):
-    result = read("sku,name,price\nTotal,Engine oil,5\n,Subtotal:,5\nTOTAL-1,,4\nTOTAL,,9 EUR\n")
-    assert (len(result.rows), result.codes) == (4, [(3, "total-row"), (5, "total-row")])
-
-
 def test_quotes_are_relaxed(read):
     result = read('sku,name\nA,3/4" pipe\nB,"ends \\"\n"C" ,"Big" chair\nD,"say ""hi"""\nE,a "b" c\n')
     assert [row["name"] for row in result.records] == ['3/4" pipe', "ends \\", "Big chair", 'say "hi"', 'a "b" c']
@@ -114,8 +109,9 @@ def test_quotes_are_relaxed(read):
     assert result.issues[0]["value"] == '"Big" chair'
 
 
-def test_a_quote_closed_by_a_later_row_says_so(read):
-    assert "taken in later rows" in read('sku,name\nA,"Mug\nB,"Pot"\n').issues[0]["message"]
+def test_a_quote_closed_by_a_later_row_fails(refusal):
+    stop = refusal('sku,name\nA,"Mug\nB,"Pot"\n')
+    assert (stop.row, "taken in later rows" in stop.message) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -162,5 +158,5 @@ def test_peek_shows_titles_and_stops_before_a_fault(look):
 def test_plain_records_do_take_the_fast_reader():
     records = Records(iter(['1,"a,""b"\r\n\n2,c,,\n3,4" nail\n']), ",", Limits())
     records.fill()
-    assert records.plain(["x", "y"]).rows() == [("1", 'a,"b'), (None, None), ("2", "c")]
+    assert records.plain(["x", "y"], 2).rows() == [("1", 'a,"b'), (None, None), ("2", "c")]
     assert records.text == '3,4" nail\n'

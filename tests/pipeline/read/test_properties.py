@@ -131,6 +131,6 @@ def test_polars_splits_what_it_takes_as_the_csv_module_would(lines, line_end):
     text = line_end.join(["sku,name", *lines, ""])
     records = Records(iter([text]), ",", Limits())
     records.fill()
-    rows = [[cell or "" for cell in row] for row in records.plain(["x", "y"]).rows()]
+    rows = [[cell or "" for cell in row] for row in records.plain(["x", "y"], 2).rows()]
     taken = io.StringIO(text.removesuffix(records.text), newline="")
     assert rows == [row[:2] if not any(row[2:]) else row for row in csv.reader(taken)]

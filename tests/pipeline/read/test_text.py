@@ -13,7 +13,7 @@ def test_unicode_needs_no_setting(read, encoding, name):
     assert (result.records, result.issues) == ([{"sku": "A", "name": name}], [])
 
 
-@pytest.mark.parametrize("name", ["Crème 5 €", "Crème 15 €", "Größe", "Größer", "24” TV", "Blåbær", "São João"])
+@pytest.mark.parametrize("name", ["Crème brûlée 5 €", "Café", "Größe", "Größer", "24” TV", "Blåbær", "São João"])
 def test_other_bytes_are_windows_1252(read, name):
     result = read(f"sku;n\nA;{name}\n\n".encode("cp1252"))
     assert result.records == [{"sku": "A", "n": name}]
@@ -27,9 +27,43 @@ def test_a_stated_encoding_is_used_without_a_warning(read, stated, real):
     assert (result.records, result.issues) == ([{"sku": "A", "name": "Стол"}], [])
 
 
-@pytest.mark.parametrize("data", [b"a,b\nx,\x81\n", b"a,b\nx,\x81", b"sku,name\nA,Ja\x81\n", b"sku,name\nA,J\x81\n"])
+@pytest.mark.parametrize("data", [b"a,b\nx,\x81\n", b"a,b\nx,\x81"])
 def test_bytes_that_fit_no_encoding_name_the_setting(refusal, data):
     assert "set encoding" in refusal(data).message.lower()
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Стол обеденный раздвижной", "Стул деревянный с мягким сиденьем"]),
+        ("cp1250", ["Krzesło dębowe z miękkim siedziskiem", "Łóżko drewniane podwójne", "Stół rozkładany biały"] * 3),
+        ("cp1253", ["Καρέκλα ξύλινη με μαξιλάρι", "Τραπέζι κουζίνας από δρυ"]),
+        ("cp1254", ["Ahşap sandalye kırmızı döşemeli", "Açılır yemek masası", "Çalışma koltuğu ışıklı"] * 3),
+        ("gb18030", ["实木餐桌可以折叠", "带有软垫的木制椅子", "办公室使用的电脑桌"]),
+        ("cp932", ["木製の椅子", "折りたたみ式のテーブル"]),
+    ],
+)
+@pytest.mark.parametrize("plain_rows", [0, 20_000])
+def test_other_code_pages_need_no_setting(read, encoding, names, plain_rows):
+    rows = "A;Jar\n" * plain_rows + "".join(f"A;{name}\n" for name in names)
+    assert [row["name"] for row in read(f"sku;name\n{rows}".encode(encoding)).records[plain_rows:]] == names
+
+
+@pytest.mark.parametrize("name", ["Crème 5 €", "Jar £4"])
+def test_an_unsure_guess_shows_its_words(read, name):
+    result = read(f"sku;name\nA;{name}\n".encode("cp1252"))
+    (issue,) = result.issues
+    assert (issue["code"], issue["value"]) == ("doubtful-encoding", result.used["encoding"])
+    assert any(f'"{word}"' in issue["message"] for word in result.records[0]["name"].split())
+
+
+@pytest.mark.parametrize("stated", ["cp1252", "cp1251", "latin-1", "cp932"])
+def test_valid_utf_8_wins_over_a_stated_code_page(read, stated):
+    assert read("sku,name\nA,Acme™ Стол\n", encoding=stated).records[0]["name"] == "Acme™ Стол"
+
+
+def test_one_broken_byte_does_not_turn_utf_8_into_a_code_page(refusal):
+    assert "line 5 cannot be read as UTF-8" in refusal(("sku,name\n" + "A,Acme™\n" * 3).encode() + b"B,\xe9\n").message
 
 
 def test_a_byte_that_does_not_fit_the_stated_encoding_names_its_line(refusal):

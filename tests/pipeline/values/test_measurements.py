@@ -66,14 +66,14 @@ def test_precision_overrides_both_roundings():
 )
 def test_the_unit_of_a_bare_number(kind, header, units, stored, warnings):
     report = Report()
-    assert texts(["500", "1 kg"], KG, kind=kind, header=header, units=units, report=report) == [stored, "1 kg"]
+    assert texts(["500", "0"], KG, kind=kind, header=header, units=units, report=report) == [stored, "0 kg"]
     assert report.frame().select("row", "code").rows() == [(None, "unit-assumed")] * warnings
 
 
 def test_a_number_from_a_rule_is_in_the_unit_of_the_property():
     report = Report()
     assert texts(["2"], KG, kind=Kind.NUMBER, units={"Header": "g"}, report=report) == ["2 kg"]
-    assert report
+    assert not report
 
 
 @pytest.mark.parametrize("header", ["Built in", "Chest M"])

@@ -55,13 +55,13 @@ def test_what_stays_open_names_the_setting(cells, source):
     assert "decimalSeparator" in fault(cells, NUMBER, **source)
 
 
-def test_decimal_commas_in_another_column_leave_a_point_open():
+def test_decimal_commas_in_another_column_make_a_point_a_grouping_mark():
     reader = reader_with()
     reader.survey("volume", column_of(["0,75 l"], header="Volume"), prop("measurement", unit="ml"))
-    assert "decimalSeparator" in reader.read("price", column_of(["1.250"]), NUMBER, Report()).faults[0]
+    assert reader.read("price", column_of(["1.250"]), NUMBER, Report()).column.values() == ["1250"]
 
 
-@pytest.mark.parametrize("kind", [Kind.CANONICAL, Kind.NUMBER])
+@pytest.mark.parametrize("kind", [Kind.TYPED, Kind.CANONICAL, Kind.NUMBER])
 def test_typed_numbers_ignore_the_settings(kind):
     source = {"decimalSeparator": ",", "currency": "EUR", "emptyValues": ["0"]}
     assert texts(["1.125", "31.10", "1e3", "0"], NUMBER, kind=kind, **source) == ["1.125", "31.1", "1000", "0"]
@@ -77,7 +77,9 @@ def test_the_stated_currency_is_taken():
     cells = ["680.51 EUR,768.34 USD", "USD 1; EUR 2.5", "$4 / €3", "12 USD", "7"]
     parsed = read(cells, NUMBER, currency="EUR")
     assert parsed.column.text.to_list() == ["680.51", "2.5", "3", "12 USD", "7"]
-    assert parsed.faults.str.contains("no amount in EUR").to_list() == [None, None, None, True, True]
+    assert parsed.faults.is_null().to_list() == [True, True, True, False, False]
+    assert "is in USD, but the currency in the source settings is EUR" in parsed.faults[3]
+    assert "names no currency" in parsed.faults[4]
 
 
 def test_the_stated_currency_leaves_plain_columns_alone():

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -64,7 +65,7 @@ def test_the_short_cuts_agree_with_the_parsers(typed, monkeypatch):
     rng = random.Random(1)
     cases = [(sample(rng, typed), kind, source) for source in SOURCES for kind in [Kind.RAW] * 4 + [Kind.CANONICAL]]
     quick = [outcome(read(texts, typed, kind, **source)) for texts, kind, source in cases]
-    monkeypatch.setattr(evidence, "_shapes", list)
+    monkeypatch.setattr(evidence, "_shapes", lambda text: list(Counter(text).items()))
     for parser in (NumberParser, MeasurementParser, DateParser):
         monkeypatch.setattr(parser, "parse_plain", cells.Parser.parse_plain)
         monkeypatch.setattr(parser, "settled", property(lambda _: None, lambda *_: None))

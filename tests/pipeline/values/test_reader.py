@@ -70,7 +70,8 @@ def test_split_and_to_keys_keep_what_they_do_not_know():
 
 def test_text_stays_as_typed():
     assert texts(["TRUE", "00420", "unknown"], prop("string"), emptyValues=["unknown"]) == ["TRUE", "00420", "unknown"]
-    assert texts(["a\x00b"], prop("text"), kind=Kind.LIST) == ["a, b"]
+    assert texts(["a"], prop("text"), kind=Kind.LIST) == ["a"]
+    assert "is a list" in fault(["a\x00b"], prop("text"), kind=Kind.LIST)
 
 
 def test_a_url_is_http_or_https():
@@ -114,5 +115,5 @@ def test_evidence_survives_json_and_gives_the_choices():
 
 
 def test_codes_that_a_spreadsheet_damaged():
-    cells = pl.Series(["4.00638E+12", "4,00638E+12", "4E+12", "12E3", "2.5E-3", None])
-    assert damaged_by_spreadsheet(cells).to_list() == [True, True, True, False, False, False]
+    cells = ["4.00638E+12", "4,00638E+12", "4E+12", "4.00638E12", "12E3", "2.5E-3", None]
+    assert read(cells, prop("string")).faults.is_not_null().to_list() == [True] * 4 + [False] * 3
