@@ -1,72 +1,84 @@
-"""xlsx, xls and ods files, whose rows come from a child process: the `sheet_worker` package."""
+"""xlsx, xls and ods files, whose cells mean what they show."""
 
-import json
-import marshal
-import os
-import signal
-import subprocess
-import sys
-from collections.abc import Collection, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import replace
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from pipeline.codes import reading as codes
+from pipeline.codes.reading import DOUBTFUL_SHEET
+from pipeline.codes.spreadsheets import FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
-from pipeline.limits import Limits, size_text
+from pipeline.limits import Limits
 from pipeline.names import listing, quote
 from pipeline.read.clean import clean_text, clean_value
-from pipeline.read.formats import damaged_spreadsheet
 from pipeline.read.grid import GridReading, block_of, is_filled, text_column
 from pipeline.read.header import find_header
-from pipeline.read.reading import Peek, over_limit
-from pipeline.table import Table
+from pipeline.read.merged_cells import MergedCells
+from pipeline.read.number_formats import shown_number
+from pipeline.read.reading import Peek
+from pipeline.read.sheet_choice import has_id_column, id_names
+from pipeline.read.sheet_process import SheetFacts, SheetRow, ask_worker
+from pipeline.table import Kind, Mark, Table
 
-# Run as a package of its own, the worker does not pay for importing `pipeline.read`, and with it Polars.
-_WORKER = "import runpy, sys; sys.path.append(sys.argv[2]); runpy.run_module('sheet_worker', run_name='__main__')"
-_ERROR_TEXT = r"^(#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)|Err:5\d\d)$"
+_MOST_LISTED = 20
 
 
 class SpreadsheetReading(GridReading):
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
-        self._messages = _ask_worker(path, source.sheet, limits)
-        chosen, names, self._last_row, unsaved = next(self._messages)
-        sheet, self._sheets = clean_value(chosen), [clean_value(name) for name in names]
-        first, self._batches = tee(self._messages)
+        self._messages = ask_worker(path, source, limits, all_visible=bool(id_names(known)))
+        names, candidates = next(self._messages)
+        self._sheets = [clean_value(name) for name in names]
+        offered = [clean_value(name) for name, _ in candidates]
+        with_ids = [place for place, (_, top) in enumerate(candidates) if has_id_column(top, source.header_row, known)]
+        self._sheets_with_ids = [offered[place] for place in with_ids]
+        chosen = with_ids[0] if with_ids else 0
+        self._facts = SheetFacts(**self._messages.send(chosen))
+
+        first, self._batches = tee([_as_shown(*row) for row in batch] for batch in self._messages)
         rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
         super().__init__("spreadsheet", limits, find_header(rows, source.header_row, known), source.header_row)
-        self.used["sheet"] = sheet
+        self.used["sheet"] = offered[chosen]
         if known and not self._head.known_names and not source.sheet and len(self._sheets) > 1:
-            message = f"The sheet {quote(sheet)} is read, but names no known column."
+            message = f"The sheet {quote(offered[chosen])} is read, but names no known column."
             sheets = listing([quote(name) for name in self._sheets])
-            self._general.add(
-                codes.DOUBTFUL_SHEET, f"{message} The workbook has {sheets}. {codes.DOUBTFUL_SHEET.advice}"
-            )
-        if unsaved:
-            message = "The workbook has formulas without a saved value, which are read as empty."
-            self._general.add(codes.UNSAVED_FORMULAS, f"{message} {codes.UNSAVED_FORMULAS.advice}")
+            self._general.add(DOUBTFUL_SHEET, f"{message} The workbook has {sheets}. {DOUBTFUL_SHEET.advice}")
+        if self._facts.has_values_only:
+            message = "An xlsb gives only its values: 12% is read as 0.12, and errors and merged rows as empty."
+            self._general.add(FORMATS_NOT_READ, f"{message} {FORMATS_NOT_READ.advice}")
+        self._report_hidden_rows()
 
     def peek(self, rows: int) -> Peek:
+        header_row = self._head.header[0] if self._head.header else 0
+        merged = MergedCells(merge for merge in self._facts.merges if merge[0] > header_row)
         with closing(self._messages):
-            filled = {number: cells for number, cells, _ in islice(chain.from_iterable(self._batches), rows)}
+            top = map(merged.fill, islice(chain.from_iterable(self._batches), rows))
+            filled = {number: cells for number, cells, _ in top}
         numbers = range(1, min(rows, max(filled, default=0)) + 1)
         grid = [(number, [clean_value(cell) for cell in filled.get(number, [])]) for number in numbers]
         return Peek(grid, self.used, self._sheets)
 
     def _read(self) -> Iterator[tuple[Table, Report]]:
         with closing(self._messages):
-            yield from super()._read()
+            if len(self._sheets_with_ids) > 1:
+                sheets = listing([quote(name) for name in self._sheets_with_ids], most=_MOST_LISTED)
+                message = f"The sheets {sheets} each have the id column, but a load reads one sheet."
+                raise StopLoad(SEVERAL_SHEETS, f"{message} {SEVERAL_SHEETS.advice}")
+            for table, report in super()._read():
+                yield _from_1904(table) if self._facts.days_from_1904 else table, report
 
     def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
+        merged = MergedCells(self._facts.merges)
         for sent in self._batches:
-            below = (row for row in sent if row[0] > header_row)
+            below: Iterator[SheetRow] = (row for row in sent if row[0] > header_row)
+            if self._facts.merges:
+                below = map(merged.fill, below)
             while batch := list(islice(below, self.limits.rows_per_chunk(width))):
                 numbers, rows, row_kinds = zip(*batch, strict=True)
-                self.progress = numbers[-1] / self._last_row
+                self.progress = numbers[-1] / self._facts.last_row
                 kinds = b"".join(cells[:width].ljust(width, b"\0") for cells in row_kinds)
                 block = block_of(numbers, rows, width)
                 yield block.with_columns(
@@ -78,61 +90,32 @@ class SpreadsheetReading(GridReading):
         return block[_kind_column(place)]
 
     def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
-        for name, column in table.columns.items():
-            errors = column.text.str.contains(_ERROR_TEXT).fill_null(False)
-            if errors.any():
-                message = "The cell shows the error " + column.text + f", read as text. {codes.ERROR_CELL.advice}"
-                report.add_cells(codes.ERROR_CELL, table, name, errors, message)
+        """A sheet's rows have no faults of their own."""
+
+    def _report_hidden_rows(self) -> None:
+        hidden = [row for row in self._facts.hidden_rows if self._head.header and row > self._head.header[0]]
+        if not hidden:
+            return
+        rows = f"Row {hidden[0]} is" if len(hidden) == 1 else f"Rows {listing(hidden, most=_MOST_LISTED)} are"
+        self._general.add(HIDDEN_ROWS, f"{rows} hidden in the sheet, and read like the others. {HIDDEN_ROWS.advice}")
 
 
 def _kind_column(place: int) -> str:
     return f"kind {place}"
 
 
-def _ask_worker(path: Path, sheet: str | None, limits: Limits) -> Generator[Any]:
-    """Facts about the sheet, then its rows in batches. Closing the generator ends the child."""
-    request = {
-        "path": str(path),
-        "sheet": sheet,
-        "unpacked": limits.spreadsheet_unpacked_bytes,
-        "cells": limits.spreadsheet_cells,
-    }
-    command = [sys.executable, "-P", "-c", _WORKER, json.dumps(request), str(Path(__file__).parent)]
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"RUST_BACKTRACE": "0"},
-    ) as child:
-        assert child.stdout
-        try:
-            with suppress(EOFError):
-                while True:
-                    tag, content = marshal.loads(child.stdout.read(int.from_bytes(child.stdout.read(8))))
-                    if tag == "end":
-                        return
-                    if tag == "fault":
-                        raise _fault(limits, sheet, *content)
-                    yield content
-            # Calamine aborts when the cap refuses it memory.
-            raise _fault(limits, sheet, "cells") if child.wait() == -signal.SIGABRT else damaged_spreadsheet()
-        finally:
-            child.kill()
+def _as_shown(number: int, cells: list[str], kinds: bytes, formats: dict[int, str]) -> SheetRow:
+    if not formats:
+        return number, cells, kinds
+    shown_kinds = bytearray(kinds)
+    for place, code in formats.items():
+        if kinds[place] == Kind.TYPED:
+            cells[place], shown_kinds[place] = shown_number(cells[place], code)
+    return number, cells, bytes(shown_kinds)
 
 
-def _fault(limits: Limits, sheet: str | None, reason: str, sheets: Collection[str] = ()) -> StopLoad:
-    match reason:
-        case "unpacked":
-            return over_limit("Unpacked, the spreadsheet is larger", size_text(limits.spreadsheet_unpacked_bytes))
-        case "cells":
-            advice = "Delete stray cells far from the table, or save the sheet as CSV."
-            what = "From its first cell to its last, the sheet is larger"
-            return over_limit(what, f"{limits.spreadsheet_cells:,} cells", advice)
-        case "no sheet":
-            names = listing([quote(clean_value(name)) for name in sheets])
-            message = f"There is no sheet {quote(sheet or '')}, only {names}."
-            return StopLoad(codes.MISSING_SHEET, f"{message} {codes.MISSING_SHEET.advice}")
-        case "password":
-            return StopLoad(codes.UNSUPPORTED_FILE, "The spreadsheet has a password. Save a copy without one.")
-    return StopLoad(codes.NO_DATA, f"The file is empty: no sheet has any data. {codes.NO_DATA.advice}")
+def _from_1904(table: Table) -> Table:
+    columns = table.columns.items()
+    return table.with_columns(
+        {name: replace(column, marks=column.marks | int(Mark.DAYS_FROM_1904)) for name, column in columns}
+    )

@@ -1,0 +1,4 @@
+"""The child process that opens a workbook, under a memory cap. It imports neither `pipeline` nor Polars.
+
+Calamine gives the values. What it leaves out, such as number formats, comes from one `*_notes` module for each format.
+"""

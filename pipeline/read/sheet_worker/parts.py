@@ -1,0 +1,59 @@
+"""Reading the XML parts of a packed workbook."""
+
+import zipfile
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import IO
+from xml.parsers import expat
+
+_PIECE_BYTES = 1 << 20
+_PARSED_BYTES = 1 << 16
+
+START, END, TEXT = "start", "end", "text"
+Event = tuple[str, str, dict[str, str]]  # one of the three, a tag's name or the text, and a start tag's attributes
+
+
+def part_names(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each part's name by its usual spelling, which not all writers keep to."""
+    return {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+
+
+def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
+    """XML in pieces that end with a row, where there is one."""
+    rest = b""
+    while data := part.read(_PIECE_BYTES):
+        piece, row_end, rest = (rest + data).rpartition(b"row>")
+        if not row_end:
+            piece, rest = rest, b""
+        yield piece + row_end
+    yield rest
+
+
+def events(archive: zipfile.ZipFile, name: str) -> Iterator[Event]:
+    """A part's tags and texts in order, and none if it is missing. Tags lose their prefix, and attributes keep it."""
+    stored_name = part_names(archive).get(name.lower())
+    if stored_name is None:
+        return
+    found: list[Event] = []
+    parser = expat.ParserCreate()
+    parser.buffer_text = True
+    parser.StartElementHandler = lambda tag, attributes: found.append((START, _local(tag), attributes))
+    parser.EndElementHandler = lambda tag: found.append((END, _local(tag), {}))
+    parser.CharacterDataHandler = lambda text: found.append((TEXT, text, {}))
+    parser.EntityDeclHandler = _refuse_entity
+    with archive.open(stored_name) as part:
+        while data := part.read(_PARSED_BYTES):
+            parser.Parse(data.replace(b"\0", b""))  # calamine lets NULs pass, though XML forbids them
+            yield from found
+            found.clear()
+    parser.Parse(b"", True)
+    yield from found
+
+
+@lru_cache(maxsize=1024)
+def _local(tag: str) -> str:
+    return tag.rpartition(":")[2]
+
+
+def _refuse_entity(*_: object) -> None:
+    raise ValueError("A workbook declares no entities.")

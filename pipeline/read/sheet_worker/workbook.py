@@ -1,0 +1,102 @@
+"""A workbook of any format, opened within the limits."""
+
+import resource
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from .fault import Fault
+from .hidden_errors import has_errors, with_errors_as_text
+from .notes import Notes
+from .ods_notes import ods_notes
+from .parts import part_names
+from .rows import extent
+from .xls_notes import xls_notes
+from .xlsx_notes import xlsx_notes
+
+_BASE_MEMORY = 256 * 1024 * 1024
+_CELL_MEMORY = 40
+_OLD_FORMAT_GROWTH = 8  # an xls is not packed, but takes fewer bytes for a cell than XML does
+
+
+def cap(kind: int, most: int) -> None:
+    with suppress(ValueError, OSError):  # a lower cap is already in force, or the system has none
+        resource.setrlimit(kind, (most, most))
+
+
+class Workbook:
+    def __init__(self, path: Path, most_unpacked: int, most_cells: int) -> None:
+        self._path = path
+        self._most_cells = most_cells
+        self._book = _open(path, most_unpacked, most_cells)
+        self._loaded: dict[str, CalamineSheet] = {}
+        self._sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = self._book.sheet_names
+        self.visible = [sheet.name for sheet in self._sheets if sheet.visible == SheetVisibleEnum.Visible]
+        self.hidden = [sheet.name for sheet in self._sheets if sheet.visible != SheetVisibleEnum.Visible]
+
+    def find(self, wanted: str) -> str:
+        """The sheet of this name, else of this name in any case, else in this place."""
+        names = [sheet.name for sheet in self._sheets]
+        found = [name for name in names if name == wanted]
+        found += [name for name in names if name.strip().casefold() == wanted.casefold()]
+        found += [name for place, name in enumerate(names, 1) if str(place) == wanted]
+        if not found:
+            raise Fault("no sheet", names)
+        return found[0]
+
+    def sheet(self, name: str) -> CalamineSheet:
+        """A sheet's values. Of the earlier sheets only the largest is kept, which is the likeliest to be read."""
+        if name not in self._loaded:
+            by_size = sorted(self._loaded, key=lambda other: self._loaded[other].height * self._loaded[other].width)
+            for smaller in by_size[:-1]:
+                del self._loaded[smaller]
+            sheet = self._loaded[name] = self._book.get_sheet_by_name(name)
+            if sheet.height * sheet.width > self._most_cells:
+                raise Fault("cells", [name])
+        return self._loaded[name]
+
+    def notes(self, name: str) -> Notes:
+        sheet = self.sheet(name)
+        notes = self._read_notes(name)
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            notes.add_merge(top + 1, bottom + 1, left)
+        last_row, width = extent(sheet, notes)
+        top, left = sheet.start or (0, 0)
+        if (last_row - top) * (width - left) > self._most_cells:
+            raise Fault("cells", [name])
+        return notes
+
+    def _read_notes(self, name: str) -> Notes:
+        if not _is_packed(self._path):
+            return xls_notes(self._path, [sheet.name for sheet in self._sheets].index(name))
+        with zipfile.ZipFile(self._path) as archive:
+            parts = part_names(archive)
+            if "xl/workbook.xml" in parts:
+                return xlsx_notes(archive, self.names.index(name), self._most_cells)
+            if "content.xml" in parts:
+                return ods_notes(archive, self.names.index(name), self._most_cells)
+        return Notes(has_values_only=True)
+
+
+def _is_packed(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
+def _open(path: Path, most_unpacked: int, most_cells: int) -> CalamineWorkbook:
+    memory = _BASE_MEMORY + most_cells * _CELL_MEMORY
+    with path.open("rb") as file:
+        if not _is_packed(path):
+            cap(resource.RLIMIT_AS, memory + 4 * _OLD_FORMAT_GROWTH * path.stat().st_size)
+            return CalamineWorkbook.from_filelike(file)
+        with zipfile.ZipFile(file) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+            if unpacked > most_unpacked:
+                raise Fault("unpacked")
+            cap(resource.RLIMIT_AS, memory + 4 * unpacked)
+            content = with_errors_as_text(archive) if has_errors(archive) else file
+        content.seek(0)
+        return CalamineWorkbook.from_filelike(content)
