@@ -11,11 +11,11 @@ import polars as pl
 from pipeline.codes.preprocessor import RENUMBERED
 from pipeline.codes.reading import EXTRA_CELLS
 from pipeline.config.source import Source
-from pipeline.export.tables import Layout, write_table
+from pipeline.export.tables import Layout, keep_apostrophes, write_table
 from pipeline.issues import ERROR, located
 from pipeline.results.issue_list import IssueList, chunk_errors
 from pipeline.results.reader import Results
-from pipeline.table import Column, Kind, Table, cell_value, is_one_of, map_distinct, repeated
+from pipeline.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.values.dates import DateParser, written_date
 
 # It stands first, so that cells beyond the last header stay there, and shifting cells to mend a row leaves it alone.
@@ -42,10 +42,16 @@ def error_file(results: Results, stated: Source, used: Mapping[str, Any]) -> tup
     places = range(len(header))
     if used.get("format") == "spreadsheet":
         typed = [pl.col(f"typed {place}").alias(str(place)) for place in places]
-        return "xlsx", write_table("xlsx", header, frames, typed, replace(layout, sheet=stated.sheet))
+        layout = replace(layout, sheet=stated.sheet, has_formats=True, days_from_1904=_counts_from_1904(results))
+        return "xlsx", write_table("xlsx", header, frames, typed, layout)
     delimiter = stated.delimiter or (";" if used.get("delimiter") == ";" else ",")
     layout = replace(layout, delimiter=delimiter, encoding=encoding)
     return "csv", write_table("csv", header, frames, list(map(str, places)), layout)
+
+
+def _counts_from_1904(results: Results) -> bool:
+    columns = results.table(0, 0).columns.values() if results.height(0) else ()
+    return any(column.has_mark(Mark.DAYS_FROM_1904).any() for column in columns)
 
 
 def _sources(results: Results) -> dict[int, list[int]]:
@@ -137,7 +143,7 @@ def _json(tables: Iterable[Table]) -> Iterator[str]:
 
 def _members(name: str, column: Column) -> Iterator[str | None]:
     key = json.dumps(name, ensure_ascii=False)
-    for text, kind in zip(column.text, column.kind, strict=True):
+    for text, kind in zip(keep_apostrophes(column.text), column.kind, strict=True):
         # A number keeps its digits.
         value = text if kind in (Kind.TYPED, Kind.CANONICAL) else json.dumps(cell_value(text, kind), ensure_ascii=False)
         yield None if kind == Kind.ABSENT else f"{key}: {value}"

@@ -35,6 +35,12 @@ def test_csv_guards_formulas_in_headers_and_text_but_not_numbers():
     ]
 
 
+@pytest.mark.parametrize(("format", "rows"), [("csv", csv_rows), ("xlsx", sheet_rows)])
+def test_a_code_with_apostrophes_gets_one_more(format, rows):
+    content = written(format, {"a": ["'030236", "''030", "'90", "'030a"]})
+    assert rows(content)[1:] == [["''030236"], ["'''030"], ["'90"], ["'030a"]]
+
+
 def test_csv_quotes_whatever_a_spreadsheet_might_split_on():
     content = written("csv", {"a": ["x;=1", 'say "hi"', "two\nlines"]})
     assert content == '\ufeffa\r\n"x;=1"\r\n"say ""hi"""\r\n"two\nlines"\r\n'.encode()

@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 import xlsxwriter
@@ -11,6 +11,7 @@ from loader_admin.services.loads.snapshot import context_from
 from loader_admin.services.storage import results_of
 from pipeline.results.error_file import REASONS, error_file
 from tests.loading import configure, issues, load, stored
+from tests.pipeline.read.workbooks import xlsx
 
 pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
 
@@ -78,7 +79,7 @@ def book(rows):
 def test_a_spreadsheet_keeps_its_sheet_and_typed_cells():
     configure(onRowError="skip", source={"sheet": "Prices", "headerRow": 2, "decimalSeparator": ","})
     header = ["sku", "name", "price", "weight", "launch", "active", "stock"]
-    rows = [["Spring"], header, ["007", "Mug", 1.125, "1.250", date(2026, 4, 5), True, "many"]]
+    rows = [["Spring"], header, ["007", "Mug", 1.125, "1.250 kg", date(2026, 4, 5), True, "many"]]
     extension, content = errors_of(load(book(rows), filename="feed.xlsx"))
     cells = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("Prices").to_python(False)
     cells[2][-1] = 7
@@ -86,6 +87,34 @@ def test_a_spreadsheet_keeps_its_sheet_and_typed_cells():
     load(book(cells), filename="mended.xlsx")
     meant = {"price": 1.125, "weight": {"value": 1250, "unit": "kg"}, "launch": "2026-04-05", "active": True}
     assert stored()["007"].items() >= meant.items()
+
+
+@pytest.mark.parametrize("from_1904", [False, True])
+def test_a_spreadsheet_reads_back_cell_for_cell(from_1904):
+    configure(onRowError="skip", source={"decimalSeparator": ","})
+    cells = [
+        *[(420, "00000"), (1.2, "00.000"), (1456, "000-000"), (0.01125, "0%"), (1.125, '0 "g"'), (1.125, '0\\"')],
+        *[(-1.125, "0.00 [$USD]"), (12000, "0.00E+00"), 1234567890123450000, 0.300000000000001, 1.125e-9, 44649],
+        *[date(2026, 4, 5), datetime(2026, 4, 5, 10, 30), "=1+1", "#N/A", "''030236", "1.125"],
+    ]
+    rows = [["sku", "stock", "note"], *([f"S{place}", "many", cell] for place, cell in enumerate(cells))]
+    first = load(xlsx(rows, date_1904=from_1904), filename="feed.xlsx")
+    second = load(errors_of(first)[1], filename="errors.xlsx")
+    assert len(parsed(first, "note")) == len(cells)
+    assert parsed(second, "note") == parsed(first, "note")
+
+
+def parsed(process, name):
+    results = results_of(process)
+    columns = [results.table(0, chunk)[name] for chunk in range(len(results.spans(0)))]
+    return [cell for column in columns for cell in zip(column.text, column.kind, column.marks, strict=True)]
+
+
+def test_json_keeps_the_apostrophe_of_a_code():
+    configure(onRowError="skip")
+    _, content = errors_of(load(json.dumps([{"sku": "A", "name": "''030", "stock": "many"}]), filename="feed.json"))
+    load(content.replace(b': "many"', b": 7"), filename="mended.json")
+    assert stored()["A"]["name"] == "'030"
 
 
 def test_json_keeps_numbers_lists_and_absent_cells():
