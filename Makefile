@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CLUSTER_TESTS := tests/faults tests/guards/test_pages.py tests/loader_admin tests/test_cases.py
+# One more than two cores, since many tests spend their time waiting for a server.
+WORKERS ?= 3
+# The tests start hundreds of processes, each of which would otherwise compile the code again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-cluster lint install pins
 
@@ -8,11 +12,11 @@ run: install
 	$(BIN)/loader-admin serve --demo
 
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n $(WORKERS)
 
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install
-	$(BIN)/python -m tests.servers $(BIN)/pytest -n 2 $(CLUSTER_TESTS) --ignore tests/faults/test_outages.py
+	$(BIN)/python -m tests.servers $(BIN)/pytest -n $(WORKERS) $(CLUSTER_TESTS) --ignore tests/faults/test_outages.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,14 +1,38 @@
+import gc
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 
+from loader_admin.models import LoaderConfig
 from tests.loading import BASE_SETUP, apply, configure
 from tests.mock_service import MockService
 from tests.servers import BROKER_URL, DATABASE_URL, new_database, own_broker
-from tests.serving import Installation
+from tests.serving import CASE_CONFIG, Installation
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Each worker starts with a share of the slow tests of real processes, so that all end together, on short ones."""
+    slow = [item for item in items if "migrated" in item.fixturenames]
+    quick = [item for item in items if "migrated" not in item.fixturenames]
+    items.clear()
+    # The shares are cut as xdist's `worksteal` cuts them.
+    for workers in range(getattr(config, "workerinput", {}).get("workercount", 1), 0, -1):
+        slow_share = len(slow) // workers
+        quick_share = (len(slow) + len(quick)) // workers - slow_share
+        items += slow[:slow_share] + quick[:quick_share]
+        del slow[:slow_share], quick[:quick_share]
+
+
+def pytest_collection_finish():
+    """As in the product's command: what is imported lives to the end, and loads make few cycles."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 def member_of(group):
@@ -33,11 +57,25 @@ def admin(db):
     return member_of("Admin")
 
 
+@pytest.fixture(scope="session")
+def product_rows(django_db_setup, django_db_blocker):
+    """What `products` adds to each table. Inserting that takes a tenth of the time of applying it."""
+    models = list(apps.get_app_config("loader_admin").get_models())
+    with django_db_blocker.unblock(), transaction.atomic():
+        before = {model: list(model.objects.values()) for model in models}
+        apply(**BASE_SETUP)
+        configure()
+        added = {model: [row for row in model.objects.values() if row not in before[model]] for model in models}
+        transaction.set_rollback(True)
+    return added
+
+
 @pytest.fixture
-def products(db):
+def products(db, product_rows):
     """The schema of cases/setup.yaml, and a loader called "case" for it."""
-    apply(**BASE_SETUP)
-    return configure()
+    for model, rows in product_rows.items():
+        model.objects.bulk_create(model(**row) for row in rows)
+    return LoaderConfig.objects.get(name="case")
 
 
 @pytest.fixture(params=[None, 1], ids=["whole", "row by row"])
@@ -46,32 +84,48 @@ def any_chunk_size(request, settings):
         settings.LIMITS = replace(settings.LIMITS, chunk_rows=request.param)
 
 
-@pytest.fixture(scope="session")
-def migrated_folder(tmp_path_factory):
-    template = Installation(tmp_path_factory.mktemp("template"))
-    template.run("dump")
-    return template.folder / "data"
-
-
-@pytest.fixture(scope="session")
-def migrated_database(tmp_path_factory):
-    with new_database() as url:
-        Installation(tmp_path_factory.mktemp("template"), DATABASE_URL=url).run("dump")
-        yield url
-
-
-@pytest.fixture
-def installation(request, tmp_path):
-    """An empty one, on the servers that the environment names, if any. It is copied, since migrating takes seconds."""
+@contextmanager
+def installed(folder, copy_of=None):
+    """On the servers that the environment names, if any."""
     with ExitStack() as stack:
         servers = {"CELERY_BROKER_URL": own_broker()} if BROKER_URL else {}
         if DATABASE_URL:
-            servers["DATABASE_URL"] = stack.enter_context(new_database(request.getfixturevalue("migrated_database")))
-        else:
-            shutil.copytree(request.getfixturevalue("migrated_folder"), tmp_path / "data")
-        installation = Installation(tmp_path, **servers)
+            servers["DATABASE_URL"] = stack.enter_context(new_database(copy_of and copy_of.environment["DATABASE_URL"]))
+        elif copy_of:
+            shutil.copytree(copy_of.data, folder / "data")
+        installation = Installation(folder, **servers)
         yield installation
         installation.stop()
+
+
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """Only for copying, since migrating takes seconds."""
+    with installed(tmp_path_factory.mktemp("migrated")) as template:
+        template.run("dump")
+        yield template
+
+
+@pytest.fixture(scope="session")
+def with_products(migrated, tmp_path_factory):
+    """Only for copying. It has the definitions of `products`."""
+    with installed(tmp_path_factory.mktemp("products"), migrated) as template:
+        template.apply(**BASE_SETUP, loaderConfigs=[CASE_CONFIG])
+        yield template
+
+
+@pytest.fixture
+def installation(migrated, tmp_path):
+    """An empty one."""
+    with installed(tmp_path, migrated) as installation:
+        yield installation
+
+
+@pytest.fixture
+def stocked(with_products, tmp_path):
+    """An installation with the definitions of `products`."""
+    with installed(tmp_path, with_products) as installation:
+        yield installation
 
 
 @pytest.fixture

@@ -3,13 +3,16 @@
 import json
 import os
 import re
+import secrets
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+import psycopg
 
-from tests.loading import CASES
 from tests.waiting import PATIENCE_SECONDS, wait_for
 
 COMMAND = [sys.executable, "-m", "loader_admin"]
@@ -21,6 +24,8 @@ CASE_CONFIG = {
 
 
 class Installation:
+    command = COMMAND
+
     def __init__(self, folder: Path, **environment):
         self.folder = folder
         self.environment = {key: value for key, value in os.environ.items() if key not in _NOT_INHERITED}
@@ -29,8 +34,18 @@ class Installation:
         self.port = 0
         self.password = None
 
+    @property
+    def data(self):
+        return Path(self.environment["LOADER_DATA_DIR"])
+
+    @property
+    def is_on_postgres(self):
+        return "DATABASE_URL" in self.environment
+
     def run(self, *arguments, status=0):
-        done = subprocess.run([*COMMAND, *map(str, arguments)], env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*self.command, *map(str, arguments)], env=self.environment, capture_output=True, text=True
+        )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr + done.stdout
         return done
@@ -43,28 +58,40 @@ class Installation:
         self.run("apply", self.write("setup.json", json.dumps(setup)))
 
     def add_products(self):
-        self.run("apply", CASES / "setup.yaml")
+        self.run("apply", Path(__file__).parent / "cases/setup.yaml")
 
     def serve(self, *arguments):
         """Start it on the port that it had before, if any, and sign `api` in as an administrator."""
-        self.log = self.folder / "serve.log"
+        self.log, self._checked = self.folder / "serve.log", 0
         with self.log.open("w") as log:
-            command = [*COMMAND, "serve", "--port", str(self.port), *arguments]
+            command = [*self.command, "serve", "--port", str(self.port), *arguments]
             self.server = subprocess.Popen(command, env=self.environment, stdout=log, stderr=subprocess.STDOUT)
         self.port = int(wait_for(self._announced_port, "the server"))
         self.url = f"http://127.0.0.1:{self.port}"
         if password := re.search(r"Password: (\S+)", self.log.read_text()):
             self.password = password[1]
-        token = self.run("token", "admin").stdout.strip()
-        headers = {"Authorization": f"Token {token}"}
+        headers = {"Authorization": f"Token {self._token()}"}
         self.api = httpx.Client(
             base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE_SECONDS, trust_env=False
         )
+
+    def _token(self):
+        """Written directly, since the `token` command would cost each test another process."""
+        self.sql(
+            f"INSERT INTO authtoken_token (key, created, user_id) SELECT '{secrets.token_hex(20)}', CURRENT_TIMESTAMP,"
+            " id FROM auth_user WHERE username = 'admin' ON CONFLICT DO NOTHING"
+        )
+        return self.sql("SELECT key FROM authtoken_token JOIN auth_user ON id = user_id WHERE username = 'admin'")[0][0]
 
     def _announced_port(self):
         assert self.server.poll() is None, self.log.read_text()
         found = re.search(r"http://127.0.0.1:(\d+)/", self.log.read_text())
         return found and found[1]
+
+    def add_loaders(self, *configs):
+        for config in configs:
+            response = self.api.post("loader-configs/", json=config)
+            assert response.status_code == 201, response.text
 
     def upload(self, content, config="case", filename="feed.csv", **fields):
         files = {"file": (filename, content.encode() if isinstance(content, str) else content)}
@@ -80,13 +107,47 @@ class Installation:
         statuses = (*statuses, "COMPLETED", "FAILED", "CANCELLED", "AWAITING_REVIEW")
         return wait_for(lambda: (found := self.process(number))["status"] in statuses and found, f"process {number}")
 
+    def sign_in(self):
+        console = httpx.Client(base_url=self.url, timeout=PATIENCE_SECONDS, trust_env=False)
+        console.headers["X-CSRFToken"] = console.get("/login/").cookies["csrftoken"]
+        assert console.post("/login/", data={"username": "admin", "password": self.password}).status_code == 302
+        console.headers["X-CSRFToken"] = console.cookies["csrftoken"]
+        return console
+
+    def connect(self):
+        if self.is_on_postgres:
+            return psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+        return sqlite3.connect(self.data / "catalog.sqlite3", PATIENCE_SECONDS, isolation_level=None)
+
+    def sql(self, statement):
+        with closing(self.connect()) as database:
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    @contextmanager
+    def restored(self):
+        """Puts its SQLite database back afterwards. The files can stay, since their names are random."""
+        with closing(sqlite3.connect(":memory:")) as copy, closing(self.connect()) as database:
+            database.backup(copy)
+            try:
+                yield
+            finally:
+                copy.backup(database)
+
     def stop(self, *, kill=False):
         if self.server:
             self.api.close()
             self.server.kill() if kill else self.server.terminate()
             self.server.wait(PATIENCE_SECONDS)
             self.server = None
-            assert "Traceback" not in self.log.read_text(), self.log.read_text()
+            self.check_log()
+
+    def check_log(self):
+        """What the server has logged since the last check."""
+        text = self.log.read_text()
+        new, self._checked = text[self._checked :], len(text)
+        assert "Traceback" not in new, new
 
 
-_NOT_INHERITED = ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL")
+# Without bytecode, each process would compile the product again.
+_NOT_INHERITED = ("PYTHONDONTWRITEBYTECODE", "DJANGO_SETTINGS_MODULE", "DATABASE_URL", "CELERY_BROKER_URL")

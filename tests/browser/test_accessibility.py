@@ -1,17 +1,11 @@
 """axe-core on the fullest page of each route that links reach in the demo, light and dark."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
 from tests.crawling import crawl
 
 MAIN_PAGES = {"home", "config-edit", "adapter-edit", "process-detail", "step-detail", "process-review", "entity-list"}
-
-
-@pytest.fixture
-def serve_options():
-    return ["--demo"]
 
 
 def fullest_pages(page):
@@ -23,7 +17,8 @@ def fullest_pages(page):
     return {name: url for name, url, text in sorted(crawl(markup), key=lambda found: len(found[2])) if text}
 
 
-def test_no_page_has_a_serious_fault(page):
+def test_no_page_has_a_serious_fault(page, installation):
+    installation.run("shell", "--command", "from loader_admin.demo import install_demo; install_demo()")
     pages, faults = fullest_pages(page), []
     assert set(pages) >= MAIN_PAGES
     for url in pages.values():

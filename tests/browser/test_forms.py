@@ -1,10 +1,11 @@
 import yaml
 from playwright.sync_api import expect
 
+from tests.loading import BASE_SETUP
+
 
 def test_rules_are_added_reordered_removed_and_saved(page, installation):
-    installation.add_products()
-    installation.apply(adapters=[{"name": "acme", "typePath": "item:product"}])
+    installation.apply(**BASE_SETUP, adapters=[{"name": "acme", "typePath": "item:product"}])
     page.goto("/adapters/")
     page.get_by_role("link", name="acme").click()
     page.get_by_role("heading", name="Transform rules").click()
@@ -37,9 +38,10 @@ def test_rules_are_added_reordered_removed_and_saved(page, installation):
 
 
 def test_a_long_list_is_searched_and_its_hidden_rows_are_kept(page, installation):
-    installation.add_products()
     words = {f"Farbe {number}": "navy" for number in range(30)}
-    installation.apply(adapters=[{"name": "acme", "typePath": "item:product", "valueMappings": {"color": words}}])
+    installation.apply(
+        **BASE_SETUP, adapters=[{"name": "acme", "typePath": "item:product", "valueMappings": {"color": words}}]
+    )
     page.goto("/adapters/")
     page.get_by_role("link", name="acme").click()
     page.get_by_role("searchbox").fill("farbe 17")

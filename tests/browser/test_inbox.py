@@ -1,10 +1,11 @@
 from playwright.sync_api import expect
 
+from tests.loading import BASE_SETUP
+
 
 def test_a_decision_changes_the_feeds_page_without_an_upload(page, installation):
-    installation.add_products()
     loader = {"name": "case", "loadType": ["ITEM"], "adapter": "acme", "federatedMappings": {"federatedId": "sku"}}
-    installation.apply(adapters=[{"name": "acme", "typePath": "item:product"}], loaderConfigs=[loader])
+    installation.apply(**BASE_SETUP, adapters=[{"name": "acme", "typePath": "item:product"}], loaderConfigs=[loader])
     process = installation.upload("sku,color,price\nA1,Midnight,gratis\n")
     installation.reaches(process)
     page.goto(f"/processes/{process}/")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
+from tests.loading import BASE_SETUP
 from tests.serving import CASE_CONFIG
 
 RULE = {"op": "math", "field": "width", "operation": "add", "value": 5}
@@ -11,9 +12,8 @@ RULE = {"op": "math", "field": "width", "operation": "add", "value": 5}
 
 @pytest.fixture(autouse=True)
 def loaded(page, installation):
-    installation.add_products()
     adapter = {"name": "acme", "typePath": "item:product", "columnMappings": {"W": "width"}, "transformRules": [RULE]}
-    installation.apply(adapters=[adapter], loaderConfigs=[CASE_CONFIG | {"adapter": "acme"}])
+    installation.apply(**BASE_SETUP, adapters=[adapter], loaderConfigs=[CASE_CONFIG | {"adapter": "acme"}])
     installation.reaches(installation.upload("sku,name,W,price\nA1,Jar,<b>2 INCH</b>,4\nB2,Vase,30 cm,250\n"))
 
 

@@ -1,11 +1,11 @@
 from playwright.sync_api import expect
 
+from tests.loading import BASE_SETUP
 from tests.serving import CASE_CONFIG
 
 
 def test_a_load_is_reviewed_approved_and_undone(page, installation):
-    installation.add_products()
-    installation.apply(loaderConfigs=[CASE_CONFIG])
+    installation.apply(**BASE_SETUP, loaderConfigs=[CASE_CONFIG])
     installation.reaches(installation.upload("sku,name,price\nA1,Jar,4\n"))
 
     def prices():

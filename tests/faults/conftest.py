@@ -6,7 +6,7 @@ from tests.faults.site import Site
 
 
 @pytest.fixture
-def site(installation):
+def site(stocked):
     """Not started yet, so that a test can change its environment first."""
-    with closing(Site(installation)) as site:
+    with closing(Site(stocked)) as site:
         yield site

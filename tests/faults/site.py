@@ -1,20 +1,14 @@
 """An installation as seen from outside: its processes, its database and its broker."""
 
 import json
-import sqlite3
 import subprocess
-from contextlib import closing
 from pathlib import Path
 
-import httpx
-import psycopg
 from celery import Celery
 
 from loader_admin.celery import QUEUE
 from tests.faults.storages import Gate
-from tests.loading import BASE_SETUP
-from tests.serving import CASE_CONFIG, COMMAND, Installation
-from tests.waiting import PATIENCE_SECONDS
+from tests.serving import COMMAND, Installation
 
 CHUNK_ROWS = 100
 # What the gate looks for, in order. At the last one every record is written and nothing is committed.
@@ -44,17 +38,9 @@ class Site(Installation):
         self.gate = Gate(self.folder)
         self._started = {}
 
-    @property
-    def data(self):
-        return Path(self.environment["LOADER_DATA_DIR"])
-
-    @property
-    def is_on_postgres(self):
-        return "DATABASE_URL" in self.environment
-
     def open(self, *configs, workers=1):
-        self.apply(**BASE_SETUP, loaderConfigs=[CASE_CONFIG, *configs])
         self.serve("--workers", str(workers))
+        self.add_loaders(*configs)
 
     def start(self, *arguments, **environment):
         """A command that runs beside the server."""
@@ -73,22 +59,6 @@ class Site(Installation):
 
     def load(self, content):
         return self.reaches(self.upload(content))
-
-    def sign_in(self):
-        console = httpx.Client(base_url=self.url, timeout=PATIENCE_SECONDS, trust_env=False)
-        console.headers["X-CSRFToken"] = console.get("/login/").cookies["csrftoken"]
-        assert console.post("/login/", data={"username": "admin", "password": self.password}).status_code == 302
-        console.headers["X-CSRFToken"] = console.cookies["csrftoken"]
-        return console
-
-    def sql(self, statement):
-        if self.is_on_postgres:
-            database = psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
-        else:
-            database = sqlite3.connect(self.data / "catalog.sqlite3", PATIENCE_SECONDS, isolation_level=None)
-        with closing(database):
-            cursor = database.execute(statement)
-            return cursor.fetchall() if cursor.description else []
 
     def catalog(self):
         """Each record's values. The stored totals must agree with them."""

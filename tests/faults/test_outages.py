@@ -3,7 +3,9 @@
 from contextlib import closing
 
 from tests.faults.site import COMMITTING, COMPARING, feed, items
+from tests.loading import BASE_SETUP
 from tests.servers import Postgres, Redis
+from tests.serving import CASE_CONFIG
 
 
 def test_an_upload_is_kept_while_redis_is_down(site):
@@ -25,6 +27,7 @@ def test_a_load_resumes_after_a_restart_of_postgres(site):
     with closing(Postgres()) as postgres:
         site.environment["DATABASE_URL"] = postgres.url
         postgres.start()
+        site.apply(**BASE_SETUP, loaderConfigs=[CASE_CONFIG])
         site.open()
         console = site.sign_in()
         for price, phase in enumerate((COMPARING, COMMITTING)):

@@ -5,20 +5,17 @@ from django.core.management import CommandError, call_command
 
 from loader_admin.models import Feed
 from tests.loading import stored
-from tests.serving import CASE_CONFIG
 
 
-def test_it_needs_no_server_and_prints_only_json(installation):
-    installation.add_products()
-    installation.apply(loaderConfigs=[CASE_CONFIG])
-    feed, steps = installation.write("feed.csv", "sku,name,price\nA,Jar,4\n"), installation.folder / "steps"
-    process = json.loads(installation.run("load", "case", feed, "--json", "--steps-dir", steps).stdout)
+def test_it_needs_no_server_and_prints_only_json(stocked):
+    feed, steps = stocked.write("feed.csv", "sku,name,price\nA,Jar,4\n"), stocked.folder / "steps"
+    process = json.loads(stocked.run("load", "case", feed, "--json", "--steps-dir", steps).stdout)
     assert process["counts"] == {"created": 1, "updated": 0, "unchanged": 0, "deleted": 0, "skipped": 0}
     assert {file.name for file in steps.iterdir()} == {
         f"loader-process-step-{step['name']}.json" for step in process["steps"]
     }
-    assert "No such file" in installation.run("load", "case", "nothing.csv", status=1).stderr
-    installation.run("load", "case", status=2)
+    assert "No such file" in stocked.run("load", "case", "nothing.csv", status=1).stderr
+    stocked.run("load", "case", status=2)
 
 
 def test_a_failure_exits_with_1_says_why_and_keeps_the_file(products, tmp_path, capsys):

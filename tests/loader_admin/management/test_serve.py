@@ -1,7 +1,7 @@
 import signal
 import subprocess
 
-from tests.serving import CASE_CONFIG, wait_for
+from tests.serving import wait_for
 
 
 def workers_of(installation):
@@ -14,23 +14,21 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-def test_a_worker_loads_an_upload_and_ctrl_c_stops_everything(installation):
-    installation.add_products()
-    installation.apply(loaderConfigs=[CASE_CONFIG])
-    installation.serve()
-    process = installation.reaches(installation.upload("sku,name,price\nA,Jar,4\n"))
+def test_a_worker_loads_an_upload_and_ctrl_c_stops_everything(stocked):
+    stocked.serve()
+    process = stocked.reaches(stocked.upload("sku,name,price\nA,Jar,4\n"))
     assert (process["status"], process["counts"]["created"]) == ("COMPLETED", 1)
-    assert installation.api.get(process["steps"][0]["url"]).json()["rows"] == [
-        {"sku": "A", "name": "Jar", "price": "4"}
-    ]
+    assert stocked.api.get(process["steps"][0]["url"]).json()["rows"] == [{"sku": "A", "name": "Jar", "price": "4"}]
 
-    taken = installation.run("serve", "--port", installation.port, status=1)
-    assert f"Cannot listen on 127.0.0.1:{installation.port}" in taken.stderr
+    taken = stocked.run("serve", "--port", stocked.port, status=1)
+    assert f"Cannot listen on 127.0.0.1:{stocked.port}" in taken.stderr
 
-    workers = workers_of(installation)
+    assert stocked.api.headers["Authorization"] == f"Token {stocked.run('token', 'admin').stdout.strip()}"
+
+    workers = workers_of(stocked)
     assert len(workers) == 2
-    installation.server.send_signal(signal.SIGINT)
-    assert installation.server.wait() == 0
+    stocked.server.send_signal(signal.SIGINT)
+    assert stocked.server.wait() == 0
     wait_for(lambda: not any(map(is_running, workers)), "the workers to end")
 
 
