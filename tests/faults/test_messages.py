@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from tests.faults.site import COMPARING, PARSING, feed, items
+from tests.serving import CASE_CONFIG
 from tests.waiting import wait_for
 
 
@@ -18,12 +19,12 @@ def test_a_lost_message_is_sent_again(site):
 
 
 def test_a_repeated_message_runs_nothing_twice(site):
-    site.open(workers=2)
+    site.open(CASE_CONFIG | {"name": "other"}, workers=2)
     number, _ = site.hold(COMPARING, feed(250, 1))
     site.send_message(number)
     site.send_message(number + 100)
     # The idle worker takes messages in order, so it has seen both by the time that it starts on this load.
-    later = site.upload(feed(250, 2))
+    later = site.upload(feed(250, 2), "other")
     wait_for(lambda: site.stored(later, "activity") == "Compare", "the other worker")
     site.gate.open()
     assert site.reaches(later)["counts"]["updated"] == 250
