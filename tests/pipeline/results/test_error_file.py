@@ -11,7 +11,7 @@ from loader_admin.services.loads.snapshot import context_from
 from loader_admin.services.storage import results_of
 from pipeline.results.error_file import REASONS, error_file
 from tests.loading import configure, issues, load, stored
-from tests.pipeline.read.workbooks import xlsx
+from tests.pipeline.read.workbooks import respelled, xlsx
 
 pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
 
@@ -102,6 +102,14 @@ def test_a_spreadsheet_reads_back_cell_for_cell(from_1904):
     second = load(errors_of(first)[1], filename="errors.xlsx")
     assert len(parsed(first, "note")) == len(cells)
     assert parsed(second, "note") == parsed(first, "note")
+
+
+def test_a_day_count_from_1904_stays_the_same_date():
+    configure(onRowError="skip")
+    rows = [["sku", "name", "launch", "stock"], ["A", "Jar", 44649, 1], ["B", "Mug", 44649, "many"]]
+    _, content = errors_of(load(xlsx(rows, date_1904=True), filename="feed.xlsx"))
+    load(respelled(content, "sheet1", (">many<", ">7<")), filename="mended.xlsx")
+    assert [entity["launch"] for entity in stored().values()] == ["2026-03-30", "2026-03-30"]
 
 
 def parsed(process, name):
