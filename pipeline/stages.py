@@ -5,7 +5,7 @@ from pipeline.catalog.plan import COMPARE
 from pipeline.context import Context
 from pipeline.intake import PARSE
 from pipeline.normalize import NORMALIZATION
-from pipeline.preprocess import SIX_STEPS
+from pipeline.preprocess import SIX_STEPS, expression_survey
 from pipeline.preprocessor.service import PREPROCESSOR
 from pipeline.runner import Runner
 from pipeline.steps import Stage, Step
@@ -14,15 +14,23 @@ from pipeline.validate import validate
 VALIDATE = "Validate"
 CONSTRUCT = "Construct Entities"
 UPSERT = "Upsert"
+_PREPROCESS = "Preprocess"
 
 
 def stages(context: Context) -> list[Stage]:
     return [
         *(NORMALIZATION if context.adapter else ()),
-        Stage(VALIDATE, (Step(VALIDATE, validate),)),
-        Stage("Preprocess", SIX_STEPS, survey=construct.survey),
+        Stage(VALIDATE, (Step(VALIDATE, validate),), survey=expression_survey.survey),
+        *_preprocessing(context),
         Stage(CONSTRUCT, (Step(CONSTRUCT, construct.construct),)),
     ]
+
+
+def _preprocessing(context: Context) -> list[Stage]:
+    if not expression_survey.adds_evidence(context):
+        return [Stage(_PREPROCESS, SIX_STEPS, survey=construct.survey)]
+    # What one chunk's new cells show must not reach the expressions of the next.
+    return [Stage(_PREPROCESS, SIX_STEPS[:-1]), Stage(_PREPROCESS, SIX_STEPS[-1:], survey=construct.survey)]
 
 
 def transform(runner: Runner) -> None:

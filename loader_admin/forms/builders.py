@@ -5,14 +5,11 @@ Their `mode` says which parts count. In the mode `code`, the field is taken as i
 
 from loader_admin.forms.nodes import Node
 from loader_admin.forms.spelling import read_value, spell_value
-from loader_admin.services.schema import current_schema
 from pipeline.config.base import FieldError
 from pipeline.expressions import builder
-from pipeline.names import fold
 
 PREFIX = "build"
 _EMPTY = spell_value("", typed=True)
-_AS_LIST = {"equals": "one_of", "one_of": "one_of", "differs": "none_of", "none_of": "none_of"}
 
 
 def write_fields(root: Node) -> list[tuple[Node, str]]:
@@ -66,7 +63,7 @@ def _written(parts: Node, faults: list[tuple[Node, str]]) -> str | None:
         # Written as nothing, it would let a rule change every row.
         if parts.name.endswith(".when") and not comparisons and len(faults) == known_faults:
             faults.append((parts.at("mode"), 'Add a comparison, or choose "Always".'))
-        return builder.write_condition(mode, list(map(_by_key_and_label, comparisons)))
+        return builder.write_condition(mode, comparisons)
     if mode == "text":
         value = builder.write_text(parts.at("text").text)
         return "" if value == "" else spell_value(value, typed=True)
@@ -77,24 +74,6 @@ def _written(parts: Node, faults: list[tuple[Node, str]]) -> str | None:
             faults.append((parts.at("column"), str(error)))
             return ""
     return {"blank": "", "empty": _EMPTY}.get(mode)
-
-
-def _by_key_and_label(comparison: builder.Comparison) -> builder.Comparison:
-    """An adapter's rules see an option as the file spells it, and a loader's see its key."""
-    if comparison.operator not in _AS_LIST:
-        return comparison
-    schema, column = current_schema(), fold(comparison.column)
-    properties = (prop for kind in schema.types.values() for prop in kind.properties if prop.option_set)
-    options = [
-        one for prop in properties if column in (fold(prop.slug), fold(prop.title)) for one in schema.options(prop)
-    ]
-    is_list = comparison.operator in _AS_LIST.values()
-    typed = {text.strip().lower(): text for text in (comparison.value.splitlines() if is_list else [comparison.value])}
-    meant = [one for one in options if not typed.keys().isdisjoint({one.key.lower(), one.title.lower()})]
-    others = {name.lower(): name for one in meant for name in (one.title, one.key) if name.lower() not in typed}
-    if not others:
-        return comparison
-    return comparison._replace(operator=_AS_LIST[comparison.operator], value="\n".join((typed | others).values()))
 
 
 def _finished_comparisons(parts: Node, faults: list[tuple[Node, str]]) -> list[builder.Comparison]:

@@ -19,10 +19,11 @@ def serve(units: str, seconds: float, memory: int, longest: int) -> None:
     for ending in (signal.SIGPROF, signal.SIGINT, signal.SIGPIPE):
         signal.signal(ending, signal.SIG_DFL)
     context = quickjs.Context()
-    runtime, comparisons = (
-        Path(__file__).with_name(f"{name}.js").read_text("utf-8") for name in ("runtime", "comparisons")
+    runtime, *parts = (
+        context.eval(Path(__file__).with_name(f"{name}.js").read_text("utf-8"))
+        for name in ("runtime", "readings", "comparisons")
     )
-    prepare = context.eval(runtime)(context.eval(comparisons), units)
+    prepare = runtime(*parts, units)
     context.set_memory_limit(memory)
 
     @cache

@@ -1,19 +1,43 @@
 """Runs conditions and values over a chunk of rows."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from operator import methodcaller
+from typing import Any, Protocol
 
 import polars as pl
 
 from pipeline.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
-from pipeline.expressions.cells import answers, batches, distinct_rows
-from pipeline.expressions.placeholders import columns_named, is_expression
+from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
+from pipeline.expressions.placeholders import is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
+from pipeline.expressions.tokens import Reading
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import Limits
 from pipeline.names import did_you_mean, quote
-from pipeline.table import Column, Kind, Scalar, Table, repeated
+from pipeline.table import Column, Kind, Scalar, Table, is_one_of, repeated
+from pipeline.values.sheet_errors import is_sheet_error, sheet_error_faults
+
+
+class CellReader(Protocol):
+    """Knows the file's notation and the schema."""
+
+    def read(self, name: str, column: Column, reading: Reading, words: Collection[str]) -> list[Any]: ...
+
+    def expects_list(self, name: str) -> bool: ...
+
+    def without_placeholders(self, column: Column) -> Column: ...
+
+
+@dataclass(frozen=True)
+class Task:
+    """The rows for which one rule works out the column `name`."""
+
+    table: Table
+    reader: CellReader
+    report: Report
+    name: str
 
 
 class Evaluator:
@@ -28,67 +52,124 @@ class Evaluator:
         return vars(self._of_thread).setdefault("sandbox", Sandbox(self._limits))
 
     def choose(
-        self,
-        table: Table,
-        current: Column | None,
-        conditions: Sequence[tuple[str, Scalar]],
-        default: Scalar,
-        report: Report,
-        name: str,
+        self, task: Task, current: Column | None, conditions: Sequence[tuple[str, Scalar]], default: Scalar
     ) -> Column:
         """The first truthy condition's value, else the default, else the cell as it is. A row that fails is REFUSED."""
-        result = Column.absent(table.height) if current is None else current
-        undecided = _every_row(table)
+        result = Column.absent(task.table.height) if current is None else current
+        undecided = _every_row(task.table)
         for condition, value in conditions:
-            verdict = self._evaluate(table, condition, undecided, report, name, as_condition=True)
+            verdict = self._evaluate(task, condition, undecided, as_condition=True)
             chosen, failed = verdict.text.eq_missing("true"), verdict.is_kind(Kind.REFUSED)
-            result = result.overlay(failed, verdict).overlay(chosen, self._value(table, value, chosen, report, name))
+            result = self.fill(task, result.overlay(failed, verdict), chosen, value)
             undecided = undecided & ~chosen & ~failed
-        if default is None:
-            return result
-        return result.overlay(undecided, self._value(table, default, undecided, report, name))
+        return result if default is None else self.fill(task, result, undecided, default)
 
-    def test(self, table: Table, source: str, report: Report, name: str) -> pl.Series:
+    def test(self, task: Task, source: str) -> pl.Series:
         """The rows where `source` is truthy. One where it fails gets an error and is not among them."""
-        return self._evaluate(table, source, _every_row(table), report, name, as_condition=True).text.eq_missing("true")
+        return self._evaluate(task, source, _every_row(task.table), as_condition=True).text.eq_missing("true")
 
-    def _value(self, table: Table, value: Scalar, where: pl.Series, report: Report, name: str) -> Column:
+    def fill(self, task: Task, column: Column, where: pl.Series, value: Scalar) -> Column:
+        """`column` with a literal, or an expression's answers, in the selected rows."""
         if is_expression(value):
-            return self._evaluate(table, str(value), where, report, name, as_condition=False)
-        return Column.constant(value, table.height)
+            return column.overlay(where, self._evaluate(task, str(value), where, as_condition=False))
+        return column.overlay(where, Column.constant(value, task.table.height))
 
-    def _evaluate(
-        self, table: Table, source: str, where: pl.Series, report: Report, name: str, *, as_condition: bool
-    ) -> Column:
+    def _evaluate(self, task: Task, source: str, where: pl.Series, *, as_condition: bool) -> Column:
         """The answers in the selected rows. The others are empty."""
+        table, name = task.table, task.name
         try:
             check_syntax(source)
         except ValueError as error:
             raise StopLoad(EXPRESSION_FAILED, f"{subject(source, name)} cannot run. {error}", column=name) from None
-        named = {wanted: _find(table, wanted, source, name) for wanted in columns_named(source)}
+        names = {wanted: _find(table, wanted, source, name) for wanted in translate(source).columns}
         blank = Column.constant(None, table.height)
         if not where.any():
             return blank
         self._sandbox.start()
-        selected = [column.pick(methodcaller("filter", where)) for column in named.values()]
+        selected = [table[found].pick(methodcaller("filter", where)) for found in names.values()]
         firsts, places = distinct_rows(selected, int(where.sum()))
         inputs = [column.pick(methodcaller("gather", firsts)) for column in selected]
-        texts, outcomes = self._sandbox.run(source, as_condition, batches(inputs, len(firsts)), name)
+        distinct = self._run(task, source, list(names.values()), inputs, len(firsts), as_condition)
         spread = places.gather(where.cum_sum().clip(lower_bound=1) - 1)
-        cells = blank.overlay(where, answers(texts, outcomes, inputs).pick(methodcaller("gather", spread)))
-        failed = cells.is_kind(Kind.REFUSED)
+        cells = blank.overlay(where, distinct.pick(methodcaller("gather", spread)))
+        failed = cells.is_kind(Kind.REFUSED) & cells.is_filled()
         if failed.any():
-            message = f"The expression {quote(source)} " + cells.text.filter(failed) + "." + _seen(named, failed)
-            header = table[name].header if name in table else None
-            report.add_rows(EXPRESSION_FAILED, table.rows.filter(failed), message, column=header or name, name=name)
+            seen = _seen({wanted: table[found] for wanted, found in names.items()}, failed)
+            message = f"The expression {quote(source)} " + cells.text.filter(failed) + "." + seen
+            header = (table[name].header if name in table else None) or name
+            task.report.add_rows(EXPRESSION_FAILED, table.rows.filter(failed), message, column=header, name=name)
         return cells.put(failed, None)
+
+    def _run(
+        self, task: Task, source: str, names: list[str], inputs: list[Column], height: int, as_condition: bool
+    ) -> Column:
+        """The answers for distinct rows. One that failed is REFUSED, with the reason as its text."""
+        script = translate(source)
+        inputs = [_with_errors_that_count(column, source, task.reader) for column in inputs]
+        parameters = [as_values(column, _stopping(column, source, as_condition)) for column in inputs]
+        has_numbers = any(column.is_kind(Kind.NUMBER).any() for column in inputs)
+        for cell, reading in script.readings:
+            is_needed = has_numbers or reading != Reading.NUMBER_IF_COMPARED
+            values = (
+                task.reader.read(names[cell], inputs[cell], reading, script.words) if is_needed else [None] * height
+            )
+            parameters.append(values)
+        single = [] if as_condition else _with_stray_lists(names, inputs, task.reader)
+        texts, outcomes = self._sandbox.run(
+            source, as_condition, batches(inputs, parameters, height), single, task.name
+        )
+        return _with_stops(answers(texts, outcomes, inputs, script.writes_numbers), inputs, as_condition)
+
+
+def _unhandled_errors(column: Column, source: str) -> pl.Series:
+    """The spreadsheet errors that the expression does not spell out."""
+    errors = is_sheet_error(column.text)
+    if not errors.any():
+        return errors
+    spelled = source.replace("\\", "").casefold()
+    handled = [text for text in column.text.filter(errors).unique() if text.casefold() in spelled]
+    return errors & ~is_one_of(column.text, handled)
+
+
+def _with_errors_that_count(column: Column, source: str, reader: CellReader) -> Column:
+    """An error that is listed under `emptyValues` is an empty cell."""
+    errors = _unhandled_errors(column, source)
+    return column.overlay(errors, reader.without_placeholders(column)) if errors.any() else column
+
+
+def _stopping(column: Column, source: str, as_condition: bool) -> pl.Series:
+    """The cells from which no answer can be made. To a condition, a refused cell is empty."""
+    errors = _unhandled_errors(column, source)
+    return errors if as_condition else errors | column.is_kind(Kind.REFUSED)
+
+
+def _with_stops(cells: Column, inputs: Sequence[Column], as_condition: bool) -> Column:
+    """A value is the error or the refused cell that stopped it, as in a spreadsheet. A condition fails."""
+    stopped = cells.is_kind(Kind.ABSENT)
+    places = cells.text
+    for place, column in enumerate(inputs if stopped.any() else ()):
+        here = stopped & places.eq_missing(str(place))
+        if as_condition:
+            reasons = "cannot use a cell: " + sheet_error_faults(column.text).str.strip_suffix(".")
+            cells = cells.put(here, reasons, Kind.REFUSED)
+        else:
+            cells = cells.put(here, column.text, column.kind)
+    return cells
+
+
+def _with_stray_lists(names: Sequence[str], inputs: Sequence[Column], reader: CellReader) -> list[int]:
+    return [
+        place
+        for place, (name, column) in enumerate(zip(names, inputs, strict=True))
+        if column.is_kind(Kind.LIST).any() and not reader.expects_list(name)
+    ]
 
 
 def _every_row(table: Table) -> pl.Series:
     return pl.repeat(True, table.height, eager=True)
 
 
-def _find(table: Table, wanted: str, source: str, name: str) -> Column:
+def _find(table: Table, wanted: str, source: str, name: str) -> str:
     found = table.find(wanted)
     if found is None:
         hint = did_you_mean(wanted, table.columns) or (
@@ -100,7 +181,7 @@ def _find(table: Table, wanted: str, source: str, name: str) -> Column:
             f"{subject(source, name)} names the column {quote(wanted)}, which is missing.{hint}",
             column=wanted,
         )
-    return table[found]
+    return found
 
 
 def _seen(named: dict[str, Column], where: pl.Series) -> pl.Series:

@@ -2,9 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pipeline.expressions.tokens import Reading, Token, grouped, written
+from pipeline.expressions.uses import Type, Uses, Value, cell_variable, reading_variable
 from pipeline.table import Scalar
 
 _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
@@ -12,7 +15,11 @@ _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
 _QUOTED_PLACEHOLDER = re.compile(r'\{"(?:[^"\\\x00-\x1f]|\\["\\bfnrt]|\\u[0-9a-fA-F]{4})+"\}')
 _ESCAPE = re.compile(r"\\(?:[pP]\{[^{}]*\}|u\{[0-9a-fA-F]+\}|.)", re.DOTALL)
 _COMMENT = re.compile(r"//[^\n\r\u2028\u2029]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TOKEN = re.compile(r"[\w$]+|\+\+|--|.", re.DOTALL)
+_NUMBER = r"(?:\d[\d_]*\.?|\.\d)[\d_]*(?:[eE][-+]?\d+)?[\w$]*"
+_OPERATOR = r"\+\+|--|=>|\.\.\.|\?\.(?!\d)|[=!]==?|(?:\*\*|<<|>>>?|&&|\|\||\?\?|[-+*%&|^<>])=?"
+_TOKEN = re.compile(rf"{_NUMBER}|[\w$]+|{_OPERATOR}|.", re.DOTALL)
+_SPACE = re.compile(r"\s+")
+_EQUALS_SIGN = re.compile("=")
 _FLAGS = re.compile(r"[a-z]*")
 _ASSIGNMENT = re.compile(r"\s*=(?![=>])")
 # After one of these words a slash opens a pattern. After any other it divides.
@@ -23,15 +30,33 @@ _BEFORE_VALUE = frozenset({"return", "typeof", "case", "in", "of", "void", "dele
 class Script:
     code: str
     columns: tuple[str, ...]
+    readings: tuple[tuple[int, Reading], ...]  # each with its column's place
+    words: tuple[str, ...]  # those that it compares cells with loosely
+    result: Value
 
     @property
     def parameters(self) -> str:
-        return ", ".join(map(_variable, range(len(self.columns))))
+        cells = map(cell_variable, range(len(self.columns)))
+        return ", ".join([*cells, *(reading_variable(cell, reading) for cell, reading in self.readings)])
+
+    @property
+    def may_give_text(self) -> bool:
+        """Of a kind that the file's notation applies to."""
+        return bool(self.result.carriers or self.result.types & (Type.TEXT | Type.UNKNOWN))
+
+    @property
+    def writes_numbers(self) -> bool:
+        return bool(self.result.types & Type.NUMERAL)
 
 
 def is_expression(value: Scalar) -> bool:
     """Whether a `value` or `default` is JavaScript rather than a literal."""
     return isinstance(value, str) and "{" in value
+
+
+def sources_of(conditions: Iterable[str | None], values: Iterable[Scalar]) -> list[str]:
+    """All the JavaScript of a rule."""
+    return [*filter(None, conditions), *(str(value) for value in values if is_expression(value))]
 
 
 def columns_named(source: str) -> list[str]:
@@ -41,55 +66,77 @@ def columns_named(source: str) -> list[str]:
 @lru_cache(maxsize=512)
 def translate(source: str) -> Script:
     """Raises ValueError for the mistakes that JavaScript itself would let through."""
-    translator = _Translator(source)
+    uses = Uses()
+    translator = _Translator(source, uses)
     try:
-        return Script(translator.code(), tuple(translator.columns))
+        code, result = translator.code()
+        return Script(code, tuple(translator.columns), tuple(uses.readings), tuple(uses.words), result)
     except RecursionError:
         raise ValueError("This expression is nested too deeply.") from None
 
 
-def _variable(position: int) -> str:
-    return f"__cell{position}"
+def _value_of(cell: int) -> str:
+    return f"__given({cell_variable(cell)}, {cell})"
 
 
 class _Translator:
     """Knows just enough JavaScript to tell code from strings, templates, patterns and comments."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, uses: Uses) -> None:
         self.source = source
         self.position = 0
-        self.columns: dict[str, str] = {}
+        self.columns: dict[str, int] = {}
+        self._uses = uses
 
-    def code(self, in_template: bool = False) -> str:
-        parts = []
+    def code(self, in_template: bool = False) -> tuple[str, Value]:
+        tokens = grouped(self._tokens(in_template))
+        result = self._uses.value(tokens)
+        return written(tokens), result
+
+    def _tokens(self, in_template: bool) -> list[Token]:
+        tokens: list[Token] = []
         depth = 0
         after_value = False
         while self._peek():
-            if self._take(_COMMENT):
-                parts.append(" ")
+            if space := self._take(_SPACE) or (self._take(_COMMENT) and " "):
+                if tokens:
+                    tokens[-1].space += space
                 continue
-            if variable := self._placeholder():
-                if _ASSIGNMENT.match(self.source, self.position):
-                    raise ValueError("A single = cannot follow a column. To compare, write ===.")
-                parts.append(f" {variable} ")
-                after_value = True
-                continue
-            token = self._take(_TOKEN)
-            depth += (token == "{") - (token == "}")
+            token = self._token(after_value)
+            depth += (token.text == "{") - (token.text == "}")
             if in_template and depth < 0:
                 break
-            if token in "'\"":
-                token = self._string(token)
-            elif token == "`":
-                token = self._template()
-            elif token == "/" and not after_value:
-                parts.append(self._pattern())
-                after_value = True
-                continue
-            parts.append(token)
-            if not token.isspace() and token not in ("++", "--"):
-                after_value = token not in _BEFORE_VALUE and (token[-1].isalnum() or token[-1] in "_$)]}'\"`")
-        return "".join(parts)
+            tokens.append(token)
+            if token.text not in ("++", "--"):
+                ends_value = token.text[-1].isalnum() or token.text[-1] in "_$)]}'\"`"
+                is_literal = token.text[0].isdigit() or (token.text[0] == "/" and not after_value)
+                after_value = is_literal or (ends_value and token.text not in _BEFORE_VALUE)
+        return tokens
+
+    def _token(self, after_value: bool) -> Token:
+        if (cell := self._cell()) is not None:
+            if _ASSIGNMENT.match(self.source, self.position):
+                raise ValueError("A single = cannot follow a column. To compare, write ===.")
+            return Token(_value_of(cell), cell, before=" ")
+        text = self._take(_TOKEN)
+        if text in ("'", '"'):
+            cell = self._cell_before(text)
+            return Token(self._string(text), cell, is_text=True)
+        if text == "`":
+            cell = self._cell_before(text)
+            return Token(self._template(), cell, is_text=True)
+        if text != "/":
+            return Token(text)
+        return Token(text + self._take(_EQUALS_SIGN)) if after_value else Token(self._pattern())
+
+    def _cell_before(self, mark: str) -> int | None:
+        """The cell that a literal holds and nothing else. The position stays."""
+        start = self.position
+        self.position += mark == "`" and self._peek() == "$"
+        cell = self._cell()
+        is_alone = self._peek() == mark
+        self.position = start
+        return cell if is_alone else None
 
     def _string(self, mark: str) -> str:
         parts = [mark]
@@ -112,7 +159,7 @@ class _Translator:
                 parts.append(f"${{__text({variable})}}")
             elif interpolates:
                 self.position += 1
-                parts.append(f"${{{self.code(in_template=True)}}}")
+                parts.append(f"${{{self.code(in_template=True)[0]}}}")
             else:
                 parts.append(self._character())
         return "".join(parts) + self._character()
@@ -137,11 +184,16 @@ class _Translator:
         return f"RegExp({' + '.join([*pieces, json.dumps(text)])}, '{flags}')"
 
     def _placeholder(self) -> str | None:
+        cell = self._cell()
+        return None if cell is None else _value_of(cell)
+
+    def _cell(self) -> int | None:
+        """The place of the column that is named next, if one is."""
         if quoted := self._take(_QUOTED_PLACEHOLDER):
             name: str = json.loads(quoted[1:-1]).encode(errors="replace").decode()  # it may spell a lone surrogate
         else:
             name = self._take(_PLACEHOLDER)[1:-1].strip()
-        return self.columns.setdefault(name, _variable(len(self.columns))) if name else None
+        return self.columns.setdefault(name, len(self.columns)) if name else None
 
     def _character(self) -> str:
         """The next character of a literal, or a whole escape."""

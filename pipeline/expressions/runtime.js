@@ -1,12 +1,21 @@
 // Locks the context down, then gives the function that prepares an expression for batches of rows.
-(defineComparisons, units) => {
+(defineReadings, defineComparisons, units) => {
   "use strict";
 
   // The same numbers as Outcome in sandbox.py.
-  const TEXT = 0, NUMBER = 1, BOOLEAN = 2, LIST = 3, FAILED = 4;
+  const TEXT = 0, NUMBER = 1, BOOLEAN = 2, LIST = 3, FAILED = 4, STOPPED = 5;
 
   class Unusable {
     constructor(reason) { this.reason = reason; }
+  }
+
+  // The expression needed a cell that has no value to give.
+  class Stop {
+    constructor(column) { this.column = column; }
+  }
+
+  function refuseJoining() {
+    throw new Unusable("would join a list into one text. If that is meant, write .join(', ') after the column");
   }
 
   function numberText(number) {
@@ -46,7 +55,10 @@
   }
 
   const prepare = (expression, asCondition, longest) => (json) => {
-    const { height, columns } = JSON.parse(json);
+    const { height, columns, single } = JSON.parse(json);
+    for (const cell of single.flatMap((column) => columns[column])) {
+      if (Array.isArray(cell) && cell.length > 1) Object.defineProperty(cell, Symbol.toPrimitive, { value: refuseJoining });
+    }
     const width = columns.length, cells = [], texts = [], outcomes = [];
     for (let row = 0; row < height; row++) {
       for (let column = 0; column < width; column++) cells[column] = columns[column][row];
@@ -65,8 +77,8 @@
         }
         if (text.length > longest) throw new Unusable(`gave more than a cell can hold (${longest} characters)`);
       } catch (error) {
-        text = reason(error);
-        outcome = FAILED;
+        text = error instanceof Stop ? String(error.column) : reason(error);
+        outcome = error instanceof Stop ? STOPPED : FAILED;
       }
       texts[row] = text;
       outcomes[row] = outcome;
@@ -74,9 +86,28 @@
     return JSON.stringify([texts, outcomes]);
   };
 
-  globalThis.__text = (cell) => (Array.isArray(cell) ? cell.join(", ") : String(cell));
+  globalThis.__given = (cell, column) => {
+    if (cell === null) throw new Stop(column);
+    return cell;
+  };
 
-  defineComparisons(Unusable, JSON.parse(units));
+  globalThis.__text = (cell) => (Array.isArray(cell) && !cell[Symbol.toPrimitive] ? cell.join(", ") : String(cell));
+
+  defineComparisons(Unusable, defineReadings(Unusable, JSON.parse(units)));
+
+  // Without Intl, the engine would ignore a locale and give another text than was asked for.
+  const typedArray = Object.getPrototypeOf(Int8Array);
+  for (const { prototype } of [Object, Array, typedArray, BigInt, Date, Number, String]) {
+    for (const name of Object.getOwnPropertyNames(prototype).filter((name) => /locale/i.test(name))) {
+      const method = prototype[name], own = name === "localeCompare" ? 1 : 0;
+      prototype[name] = function (...given) {
+        if (given.slice(own).some((argument) => argument !== undefined)) {
+          throw new Unusable(`gives ${name} a locale or options, which are not available. Write the format out`);
+        }
+        return method.apply(this, given);
+      };
+    }
+  }
 
   // Freezing does not stop these from waiting, or from remembering an earlier row.
   for (const name of ["Atomics", "SharedArrayBuffer", "WeakRef", "FinalizationRegistry", "queueMicrotask", "performance"]) {
@@ -89,6 +120,7 @@
   const reachable = new Set([
     globalThis, function* () {}, async function () {}, async function* () {},
     [].values(), ""[Symbol.iterator](), new Map().keys(), new Set().keys(), "".matchAll(/x/g),
+    __read("x", "x"), new Stop(0), new Unusable(""),
     [].values().drop(0), Iterator.from({ next() {} }), Iterator.concat?.() ?? {}, Iterator.zip?.([]) ?? {},
   ]);
   for (const object of reachable) {

@@ -1,6 +1,7 @@
 """The JavaScript engine: no host access, frozen globals, and limits on time and memory."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -24,7 +25,7 @@ from pipeline.values.units import SIZES
 _PARSED = "parsed"
 _OUT_OF_MEMORY = b"\n"
 
-Batch = tuple[int, list[list[Any]]]  # its height, and the values of each column that the expression names
+Batch = tuple[int, list[list[Any]]]  # its height, and the values of each of the function's parameters
 
 
 class Outcome(IntEnum):
@@ -35,6 +36,7 @@ class Outcome(IntEnum):
     BOOLEAN = 2
     LIST = 3  # the text is a JSON array of texts
     FAILED = 4  # the text is the reason
+    STOPPED = 5  # it needed a cell that was null, and the text is that column's place
 
 
 def _function(source: str, brackets: str = "()") -> str:
@@ -76,15 +78,20 @@ class Sandbox:
             limits = (self._limits.expression_seconds, self._limits.expression_bytes, self._limits.cell_bytes)
             script = Path(__file__).with_name("engine.py")
             command = [sys.executable, "-P", str(script), json.dumps(SIZES), *map(str, limits)]
-            self._engine = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            in_utc = os.environ | {"TZ": "UTC0"}
+            self._engine = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=in_utc)
             weakref.finalize(self, _end, self._engine)
         return self._engine
 
-    def run(self, source: str, as_condition: bool, batches: Iterable[Batch], name: str) -> tuple[list[str], list[int]]:
-        """The text and Outcome for each row of one or more batches."""
+    def run(
+        self, source: str, as_condition: bool, batches: Iterable[Batch], single: list[int], name: str
+    ) -> tuple[list[str], list[int]]:
+        """The text and Outcome for each row. A list in one of the `single` columns is not joined unasked."""
         engine = self.start()
         function = _line([_function(source), as_condition])
-        requests = (function + _line({"height": height, "columns": columns}) for height, columns in batches)
+        requests = (
+            function + _line({"height": height, "columns": columns, "single": single}) for height, columns in batches
+        )
         texts: list[str] = []
         outcomes: list[int] = []
         try:

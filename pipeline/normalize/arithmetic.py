@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.codes.normalizing import LEFT_AS_TYPED, RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
-from pipeline.config.schema import NUMERIC_TYPES, Property, PropertyType
+from pipeline.config.schema import NUMERIC_TYPES, Property
 from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.names import quote
@@ -17,6 +17,7 @@ from pipeline.table import Column, Kind, Table, map_distinct, number_text, repea
 from pipeline.values.cells import Parsed, only
 from pipeline.values.decimals import decimal_text
 from pipeline.values.numbers import round_decimal
+from pipeline.values.reader import PLAIN_NUMBER
 from pipeline.values.units import UNITS
 
 _EXACT = Precision(prec=60, rounding=ROUND_HALF_UP)
@@ -35,12 +36,11 @@ _OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
 }
 _SHORT = r"^-?[0-9]{1,9}(\.[0-9]{1,6})?$"
 _FIXED = pl.Decimal(38, 14)
-_PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER)
 
 
 def as_number(name: str, context: Context) -> Property:
     prop = context.attributes.live(name)
-    return prop if prop and prop.type in NUMERIC_TYPES else _PLAIN_NUMBER
+    return prop if prop and prop.type in NUMERIC_TYPES else PLAIN_NUMBER
 
 
 def calculate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
@@ -48,7 +48,7 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
     field = _read(table, name, context, report)
-    if (unreadable := field.faults.is_not_null()).any() and as_number(name, context) is _PLAIN_NUMBER:
+    if (unreadable := field.faults.is_not_null()).any() and as_number(name, context) is PLAIN_NUMBER:
         report.add_cells(LEFT_AS_TYPED, table, name, unreadable, field.faults + f" {title} left it as typed.")
     due = field.column.text.is_not_null() & ~unreadable
     failed = due & ~due

@@ -10,15 +10,22 @@ from pipeline.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
 from pipeline.config.schema import Property
 from pipeline.context import Context
+from pipeline.expressions.placeholders import sources_of
+from pipeline.expressions.readings import Readings, read_by_notation, task_for
+from pipeline.expressions.tokens import Reading
 from pipeline.issues import Report
-from pipeline.names import quote
+from pipeline.names import fold, quote
 from pipeline.normalize.arithmetic import as_number, calculate
 from pipeline.normalize.attributes import WITH_NOTATION
 from pipeline.normalize.columns import rule_target
+from pipeline.normalize.concatenation import concatenate
 from pipeline.normalize.literals import caught_up, settled
 from pipeline.normalize.pattern_time import require_quick
+from pipeline.normalize.value_mapping import keys_as_typed
 from pipeline.preprocess.conditional import input_column
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, literal_cell
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, literal_cell, repeated
+from pipeline.values.cells import only
+from pipeline.values.sheet_errors import is_sheet_error
 
 _TEXT_EDITS: dict[str, Callable[[pl.Expr, TransformRule], pl.Expr]] = {
     "prepend": lambda text, rule: pl.lit(literal_cell(rule.value)[0] or "") + text,
@@ -34,7 +41,11 @@ _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
 
 
 def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
-    """The columns that rules will read as numbers or dates, perhaps by way of copies."""
+    """The columns that rules will read as numbers or dates, perhaps by way of copies.
+
+    An expression can read one column in several ways, so its columns are surveyed here and are not returned.
+    """
+    _survey_for_expressions(table, context)
     read: dict[str, Property] = {}
     for rule in reversed(context.rules.transform_rules):
         name = rule_target(rule.field, table, context)
@@ -44,6 +55,20 @@ def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
         elif source and (prop := _copied_as(rule, name, context) or read.get(name)):
             read[source] = prop
     return {name: prop for name, prop in read.items() if name in table}
+
+
+def _survey_for_expressions(table: Table, context: Context) -> None:
+    wanted: list[tuple[str, Reading]] = []
+    for rule in reversed(context.rules.transform_rules):
+        if rule.op == "copy":
+            name = rule_target(rule.field, table, context)
+            copied = [reading for column, reading in wanted if fold(column) in (fold(name), fold(rule.field))]
+            wanted += [(rule.from_column or "", reading) for reading in copied]
+        conditions = [rule.when, *(one.conditional for one in rule.conditions)]
+        values = [rule.value if rule.op == "set_value" else rule.default, *(one.value for one in rule.conditions)]
+        wanted += read_by_notation(sources_of(conditions, values))
+    for name, prop in Readings(table, context).to_survey(wanted):
+        context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
 
 
 def apply_rules(table: Table, context: Context, report: Report) -> Table:
@@ -60,7 +85,7 @@ def apply_rule(table: Table, rule: TransformRule, title: str, context: Context, 
     if rule.when is None:
         return table.with_columns({name: _evaluate(table, name, rule, title, context, report)})
     # Only the chosen rows are evaluated, so that `when` can keep a rule away from rows on which it would fail.
-    chosen = context.evaluator.test(table, rule.when, report, name)
+    chosen = context.evaluator.test(task_for(table, name, context, report), rule.when)
     answers = _evaluate(table.filter(chosen), name, rule, title, context, report)
     column = table.columns.get(name) or Column.absent(table.height, answers.header)
     if chosen.any():
@@ -80,9 +105,9 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     if rule.op in ("set_value", "conditional"):
         conditions = [(one.conditional, settled(one.value, name, context)) for one in rule.conditions]
         default = settled(rule.value if rule.op == "set_value" else rule.default, name, context)
-        return context.evaluator.choose(table, column, conditions, default, report, name)
+        return context.evaluator.choose(task_for(table, name, context, report), column, conditions, default)
     if rule.op == "concatenate":
-        column = _concatenate([table[input_column(table, part, name)] for part in rule.fields], rule.separator, column)
+        column = concatenate(table, name, rule, title, context, report)
     else:
         if rule.op == "regex_replace":
             require_quick(rule.find, column.text, title, name, context.limits)
@@ -99,27 +124,29 @@ def _copied_as(rule: TransformRule, name: str, context: Context) -> Property | N
     return prop if rule.when and prop and prop.type in WITH_NOTATION else None
 
 
-def _concatenate(parts: list[Column], separator: str, column: Column) -> Column:
-    def any_part(test: Callable[[Column], pl.Series]) -> pl.Series:
-        return pl.select(pl.any_horizontal(pl.lit(test(part)) for part in parts)).to_series()
-
-    text = pl.select(pl.concat_str([pl.lit(part.shown()) for part in parts], separator=separator, ignore_nulls=True))
-    # A number that has been read once must not be read again in the file's notation.
-    was_read = any_part(methodcaller("is_kind", Kind.CANONICAL, Kind.TYPED, Kind.NUMBER))
-    joined = Column.of(text.to_series().replace("", None))
-    stated = any_part(lambda part: ~part.is_kind(Kind.ABSENT, Kind.REFUSED))
-    return column.overlay(stated, joined.put(was_read, joined.text, Kind.CANONICAL))
-
-
 def _edit_text(column: Column, rule: TransformRule) -> Column:
     edit, text = _TEXT_EDITS[rule.op], pl.lit(column.text)
     edited = edit(text, rule).str.strip_chars()
     if (is_list := column.is_kind(Kind.LIST)).any():
         members = text.str.split(MEMBER_SEPARATOR).list.eval(edit(pl.element(), rule).replace("", None))
         edited = pl.when(pl.lit(is_list)).then(members.list.join(MEMBER_SEPARATOR)).otherwise(edited)
-    filled = column.text.is_not_null()
+    filled = column.text.is_not_null() & ~_errors_left_alone(column, rule)
     result = column.put(filled, pl.select(edited.replace("", None)).to_series())
     differs = result.text.ne_missing(column.text)
     result = result.put(differs & column.is_kind(Kind.NUMBER), result.text, Kind.CANONICAL)
     result = result.put(differs & column.is_kind(Kind.BOOLEAN), result.text, Kind.RAW).tidied()
     return result.marked(filled, Mark.OWN_CASE) if rule.op in _CHOOSE_CASE else result
+
+
+def _errors_left_alone(column: Column, rule: TransformRule) -> pl.Series:
+    """A spreadsheet's error would pass for a value once edited, so only a rule that names it may replace it."""
+    errors = is_sheet_error(column.text)
+    if not errors.any() or rule.op not in ("find_replace", "regex_replace"):
+        return errors
+    text = only(column.text, errors)
+    if rule.op == "find_replace":
+        return errors & text.ne_missing(rule.find)
+    pattern = repeated(rule.find.replace("\\", "").upper(), len(column))
+    is_named = pattern.str.contains(text.str.strip_chars("#!?").str.to_uppercase(), literal=True) | ("#" in rule.find)
+    is_replaced = text.str.extract(rule.find, 0).eq_missing(text) & ("${" not in rule.replacement)
+    return errors & ~(is_named & is_replaced).fill_null(False)

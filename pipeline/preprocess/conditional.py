@@ -5,11 +5,10 @@ from dataclasses import replace
 from pipeline.codes.loading import MISSING_INPUT
 from pipeline.config.conditions import ConditionalColumn
 from pipeline.context import Context
+from pipeline.expressions.readings import task_for
 from pipeline.issues import Report, StopLoad
 from pipeline.names import did_you_mean, quote
 from pipeline.table import Column, Table
-
-_COPY = "the copied cell"
 
 
 def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
@@ -19,14 +18,14 @@ def evaluate_conditional_columns(table: Table, context: Context, report: Report)
 
 
 def apply_definition(table: Table, definition: ConditionalColumn, context: Context, report: Report) -> Table:
-    name = _target(table, context, definition.to_property)
+    name = target_of(table, context, definition.to_property)
     column = _evaluate(table, context, report, definition, name)
     if name in table:
         column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
     return table.with_columns({name: column})
 
 
-def _target(table: Table, context: Context, name: str) -> str:
+def target_of(table: Table, context: Context, name: str) -> str:
     """The column that a rule writes. It may call one by its property's label, whatever the file calls it."""
     labels = context.vocabulary.labels()
     if name in labels.titles:
@@ -37,14 +36,14 @@ def _target(table: Table, context: Context, name: str) -> str:
 
 def _evaluate(table: Table, context: Context, report: Report, definition: ConditionalColumn, name: str) -> Column:
     conditions = [(condition.conditional, condition.value) for condition in definition.conditions]
+    task = task_for(table, name, context, report)
     if conditions or definition.from_property is None:
-        return context.evaluator.choose(table, table.columns.get(name), conditions, definition.default, report, name)
+        return context.evaluator.choose(task, table.columns.get(name), conditions, definition.default)
     copy = replace(table[input_column(table, definition.from_property, name)], aliases=())
     if definition.default is None:
         return copy
     # Beside a column to copy, a default fills the cells that have nothing to copy.
-    conditions = [(f"{{{_COPY}}} === ''", definition.default)]
-    return context.evaluator.choose(table.with_columns({_COPY: copy}), copy, conditions, None, report, name)
+    return context.evaluator.fill(task, copy, ~copy.is_filled(), definition.default)
 
 
 def input_column(table: Table, wanted: str, reader: str) -> str:

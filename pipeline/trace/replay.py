@@ -7,6 +7,7 @@ from pipeline.config.conditions import Condition, ConditionalColumn
 from pipeline.config.rules import TransformRule
 from pipeline.context import Context
 from pipeline.expressions import columns_named, is_expression
+from pipeline.expressions.readings import task_for
 from pipeline.issues import Report
 from pipeline.names import listing, quote
 from pipeline.normalize.rules import apply_rule
@@ -54,7 +55,7 @@ class _Account:
         """None where it fails."""
         self.inputs += columns_named(condition)
         faults = Report()
-        verdict = self.context.evaluator.test(self.table, condition, faults, self.name)[0]
+        verdict = self.context.evaluator.test(task_for(self.table, self.name, self.context, faults), condition)[0]
         return None if faults else verdict
 
     def sets(self, subject: str, value: Scalar, place: Place | None) -> None:

@@ -7,6 +7,7 @@ from pipeline.expressions.builder import Comparison
 from pipeline.issues import Report
 from pipeline.limits import Limits
 from pipeline.table import Table
+from tests.pipeline.expressions.support import task
 
 EVALUATOR = Evaluator(Limits())
 AWKWARD = st.text("{}\"'`\\$/*&|()[],.= aZß1é😀", min_size=1, max_size=8).map(str.strip).filter(bool)
@@ -14,7 +15,7 @@ AWKWARD = st.text("{}\"'`\\$/*&|()[],.= aZß1é😀", min_size=1, max_size=8).ma
 
 def holds(comparison, cells):
     table, report = Table.from_text(range(len(cells)), {comparison.column: cells}), Report()
-    verdicts = EVALUATOR.test(table, builder.write_condition("all", [comparison]), report, "x").to_list()
+    verdicts = EVALUATOR.test(task(table, report), builder.write_condition("all", [comparison])).to_list()
     return verdicts, report.frame()["row"].to_list()
 
 
@@ -57,9 +58,9 @@ def test_measurements_are_compared_in_one_unit():
     assert builder.read_condition(builder.write_comparison(comparison)) == ("all", [comparison])
 
 
-def test_dates_are_compared_only_once_they_are_read():
-    cells = ["2026-02-28", "2026-03-02", None, "28.02.2026"]
-    assert holds(Comparison("launch", "before", "2026-03-01"), cells) == ([1, 0, 0, 0], [3])
+def test_dates_are_compared_as_the_file_writes_them():
+    cells = ["2026-02-28", "2026-03-02", None, "28.02.2026", "02/03/2026"]
+    assert holds(Comparison("launch", "before", "2026-03-01"), cells) == ([1, 0, 0, 1, 0], [4])
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_any_name_and_value_stay_text_and_are_read_back(column, value):
 @given(AWKWARD)
 def test_a_result_puts_that_very_text_in_the_cell(text):
     written = builder.write_text(text)
-    assert EVALUATOR.choose(Table.from_text([1], {}), None, [], written, Report(), "x").text[0] == text
+    assert EVALUATOR.choose(task(Table.from_text([1], {})), None, [], written).text[0] == text
     assert builder.read_text(written) == text
 
 

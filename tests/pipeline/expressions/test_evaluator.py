@@ -9,6 +9,7 @@ from pipeline.expressions.cells import batches
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import MIB, Limits
 from pipeline.table import Column, Kind, Mark, Table
+from tests.pipeline.expressions.support import task
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def typed(*cells):
 
 def evaluate(evaluator, source, table):
     report = Report()
-    return evaluator.choose(table, None, [], source, report, "out"), report.frame()
+    return evaluator.choose(task(table, report), None, [], source), report.frame()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,8 @@ def test_answers(evaluator, source, cell, text, kind):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("{a} * 2", "NaN"),
+        ("{a} * 2", "is not a number"),
+        ("{a}.slice(0) * 2", "NaN"),
         ("{a}.length / 0", "Infinity"),
         ("({ a: {a} })", "an object"),
         ("[[{a}]]", "an object"),
@@ -96,7 +98,7 @@ def test_a_canonical_cell_that_is_handed_on_stays_canonical(evaluator):
 def test_the_first_truthy_condition_wins_and_values_run_only_on_their_rows(evaluator):
     report = Report()
     conditions = [("{a} === 'x'", "word"), ("{a} > 5", "{a} * 2"), ("{a} > 1", None)]
-    column = evaluator.choose(table_of(a=["x", "9", "3", "0"]), None, conditions, 0, report, "out")
+    column = evaluator.choose(task(table_of(a=["x", "9", "3", "0"]), report), None, conditions, 0)
     assert column.values() == ["word", 18, None, 0]
     assert not report
 
@@ -104,27 +106,27 @@ def test_the_first_truthy_condition_wins_and_values_run_only_on_their_rows(evalu
 def test_without_a_default_the_cell_stays(evaluator):
     table = table_of(a=["1", "2"])
     current = table["a"].marked(pl.Series([True, True]), Mark.FALLBACK)
-    kept = evaluator.choose(table, current, [("{a} == 1", "one")], None, Report(), "a")
-    new = evaluator.choose(table, None, [("{a} == 1", "one")], None, Report(), "b")
+    kept = evaluator.choose(task(table), current, [("{a} == 1", "one")], None)
+    new = evaluator.choose(task(table), None, [("{a} == 1", "one")], None)
     assert (kept.values(), kept.marks.to_list(), kept.header) == (["one", "2"], [0, Mark.FALLBACK], "a")
     assert new.kind.to_list() == [Kind.RAW, Kind.ABSENT]
 
 
 def test_a_condition_that_fails_does_not_fall_through(evaluator):
     report = Report()
-    column = evaluator.choose(table_of(a=["x", "0"]), None, [("{a} * 1", "yes")], "no", report, "out")
+    column = evaluator.choose(task(table_of(a=["x", "0"]), report), None, [("{a} * 1", "yes")], "no")
     assert (column.values(), report.frame()["row"].to_list()) == ([None, "no"], [2])
 
 
 def test_test_gives_a_mask(evaluator):
     report = Report()
-    mask = evaluator.test(table_of(a=["[1]", "0", "{"]), "JSON.parse({a})", report, "out")
+    mask = evaluator.test(task(table_of(a=["[1]", "0", "{"]), report), "JSON.parse({a})")
     assert (mask.to_list(), report.frame()["row"].to_list()) == ([True, False, False], [4])
 
 
 def test_no_rows_and_no_columns(evaluator):
-    assert evaluator.test(table_of(a=[]), "{a}", Report(), "out").to_list() == []
-    assert evaluator.test(table_of(a=["1", "2"]), "true", Report(), "out").to_list() == [True, True]
+    assert evaluator.test(task(table_of(a=[])), "{a}").to_list() == []
+    assert evaluator.test(task(table_of(a=["1", "2"])), "true").to_list() == [True, True]
 
 
 def test_a_column_is_found_by_its_earlier_name(evaluator):
@@ -133,7 +135,7 @@ def test_a_column_is_found_by_its_earlier_name(evaluator):
 
 def test_a_missing_column_stops_the_load_even_if_no_row_needs_it(evaluator):
     with pytest.raises(StopLoad, match=r'"makr".*Did you mean "maker"'):
-        evaluator.choose(table_of(maker=["x"]), None, [("false", "{makr}")], None, Report(), "out")
+        evaluator.choose(task(table_of(maker=["x"])), None, [("false", "{makr}")], None)
 
 
 @pytest.mark.parametrize(
@@ -178,12 +180,12 @@ def test_a_limit_stops_the_load_and_is_named(source, limit):
 
 def test_a_batch_is_bounded_by_rows_and_by_bytes():
     column = Column.of(pl.Series(["x"] * 1500 + ["y" * MIB] * 2))
-    assert [height for height, _ in batches([column], len(column))] == [1000, 500, 1, 1]
+    assert [height for height, _ in batches([column], [], len(column))] == [1000, 500, 1, 1]
 
 
 def test_every_row_gets_the_answer_for_its_own_cells(evaluator):
     rng = random.Random(1)
     a, b = (["".join(rng.choices("'\"`\\{}$é😀+x", k=rng.randint(0, 3))) for _ in range(3000)] for _ in "ab")
     table = table_of(a=[text or None for text in a], b=[text or None for text in b])
-    column = evaluator.choose(table, None, [("{a} === ''", "none")], "'{a}|' + {b}", Report(), "out")
+    column = evaluator.choose(task(table), None, [("{a} === ''", "none")], "'{a}|' + {b}")
     assert column.values() == [f"{first}|{second}" if first else "none" for first, second in zip(a, b, strict=True)]

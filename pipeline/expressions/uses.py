@@ -1,0 +1,369 @@
+"""Finds where an expression takes a cell for a number, a date or an option, and hands it that reading there.
+
+Anywhere else the cell stays a string. The functions that are put in are those of readings.js.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from itertools import pairwise
+
+from pipeline.expressions.tokens import Reading, Token, outline, walk, wrap
+
+_ARITHMETIC_ASSIGNMENTS = {"-=", "*=", "/=", "%=", "**="}
+_KEYWORDS = {"const", "let", "var", "return", "throw", "case", "if", "else", "for", "while", "do", "switch", "try"}
+_SEPARATORS = {";", ",", "=>", "=", "+=", "||=", "&&=", "??=", "...", *_ARITHMETIC_ASSIGNMENTS, *_KEYWORDS}
+_EQUALITIES = {"==", "!=", "===", "!=="}
+_ORDERINGS = {"<", ">", "<=", ">="}
+# The binary operators, from the loosest to the tightest.
+_LEVELS = (
+    {"||", "??"},
+    {"&&"},
+    {"|", "^", "&"},
+    _EQUALITIES,
+    _ORDERINGS | {"in", "instanceof"},
+    {"<<", ">>", ">>>"},
+    {"+", "-"},
+    {"*", "/", "%", "**"},
+)
+_PREFIXES = {"+", "-", "~", "!", "typeof", "void"}
+_OPERATORS = set.union(*_LEVELS, _PREFIXES)
+_NUMBER = re.compile(r"\.?\d")
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_NUMERIC_CALL = re.compile(r"(?:Number|Math\.\w+|Date\.UTC)\(\)")
+_PARSING_CALL = re.compile(r"(?:Number\.)?parse(?:Float|Int)\(\)")
+_PARSER = re.compile(r"Number|(?:Number\.)?parseFloat")
+_NUMBER_TEST = re.compile(r"(?:Number\.)?is(?:NaN|Finite)\(\)")
+_TEXT_SEARCH = re.compile(r"String\(\)\.toLowerCase\(\)\.(?:includes|startsWith|endsWith)\(\)")
+_SAME_TEXT = {"trim", "trimStart", "trimEnd", "toString"}
+_TEXT_METHODS = {"toLowerCase", "toUpperCase", "replace", "replaceAll", "slice", "substring", "join", *_SAME_TEXT}
+_LOOPS = {"map", "filter", "some", "every", "find", "forEach"}
+# What the builder's `is` needs, by the value that it compares with.
+_BY_LITERAL = {
+    Reading.NUMBER: re.compile(r"-?\d+(?:\.\d+)?"),
+    Reading.MEASUREMENT: re.compile(r"-?\d+(?:\.\d+)? ?[A-Za-z]+"),
+    Reading.DATE: re.compile(r"\d{4}-\d\d-\d\d"),
+}
+
+
+class Type(Flag):
+    """What a piece of code can give, other than a cell."""
+
+    NEITHER = 0
+    NUMBER = auto()
+    TEXT = auto()
+    NUMERAL = auto()  # a text that was written from a number, and so has a decimal point
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True)
+class Carrier:
+    """Code whose value may be the cell of one of these columns."""
+
+    tokens: Sequence[Token]
+    cells: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Value:
+    types: Type = Type.NEITHER
+    carriers: tuple[Carrier, ...] = ()
+    members: tuple[Carrier, ...] = ()  # of an array that is written out
+
+    def __or__(self, other: "Value") -> "Value":
+        return Value(self.types | other.types, self.carriers + other.carriers)
+
+
+_UNKNOWN = Value(Type.UNKNOWN)
+
+
+def cell_variable(cell: int) -> str:
+    return f"__cell{cell}"
+
+
+def reading_variable(cell: int, reading: Reading) -> str:
+    return f"__{reading}{cell}"
+
+
+class Uses:
+    """Follows JavaScript's operators closely enough to tell their operands. It changes the tokens that it is given."""
+
+    def __init__(self) -> None:
+        self.readings: dict[tuple[int, Reading], None] = {}
+        self.words: dict[str, None] = {}  # those that `isSame` and `isOneOf` compare with
+        self._variables: dict[str, tuple[int, ...]] = {}
+
+    def value(self, tokens: Sequence[Token]) -> Value:
+        if not tokens:
+            return Value()
+        if len(_split(tokens, _SEPARATORS)) > 1:
+            self._statements(tokens)
+            return _UNKNOWN
+        if any(token.text in ("?", ":") for token in tokens):
+            return self._choice(tokens)
+        for operators in _LEVELS:
+            if places := _binary(tokens, operators):
+                return self._operations(tokens, places)
+        if tokens[0].text in _PREFIXES:
+            return self._prefixed(tokens[0].text, self.value(tokens[1:]))
+        return self._chain(tokens)
+
+    def _statements(self, tokens: Sequence[Token]) -> None:
+        previous: Sequence[Token] = ()
+        for separator, part in _split(tokens, _SEPARATORS):
+            value = self.value(part)
+            if separator in _ARITHMETIC_ASSIGNMENTS:
+                self._read(value.carriers, Reading.NUMBER)
+            elif separator == "=":
+                self._bind(previous, value.carriers)
+            previous = part
+
+    def _bind(self, name: Sequence[Token], carriers: Iterable[Carrier]) -> None:
+        cells = tuple(cell for carrier in carriers for cell in carrier.cells)
+        if cells and len(name) == 1 and _NAME.fullmatch(name[0].text):
+            self._variables[name[0].text] = (*self._variables.get(name[0].text, ()), *cells)
+
+    def _choice(self, tokens: Sequence[Token]) -> Value:
+        parts = _split(tokens, ("?", ":"))
+        result = Value()
+        for (_, part), (following, _) in zip(parts, [*parts[1:], ("", [])], strict=True):
+            value = self.value(part)
+            if following != "?":
+                result |= value
+        return result
+
+    def _operations(self, tokens: Sequence[Token], places: list[int]) -> Value:
+        left = self.value(tokens[: places[0]])
+        for place, end in zip(places, [*places[1:], len(tokens)], strict=True):
+            right = self.value(tokens[place + 1 : end])
+            operator = tokens[place].text
+            if operator in _EQUALITIES | _ORDERINGS:
+                self._compare(tokens[:end], place, left, right)
+                left = Value()
+            else:
+                left = self._operation(operator, left, right)
+        return left
+
+    def _operation(self, operator: str, left: Value, right: Value) -> Value:
+        if operator in ("||", "??", "&&"):
+            return right if operator == "&&" else left | right
+        if operator in ("in", "instanceof"):
+            return Value()
+        if operator == "+":
+            return _sum(left, right)
+        self._read(left.carriers + right.carriers, Reading.NUMBER)
+        return Value(Type.NUMBER)
+
+    def _prefixed(self, operator: str, operand: Value) -> Value:
+        if operator in ("+", "-", "~"):
+            self._read(operand.carriers, Reading.NUMBER)
+            return Value(Type.NUMBER)
+        return Value(Type.TEXT) if operator == "typeof" else Value()
+
+    def _compare(self, tokens: Sequence[Token], place: int, left: Value, right: Value) -> None:
+        operator = tokens[place]
+        if _has_two_statements(tokens):
+            return
+        is_read = False
+        sides = ((left, right, tokens[place + 1 :]), (right, left, tokens[:place]))
+        for own, other, others_code in sides:
+            if own.carriers and (readings := _compared_by(operator.text, other, others_code)):
+                self._read(own.carriers, *readings)
+                is_read = True
+        if is_read:
+            operator.before, operator.after = ', "', '", '
+            wrap(tokens, " __compare(", ")")
+
+    def _chain(self, tokens: Sequence[Token]) -> Value:
+        """A name, a literal or a bracket, with the calls and properties that follow it."""
+        length = _call_length(tokens)
+        value = self._call(tokens, length) if length else self._first(tokens)
+        length = length or 1
+        for place, token in enumerate(tokens[length:], length):
+            method = tokens[place - 1].text if token.text.startswith("(") else ""
+            if token.closing:
+                value = self._member(tokens[: place + 1], method, value)
+            elif token.text not in (".", "?.") and not outline(tokens[place + 1 : place + 2]).startswith("("):
+                value = Value(Type.NUMBER) if token.text == "length" else _UNKNOWN
+        return value
+
+    def _first(self, tokens: Sequence[Token]) -> Value:
+        token = tokens[0]
+        if token.cell is not None:
+            return Value(carriers=(Carrier([token], (token.cell,)),))
+        if token.closing == "]":
+            members = [self.value(part) for _, part in _split(token.inside, [","])]
+            return Value(Type.UNKNOWN, members=tuple(carrier for member in members for carrier in member.carriers))
+        if token.closing == ")" and len(tokens) > 1 and tokens[1].closing == ")":
+            return _UNKNOWN  # a function that is called at once, which `_member` looks into
+        if token.closing:
+            value = self.value(token.inside)
+            return value if token.closing == ")" else _UNKNOWN
+        if token.is_text:
+            return Value(Type.TEXT)
+        if _NUMBER.match(token.text):
+            return Value(Type.NUMBER)
+        if token.text in self._variables:
+            return Value(Type.UNKNOWN, (Carrier([token], self._variables[token.text]),))
+        return Value() if token.text in ("null", "undefined", "true", "false") else _UNKNOWN
+
+    def _member(self, tokens: Sequence[Token], method: str, owner: Value) -> Value:
+        """`tokens` end in a bracket, which holds the arguments of `method` or an index."""
+        inside = tokens[-1].inside
+        if len(tokens) == 2 and tokens[0].closing == tokens[1].closing == ")":
+            arguments = [self.value(part) for _, part in _split(inside, [","])]
+            for name, argument in zip(_parameters(tokens[0].inside), arguments, strict=False):
+                self._bind(name, argument.carriers)
+            self.value(tokens[0].inside)
+            return _UNKNOWN
+        if method == "map" and _PARSER.fullmatch(outline(inside)):
+            self._read(owner.members, Reading.NUMBER if outline(inside) == "Number" else Reading.QUANTITY)
+        elif method in _LOOPS:
+            self._bind(_parameters(inside)[0], owner.members)
+        self.value(inside)
+        if method in ("toFixed", "toPrecision") or (method in _TEXT_METHODS and _is_worked_out(owner)):
+            return Value(Type.NUMERAL)
+        if method in _SAME_TEXT and owner.carriers:
+            return _carried_by(tokens, owner)
+        if method == "filter" and outline(inside) == "Boolean":
+            return owner
+        return Value(Type.TEXT) if method in _TEXT_METHODS else _UNKNOWN
+
+    def _call(self, tokens: Sequence[Token], length: int) -> Value:
+        """Of the function that the first `length` tokens name and call."""
+        call, brackets = outline(tokens[:length]), tokens[length - 1]
+        code = [part for _, part in _split(brackets.inside, [","])]
+        arguments = [self._argument(part) for part in code]
+        first = arguments[0]
+        if _NUMERIC_CALL.fullmatch(call) or (call == "newDate()" and len(code) > 1):
+            self._read([carrier for argument in arguments for carrier in argument.carriers], Reading.NUMBER)
+            return _UNKNOWN if call == "newDate()" else Value(Type.NUMBER)
+        if _PARSING_CALL.fullmatch(call):
+            if len(code) == 1 or outline(code[1]) == "10":
+                self._read(first.carriers, Reading.QUANTITY)
+            return Value(Type.NUMBER)
+        if _NUMBER_TEST.fullmatch(call) and len(code) == 1 and code[0] and code[0][0].text != "...":
+            self._read(() if call.startswith("Number") else first.carriers, Reading.NUMBER)
+            wrap(code[0], " __orNaN(() => (", "))")
+            return Value()
+        match call:
+            case "asNumber()":
+                self._read(first.carriers, Reading.MEASUREMENT if len(code) > 1 else Reading.NUMBER)
+                return Value(Type.NUMBER)
+            case "asDate()":
+                self._read(first.carriers, Reading.DATE)
+                return Value(Type.TEXT)
+            case "newDate()" | "Date.parse()" if first.carriers:
+                self._read(first.carriers, Reading.DATE)
+                wrap(code[0], " __moment(", ")")
+            case "isSame()" | "isOneOf()":
+                self._match(first, [token for part in code[1:] for token in walk(part)])
+                return Value()
+            case "String()" if first.carriers and _TEXT_SEARCH.fullmatch(outline(tokens)):
+                self._read(first.carriers, Reading.NAMES)
+                tokens[0].text = "__searched"
+            case "String()" if _is_worked_out(first):
+                return Value(Type.NUMERAL)
+            case "String()":
+                return _carried_by(tokens[:length], first)
+        return _UNKNOWN
+
+    def _argument(self, tokens: Sequence[Token]) -> Value:
+        if tokens and tokens[0].text == "...":
+            return Value(Type.UNKNOWN, self.value(tokens[1:]).members)
+        return self.value(tokens)
+
+    def _match(self, value: Value, compared: Iterable[Token]) -> None:
+        literals = [token.text[1:-1] if token.is_text else token.text for token in compared]
+        self.words |= dict.fromkeys(literals)
+        fitting = [reading for reading, form in _BY_LITERAL.items() if any(map(form.fullmatch, literals))]
+        self._read(value.carriers, Reading.NAMES, Reading.WORDS, *fitting)
+
+    def _read(self, carriers: Iterable[Carrier], *readings: Reading) -> None:
+        for carrier in carriers:
+            for cell in dict.fromkeys(carrier.cells):
+                self.readings |= dict.fromkeys((cell, reading) for reading in readings)
+                given = ", ".join(f"{reading}: {reading_variable(cell, reading)}" for reading in readings)
+                wrap(carrier.tokens, " __read(", f", {cell_variable(cell)}, {{ {given} }})")
+
+
+def _compared_by(operator: str, other: Value, others_code: Sequence[Token]) -> list[Reading]:
+    """What must be known of a cell to compare it with `other`."""
+    may_be_number = bool(other.types & (Type.NUMBER | Type.UNKNOWN))
+    literal = outline(others_code)[1:-1] if len(others_code) == 1 and others_code[0].is_text else None
+    if operator in _EQUALITIES:
+        if literal == "":
+            return [Reading.BLANK]
+        if may_be_number:
+            return [Reading.NUMBER]
+        return [Reading.NUMBER_IF_COMPARED] if other.carriers else []
+    if other.carriers:
+        return [Reading.NUMBER, Reading.MEASUREMENT, Reading.DATE]
+    may_be_text = bool(other.types & (Type.TEXT | Type.UNKNOWN))
+    may_be_date = may_be_text if literal is None else bool(_BY_LITERAL[Reading.DATE].match(literal))
+    return [Reading.NUMBER] * may_be_number + [Reading.DATE] * may_be_date
+
+
+def _sum(left: Value, right: Value) -> Value:
+    types = left.types | right.types
+    if left.carriers or right.carriers:
+        # A cell that an earlier rule worked out is a number, and so is its sum.
+        return Value(Type.TEXT) if types & Type.TEXT else Value(Type.TEXT | Type.UNKNOWN)
+    if types & Type.TEXT and types & (Type.NUMBER | Type.NUMERAL):
+        return Value(Type.NUMERAL)
+    return Value(types)
+
+
+def _is_worked_out(value: Value) -> bool:
+    return value.types == Type.NUMBER and not value.carriers
+
+
+def _carried_by(tokens: Sequence[Token], source: Value) -> Value:
+    """For code that gives a cell's text back as it is."""
+    cells = tuple(cell for carrier in source.carriers for cell in carrier.cells)
+    return Value(carriers=(Carrier(tokens, cells),)) if cells else Value(Type.TEXT)
+
+
+def _split(tokens: Sequence[Token], separators: Collection[str]) -> list[tuple[str, list[Token]]]:
+    """Each part, with the separator before it."""
+    parts: list[tuple[str, list[Token]]] = [("", [])]
+    for token in tokens:
+        is_property = outline(parts[-1][1][-1:]) in (".", "?.")
+        if token.text in separators and not is_property:
+            parts.append((token.text, []))
+        else:
+            parts[-1][1].append(token)
+    return parts
+
+
+def _binary(tokens: Sequence[Token], operators: Collection[str]) -> list[int]:
+    """The places of those that follow a value."""
+    return [
+        place
+        for place in range(1, len(tokens) - 1)
+        if tokens[place].text in operators and tokens[place - 1].text not in _OPERATORS | {".", "?."}
+    ]
+
+
+def _call_length(tokens: Sequence[Token]) -> int:
+    """How many tokens a leading `name(…)`, `Name.name(…)` or `new Name(…)` has, or 0."""
+    for place, token in enumerate(tokens[:4]):
+        if token.closing:
+            is_call = re.fullmatch(r"(?:[A-Z]\w*\.)?[A-Za-z]\w*\(\)", outline(tokens[: place + 1]))
+            return place + 1 if is_call else 0
+    return 0
+
+
+def _parameters(function: Sequence[Token]) -> list[list[Token]]:
+    head = function[1:2] if function and function[0].text == "function" else function[:1]
+    return [part for _, part in _split(head[0].inside if head and head[0].closing else head, [","])]
+
+
+def _has_two_statements(tokens: Sequence[Token]) -> bool:
+    """Whether a value follows another with no operator between, as after `if (…)` or a line without semicolon."""
+    links = _OPERATORS | {".", "?.", "new", "++", "--"}
+    return any(
+        first.text not in links and second.text not in links and second.closing not in (")", "]")
+        for first, second in pairwise(tokens)
+    )
