@@ -117,11 +117,10 @@ class Readings:
     def _names(self, column: Column, prop: Property | None) -> list[list[str]]:
         if prop is None or prop.type not in (*SELECT_TYPES, *LIST_TYPES):
             members = only(column.text, column.is_kind(Kind.LIST))
-            return [text.split(MEMBER_SEPARATOR) if text else [] for text in members.to_list()]
+            return list(map(_members, members.to_list()))
         options = self._context.schema.options(prop) if prop.type in SELECT_TYPES else ()
         titles = {option.key: option.title for option in options}
-        cells = self._values.to_keys(column, prop).text.to_list()
-        keys = (text.split(MEMBER_SEPARATOR) if text else [] for text in cells)
+        keys = map(_members, self._values.to_keys(column, prop).text.to_list())
         return [[*own, *(titles[key] for key in own if key in titles)] for own in keys]
 
     def _words(self, name: str, column: Column, prop: Property | None, words: Collection[str]) -> list[list[str]]:
@@ -142,6 +141,10 @@ class Readings:
 
     def _booleans(self, name: str, column: Column) -> pl.Series:
         return _spelled(self._values.read(name, column, _BOOLEAN, Report()))
+
+
+def _members(text: str | None) -> list[str]:
+    return text.split(MEMBER_SEPARATOR) if text else []
 
 
 def _spelled(parsed: Parsed) -> pl.Series:

@@ -23,7 +23,7 @@ from pipeline.normalize.literals import caught_up, settled
 from pipeline.normalize.pattern_time import require_quick
 from pipeline.normalize.value_mapping import keys_as_typed
 from pipeline.preprocess.conditional import input_column
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, literal_cell, repeated
+from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, is_one_of, literal_cell
 from pipeline.values.cells import only
 from pipeline.values.sheet_errors import is_sheet_error
 
@@ -146,7 +146,7 @@ def _errors_left_alone(column: Column, rule: TransformRule) -> pl.Series:
     text = only(column.text, errors)
     if rule.op == "find_replace":
         return errors & text.ne_missing(rule.find)
-    pattern = repeated(rule.find.replace("\\", "").upper(), len(column))
-    is_named = pattern.str.contains(text.str.strip_chars("#!?").str.to_uppercase(), literal=True) | ("#" in rule.find)
+    pattern = rule.find.replace("\\", "").upper()
+    named = [error for error in text.drop_nulls().unique() if "#" in pattern or error.strip("#!?").upper() in pattern]
     is_replaced = text.str.extract(rule.find, 0).eq_missing(text) & ("${" not in rule.replacement)
-    return errors & ~(is_named & is_replaced).fill_null(False)
+    return errors & ~(is_one_of(text, named) & is_replaced)
