@@ -152,7 +152,7 @@
       - {toProperty: segment, conditions: [{conditional: "{c} === 'x'", value: x}]}
       - {toProperty: ean, default: "{d} === '#N/A' ? 'none' : {d}"}
       - {toProperty: helper, fromProperty: d, default: unused}
-  csv: "sku,name,a,b,c,d\nA,Jar,#N/A,b,c,d\nB,Mug,a,#REF!,c,d\nC,Pot,a,b,#DIV/0!,d\nD,Pan,a,b,c,#N/A\n"
+  csv: "sku,name,a,b,c,d\nA,Jar,#N/A,2,3,4\nB,Mug,1,#REF!,3,4\nC,Pot,1,2,#DIV/0!,4\nD,Pan,1,2,3,#N/A\n"
   issues:
     - {severity: error, row: 2, mentions: ["#N/A"]}
     - {severity: error, row: 3, mentions: ["#REF!"]}
