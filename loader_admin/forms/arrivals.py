@@ -10,6 +10,7 @@ from loader_admin.models import LoaderProcess
 from loader_admin.services.arrivals.matching import Arrival
 from loader_admin.services.arrivals.starting import start
 from loader_admin.services.errors import Refused
+from pipeline.arrivals.matching import distinct_values
 from pipeline.arrivals.remapping import Remapping
 from pipeline.arrivals.renames import LostHeader
 from pipeline.config.base import Invalid
@@ -90,6 +91,6 @@ class ArrivalForm(forms.Form):
         return {
             "field": field,
             "reasons": lost.reasons if header == lost.proposal else [],
-            "samples": self.arrival.columns(self.chosen).get(header, [])[:_SAMPLES],
+            "samples": distinct_values(self.arrival.columns(self.chosen).get(header, []))[:_SAMPLES],
             "unit": header and Remapping(self.chosen.with_adapter, {lost.header: header}).unit_of(lost.header, header),
         }

@@ -9,6 +9,7 @@ from loader_admin.forms.guided import UNCHOSEN, ColumnForm, PlanForm, offer
 from loader_admin.forms.types import TYPE_NAMES
 from loader_admin.services.guided.drafts import Draft
 from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Option, Property, PropertyType
+from pipeline.proposals import words
 from pipeline.proposals.families import possible_cuts
 from pipeline.proposals.identity import ids_of
 from pipeline.proposals.plan import IGNORE, NEW, STEM, ColumnPlan
@@ -53,6 +54,15 @@ class Card:
         if self.is_new:
             return self.plan.type == PropertyType.MEASUREMENT
         return bool(self.result and self.result.has_bare_numbers)
+
+    @property
+    def asks_currency(self) -> bool:
+        is_money = (
+            self.plan.currency
+            or words.MONEY.within(self.plan.header)
+            or (self.result and self.result.evidence.currencies)
+        )
+        return self.is_new and self.plan.type == PropertyType.NUMBER and bool(is_money) and not self.questions
 
     @property
     def examples(self) -> list[tuple[str, object]]:

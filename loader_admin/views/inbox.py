@@ -14,6 +14,7 @@ from loader_admin.services.errors import Refused
 from loader_admin.services.inbox import Inbox, decide, inbox_of
 from pipeline.config.base import Invalid
 from pipeline.inbox.decisions import Action, Decision
+from pipeline.inbox.items import Item, RefusedValue
 
 PAGE_SIZE = 50
 
@@ -40,7 +41,8 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
         {
             "item": item,
             "choices": item.choices.items(),  # in a template, a key called "items" would hide the method
-            "target": request.POST.get(f"to-{item.id}", item.suggestion or ""),
+            "target": request.POST.get(f"to-{item.id}", _preselected(item)),
+            "suggestion": item.choices.get(item.suggestion or ""),
             "is_selected": item.id in request.POST.getlist("selected"),
             "error": errors.get(item.id),
         }
@@ -56,6 +58,11 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
         "suggested": suggested,
     }
     return render(request, "inbox/inbox.html", context, status=400 if request.method == "POST" else 200)
+
+
+def _preselected(item: Item) -> str:
+    """A suggestion that would replace a value is only named."""
+    return "" if isinstance(item, RefusedValue) else item.suggestion or ""
 
 
 def _chosen_feed(request: HttpRequest, adapter: models.Adapter) -> models.Feed | None:
@@ -75,7 +82,8 @@ def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
     items = [item for item in found.items if item.id in ids]
     if len(items) < len(set(ids)):
         raise Refused("Nothing is saved: some of this was decided in the meantime. What is still open is below.")
-    return [Decision(item, action, posted.get(f"to-{item.id}", "")) for item in items]
+    suggestions = {item.id: item.suggestion or "" for item in items if subject == "suggested"}
+    return [Decision(item, action, posted.get(f"to-{item.id}") or suggestions.get(item.id, "")) for item in items]
 
 
 def _decide(request: HttpRequest, adapter: models.Adapter, decisions: list[Decision]) -> None:

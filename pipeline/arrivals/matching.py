@@ -11,13 +11,13 @@ from pipeline.inbox.columns import loader_columns, rule_columns
 from pipeline.issues import Report
 from pipeline.names import fold
 from pipeline.read import Peek, clean_headers
-from pipeline.schema import ID_COLUMNS
+from pipeline.schema import FEDERATED_ID, ID_COLUMNS
 
-_LEAST_FIT = 0.6
+LEAST_FIT = 0.6
 # Fits that differ by less may be one template, to which a supplier has added a column.
 _CLEAR_LEAD = 0.15
 
-# Each header with the distinct values of the file's first rows.
+# Each header with its cells in the file's first rows. An empty cell is ''.
 Columns = dict[str, list[str]]
 
 
@@ -26,10 +26,27 @@ def columns_of(found: Peek) -> Columns:
     names = next((cells for number, cells in found.grid if number == header_row), [])
     rows = [cells for number, cells in found.grid if number > header_row]
     columns = {
-        header: list(dict.fromkeys(cells[place] for cells in rows if place < len(cells) and cells[place]))
+        header: [cells[place] if place < len(cells) else "" for cells in rows]
         for place, header in enumerate(clean_headers(names, Report()))
     }
-    return {header: values for name, (header, values) in zip(names, columns.items(), strict=True) if name or values}
+    return {
+        header: values for name, (header, values) in zip(names, columns.items(), strict=True) if name or any(values)
+    }
+
+
+def distinct_values(cells: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, cells)))
+
+
+def ids_in(columns: Columns, rules: Context) -> list[str] | None:
+    """What may be the ids of the first rows, as the loader would store them. None where a rule works them out."""
+    written = [one.to_property for one in rules.config.conditional_columns]
+    written += [rule.field for rule in rules.adapter.transform_rules] if rules.adapter else []
+    if rules.config.preprocessor or not rules.headers_giving([FEDERATED_ID]).isdisjoint(map(fold, written)):
+        return None
+    id_headers = rules.headers_giving(ID_COLUMNS)
+    headers = [header for header in columns if fold(header) in id_headers] or list(columns)
+    return [rules.config.id_prefix + cell for header in headers for cell in distinct_values(columns[header])]
 
 
 @dataclass
@@ -62,7 +79,7 @@ class Habits:
         for layout in map(self._keys, self.layouts or [self._expected(headers)]):
             fits.append(2 * len(keys & layout) / (len(keys) + len(layout) or 1))
             # Such as only the ids and the prices.
-            fits.append(_LEAST_FIT if len(keys) > 1 and keys <= layout else 0)
+            fits.append(LEAST_FIT if len(keys) > 1 and keys <= layout else 0)
         return max(fits)
 
     def _expected(self, headers: Sequence[str]) -> list[str]:
@@ -85,7 +102,7 @@ class Match:
 
 def match(filename: str, fits: dict[int, float], habits: dict[int, Habits]) -> Match:
     best = max(fits.values(), default=0)
-    close = [key for key, fit in fits.items() if fit >= _LEAST_FIT and best - fit < _CLEAR_LEAD]
+    close = [key for key, fit in fits.items() if fit >= LEAST_FIT and best - fit < _CLEAR_LEAD]
     if len(close) < 2:
         return Match(next(iter(close), None), [])
     words = _file_words(filename)

@@ -7,13 +7,15 @@ from typing import Any
 from pipeline.config.adapter import Adapter
 from pipeline.config.loader import LoaderConfig
 from pipeline.context import Context
-from pipeline.expressions import is_expression
+from pipeline.expressions import columns_named, is_expression
+from pipeline.expressions.builder import write_column
 from pipeline.names import fold
 from pipeline.normalize.columns import new_names
 from pipeline.values.units import UNITS, unit_in_header
 
 _COLUMN_KEYS = {"field", "from", "fields", "fromProperty", "fieldToSplitOn", "assortmentItemDropField"}
 _EXPRESSION_KEYS = {"when", "conditional", "default", "value"}
+_PLACEHOLDER = re.compile(r'\{"(?:[^"\\]|\\.)+"\}|\{(?!\s)[^{}]+\}')
 
 
 class Remapping:
@@ -64,6 +66,10 @@ class Remapping:
     def _name(self, column: str) -> str:
         return self._common.get(fold(column), column)
 
+    def _placeholder(self, found: re.Match[str]) -> str:
+        names = columns_named(found[0])
+        return write_column(self._name(names[0])) if names and fold(names[0]) in self._common else found[0]
+
     def _within(self, part: Any, key: str = "") -> Any:
         if isinstance(part, dict):
             is_literal = part.get("op") in ("prepend", "append") or "assortmentIdentifier" in part
@@ -74,5 +80,5 @@ class Remapping:
         if isinstance(part, list):
             return [self._within(member, key) for member in part]
         if key in _EXPRESSION_KEYS and is_expression(part):
-            return re.sub(r"(?<=\{)[^{}]+(?=\})", lambda found: self._name(found[0]), part)
+            return _PLACEHOLDER.sub(self._placeholder, part)
         return self._name(part) if key in _COLUMN_KEYS and isinstance(part, str) else part

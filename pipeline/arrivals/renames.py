@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from pipeline.arrivals.matching import Columns, Habits
+from pipeline.arrivals.matching import Columns, Habits, distinct_values
 from pipeline.context import Context
 from pipeline.inbox.column_matching import clear_winner, name_score, plain
 from pipeline.names import fold
@@ -46,12 +46,8 @@ def lost_headers(before: Columns, now: Columns, habits: Habits, rules: Context) 
     if not new:
         return []
     reasons = {(old, header): _reasons(old, header, before, now) for old in lost for header in new}
-    # A header that names a property is taken from it only on better grounds than its place.
-    scores = {
-        (old, header): sum(map(_WEIGHTS.__getitem__, found))
-        for (old, header), found in reasons.items()
-        if found != [_PLACE] or names[header] not in rules.attributes.titles
-    }
+    # Only the values tell a renamed column from another one: `Height` is not the new `Weight`.
+    scores = {pair: sum(map(_WEIGHTS.__getitem__, found)) for pair, found in reasons.items() if _VALUES in found}
     heirs = {old: clear_winner({header: scores.get((old, header), 0) for header in new}) for old in lost}
     forebears = {header: clear_winner({old: scores.get((old, header), 0) for old in lost}) for header in new}
     return [
@@ -65,16 +61,36 @@ def lost_headers(before: Columns, now: Columns, habits: Habits, rules: Context) 
 def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
     if _are_other_amounts(old, new):
         return []
-    old_values, values = before[old], now[new]
+    old_values, values = distinct_values(before[old]), distinct_values(now[new])
     if old_values and values and _is_numeric(old_values) != _is_numeric(values) and plain(old) != plain(new):
         return []
-    shared = len(set(old_values) & set(values))
     holds = {
         _NAME: _are_similar(plain(old), plain(new)),
-        _VALUES: shared > 0 and 2 * shared >= min(len(old_values), len(values)),
+        _VALUES: _have_same_values(old, new, before, now),
         _PLACE: _place(old, before, now) == _place(new, now, before),
     }
     return [reason for reason, is_so in holds.items() if is_so]
+
+
+def _have_same_values(old: str, new: str, before: Columns, now: Columns) -> bool:
+    """In half of the rows that both files have. Where rows cannot be paired, in half of the distinct values."""
+    key = _pairing_column(before, now)
+    if key is None:
+        old_values, values = (set(distinct_values(cells)) for cells in (before[old], now[new]))
+        shared = len(old_values & values)
+        return shared > 0 and 2 * shared >= min(len(old_values), len(values))
+    earlier = dict(zip(before[key], before[old], strict=False))
+    pairs = [(earlier[row], cell) for row, cell in zip(now[key], now[new], strict=True) if row and earlier.get(row)]
+    return bool(pairs) and 2 * sum(was == cell for was, cell in pairs) >= len(pairs)
+
+
+def _pairing_column(before: Columns, now: Columns) -> str | None:
+    """The first that both files have, that tells rows apart and that has a value in common."""
+    for header in (header for header in before if header in now):
+        cells = list(filter(None, before[header]))
+        if len(set(cells)) == len(cells) and not set(cells).isdisjoint(now[header]):
+            return header
+    return None
 
 
 def _are_other_amounts(*headers: str) -> bool:

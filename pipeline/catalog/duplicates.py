@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, MEMBER, OPTION, TYPE_OF_OPTION
-from pipeline.catalog.merging import FIELD_SLUGS, all_differences, merge
+from pipeline.catalog.merging import FIELD_SLUGS, all_differences, first_differences, merge
 from pipeline.catalog.records import KEY, are_related
 from pipeline.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
 from pipeline.config.loader import LoaderConfig
 from pipeline.issues import IssueKind, Report, quoted
+from pipeline.schema import NAME, OPTION_NAME
 from pipeline.vocabulary import ASSORTMENT_ITEM
 
 _ROWS_NAMED = 10
@@ -63,9 +64,13 @@ class Duplicates:
         return kept
 
     def _refuse(self, drafts: pl.DataFrame, conflicts: pl.DataFrame) -> None:
-        failed = drafts.join(conflicts.unique(KEY, keep="first").drop("row"), on=KEY, maintain_order="left")
-        header = pl.col("slug").replace(self.headers)
-        ending = ", which differ in " + header + ". Mend them, or choose which one counts (duplicates)."
+        if conflicts.is_empty():
+            return
+        failed = drafts.join(first_differences(conflicts).unique(KEY, keep="first"), on=KEY, maintain_order="left")
+        is_option_name = (pl.col("slug") == NAME) & pl.col("parent").is_not_null()
+        header = pl.when(is_option_name).then(pl.lit(OPTION_NAME)).otherwise("slug").replace(self.headers)
+        advice = ". Mend them, or choose which one counts (duplicates)."
+        ending = ", which differ in " + header + ": " + pl.col("difference") + advice
         self._report(DUPLICATE_ID, failed, ending)
 
     def _families(self, drafts: pl.DataFrame) -> pl.DataFrame:
@@ -76,11 +81,13 @@ class Duplicates:
         self._report(DUPLICATE_ID, also_options.unique([*KEY, "row"], maintain_order=True), ending)
 
         merged, conflicts = merge(_with_one_type(families))
-        conflicts = conflicts.with_columns(rows=_row_list([*KEY, "slug"]))
+        conflicts = conflicts.join(first_differences(conflicts), on=[*KEY, "slug"], maintain_order="left")
         for (slug,), found in conflicts.partition_by("slug", as_dict=True).items():
             header = self.headers.get(slug, slug)
-            message = "The family " + quoted(found["id"]) + f" has different values for {header} on rows "
-            self.report.add_rows(FAMILY_CONFLICT, found["row"], message + found["rows"] + ".", column=header, name=slug)
+            message = "The family " + quoted(found["id"]) + f" has different values for {header}: "
+            self.report.add_rows(
+                FAMILY_CONFLICT, found["row"], message + found["difference"] + ".", column=header, name=slug
+            )
         return pl.concat([single, merged])
 
     def _report(self, kind: IssueKind, drafts: pl.DataFrame, ending: pl.Expr) -> None:

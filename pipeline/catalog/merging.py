@@ -1,14 +1,15 @@
 """Compares and merges the drafts of one record, statement by statement.
 
 A *statement* is what one draft says of one field or property: its `slug` and `fragment`, key and `row`.
-A frame of *conflicts* holds the key, `slug` and `row` of each statement that another contradicts.
+A frame of *conflicts* holds the statements that another contradicts. The fragment of a row that says nothing is null.
 """
 
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT, is_fallback
 from pipeline.catalog.records import KEY
-from pipeline.catalog.stored import CLEAR, NO_VALUES, edited, list_fragment, members, texts_in
+from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, list_fragment, members, texts_in
+from pipeline.issues import quoted
 from pipeline.schema import FAMILY_ID, NAME, TYPE_PATH
 from pipeline.table import MEMBER_SEPARATOR, repeated
 
@@ -23,8 +24,22 @@ _DISAGREE = _FRAGMENT.n_unique().over(_SUBJECT) > 1
 
 def all_differences(drafts: pl.DataFrame) -> pl.DataFrame:
     """The conflicts where nothing gives way: a value differs from an empty cell too."""
-    statements = _statements(drafts).join(drafts.group_by(KEY).len("drafts"), on=KEY, maintain_order="left")
-    return _conflicts(statements.filter(_DISAGREE | (pl.len().over(_SUBJECT) < pl.col("drafts"))))
+    statements = _statements(drafts)
+    asked = statements.select(*_SUBJECT, "is_field").unique().join(drafts.select(*KEY, "row"), on=KEY)
+    answers = asked.join(
+        statements.select(*_SUBJECT, "is_field", "row", "fragment"), on=[*_SUBJECT, "is_field", "row"], how="left"
+    )
+    return _conflicts(answers.filter(_DISAGREE))
+
+
+def first_differences(conflicts: pl.DataFrame) -> pl.DataFrame:
+    """For each key and slug, the `difference` in words: two of its rows, and what each says."""
+    text = pl.when("is_field").then(_FRAGMENT).otherwise(as_text(pl.when(~pl.col("is_field")).then(_FRAGMENT)))
+    texts = conflicts.select(pl.when((_FRAGMENT != CLEAR) | pl.col("is_field")).then(text)).to_series()
+    blank = pl.when(_FRAGMENT.is_null()).then(pl.lit("no usable value")).otherwise(pl.lit("an empty cell"))
+    said = pl.lit(quoted(texts)).fill_null(blank) + " on row " + pl.col("row").cast(pl.String)
+    distinct = conflicts.with_columns(said=said).unique([*_SUBJECT, "fragment"], keep="first", maintain_order=True)
+    return distinct.group_by(_SUBJECT, maintain_order=True).agg(difference=pl.col("said").head(2).str.join(", "))
 
 
 def merge(drafts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -51,7 +66,7 @@ def _statements(drafts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _conflicts(statements: pl.DataFrame) -> pl.DataFrame:
-    return statements.select(*_SUBJECT, "row").sort("slug", "row")
+    return statements.select(*_SUBJECT, "row", "fragment", "is_field").sort("slug", "row")
 
 
 def _joined(lists: pl.DataFrame) -> pl.DataFrame:

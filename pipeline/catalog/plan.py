@@ -15,6 +15,7 @@ from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.compare import Comparison
 from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, roster
 from pipeline.catalog.duplicates import Duplicates
+from pipeline.catalog.left_out import values_left_out
 from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.records import Catalog
 from pipeline.catalog.references import resolve_references
@@ -171,6 +172,7 @@ class Planner:
             "missing": 0 if self._missing is None else self._missing.height,
             "holds": [asdict(hold) for guard in guards for hold in guard.holds()],
             "facts": facts,
+            "leftOut": values_left_out(self.runner.results, self.runner.last_step - 1),
         }
         return writer.finish(len(self.runner.skipped), extras, {"ids": self._file_ids, "missing": self._missing})
 

@@ -119,4 +119,6 @@ def _warn_of_option_values(built: Table, stored: list[Target], context: Context,
     ).to_series()
     holds_some = unused != ""
     message = "The row has no option id, so these values of an option are not stored: " + unused + "."
-    report.add_rows(OPTION_VALUES_UNUSED, built.rows.filter(holds_some), message.filter(holds_some))
+    report.add_rows(
+        OPTION_VALUES_UNUSED, built.rows.filter(holds_some), message.filter(holds_some), value=unused.filter(holds_some)
+    )

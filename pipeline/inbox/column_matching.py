@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import polars as pl
 from rapidfuzz.distance import OSA
 
-from pipeline.config.schema import SELECT_TYPES, Property
+from pipeline.config.schema import SELECT_TYPES, Property, PropertyType
 from pipeline.config.source import Source
 from pipeline.inbox.column_names import SYNONYMS
 from pipeline.issues import Report
@@ -70,7 +70,8 @@ def _score(header: str, values: Sequence[str], slug: str, labels: Labels, reader
     if prop.type in SELECT_TYPES:
         # A supplier's own words for the options are no reason to doubt the header.
         return score or (_ITS_OPTIONS if len(values) > 1 and _fit(values, prop, readers[0]) >= 0.8 else _NONE)
-    return score if score and any(_fit(values, prop, reader) >= 0.5 for reader in readers) else _NONE
+    least = 1 if prop.type == PropertyType.BOOLEAN else 0.5
+    return score if score and any(_fit(values, prop, reader) >= least for reader in readers) else _NONE
 
 
 def name_score(header: str, names: set[str]) -> int:

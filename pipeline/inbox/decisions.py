@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import polars as pl
 
-from pipeline.config.adapter import Adapter
+from pipeline.config.adapter import KEEP_STORED, Adapter
 from pipeline.config.schema import LIST_TYPES, PropertyType
 from pipeline.config.source import Source
 from pipeline.inbox.items import Item, OpenSetting, Origin, RefusedValue, UnmappedColumn
@@ -23,6 +23,7 @@ class Action(StrEnum):
     MAP = "map"
     APPROVE = "approve"
     IGNORE = "ignore"
+    KEEP = "keep"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,10 @@ class Draft:
                 self._replace(value, self._readable(value, decision.target))
             case RefusedValue() as value, Action.IGNORE:
                 self._replace(value, None)
+            case RefusedValue(can_be_left=True) as value, Action.KEEP:
+                self._replace(value, KEEP_STORED)
+            case _, Action.KEEP:
+                raise Unfit("Only a value that comes from the file can leave the stored one alone.")
             case OpenSetting() as setting, Action.MAP:
                 self._rules.setdefault("source", {})[setting.text] = _chosen(decision)
             case _, Action.APPROVE:
@@ -118,7 +123,7 @@ class Draft:
         members = (self._reader.split(Column.constant(old, 1), value.prop).text[0] or "").split(MEMBER_SEPARATOR)
         if caseless(value.text) not in map(caseless, members):
             return old
-        if len(members) == 1:
+        if len(members) == 1 or new == KEEP_STORED:
             return new
         swapped = (literal_cell(new)[0] if caseless(member) == caseless(value.text) else member for member in members)
         return "|".join(filter(None, swapped)) or None

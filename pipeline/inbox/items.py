@@ -75,6 +75,11 @@ class RefusedValue(Item):
     first_row: int
 
     @property
+    def can_be_left(self) -> bool:
+        """Whether a value mapping can make it leave the stored value alone. Rules and defaults come after those."""
+        return not self.origin & (Origin.RULE | Origin.DEFAULT)
+
+    @property
     def identity(self) -> str:
         return f"{self.name}\0{caseless(self.text)}"
 

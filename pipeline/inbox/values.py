@@ -18,7 +18,14 @@ from pipeline.table import MEMBER_SEPARATOR, Column, Table
 MOST_LISTED = 500  # for each column
 _MOST_COUNTED = 20_000
 _SAMPLES = 3
-_CAN_REFUSE = {*NUMERIC_TYPES, *SELECT_TYPES, PropertyType.DATE, PropertyType.BOOLEAN, PropertyType.URL}
+_CAN_REFUSE = {
+    *NUMERIC_TYPES,
+    *SELECT_TYPES,
+    PropertyType.STRING,
+    PropertyType.DATE,
+    PropertyType.BOOLEAN,
+    PropertyType.URL,
+}
 _ASKS_FOR_SETTING = rf"Set the [a-z ]+ \(({'|'.join(map(re.escape, SETTINGS))})\) in the source settings\.$"
 
 

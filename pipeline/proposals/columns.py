@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from pipeline.config.schema import NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
+from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
 from pipeline.inbox.column_matching import match_columns
 from pipeline.names import fold
 from pipeline.proposals import words
@@ -13,9 +13,10 @@ from pipeline.proposals.families import Families, propose_families
 from pipeline.proposals.identity import ids_of, propose_id, propose_name
 from pipeline.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
 from pipeline.proposals.profile import FileProfile, Profile
-from pipeline.proposals.types import dimension_of, is_code, propose_type
+from pipeline.proposals.types import dimension_of, is_code, propose_currency, propose_type
 from pipeline.schema import BUILT_IN_COLUMNS, NAME, Schema
 from pipeline.table import MEMBER_SEPARATOR, is_one_of
+from pipeline.values.currencies import is_currency
 from pipeline.values.lists import split_cells
 from pipeline.values.units import find_unit
 from pipeline.vocabulary import Labels
@@ -45,6 +46,19 @@ def propose(file: FileProfile) -> Plan:
     plan.empty_values = list({word.lower(): word for column in typed for word in column.placeholders}.values())
     propose_levels(plan, file)
     return plan
+
+
+def has_texts_of_its_own(plan: Plan, file: FileProfile) -> bool:
+    """As a supplier's range does, and a file of ids with prices, barcodes or units does not."""
+    kept = (column for column in plan.columns if column.target != IGNORE and column.header not in plan.id_columns)
+    worded = [file.columns[column.header] for column in kept if column.type in (*_WORDED, *LIST_TYPES)]
+    return any(
+        not is_code(column) and not all(map(_is_unit_or_currency, column.sample.column.text)) for column in worded
+    )
+
+
+def _is_unit_or_currency(text: str) -> bool:
+    return bool(find_unit(text)) or is_currency(text)
 
 
 def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> None:
@@ -124,7 +138,8 @@ def _new_property(column: Profile, file: FileProfile) -> ColumnPlan:
     ending = re.fullmatch(r"(.+?),? (?:([(\[])?(?:in )?(\w+)[)\]]?)", label)
     if unit and ending and find_unit(ending[3]) and (ending[2] or dimension_of(ending[1])):
         label = ending[1]
-    return ColumnPlan(column.header, NEW if column.filled else IGNORE, label, kind, unit)
+    currency = propose_currency(column) if kind == PropertyType.NUMBER else ""
+    return ColumnPlan(column.header, NEW if column.filled else IGNORE, label, kind, unit, currency=currency)
 
 
 def _units_beside(column: Profile, file: FileProfile) -> set[str]:

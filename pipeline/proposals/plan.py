@@ -11,7 +11,7 @@ SHARED, PARENT, STEM = "shared", "parent", "stem"
 
 @dataclass
 class ColumnPlan:
-    """`label`, `type` and `on_family` are those of a new property. `unit` is also that of bare numbers."""
+    """All but the target are those of a new property. `unit` is also that of bare numbers."""
 
     header: str
     target: str
@@ -19,6 +19,7 @@ class ColumnPlan:
     type: str = PropertyType.STRING
     unit: str = ""
     on_family: bool = False
+    currency: str = ""
 
 
 @dataclass

@@ -14,10 +14,12 @@ from pipeline.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.preview import FeedRows
 from pipeline.proposals.words import PLACEHOLDERS
 from pipeline.schema import Schema
-from pipeline.table import Column, Table
+from pipeline.table import MEMBER_SEPARATOR, Column, Table
+from pipeline.values.sheet_errors import is_sheet_error
 
 SAMPLE_SIZE = 300
 EXAMPLES = 3
+_MOST_ENDINGS = 1000
 _LONGEST_PLACEHOLDER = max(len(word.encode()) for word in PLACEHOLDERS)
 _PLAIN_RULES = Context(
     LoaderConfig(name="Plain", load_type=[LoadType.ITEM]), Schema(), adapter=Adapter(name="Plain", type_path="item")
@@ -71,6 +73,8 @@ class Profile:
     has_gaps: bool
     has_markup: bool
     has_padded_digits: bool  # such as `00420`
+    has_lists: bool
+    endings: frozenset[str]  # what follows a cell's last digit, which is nothing for a bare number
 
 
 class FileProfile:
@@ -103,6 +107,7 @@ class FileProfile:
         short = tally["text"].filter(tally["text"].str.len_bytes() <= _LONGEST_PLACEHOLDER)
         placeholders = short.filter(short.str.to_lowercase().is_in(PLACEHOLDERS)).to_list()
         real = tally.filter(~pl.col("text").is_in(placeholders)) if placeholders else tally
+        real = real.filter(~is_sheet_error(real["text"]))
         sample = real.gather_every(real.height // SAMPLE_SIZE + 1)
         return Profile(
             header,
@@ -114,4 +119,8 @@ class FileProfile:
             has_gaps=tally["len"].sum() < self.height,
             has_markup=sample["text"].str.contains(r"(?i)</(?:p|li|div|b|strong)>|<br").any(),
             has_padded_digits=tally["text"].str.contains(r"^0[0-9]+$").any(),
+            has_lists=tally["text"].str.contains(MEMBER_SEPARATOR, literal=True).any(),
+            endings=frozenset(
+                real["text"].str.extract(r"[0-9] ?([^0-9]{0,12})$").drop_nulls().unique().head(_MOST_ENDINGS)
+            ),
         )

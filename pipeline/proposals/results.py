@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from pipeline.config.schema import LIST_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.config.schema import Property, PropertyType
 from pipeline.context import Context
 from pipeline.issues import Report
 from pipeline.normalize import NORMALIZATION
@@ -19,7 +19,6 @@ from pipeline.values.dates import DateParser
 from pipeline.values.evidence import Evidence
 from pipeline.values.measurements import BARE
 
-_TAKES_ANYTHING = {PropertyType.STRING, PropertyType.TEXT, PropertyType.REFERENCE, *LIST_TYPES} - SELECT_TYPES
 _COLUMNS_KEPT = 64
 
 
@@ -32,6 +31,7 @@ class ColumnResult:
     faults: list[str] = field(default_factory=list)
     unknown_options: list[str] = field(default_factory=list)
     has_bare_numbers: bool = False
+    has_currency: bool = False  # its property does
     evidence: Evidence = field(default_factory=Evidence)
 
     def doubts(self) -> list[str]:
@@ -41,7 +41,7 @@ class ColumnResult:
         is_needed = {
             "decimal_separator": bool(seen.doubtful_marks) and len(seen.decimal_marks) != 1,
             "date_order": not all(orders),
-            "currency": not are_one_currency(seen.currencies),
+            "currency": not self.has_currency and not are_one_currency(seen.currencies),
         }
         return [setting for setting, needed in is_needed.items() if needed]
 
@@ -74,7 +74,7 @@ def _padded(column: Column) -> Column:
 
 
 def _read_whole(file: FileProfile, header: str, prop: Property, context: Context) -> ColumnResult:
-    if prop.type in _TAKES_ANYTHING:
+    if prop.type == PropertyType.TEXT and not file.columns[header].has_lists:
         return ColumnResult()
     values = whole_column(file, header)
     parsed = context.values.read(prop.slug, values.column, prop, Report())
@@ -83,5 +83,6 @@ def _read_whole(file: FileProfile, header: str, prop: Property, context: Context
         faults=parsed.faults.drop_nulls()[:1].to_list(),
         unknown_options=parsed.unknown["value"].unique(maintain_order=True).to_list(),
         has_bare_numbers=prop.type == PropertyType.MEASUREMENT and values.column.text.str.contains(BARE).any(),
+        has_currency=bool(prop.currency),
         evidence=context.values.notation.columns.get(header, Evidence()) if prop.type in WITH_NOTATION else Evidence(),
     )

@@ -12,10 +12,11 @@ from pipeline.proposals import words
 from pipeline.proposals.profile import Profile, Values
 from pipeline.schema import Schema
 from pipeline.table import MEMBER_SEPARATOR
-from pipeline.values.currencies import USUAL_CODES
+from pipeline.values.currencies import USUAL_CODES, codes_of, currency_in_header
 from pipeline.values.dates import written_date
 from pipeline.values.lists import split_cells
 from pipeline.values.measurements import quantity
+from pipeline.values.money import CurrencyRule
 from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
 from pipeline.values.units import find_unit, unit_in_header
@@ -33,6 +34,8 @@ def propose_type(profile: Profile) -> tuple[PropertyType, str]:
     """With a measurement's unit, which is empty where the file does not tell it."""
     if not len(profile.sample):
         return PropertyType.STRING, ""
+    if profile.has_lists:
+        return PropertyType.MULTI_SELECT if _text_type(profile) == PropertyType.MULTI_SELECT else PropertyType.LIST, ""
     if _is_boolean(profile):
         return PropertyType.BOOLEAN, ""
     if _is_date(profile):
@@ -83,7 +86,7 @@ def _reads_as(kind: PropertyType, values: Values) -> float:
 
 def _is_boolean(profile: Profile) -> bool:
     header, values = profile.header, profile.sample
-    if _reads_as(PropertyType.BOOLEAN, values) < 0.98:
+    if _reads_as(PropertyType.BOOLEAN, values) < 1:
         return False
     if header.endswith("?") or words.FLAG_START.starts(header):
         return True
@@ -112,7 +115,8 @@ def _unit(profile: Profile) -> str | None:
         return None
     bare = units.pop("", 0)
     stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
-    if unit := next(filter(None, stated), None):
+    # `Sugar/l` is a ratio, and `Volume/l` a volume.
+    if (unit := next(filter(None, stated), None)) and (family or not re.search(r"/\s?\w+$", header)):
         return unit.symbol
     if (
         (hump := re.search(r"(?<=[a-z])[A-Z][a-z]*$", header))
@@ -121,8 +125,9 @@ def _unit(profile: Profile) -> str | None:
     ):
         return unit.symbol
     if units and (family or units.total() > bare):
-        return units.most_common(1)[0][0]
-    has_other_unit = re.search(r"[(\[%³]", header)
+        named = {unit.symbol for unit in map(find_unit, profile.endings) if unit}
+        return "" if "" in profile.endings and len(named) > 1 else units.most_common(1)[0][0]
+    has_other_unit = re.search(r"[(\[%³²/]", header)
     return "" if family and not has_other_unit else None
 
 
@@ -133,6 +138,15 @@ def _is_number(profile: Profile) -> bool:
         return False
     fits = pl.Series(map(_is_amount, profile.sample.column.text))
     return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
+
+
+def propose_currency(profile: Profile) -> str:
+    """The one that the header or most cells name, where its code is beyond doubt."""
+    cells: Counter[str] = Counter()
+    for text, count in zip(profile.sample.column.text, profile.sample.counts, strict=True):
+        cells[" ".join(amount.currency or "" for amount in amounts(text))] += count
+    shown = CurrencyRule(of_header=currency_in_header(profile.header), cells=cells).shown
+    return shown if shown and codes_of(shown) == {shown} else ""
 
 
 def _is_amount(text: str) -> bool:
@@ -160,8 +174,6 @@ def _text_type(profile: Profile) -> PropertyType:
     if not is_wording and _are_options(profile, is_hinted):
         return PropertyType.SINGLE_SELECT
     is_long = values.share(values.column.text.str.len_chars() > _LONG_TEXT) > 0.1 or values.matching("\n")
-    if values.matching(MEMBER_SEPARATOR):
-        return PropertyType.LIST
     return PropertyType.TEXT if is_long else PropertyType.STRING
 
 

@@ -93,7 +93,7 @@ DIMENSIONS = {
 
 # Whole cells, in lower case.
 PLACEHOLDERS = (
-    "-", "--", "---", "–", "—", "?", "n/a", "n.a.", "na", "#n/a", "null", "none", "nan", "unknown", "tbd", "tba", "tbc",
+    "-", "--", "---", "–", "—", "?", "n/a", "n.a.", "na", "null", "none", "nan", "unknown", "tbd", "tba", "tbc",
     "poa", "on request", "not available", "k.a.", "k. a.", "unbekannt", "auf anfrage", "inconnu", "n/c", "nc",
     "sur demande", "desconocido", "n/d", "n.d.", "consultar", "sconosciuto", "onbekend", "n.v.t.", "op aanvraag",
     "ukjent", "ukendt", "okänd", "brak",

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.catalog.change_set import CLEARED, ChangeList, ChangeSet
+from pipeline.catalog.left_out import COLUMN_LEFT_OUT, columns_left_out
 from pipeline.codes.catalog import UNKNOWN_REFERENCE
 from pipeline.codes.loading import (
-    ARCHIVED_COLUMN,
-    COMPETING_COLUMNS,
     CONSTANT_LIKE_HEADER,
     NOT_IN_TYPE,
+    OPTION_VALUES_UNUSED,
     REFUSED_CELL,
-    UNKNOWN_COLUMN,
     UNKNOWN_OPTION,
 )
 from pipeline.codes.reading import DOUBTFUL_ENCODING, ROUTINE_NOTICES
@@ -25,7 +24,6 @@ SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
 _VALUE_LEFT_OUT = (UNKNOWN_OPTION, UNKNOWN_REFERENCE, REFUSED_CELL)
 _SHOWN_AS_HOLDS = (UNIT_ASSUMED, DOUBTFUL_ENCODING, CONSTANT_LIKE_HEADER)
-_COLUMN_LEFT_OUT = (UNKNOWN_COLUMN, ARCHIVED_COLUMN, COMPETING_COLUMNS, NOT_IN_TYPE)
 
 
 @dataclass
@@ -53,13 +51,16 @@ class Figures:
 
     @property
     def values_not_stored(self) -> int:
-        return sum(group.count for group in self.groups if group.kind in _VALUE_LEFT_OUT)
+        refused = sum(group.count for group in self.groups if group.kind in _VALUE_LEFT_OUT)
+        return refused + sum(self._left_out.values())
 
     @property
     def columns_not_stored(self) -> int:
-        general = (step.general.counts for step in self.results.steps if step.general)
-        columns = {column for counts in general for kind in _COLUMN_LEFT_OUT for column in counts.get(kind.code, ())}
-        return len(columns - {""})
+        return len(columns_left_out(self.results))
+
+    @property
+    def _left_out(self) -> dict[str, int]:
+        return self.changes.summary.get("leftOut", {})
 
     def per_property(self) -> dict[str, Counter[str]]:
         """The figures of PER_PROPERTY, for each slug that has any."""
@@ -68,21 +69,25 @@ class Figures:
             found[slug].update({figure: tally.get(figure, 0) for figure in PER_PROPERTY})
             found[slug]["changed"] += tally.get("added", 0)
         for group in self.groups:
-            if (figure := _figure_of(group)) and (slug := self._slug_of(group)):
+            if (figure := _figure_of(group)) and (slug := self._slug_of(group.column)):
                 found[slug][figure] += group.count
+        for header, count in self._left_out.items():
+            if slug := self._slug_of(header):
+                found[slug][NOT_STORED] += count
         return {slug: tally for slug, tally in found.items() if tally.total()}
 
     def explains(self, group: IssueGroup, figure: str, slug: str = "") -> bool:
         """Whether these issues are behind SKIPPED or NOT_STORED, in all or for one property."""
-        return _figure_of(group) == figure and slug in ("", self._slug_of(group))
+        is_of_any_column = group.kind in (OPTION_VALUES_UNUSED, NOT_IN_TYPE)
+        return _figure_of(group) == figure and (is_of_any_column or slug in ("", self._slug_of(group.column)))
 
-    def _slug_of(self, group: IssueGroup) -> str | None:
+    def _slug_of(self, header: str | None) -> str | None:
         """Issues name a column by its header in the file."""
         stored = self.results.steps[-1].columns
-        return next((column.name for column in stored if group.column == (column.header or column.name)), None)
+        return next((column.name for column in stored if header == (column.header or column.name)), None)
 
 
 def _figure_of(group: IssueGroup) -> str | None:
     if group.kind.severity == ERROR:
         return SKIPPED
-    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *_COLUMN_LEFT_OUT) else None
+    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, OPTION_VALUES_UNUSED) else None

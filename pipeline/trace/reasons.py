@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from pipeline.config.adapter import KEEP_STORED
 from pipeline.config.schema import LIST_TYPES
 from pipeline.construct.assortments import DROPPED
 from pipeline.construct.colors import CHANNELS, HEX
@@ -64,7 +65,9 @@ def _value_mapping(change: Change) -> list[Reason]:
         keys = list(map(found.key_for, (context.values.split(old, prop).text[0] or "").split(MEMBER_SEPARATOR)))
     reasons = [
         Reason(
-            f"The value mapping turns {quote(key)} into {worded(stated[key])}.",
+            f"The value mapping says that {quote(key)} leaves the stored value alone."
+            if stated[key] == KEEP_STORED
+            else f"The value mapping turns {quote(key)} into {worded(stated[key])}.",
             Place(Owner.ADAPTER, ("value_mappings", named[-1], key)),
         )
         for key in dict.fromkeys(str(found.targets[key]) for key in keys if key)

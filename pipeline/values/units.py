@@ -44,6 +44,11 @@ UNITS = {unit.symbol: unit for unit in _SPELLINGS.values()}
 _BRACKETED = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,20})[)\]]", re.IGNORECASE)
 # "Built in" and "Chest M" end in a word and a size, not in a unit.
 _LAST_WORD = re.compile(r"(?:[_,/]\s?|[ .-](?![Ii][Nn]$|[ML]$))([A-Za-z]{1,12})$")
+# What a ratio is taken of: `g/l`, `€/kg`, `kcal/100 ml`, `per kg`.
+_DENOMINATOR = re.compile(
+    r"(?i)(?:(?:\b(?:[mµk]?g|[mcd]?l|kcal|kj|eur|usd|gbp|pcs|stk|price|preis|prix)|[€$£%])\s?/|\b(?:per|pro|je|par|por)\b"
+    r"|(?:/|\b)\s?100+)[\s_]?[0-9]*[\s_]?[A-Za-z]+\b"
+)
 
 
 def find_unit(text: str) -> Unit | None:
@@ -64,7 +69,8 @@ def symbols_of(family: str) -> list[str]:
 
 
 def unit_in_header(header: str, family: str) -> Unit | None:
-    """The unit in `Weight (g)`, whatever its family, or in `weight_g` if it is of this family."""
+    """The unit in `Weight (g)`, whatever its family, or in `weight_g` if it is of this family. None in a ratio."""
+    header = _DENOMINATOR.sub("", header.replace("_per_", " per ")).rstrip()
     bracketed = [unit for text in _BRACKETED.findall(header) if (unit := find_unit(text))]
     last = [unit for text in _LAST_WORD.findall(header) if (unit := find_unit(text))]
     return next((unit for unit in bracketed + last if unit.family == family), bracketed[0] if bracketed else None)

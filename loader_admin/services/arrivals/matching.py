@@ -13,14 +13,15 @@ from loader_admin.services import adapters, configs
 from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import require_file
 from loader_admin.services.schema import current_schema
-from loader_admin.services.storage import on_disk
+from loader_admin.services.storage import changes_of, on_disk
 from loader_admin.services.supplier_rules import with_adapter
-from pipeline.arrivals.matching import Columns, Habits, Match, columns_of, match
+from pipeline.arrivals.matching import LEAST_FIT, Columns, Habits, Match, columns_of, ids_in, match
 from pipeline.arrivals.renames import LostHeader, lost_headers
 from pipeline.config.source import Source
 from pipeline.context import Context
 from pipeline.issues import StopLoad, located
 from pipeline.read import peek
+from pipeline.table import is_one_of
 
 _LOADS_COMPARED = 5
 _ROWS_READ = 60
@@ -32,16 +33,25 @@ class Loader:
     def __init__(self, config: models.LoaderConfig, rules: Context) -> None:
         self.config, self.rules = config, rules
         self.settings = _settings(rules.source)
-        loads = config.processes.filter(undoes=None).select_related("feed").only("headers", "config", "feed")
+        loads = config.processes.filter(undoes=None).select_related("feed").only("headers", "changes", "config", "feed")
         # A load that was discarded or undone may have been another supplier's file.
         applied = loads.filter(status=Status.COMPLETED).exclude(undos__status=Status.COMPLETED)
         recent = applied[:_LOADS_COMPARED] or loads.filter(status=Status.AWAITING_REVIEW)[:_LOADS_COMPARED]
+        self._recent = recent
         self.feeds = [load.feed for load in recent if load.feed]
         self.habits = Habits(rules, [load.headers for load in recent], [feed.filename for feed in self.feeds])
 
     @cached_property
     def with_adapter(self) -> Context:
         return with_adapter(self.rules)
+
+    def may_have_ids(self, columns: Columns) -> bool:
+        """False where its recent files are known, and have none of these rows' ids: the layout is then shared."""
+        ids = ids_in(columns, self.rules)
+        change_sets = filter(None, map(changes_of, self._recent))
+        known = (frame["id"] for changes in change_sets if (frame := changes.side_frame("ids")) is not None)
+        have_some = [is_one_of(of_file, ids).any() for of_file in known] if ids else []
+        return not have_some or any(have_some)
 
 
 class Loaders:
@@ -101,6 +111,11 @@ class Arrival:
     def match(self) -> Match:
         loaders = self.loaders.all
         fits = {pk: one.habits.fit(list(self._readings.get(one.settings, ()))) for pk, one in loaders.items()}
+        fits = {
+            pk: fit
+            for pk, fit in fits.items()
+            if fit >= LEAST_FIT and loaders[pk].may_have_ids(self.columns(loaders[pk]))
+        }
         return match(self.feed.filename, fits, {pk: one.habits for pk, one in loaders.items()})
 
     def why_unreadable(self, loader: Loader | None) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+import polars as pl
 from django.template.defaultfilters import pluralize
 
 from loader_admin.access import Role
@@ -15,6 +16,7 @@ from pipeline.inbox.items import SETTLED_KINDS, Item, OpenSetting, RefusedValue,
 from pipeline.names import listing, quote
 from pipeline.normalize.columns import new_names
 from pipeline.results.issue_list import IssueGroup
+from pipeline.values.sheet_errors import is_sheet_error
 
 MOST_ASKED = 12
 # A long option set, repeated for every value, would make the page heavy: its options are typed instead.
@@ -74,18 +76,27 @@ def _value_question(value: RefusedValue, can_map: bool) -> Question:
     choices: dict[str, str] = {Action.APPROVE: "Approve as a new option"} if value.fault is None else {}
     if can_map:
         is_listed = 0 < len(value.choices) <= _MOST_CHOICES
+        choices |= {Action.KEEP: "Leave the stored value"} if value.can_be_left else {}
         choices[Action.IGNORE] = "Read as empty"
         choices |= _mappings(value, "Read as {}") if is_listed else {TYPED: "Read as…"}
-    # A value with a digit, or where a yes or no belongs, most likely says something that must not be thrown away.
-    is_placeholder = not value.choices and not any(map(str.isdigit, value.text))
-    proposals = [f"{Action.MAP}:{value.suggestion}", Action.APPROVE, *[Action.IGNORE] * is_placeholder]
+    hint = f". Perhaps {quote(value.choices[value.suggestion])}?" if value.suggestion else ""
+    proposal = _harmless_answer(value)
     return Question(
         key=value.id,
         label=quote(value.text),
-        note=f"{value.rows:,} row{pluralize(value.rows)}",
+        note=f"{value.rows:,} row{pluralize(value.rows)}{hint}",
         choices=_LEAVE | choices,
-        proposal=next((choice for choice in proposals if choice in choices), ""),
+        proposal=proposal if proposal in choices else "",
     )
+
+
+def _harmless_answer(value: RefusedValue) -> str:
+    """Never one that clears or replaces data: that is for a person to choose."""
+    if value.fault is None:
+        return "" if value.suggestion else Action.APPROVE
+    # A value with a digit, or where a yes or no belongs, most likely says something that must not be passed over.
+    is_placeholder = not value.choices and not any(map(str.isdigit, value.text))
+    return Action.KEEP if is_placeholder or is_sheet_error(pl.Series([value.text]))[0] else ""
 
 
 def _column_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:

@@ -15,9 +15,11 @@ from pipeline.proposals.types import MOST_OPTIONS
 from pipeline.schema import BUILT_IN_COLUMNS, NAME, Schema
 from pipeline.table import MEMBER_SEPARATOR
 from pipeline.values.cells import caseless
+from pipeline.values.currencies import check_currency
 from pipeline.values.lists import split_cells
 from pipeline.values.options import OptionIndex
 from pipeline.values.reader import ValueReader
+from pipeline.values.sheet_errors import is_sheet_error
 
 ROOT = "item"
 _LONGEST_SLUG = 80
@@ -81,6 +83,11 @@ class Additions:
             return "label", f"The type has a property called {quote(column.label)} already. Give another name."
         if column.type == PropertyType.MEASUREMENT and not column.unit:
             return "unit", "Choose the unit that these numbers are in."
+        if column.type == PropertyType.NUMBER and column.currency:
+            try:
+                check_currency(column.currency)
+            except ValueError as refusal:
+                return "currency", str(refusal)
         if column.type in SELECT_TYPES:
             labels = self._option_labels(column)
             if len(labels) > MOST_OPTIONS or any(len(label) > _LONGEST_OPTION for label in labels):
@@ -99,6 +106,7 @@ class Additions:
             label=column.label,
             type=PropertyType(column.type),
             unit=unit,
+            currency=column.currency if column.type == PropertyType.NUMBER and column.currency else None,
             option_set=self._add_options(column, self._under_root.get(slug)) if column.type in SELECT_TYPES else None,
             level="family" if column.on_family and self._plan.variants else "option",
         )
@@ -122,6 +130,7 @@ class Additions:
     def _option_labels(self, column: ColumnPlan) -> list[str]:
         """In the file's order, each in the first spelling that it has there."""
         cells = self._reader.without_placeholders(whole_column(self._file, column.header).column)
+        cells = cells.put(is_sheet_error(cells.text), None)
         if column.type == PropertyType.MULTI_SELECT:
             cells = split_cells(cells)
         labels: dict[str, str] = {}

@@ -10,7 +10,7 @@ from loader_admin.services.guided.properties import ROOT
 from loader_admin.services.schema.proposals import hyphenated_slug
 from pipeline.config.source import Source
 from pipeline.names import fold
-from pipeline.proposals.columns import existing_targets, free_name, propose, propose_targets
+from pipeline.proposals.columns import existing_targets, free_name, has_texts_of_its_own, propose, propose_targets
 from pipeline.proposals.identity import ids_of
 from pipeline.proposals.plan import NEW, Plan
 from pipeline.proposals.profile import FileProfile
@@ -32,7 +32,8 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
     plan = propose(file)
     labels = {fold(kind.label or "") for kind in schema.types.values()}
     plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels)
-    if stored := None if plan.header_for(NAME) else _items_meant(plan, file, supplier):
+    is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)
+    if stored := None if is_own_range else _items_meant(plan, file, supplier):
         plan.id_prefix, plan.type_path = stored
     if plan.type_path not in usable_types(schema):
         plan.type_path = _fitting_type(plan, file, schema)
@@ -53,7 +54,7 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
 
 
 def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
-    """The id prefix and the type of the stored items that a file without names, such as one of prices, is about."""
+    """The id prefix and the type of the stored items that a file without texts, such as one of prices, is about."""
     ids = ids_of(file, plan.id_columns).drop_nulls().unique(maintain_order=True).head(_IDS_LOOKED_UP)
     definitions = LoaderConfig.objects.values_list("definition", flat=True)
     loaders = [("", ""), *((config.get("idPrefix", ""), config["name"]) for config in definitions)]
