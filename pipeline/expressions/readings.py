@@ -1,6 +1,7 @@
 """What an expression is told about its cells. The parsers and the evidence are those that read stored values."""
 
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -30,6 +31,13 @@ def read_by_notation(sources: Iterable[str]) -> Iterator[tuple[str, Reading]]:
     """The columns, as these expressions call them, whose reading depends on the rest of the file."""
     for script in map(translate, sources):
         yield from ((script.columns[cell], reading) for cell, reading in script.readings if reading in _WITH_NOTATION)
+
+
+def without_evidence(context: Context) -> Context:
+    """For running rules during a survey, when the evidence so far depends on the chunks that came before."""
+    unknowing = replace(context)
+    unknowing.evaluator = context.evaluator
+    return unknowing
 
 
 def task_for(table: Table, name: str, context: Context, report: Report) -> Task:

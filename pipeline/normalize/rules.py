@@ -1,6 +1,7 @@
 """Step 9: an adapter's transform rules, in order."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from operator import methodcaller
 
@@ -11,12 +12,12 @@ from pipeline.config.rules import TransformRule
 from pipeline.config.schema import Property
 from pipeline.context import Context
 from pipeline.expressions.placeholders import sources_of
-from pipeline.expressions.readings import Readings, read_by_notation, task_for
+from pipeline.expressions.readings import Readings, read_by_notation, task_for, without_evidence
 from pipeline.expressions.tokens import Reading
-from pipeline.issues import Report
-from pipeline.names import fold, quote
-from pipeline.normalize.arithmetic import as_number, calculate
-from pipeline.normalize.attributes import WITH_NOTATION
+from pipeline.issues import Report, StopLoad
+from pipeline.names import quote
+from pipeline.normalize.arithmetic import calculate
+from pipeline.normalize.attributes import WITH_NOTATION, properties
 from pipeline.normalize.columns import rule_target
 from pipeline.normalize.concatenation import concatenate
 from pipeline.normalize.literals import caught_up, settled
@@ -41,34 +42,45 @@ _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
 
 
 def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
-    """The columns that rules will read as numbers or dates, perhaps by way of copies.
+    """The columns whose cells rules will copy among numbers or dates, perhaps by way of other copies.
 
-    An expression can read one column in several ways, so its columns are surveyed here and are not returned.
+    What expressions and `math` read is surveyed here instead, since an earlier rule may have changed it.
     """
-    _survey_for_expressions(table, context)
+    with suppress(StopLoad):  # step 9 reports it
+        _survey_operands(table, context)
     read: dict[str, Property] = {}
     for rule in reversed(context.rules.transform_rules):
         name = rule_target(rule.field, table, context)
-        source = rule.from_column and rule_target(rule.from_column, table, context)
-        if rule.op == "math":
-            read |= {column: as_number(column, context) for column in (name, source) if column}
-        elif source and (prop := _copied_as(rule, name, context) or read.get(name)):
-            read[source] = prop
+        if rule.op == "copy" and (prop := _copied_as(rule, name, context) or read.get(name)):
+            read[rule_target(rule.from_column or "", table, context)] = prop
     return {name: prop for name, prop in read.items() if name in table}
 
 
-def _survey_for_expressions(table: Table, context: Context) -> None:
-    wanted: list[tuple[str, Reading]] = []
-    for rule in reversed(context.rules.transform_rules):
-        if rule.op == "copy":
-            name = rule_target(rule.field, table, context)
-            copied = [reading for column, reading in wanted if fold(column) in (fold(name), fold(rule.field))]
-            wanted += [(rule.from_column or "", reading) for reading in copied]
-        conditions = [rule.when, *(one.conditional for one in rule.conditions)]
-        values = [rule.value if rule.op == "set_value" else rule.default, *(one.value for one in rule.conditions)]
-        wanted += read_by_notation(sources_of(conditions, values))
-    for name, prop in Readings(table, context).to_survey(wanted):
-        context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
+def _survey_operands(table: Table, context: Context) -> None:
+    """Each as its rule will see it. Steps 4 to 6 read a number or date property first, so those are left to them."""
+    rules = context.rules.transform_rules
+    read_already = properties(table, context, WITH_NOTATION)
+    done = 0
+    for place, rule in enumerate(rules):
+        wanted = _operands(rule, table, context)
+        changed = {rule_target(one.field, table, context) for one in rules[done:place] if one.op != "math"}
+        operands = {table.find(name) or rule_target(name, table, context) for name, _ in wanted} - read_already.keys()
+        if operands & changed or (changed and operands - table.columns.keys()):
+            unknowing = without_evidence(context)
+            for earlier in rules[done:place]:
+                table = apply_rule(table, earlier, "", unknowing, Report())
+            done = place
+        for name, prop in Readings(table, context).to_survey(wanted):
+            if name not in read_already:
+                context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
+
+
+def _operands(rule: TransformRule, table: Table, context: Context) -> list[tuple[str, Reading]]:
+    conditions = [rule.when, *(one.conditional for one in rule.conditions)]
+    values = [rule.value if rule.op == "set_value" else rule.default, *(one.value for one in rule.conditions)]
+    numbers = filter(None, [rule.field, rule.from_column]) if rule.op == "math" else ()
+    of_math = [(rule_target(name, table, context), Reading.NUMBER) for name in numbers]
+    return [*of_math, *read_by_notation(sources_of(conditions, values))]
 
 
 def apply_rules(table: Table, context: Context, report: Report) -> Table:

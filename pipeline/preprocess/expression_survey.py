@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from pipeline.config.conditions import ConditionalColumn
 from pipeline.config.schema import NUMERIC_TYPES, SELECT_TYPES, PropertyType
 from pipeline.construct.targets import targets
 from pipeline.context import Context
 from pipeline.expressions.placeholders import is_expression, sources_of, translate
-from pipeline.expressions.readings import Readings, read_by_notation
+from pipeline.expressions.readings import Readings, read_by_notation, without_evidence
 from pipeline.expressions.tokens import Reading
 from pipeline.issues import Report, StopLoad
 from pipeline.preprocess.by_types import transform_quietly
@@ -99,9 +98,7 @@ def _are_made_by(
 
 
 def _worked_out(table: Table, definitions: Sequence[ConditionalColumn], context: Context) -> Table:
-    """Without the evidence so far, which depends on the chunks that came before."""
-    unknowing = replace(context)
-    unknowing.evaluator = context.evaluator
+    unknowing = without_evidence(context)
     table = convert_booleans(table, context, Report())
     for definition in definitions:
         table = apply_definition(table, definition, unknowing, Report())

@@ -37,6 +37,16 @@
       - {op: set_value, field: price, value: "{net} * 2", when: "{Pack} > 1000"}
   csv: "sku,name,Cost,Pack\nA,Sofa,1.200,1.500\nB,Mug,\"3,5\",\"2,5\"\n"
   entities: {A: {price: 2400}, B: {price: null}}
+- name: a rule reads a column as the rules before it left it
+  adapter:
+    transformRules:
+      - {op: find_replace, field: cost, find: "from "}
+      - {op: find_replace, field: pack, find: ",", replace: "."}
+      - {op: set_value, field: price, value: "{cost} * 2"}
+      - {op: math, field: pack, operation: multiply, value: 8}
+      - {op: copy, field: stock, from: pack}
+  csv: "sku;name;cost;pack\nA;Sofa;from 1.200;1,250\nB;Mug;from 3,5;0,5\n"
+  entities: {A: {price: 2400, stock: 10}, B: {price: 7, stock: 4}}
 - name: a text that one definition makes is read by its whole column in the next
   config:
     conditionalColumns:

@@ -45,6 +45,13 @@ def test_another_host_drops_the_secrets_and_says_so(client, config):
     assert stored_in(config) == {"api_key": "s3cret-2"}
 
 
+def test_the_delimiter_is_tested_saved_and_shown(client, config, service):
+    assert "a load could use its reply" in post(client, config, "trial", delimiter="tab").text
+    assert service.requests[-1]["data"]["rows"][1] == "A-2\tLamp, black\t39.50"
+    assert Page(post(client, config, "edit", delimiter="tab")).fields["preprocessor.delimiter"] == "tab"
+    assert set(Page(post(client, config, "edit", delimiter=";;")).errors) == {"preprocessor.delimiter"}
+
+
 def test_an_empty_endpoint_means_none(client, config):
     post(client, config, "edit", endpoint="", batchSize="5")
     assert ("preprocessor" in config.definition, config.secrets) == (False, "")

@@ -117,6 +117,13 @@ def test_the_whole_column_decides_a_date_s_order(ask, monkeypatch):
     assert changes(ask({"source.dateOrder": "MDY"})) == {(2, "launch"): ("2026-05-04", "2026-04-05")}
 
 
+def test_the_whole_column_decides_the_number_in_a_condition(ask, monkeypatch):
+    monkeypatch.setattr("loader_admin.views.previews.ROWS_TRIED", 1)
+    load('sku,name,cost\nA,Sofa,1.200\nB,Mug,"3,50"\n')
+    edit = DEAR | {"build.conditionalColumns.0.conditions.0.conditional.rows.0.column": "cost"}
+    assert list(changes(ask(edit))) == [(2, "name")]
+
+
 def test_a_column_that_is_no_longer_stored_is_shown(ask):
     load(FEED)
     response = ask({"propertiesToRemove.0": "price"})

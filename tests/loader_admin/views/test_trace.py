@@ -40,6 +40,13 @@ def way(page):
     return [(drawn["title"], drawn["hop"].after.text) for drawn in hops if drawn["hop"].shows_value]
 
 
+def test_a_condition_is_replayed_under_the_whole_files_notation(products, client, operator):
+    client.force_login(operator)
+    configure(conditionalColumns=[BAND])
+    load('sku,name,price\nA1,Sofa,1.200\nA2,Mug,"3,50"\n')
+    assertContains(of_value(client, "segment"), "condition 1 holds")
+
+
 def test_a_value_leads_through_each_step_and_rule_that_changed_it(client, first):
     page = of_value(client)
     assert way(page) == [
