@@ -10,7 +10,8 @@ from xml.sax.saxutils import escape
 import pytest
 from django.db import transaction
 
-from tests.loading import configure, issues, load, stored, workbook
+from loader_admin.services.loads import actions
+from tests.loading import configure, finish, issues, load, stored, workbook
 
 CELLS = {
     "name": ["Jar", 'Mug, "tall"', "a;b|c\td", "Two\nlines", "Café™", 1.125, "1.125", True, "''030236"],
@@ -69,7 +70,10 @@ def outcome(content, extension, **config):
         configure(onRowError="skip", propertiesToRemove=["sku"], **config)
         process = load(content, filename=f"feed.{extension}")
         found = sorted((issue["row"] or 0, issue["code"], issue["message"]) for issue in issues(process))
-        result = process.status, stored(), found
+        if process.status == "AWAITING_REVIEW":
+            actions.approve(process, None)
+            finish(process)
+        result = process.status, process.hold_reasons, stored(), found
         transaction.set_rollback(True)
     return result
 
