@@ -84,9 +84,9 @@ def test_a_schema_edit_comes_wholly_before_or_after_the_comparison(site, meanwhi
 
 def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):
     service.answer = lambda request: {}
-    site.open(CASE_CONFIG | {"name": "waits", "preprocessor": {"endpoint": service.url, "async": True}})
+    site.open(*(CASE_CONFIG | {"name": sku, "preprocessor": {"endpoint": service.url, "async": True}} for sku in "AB"))
     console = site.sign_in()
-    punctual, late = (site.upload(f"sku,name\n{sku},Mug\n", "waits") for sku in "AB")
+    punctual, late = (site.upload(f"sku,name\n{sku},Mug\n", sku) for sku in "AB")
     site.reaches(late, "AWAITING_CALLBACK")
 
     def call_back(request):
