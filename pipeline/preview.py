@@ -61,7 +61,8 @@ class FeedRows:
 
     def evidence(self, header: str, prop: Property, mapped: Collection[str], context: Context) -> dict[str, Any]:
         keeps_html = context.adapter and context.adapter.keep_html
-        key = (header, prop.type, prop == PLAIN_NUMBER, frozenset(mapped), keeps_html, *context.source.empty_values)
+        is_stored = prop.slug != PLAIN_NUMBER.slug
+        key = (header, prop.type, is_stored, frozenset(mapped), keeps_html, *context.source.empty_values)
         if key not in self._evidence:
             reader = ValueReader(context.source, context.schema)
             for table in self.tables([header]):

@@ -24,7 +24,9 @@ ALL_CASES = [
 
 @pytest.mark.parametrize("case", ALL_CASES)
 def test_case(case, products, any_chunk_size, tmp_path, settings):
-    settings.LIMITS = replace(settings.LIMITS, expression_seconds=1)
+    # A long file is cut into a few chunks, since one for each row would take minutes.
+    chunk_rows = max(settings.LIMITS.chunk_rows, case.get("repeat", 0) // 5)
+    settings.LIMITS = replace(settings.LIMITS, expression_seconds=1, chunk_rows=chunk_rows)
     apply(**case.get("setup", {}))
     if "adapter" in case:
         apply(adapters=[{"name": "supplier", "typePath": "item:product", **case["adapter"]}])

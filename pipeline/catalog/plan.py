@@ -124,7 +124,8 @@ class Planner:
             own = (context.vocabulary.labels(path).live(target.prop.slug) for path in sorted(self._types))
             properties[self._headers.get(target.column, target.prop.slug)] += filter(None, own)
         missing = pl.Series(dtype=pl.String) if self._missing is None else self._missing["id"]
-        return GuardedLoad(context, self.runner.results, self.catalog, self.history, writer, properties, missing)
+        ids = self._file_ids["id"]
+        return GuardedLoad(context, self.runner.results, self.catalog, self.history, writer, properties, ids, missing)
 
     @cached_property
     def _file_ids(self) -> pl.DataFrame:

@@ -74,20 +74,10 @@ REFUSED_CELL = IssueKind(
     "An unreadable value was left out",
     "The rest of its row was loaded. Mend the value and load the file again.",
 )
-DAMAGED_NUMBER = IssueKind(
-    "damaged-number",
-    "A spreadsheet may have damaged a code",
-    "Format the column as text in the spreadsheet, enter the codes again and save it anew.",
-)
 OPTION_VALUES_UNUSED = IssueKind(
     "option-values-unused",
     "A family's row holds values for an option",
     "Give the row an option id, or set those properties' level to family.",
-)
-COLOR_MISMATCH = IssueKind(
-    "color-mismatch",
-    "A color's hex and RGB values disagree",
-    "The RGB values were used. Correct one of the two in the file.",
 )
 NO_ASSORTMENT = IssueKind(
     "no-assortment",

@@ -51,10 +51,6 @@ NO_PRODUCT = IssueKind(
 TEXT_AFTER_QUOTE = IssueKind(
     "text-after-quote", "Text after a closing quote", "Put quotes around the whole value and double those inside it."
 )
-ERROR_CELL = IssueKind("error-cell", "Spreadsheet error in a cell", "Mend the formula and save the file again.")
-UNSAVED_FORMULAS = IssueKind(
-    "unsaved-formulas", "Formulas without values", "Open the file in a spreadsheet program and save it again."
-)
 NESTED_RECORDS = IssueKind(
     "nested-records", "Rows taken from a nested list", "If that is the wrong list, export the right one by itself."
 )

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from pipeline.config.base import Definition, Name, Text
-from pipeline.config.source import Source
+from pipeline.config.source import one_character
 from pipeline.preprocessor.endpoints import check_endpoint
 
 _DEFAULT_TIMEOUT_MS = 300_000
@@ -34,7 +34,7 @@ class Preprocessor(Definition):
     @field_validator("delimiter")
     @classmethod
     def _visible_delimiter(cls, delimiter: str) -> str:
-        character = Source._one_character(delimiter)
+        character = one_character(delimiter)
         return _TAB if character == "\t" else character
 
     @field_validator(*SECRETS)

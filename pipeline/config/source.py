@@ -10,6 +10,13 @@ from pipeline.values.currencies import check_currency
 from pipeline.values.units import check_unit
 
 
+def one_character(delimiter: str) -> str:
+    delimiter = "\t" if delimiter.lower() in ("tab", "\\t") else delimiter
+    if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
+        raise ValueError("The delimiter is one character, such as , ; | or the word tab.")
+    return delimiter
+
+
 class Source(Definition):
     encoding: Name | None = None
     delimiter: Text | None = None
@@ -34,10 +41,7 @@ class Source(Definition):
     @field_validator("delimiter")
     @classmethod
     def _one_character(cls, delimiter: str) -> str:
-        delimiter = "\t" if delimiter.lower() in ("tab", "\\t") else delimiter
-        if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
-            raise ValueError("The delimiter is one character, such as , ; | or the word tab.")
-        return delimiter
+        return one_character(delimiter)
 
     @field_validator("units")
     @classmethod

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.codes.loading import COLOR_MISMATCH
 from pipeline.construct.faults import refuse
 from pipeline.context import Context
 from pipeline.issues import Report, quoted
@@ -35,8 +34,9 @@ def complete_colors(table: Table, context: Context, report: Report) -> Table:
     fault = repeated("A color needs all of red, green and blue, or its hex value.", table.height)
     refuse(table, HEX, given[HEX], _where(partial, fault), context, report)
     disagree = (final != stated).fill_null(False)
-    message = quoted(stated) + " does not match the RGB values, which give " + quoted(final) + " and are used."
-    report.add_cells(COLOR_MISMATCH, table, HEX, disagree, message)
+    message = quoted(stated) + " does not match the RGB values, which give " + quoted(final) + ". Correct one of them."
+    refuse(table, HEX, given[HEX], _where(disagree, message), context, report)
+    final = _where(~disagree, final)
 
     texts = {HEX: final}
     for index, name in enumerate(CHANNELS):
@@ -45,7 +45,7 @@ def complete_colors(table: Table, context: Context, report: Report) -> Table:
     kinds = (
         Column.absent(table.height)
         .put(cleared, None, Kind.RAW)
-        .put(refused | partial, None, Kind.REFUSED)
+        .put(refused | partial | disagree, None, Kind.REFUSED)
         .put(final.is_not_null(), None, Kind.CANONICAL)
         .kind
     )

@@ -144,7 +144,7 @@ def _stopping(column: Column, source: str, as_condition: bool) -> pl.Series:
 
 
 def _with_stops(cells: Column, inputs: Sequence[Column], as_condition: bool) -> Column:
-    """A value is the error or the refused cell that stopped it, as in a spreadsheet. A condition fails."""
+    """A value is the error, the refused cell or the empty factor that stopped it. An error fails a condition."""
     stopped = cells.is_kind(Kind.ABSENT)
     places = cells.text
     for place, column in enumerate(inputs if stopped.any() else ()):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.expressions.tokens import Reading, Token, grouped, written
-from pipeline.expressions.uses import Type, Uses, Value, cell_variable, reading_variable
+from pipeline.expressions.uses import Type, Uses, Value, cell_variable, reading_variable, stop_at_empty_factors
 from pipeline.table import Scalar
 
 _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
@@ -91,6 +91,8 @@ class _Translator:
     def code(self, in_template: bool = False) -> tuple[str, Value]:
         tokens = grouped(self._tokens(in_template))
         result = self._uses.value(tokens)
+        if not in_template:
+            stop_at_empty_factors(result)
         return written(tokens), result
 
     def _tokens(self, in_template: bool) -> list[Token]:

@@ -18,9 +18,9 @@ from pipeline.values.reader import PLAIN_NUMBER, needs_unit
 
 # For the columns that no such property takes.
 _MEASUREMENTS = [
-    Property(slug=PLAIN_NUMBER.slug, type=PropertyType.MEASUREMENT, unit=unit) for unit in ("mm", "g", "ml")
+    PLAIN_NUMBER.model_copy(update={"type": PropertyType.MEASUREMENT, "unit": unit}) for unit in ("mm", "g", "ml")
 ]
-_DATE = Property(slug=PLAIN_NUMBER.slug, type=PropertyType.DATE)
+_DATE = PLAIN_NUMBER.model_copy(update={"type": PropertyType.DATE})
 _BOOLEAN = Property(slug="boolean", type=PropertyType.BOOLEAN)
 _WORDS = {"true": ["true", "yes"], "false": ["false", "no"]}
 _WITH_UNITS = (Reading.QUANTITY, Reading.MEASUREMENT)

@@ -91,6 +91,8 @@
     return cell;
   };
 
+  globalThis.__filled = (cell, column) => __given(cell === "" ? null : cell, column);
+
   globalThis.__text = (cell) => (Array.isArray(cell) && !cell[Symbol.toPrimitive] ? cell.join(", ") : String(cell));
 
   defineComparisons(Unusable, defineReadings(Unusable, JSON.parse(units)));

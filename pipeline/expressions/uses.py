@@ -5,7 +5,7 @@ Anywhere else the cell stays a string. The functions that are put in are those o
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Flag, auto
 from itertools import pairwise
 
@@ -32,6 +32,7 @@ _OPERATORS = set.union(*_LEVELS, _PREFIXES)
 _NUMBER = re.compile(r"\.?\d")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _NUMERIC_CALL = re.compile(r"(?:Number|Math\.\w+|Date\.UTC)\(\)")
+_KEEPING_ZERO = {"Number()", "Math.round()", "Math.ceil()", "Math.floor()", "Math.trunc()", "Math.abs()"}
 _PARSING_CALL = re.compile(r"(?:Number\.)?parse(?:Float|Int)\(\)")
 _PARSER = re.compile(r"Number|(?:Number\.)?parseFloat")
 _NUMBER_TEST = re.compile(r"(?:Number\.)?is(?:NaN|Finite)\(\)")
@@ -70,9 +71,10 @@ class Value:
     types: Type = Type.NEITHER
     carriers: tuple[Carrier, ...] = ()
     members: tuple[Carrier, ...] = ()  # of an array that is written out
+    factors: tuple[Token, ...] = ()  # the cells that make it 0, or no number, by being empty
 
     def __or__(self, other: "Value") -> "Value":
-        return Value(self.types | other.types, self.carriers + other.carriers)
+        return Value(self.types | other.types, self.carriers + other.carriers, factors=self.factors + other.factors)
 
 
 _UNKNOWN = Value(Type.UNKNOWN)
@@ -147,18 +149,18 @@ class Uses:
 
     def _operation(self, operator: str, left: Value, right: Value) -> Value:
         if operator in ("||", "??", "&&"):
-            return right if operator == "&&" else left | right
+            return right if operator == "&&" else replace(left, factors=()) | right
         if operator in ("in", "instanceof"):
             return Value()
         if operator == "+":
             return _sum(left, right)
         self._read(left.carriers + right.carriers, Reading.NUMBER)
-        return Value(Type.NUMBER)
+        return Value(Type.NUMBER, factors=left.factors + right.factors if operator in ("*", "/") else ())
 
     def _prefixed(self, operator: str, operand: Value) -> Value:
         if operator in ("+", "-", "~"):
             self._read(operand.carriers, Reading.NUMBER)
-            return Value(Type.NUMBER)
+            return Value(Type.NUMBER, factors=() if operator == "~" else operand.factors)
         return Value(Type.TEXT) if operator == "typeof" else Value()
 
     def _compare(self, tokens: Sequence[Token], place: int, left: Value, right: Value) -> None:
@@ -191,7 +193,7 @@ class Uses:
     def _first(self, tokens: Sequence[Token]) -> Value:
         token = tokens[0]
         if token.cell is not None:
-            return Value(carriers=(Carrier([token], (token.cell,)),))
+            return Value(carriers=(Carrier([token], (token.cell,)),), factors=(token,))
         if token.closing == "]":
             members = [self.value(part) for _, part in _split(token.inside, [","])]
             return Value(Type.UNKNOWN, members=tuple(carrier for member in members for carrier in member.carriers))
@@ -223,7 +225,7 @@ class Uses:
             self._bind(_parameters(inside)[0], owner.members)
         self.value(inside)
         if method in ("toFixed", "toPrecision") or (method in _TEXT_METHODS and _is_worked_out(owner)):
-            return Value(Type.NUMERAL)
+            return Value(Type.NUMERAL, factors=owner.factors)
         if method in _SAME_TEXT and owner.carriers:
             return _carried_by(tokens, owner)
         if method == "filter" and outline(inside) == "Boolean":
@@ -238,7 +240,8 @@ class Uses:
         first = arguments[0]
         if _NUMERIC_CALL.fullmatch(call) or (call == "newDate()" and len(code) > 1):
             self._read([carrier for argument in arguments for carrier in argument.carriers], Reading.NUMBER)
-            return _UNKNOWN if call == "newDate()" else Value(Type.NUMBER)
+            factors = first.factors if call in _KEEPING_ZERO else ()
+            return _UNKNOWN if call == "newDate()" else Value(Type.NUMBER, factors=factors)
         if _PARSING_CALL.fullmatch(call):
             if len(code) == 1 or outline(code[1]) == "10":
                 self._read(first.carriers, Reading.QUANTITY)
@@ -288,6 +291,12 @@ class Uses:
                 wrap(carrier.tokens, " __read(", f", {cell_variable(cell)}, {{ {given} }})")
 
 
+def stop_at_empty_factors(result: Value) -> None:
+    """So that `{cost} * 2` gives no price of 0 for a row without a cost."""
+    for token in result.factors if result.types & (Type.NUMBER | Type.NUMERAL) else ():
+        token.text = f"__filled({token.text}, {token.cell})"
+
+
 def _compared_by(operator: str, other: Value, others_code: Sequence[Token]) -> list[Reading]:
     """What must be known of a cell to compare it with `other`."""
     may_be_number = bool(other.types & (Type.NUMBER | Type.UNKNOWN))
@@ -322,7 +331,7 @@ def _is_worked_out(value: Value) -> bool:
 def _carried_by(tokens: Sequence[Token], source: Value) -> Value:
     """For code that gives a cell's text back as it is."""
     cells = tuple(cell for carrier in source.carriers for cell in carrier.cells)
-    return Value(carriers=(Carrier(tokens, cells),)) if cells else Value(Type.TEXT)
+    return Value(carriers=(Carrier(tokens, cells),), factors=source.factors) if cells else Value(Type.TEXT)
 
 
 def _split(tokens: Sequence[Token], separators: Collection[str]) -> list[tuple[str, list[Token]]]:

@@ -58,8 +58,8 @@ class History(Protocol):
     def other_memories(self) -> Mapping[str, Memory]:
         """By the other loaders' names."""
 
-    def newer_file(self) -> str | None:
-        """In words, this loader's latest file, if it came after this load's."""
+    def newer_file(self, ids: pl.Series | None) -> str | None:
+        """In words, this loader's latest file that came after this load's. With `ids`, one that has any of them."""
 
 
 @dataclass
@@ -71,7 +71,8 @@ class GuardedLoad:
     changes: ChangeWriter
     # By the header that each comes from, the properties that it stores. Of a slug, one for each type of its rows.
     properties: Mapping[str, list[Property]]
-    # The ids of the last file that this one lacks.
+    # The file's ids, and those of the last file that it lacks.
+    ids: pl.Series
     missing: pl.Series
 
     def issues(self, kind: IssueKind) -> list[dict[str, Any]]:

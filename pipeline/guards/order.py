@@ -10,7 +10,9 @@ class NewerFileGuard(Guard):
     title = "A newer file has been loaded"
 
     def holds(self) -> Iterator[Hold]:
-        if newer := self.load.history.newer_file():
+        # An assortment's file also speaks of the members that it lacks.
+        ids = None if self.context.config.loads_assortments else self.load.ids
+        if newer := self.load.history.newer_file(ids):
             yield self.against(newer)
 
     @classmethod

@@ -6,7 +6,7 @@ from decimal import Context as Precision
 
 import polars as pl
 
-from pipeline.codes.normalizing import LEFT_AS_TYPED, RULE_FAILED, RULE_NOT_APPLIED
+from pipeline.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
 from pipeline.config.schema import NUMERIC_TYPES, Property
 from pipeline.context import Context
@@ -48,19 +48,26 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
     field = _read(table, name, context, report)
-    if (unreadable := field.faults.is_not_null()).any() and as_number(name, context) is PLAIN_NUMBER:
-        report.add_cells(LEFT_AS_TYPED, table, name, unreadable, field.faults + f" {title} left it as typed.")
+    unreadable = field.faults.is_not_null()
+    # A number property's own step reports its unreadable cells.
+    failed = unreadable & (as_number(name, context) is PLAIN_NUMBER)
+    report_rows(failed, f"{title} cannot use it: " + field.faults)
     due = field.column.text.is_not_null() & ~unreadable
-    failed = due & ~due
     operands = repeated(number_text(rule.number or Decimal(0)), table.height)
     if rule.from_column:
         source = input_column(table, rule.from_column, name)
         operand, header = _read(table, source, context, report), quote(table[source].header or source)
-        failed = due & operand.faults.is_not_null()
-        report_rows(failed, f"{title} cannot use {header}: " + operand.faults)
+        unusable = due & operand.faults.is_not_null()
+        report_rows(unusable, f"{title} cannot use {header}: " + operand.faults)
         operands = operand.column.text
-        report_rows(due & operands.is_null(), f"{title} left it as it is, since {header} is empty.", fails=False)
-        due = due & operands.is_not_null() & ~failed
+        lacking = due & operands.is_null()
+        if rule.operation in ("multiply", "divide"):
+            report_rows(lacking, f"{title} needs {header}, which is empty. Fill it in, or give the rule a condition.")
+            unusable |= lacking
+        else:
+            report_rows(lacking, f"{title} left it as it is, since {header} is empty.", fails=False)
+        failed |= unusable
+        due = due & ~lacking & ~unusable
 
     numbers = only(field.column.text, due)
     answers = _short_answers(rule, numbers, operands)

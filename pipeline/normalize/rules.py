@@ -1,7 +1,6 @@
 """Step 9: an adapter's transform rules, in order."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from operator import methodcaller
 
@@ -14,7 +13,7 @@ from pipeline.context import Context
 from pipeline.expressions.placeholders import sources_of
 from pipeline.expressions.readings import Readings, read_by_notation, task_for, without_evidence
 from pipeline.expressions.tokens import Reading
-from pipeline.issues import Report, StopLoad
+from pipeline.issues import Report
 from pipeline.names import quote
 from pipeline.normalize.arithmetic import calculate
 from pipeline.normalize.attributes import WITH_NOTATION, properties
@@ -42,12 +41,7 @@ _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
 
 
 def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
-    """The columns whose cells rules will copy among numbers or dates, perhaps by way of other copies.
-
-    What expressions and `math` read is surveyed here instead, since an earlier rule may have changed it.
-    """
-    with suppress(StopLoad):  # step 9 reports it
-        _survey_operands(table, context)
+    """The columns whose cells rules will copy among numbers or dates, perhaps by way of other copies."""
     read: dict[str, Property] = {}
     for rule in reversed(context.rules.transform_rules):
         name = rule_target(rule.field, table, context)
@@ -56,8 +50,8 @@ def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
     return {name: prop for name, prop in read.items() if name in table}
 
 
-def _survey_operands(table: Table, context: Context) -> None:
-    """Each as its rule will see it. Steps 4 to 6 read a number or date property first, so those are left to them."""
+def survey_operands(table: Table, context: Context) -> None:
+    """What expressions and `math` read, as each rule will see it. Steps 4 to 6 have read their own properties."""
     rules = context.rules.transform_rules
     read_already = properties(table, context, WITH_NOTATION)
     done = 0

@@ -1,13 +1,15 @@
 """Steps 4 to 7, 11 and 12, which go by a property's type and use the parsers that construction uses."""
 
+from contextlib import suppress
+
 import polars as pl
 
 from pipeline.codes.normalizing import LEFT_AS_TYPED
 from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyType
 from pipeline.context import Context
-from pipeline.issues import Report
+from pipeline.issues import Report, StopLoad
 from pipeline.normalize.attributes import WITH_NOTATION, properties
-from pipeline.normalize.rules import read_by_rules
+from pipeline.normalize.rules import read_by_rules, survey_operands
 from pipeline.normalize.value_mapping import keys_as_typed, mapped_cells
 from pipeline.options import read_approved
 from pipeline.table import Table, is_one_of
@@ -20,6 +22,8 @@ BOOLEANS = "Boolean Normalization"
 
 
 def survey(table: Table, context: Context) -> None:
+    with suppress(StopLoad):  # step 9 reports it
+        survey_operands(table, context)
     surveyed = read_by_rules(table, context) | properties(table, context, WITH_NOTATION)
     for name, prop in surveyed.items():
         context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))

@@ -147,6 +147,8 @@ class ServiceRows:
         lengths = [outline.length for outline in outlines]
         first = next((outline.header for outline in outlines if outline.header is not None), None)
         if other := [batch for batch, outline in enumerate(outlines, 1) if outline.header not in (None, first)]:
+            for batch in other:
+                _refuse_moved_columns(first or [], outlines[batch - 1].header or [], batch)
             report.add(OTHER_HEADER, f"Batch {other[0]:,} came back with another header. The first one is used.")
         header = self._outgoing.header if first is None and self._outgoing else first
         if not header or len(header) > self._limits.columns:
@@ -221,3 +223,11 @@ def _without_blank_rows(table: Table) -> Table:
         return table
     filled = pl.any_horizontal(pl.lit(column.is_filled()) for column in table.columns.values())
     return table.filter(pl.select(filled).to_series())
+
+
+def _refuse_moved_columns(first: list[str], later: list[str], batch: int) -> None:
+    """The first header names every batch's cells, so a column in another place would be stored as its neighbour."""
+    for place, name in enumerate(later):
+        if name in first and first[place : place + 1] != [name]:
+            message = f"Batch {batch:,} came back with {quote(name)} in another place than in the first header."
+            raise StopLoad(BAD_REPLY, message)

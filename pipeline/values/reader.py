@@ -27,8 +27,8 @@ from pipeline.values.sheet_errors import is_sheet_error, sheet_error_faults
 from pipeline.values.texts import read_single, read_url, without_shortened_codes
 from pipeline.values.units import UNITS
 
-# For a column that a rule reads as a number, though no number property takes it.
-PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER)
+# For a column that a rule reads as a number, though no number property takes it. No property can have this slug.
+PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})
 # A typed number has a decimal point, whatever the file's notation.
 _TYPED_RULE = DecimalRule()
 _USUAL_BOOLEANS = BooleanParser()
@@ -60,7 +60,7 @@ class ValueReader:
             text = only(text, ~spelled_as(text, mapped))
         raw, typed = (text.filter(column.is_kind(kind)).drop_nulls() for kind in (Kind.RAW, Kind.TYPED))
         evidence = self.notation.columns.setdefault(column.header or name, Evidence())
-        evidence.is_stored |= prop != PLAIN_NUMBER
+        evidence.is_stored |= prop.slug != PLAIN_NUMBER.slug
         if prop.type == PropertyType.NUMBER:
             evidence.add_numbers(raw, typed)
         elif prop.type == PropertyType.MEASUREMENT:

@@ -188,3 +188,16 @@
      {"sku": "D", "name": "Pan", "a": ["x"], "b": ["x"], "d": ["x", "y"], "materials": ["Oak", "Steel"]}]
   issues: [{row: 1, mentions: [list]}, {row: 2, mentions: [list]}, {row: 3, mentions: [list]}]
   entities: {D: {brand: Pan X, origin: From x, segment: "x/y of oak, steel"}}
+- name: an empty factor gives no number, and an empty term counts as 0
+  config:
+    conditionalColumns:
+      - {toProperty: price, default: "(Math.round({cost} * {rate} * 100) / 100).toFixed(2)"}
+      - {toProperty: stock, default: "{rate} * (10 - {cost} / 2)"}
+      - {toProperty: brand, default: "({cost} || 0) * 2"}
+      - {toProperty: origin, default: "{rate} > 1 ? Number({cost}) : 0"}
+      - {toProperty: segment, default: none, conditions: [{conditional: "{cost} * 2", value: some}]}
+  csv: "sku,name,cost,rate\nA,Jar,4,2\nB,Mug,,2\nC,Pot,0,1\n"
+  entities:
+    A: {price: 8, stock: 16, brand: "8", origin: "4", segment: some}
+    B: {price: null, stock: 20, brand: "0", origin: null, segment: none}
+    C: {price: 0, stock: 10, brand: "0", origin: "0", segment: none}

@@ -1,10 +1,10 @@
 # Colors, custom entities, size ranges and references.
-- name: RGB wins over hex, and a color that cannot be is refused
+- name: a color that cannot be, or whose two forms disagree, is refused
   config: {loadType: [COLOR], federatedMappings: {typePath: color}, onRowError: skip}
   csv: "sku,name,hex,red,green,blue\nA,a,ffffff,255,0,0\nB,b,#0AF,,,\nC,c,,256,0,0\nD,d,,1,2,\nE,e,red,,,\nF,f,,,,\n"
-  issues: [{severity: warning, row: 2, mentions: [ffffff, ff0000]}]
+  issues: [{severity: error, row: 2, mentions: [ffffff, ff0000]}]
   export: [color]
-  entities: {A: {hex: ff0000}, B: {hex: 00aaff, green: 170}, F: {hex: null}}
+  entities: {B: {hex: 00aaff, green: 170}, F: {hex: null}}
 - name: a hex column alone changes the stored channels
   config: {loadType: [COLOR], federatedMappings: {typePath: color}}
   before: ["sku,name,red,green,blue\nA,a,1,2,3\nB,b,1,2,3\n"]

@@ -8,5 +8,5 @@ def test_the_season_is_loaded_and_a_guard_holds_its_second_file(db):
     counts = {home.name: count for home, count in member_counts().items()}
     assert counts == {"First Frost": 13, "Europe": 13, "North America": 10}
     held = LoaderProcess.objects.get(status="AWAITING_REVIEW")
-    assert "from 129 to 12900" in held.hold_reasons[0]
+    assert '"129" → "12900"' in held.hold_reasons[0]
     assert held.assortments["first-frost-europe"] == {"adds": 2, "updates": 3, "deletes": 1, "unchanged": 9}

@@ -1,5 +1,6 @@
 """A dropped file held against every loader. Only its first rows are read, and nothing is written."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -12,8 +13,9 @@ from loader_admin.models import Status
 from loader_admin.services import adapters, configs
 from loader_admin.services.errors import Refused
 from loader_admin.services.feeds import require_file
+from loader_admin.services.loads.earlier import ids_of
 from loader_admin.services.schema import current_schema
-from loader_admin.services.storage import changes_of, on_disk
+from loader_admin.services.storage import on_disk
 from loader_admin.services.supplier_rules import with_adapter
 from pipeline.arrivals.matching import LEAST_FIT, Columns, Habits, Match, columns_of, ids_in, match
 from pipeline.arrivals.renames import LostHeader, lost_headers
@@ -21,6 +23,8 @@ from pipeline.config.source import Source
 from pipeline.context import Context
 from pipeline.issues import StopLoad, located
 from pipeline.read import peek
+from pipeline.read.header import KnownNames
+from pipeline.schema import ID_COLUMNS
 from pipeline.table import is_one_of
 
 _LOADS_COMPARED = 5
@@ -48,8 +52,7 @@ class Loader:
     def may_have_ids(self, columns: Columns) -> bool:
         """False where its recent files are known, and have none of these rows' ids: the layout is then shared."""
         ids = ids_in(columns, self.rules)
-        change_sets = filter(None, map(changes_of, self._recent))
-        known = (frame["id"] for changes in change_sets if (frame := changes.side_frame("ids")) is not None)
+        known = (of_file for load in self._recent if (of_file := ids_of(load)) is not None)
         have_some = [is_one_of(of_file, ids).any() for of_file in known] if ids else []
         return not have_some or any(have_some)
 
@@ -62,12 +65,14 @@ class Loaders:
         by_name = {adapter.name: adapters.definition_of(adapter) for adapter in models.Adapter.objects.all()}
         self.all: dict[int, Loader] = {}
         known: dict[_Settings, set[str]] = {_settings(Source()): set()}
+        ids: dict[_Settings, set[str]] = defaultdict(set)
         for config in models.LoaderConfig.objects.all():
             definition = configs.definition_of(config)
             rules = Context(definition, schema, settings.LIMITS, adapter=by_name.get(definition.adapter or ""))
             loader = self.all[config.pk] = Loader(config, rules)
             known.setdefault(loader.settings, set()).update(rules.known_names(), *loader.habits.layouts)
-        self.known = {reading: frozenset(names) for reading, names in known.items()}
+            ids[loader.settings] |= rules.headers_giving(ID_COLUMNS)
+        self.known = {reading: KnownNames(names, ids[reading]) for reading, names in known.items()}
 
     def read(self, feed: models.Feed, reading: _Settings) -> Columns:
         """Raises `Refused`."""

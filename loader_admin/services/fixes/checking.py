@@ -12,14 +12,14 @@ from loader_admin.services.feeds import require_file
 from loader_admin.services.fixes.base import Answers, Fix, Load
 from loader_admin.services.fixes.decisions import decision_fixes
 from loader_admin.services.fixes.renames import rename_fixes
-from loader_admin.services.fixes.settings import currency_fixes, notation_fixes, repeat_fixes, skip_fixes
+from loader_admin.services.fixes.settings import currency_fixes, notation_fixes, repeat_fixes, sheet_fixes, skip_fixes
 from loader_admin.services.loads import actions
 from loader_admin.services.loads.snapshot import take_snapshot
 from loader_admin.services.schema.editing import editing
 from pipeline.results.issue_list import IssueGroup
 
 # Mending comes before leaving out.
-_OFFERS = (rename_fixes, notation_fixes, currency_fixes, decision_fixes, repeat_fixes, skip_fixes)
+_OFFERS = (sheet_fixes, rename_fixes, notation_fixes, currency_fixes, decision_fixes, repeat_fixes, skip_fixes)
 
 
 def mendable(process: LoaderProcess, user: User) -> Load | None:

@@ -1,12 +1,14 @@
-"""The fixes that are one setting: for repeated ids, rows with errors, mixed currencies and a changed notation."""
+"""The fixes that are one setting: for repeated ids, rows with errors, currencies, notations and sheets."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from loader_admin.access import Role
 from loader_admin.services.fixes.base import Answers, Fix, Load, Question
+from loader_admin.services.guided.files import first_rows
 from pipeline.codes.catalog import DUPLICATE_ID
 from pipeline.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
+from pipeline.codes.spreadsheets import SEVERAL_SHEETS
 from pipeline.config.source import Source
 from pipeline.inbox.items import SETTLED_KINDS
 from pipeline.results.issue_list import IssueGroup
@@ -106,3 +108,16 @@ def currency_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             )
         ],
     )
+
+
+def sheet_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    if group.kind == SEVERAL_SHEETS and not load.rules.source.sheet:
+        choices = {"": "Choose…"} | {sheet: sheet for sheet in first_rows(load.feed, load.rules.source).sheets}
+        yield Fix(
+            key="sheet",
+            title="Choose the sheet",
+            effect="It holds for every later file. The other sheets are not loaded.",
+            role=load.adapter_role,
+            save=lambda answers: load.save_source(Source(sheet=answers["sheet"].choice)),
+            questions=[Question(key="sheet", label="Read the sheet", choices=choices)],
+        )

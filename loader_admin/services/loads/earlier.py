@@ -35,10 +35,20 @@ def forget(config: LoaderConfig, facts: Iterable[Fact]) -> None:
         LoaderProcess.objects.filter(pk=last.pk).update(baseline=last.baseline | {"facts": remaining.facts})
 
 
-def newer_file(process: LoaderProcess) -> str | None:
-    """In words, the loader's newest file in the catalog, if it came after this load's."""
-    newer = applied_loads(process.config_id).filter(feed__gt=process.feed_id or 0).order_by("-feed_id").first()
-    return f"{quote(newer.feed.filename)} ({str(newer).lower()})" if newer and newer.feed else None
+def newer_file(process: LoaderProcess, ids: pl.Series | None = None) -> str | None:
+    """In words, the loader's newest file in the catalog that came after this load's and may have one of the `ids`."""
+    for newer in applied_loads(process.config_id).filter(feed__gt=process.feed_id or 0).order_by("-feed_id"):
+        own = None if ids is None else ids_of(newer)
+        if newer.feed and (ids is None or own is None or is_one_of(own, ids).any()):
+            return f"{quote(newer.feed.filename)} ({str(newer).lower()})"
+    return None
+
+
+def ids_of(load: LoaderProcess) -> pl.Series | None:
+    """Those in its file, unless its change set is pruned."""
+    changes = changes_of(load)
+    ids = changes.side_frame("ids") if changes else None
+    return None if ids is None else ids["id"]
 
 
 class StoredHistory:
@@ -50,9 +60,7 @@ class StoredHistory:
 
     def last_ids(self) -> pl.Series | None:
         last = last_load(self.loader_id)
-        changes = changes_of(last) if last else None
-        ids = changes.side_frame("ids") if changes else None
-        return None if ids is None else ids["id"]
+        return ids_of(last) if last else None
 
     def written(self, records: pl.DataFrame) -> pl.Series:
         loads = list(applied_loads(self.loader_id).only("changes"))
@@ -74,5 +82,5 @@ class StoredHistory:
     def _other_memories(self) -> dict[str, Memory]:
         return {name: memory_of(pk) for pk, name in self.loader_names().items() if pk != self.loader_id}
 
-    def newer_file(self) -> str | None:
-        return newer_file(self._process)
+    def newer_file(self, ids: pl.Series | None) -> str | None:
+        return newer_file(self._process, ids)

@@ -27,21 +27,26 @@ def call_back(installation, body):
 
 def test_waits_hold_no_worker_survive_a_kill_and_time_out(installation, service):
     waits = {"endpoint": service.url, "async": True}
-    set_up(installation, patient=waits, hasty=waits | {"timeoutMs": 1500}, batched=waits | {"batchSize": 1})
+    patient = dict.fromkeys(["patient", "calm", "still"], waits)
+    set_up(installation, **patient, hasty=waits | {"timeoutMs": 1500}, batched=waits | {"batchSize": 1})
     service.answer = lambda request: {}
     installation.serve("--workers", "1")
-    waiting = [installation.upload(FEED, "patient") for _ in range(3)]
+    waiting = [installation.upload(FEED, name) for name in patient]
+    behind = installation.upload(FEED, "patient")
     hasty = installation.upload(FEED, "hasty")
     assert installation.reaches(installation.upload(FEED))["status"] == "COMPLETED"
     assert {installation.process(number)["status"] for number in waiting} == {"AWAITING_CALLBACK"}
+    assert installation.process(behind)["status"] == "PENDING"
     assert installation.reaches(hasty)["failureArea"] == "CALLING_PREPROCESSOR"
 
     installation.stop(kill=True)
     installation.serve("--workers", "1")
-    answers = {(request["pipelineName"], call_back(installation, request)) for request in service.requests}
-    assert answers == {("patient", 200), ("hasty", 410)}
+    answers = {request["pipelineName"]: call_back(installation, request) for request in service.requests[:4]}
+    assert answers == dict.fromkeys(patient, 200) | {"hasty": 410}
     assert {installation.reaches(number)["status"] for number in waiting} == {"COMPLETED"}
-    assert len(service.requests) == 4
+    wait_for(lambda: len(service.requests) == 5, "the load that waited its turn")
+    assert call_back(installation, service.requests[4]) == 200
+    assert installation.reaches(behind)["status"] == "COMPLETED"
     assert not [request for request in service.requests if request["pipelineToken"] in installation.log.read_text()]
 
     early = []

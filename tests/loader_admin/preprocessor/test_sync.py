@@ -87,6 +87,14 @@ def test_the_first_header_returned_applies_to_every_batch(use, service):
     assert [item["stock"] for item in stored().values()] == [4, 5, 6]
 
 
+def test_a_later_batch_that_moves_a_column_fails_the_load(use, service):
+    use(batchSize=1)
+    headers = {1: ["sku", "name", "stock"], 2: ["sku", "stock", "name"]}
+    service.answer = lambda request: {"data": {"header": headers.get(request["batch"])}}
+    (error,) = issues(load(FEED))
+    assert (error["code"], "another place" in error["message"], stored()) == ("bad-reply", True, {})
+
+
 def test_rows_are_numbered_as_returned_once_a_batch_changes_its_length(use, service, any_chunk_size):
     use({"onRowError": "skip"}, batchSize=1)
     rows = {1: [], 2: ["B,Mug,1", "X,Lid,ask"]}

@@ -78,9 +78,32 @@ def test_several_files_in_any_format_are_each_matched_and_none_is_lost(glass, cl
     assert matched(page) == ["case", "glass", None, None]
     assertContains(page, "No loader knows its headers")
     assertContains(page, "Cannot be read", 1)
-    assert [form.feed.filename for form in send(client, page).context["forms"]] == ["stranger.csv", "broken.xlsx"]
+    assert [form.feed.filename for form in send(client, page).context["forms"]] == ["broken.xlsx", "stranger.csv"]
     assert LoaderProcess.objects.filter(status=Status.PENDING).count() == 2
-    assert [feed.filename for feed in client.get("/").context["waiting"]] == ["broken.xlsx", "stranger.csv"]
+    assert [feed.filename for feed in client.get("/").context["waiting"]] == ["stranger.csv", "broken.xlsx"]
+
+
+def test_a_file_is_not_matched_to_a_loader_none_of_whose_ids_it_has(glass, client):
+    assert matched(drop(client, other=GLASS.replace("A1", "Z1").replace("A2", "Z2"))) == [None]
+    assert matched(drop(client, more=GLASS.replace("A1", "Z1"))) == ["glass"]
+
+
+def test_files_dropped_together_go_by_their_names_and_are_listed_oldest_first(glass, client):
+    weeks = {f"week {number}": GLASS.replace(",4,", f",{number},") for number in (10, 11, 9)}
+    send(client, drop(client, **weeks))
+    for process in glass.processes.filter(status=Status.PENDING).order_by("pk"):
+        finish(process)
+    listed = list(client.get("/processes/", {"status": "AWAITING_REVIEW"}).context["page"])
+    assert [process.feed.filename for process in listed] == ["week 9.csv", "week 10.csv", "week 11.csv"]
+
+
+def test_a_rule_follows_a_renamed_header_that_needs_quotes(glass, client):
+    rule = {"op": "set_value", "field": "stock", "value": '{"2026"} * 2'}
+    supplier("glass", columnMappings=MAPPINGS | {"2026": "fabricWeight"}, transformRules=[rule])
+    load("Art,Title,2026\nA1,Jar,4\n", "glass")
+    send(client, drop(client, week="Art,Title,2027\nA1,Jar,5\n"), loader=glass.pk, now_0="2027")
+    approve_latest()
+    assert stored()["A1"]["stock"] == 10
 
 
 def test_only_an_administrator_is_led_to_a_new_loader(glass, client, admin):
@@ -119,7 +142,7 @@ def test_a_proposal_can_be_declined(glass, client):
 
 
 def test_a_mapping_that_the_page_did_not_show_is_not_applied(glass, client):
-    page = drop(client, week="Art,Label,Cost,Shade\nA1,Jar,5,Red\n")
+    page = drop(client, week="Art,Label,Cost,Shade\nA1,Jar,5,Red\nA2,Vase,9,Black\n")
     assert matched(page) == [None]
     shown = send(client, page, loader=glass.pk)
     assertContains(shown, "Check them, and start again.", status_code=400)
@@ -144,7 +167,7 @@ def test_a_rename_that_changes_the_loader_needs_an_administrator(glass, client, 
 def test_a_renamed_measurement_keeps_its_unit_unless_it_names_another(glass, client, header, kilograms):
     supplier("glass", columnMappings=MAPPINGS | {"Weight (g)": "weight"})
     load("Art,Title,Net,Weight (g)\nA1,Jar,4,100\n", "glass")
-    send(client, drop(client, week=f"Art,Title,Net,{header}\nA1,Jar,4,250\n"))
+    send(client, drop(client, week=f"Art,Title,Net,{header}\nA1,Jar,4,250\n"), now_0=header)
     approve_latest()
     assert stored()["A1"]["weight"]["value"] == kilograms
 

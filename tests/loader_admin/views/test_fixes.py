@@ -5,8 +5,8 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from loader_admin.models import Adapter, LoaderConfig, LoaderProcess, Option, Status
-from loader_admin.services.loads import actions
-from tests.loading import apply, configure, finish, issues, load, stored
+from tests.loader_admin.fixing import approved, send
+from tests.loading import apply, configure, finish, issues, load, workbook
 
 
 @pytest.fixture
@@ -28,39 +28,23 @@ def offered(client, process):
     return {form.fix.title: form for cause in fixes_of(client, process).context["causes"] for form in cause["forms"]}
 
 
-def send(client, process, form, answers=None):
-    """`answers` gives, by a part of its label, the text of a question's choice. The others keep their proposals."""
-    data = {"fix": form.key} | {field.html_name: field.initial or "" for field in form}
-    for label, answer in (answers or {}).items():
-        field = next(field for field in form if label in field.label)
-        data[field.html_name] = {title: key for key, title in field.field.choices}.get(answer, "typed")
-        data[f"{field.html_name}-text"] = answer
-    return client.post(f"/processes/{process.pk}/fixes/{form.number}/", data)
-
-
 def mend(client, process, title, answers=None):
     """Returns the dry run that follows the fix."""
-    response = send(client, process, offered(client, process)[title], answers)
+    response = send(client, offered(client, process)[title], answers)
     check = LoaderProcess.objects.first()
     assert (response.status_code, response.url) == (302, f"/processes/{check.pk}/review/?show=problems")
     assert (check.feed, check.dry_run) == (process.feed, True)
     return finish(check)
 
 
-def approved(process, slug):
-    actions.approve(process, None)
-    finish(process)
-    return [values.get(slug) for values in stored().values()]
-
-
 def rules(model, name):
     return model.objects.get(name=name).definition
 
 
-def test_values_are_approved_or_mapped_as_proposed_by_an_operator(acme, client, operator):
+def test_values_are_approved_or_mapped_by_an_operator(acme, client, operator):
     client.force_login(operator)
     first = load("sku,name,color\nA,Jar,Teal\nB,Pot,Navy Blu\nC,Mug,tbc\nD,Cup,teal\n", dry_run=True)
-    check = mend(client, first, "Approve these values", {"tbc": "Read as empty"})
+    check = mend(client, first, "Approve these values", {"tbc": "Read as empty", "Navy Blu": "Read as Navy Blue"})
     assert issues(check) == []
     assert rules(Adapter, "acme")["valueMappings"] == {"color": {"Navy Blu": "navy", "tbc": None}}
     assert approved(check, "color") == ["teal", "navy", None, "teal"]
@@ -68,22 +52,23 @@ def test_values_are_approved_or_mapped_as_proposed_by_an_operator(acme, client, 
     assert first.status == Status.CANCELLED
 
 
-def test_a_word_is_read_as_empty_but_a_value_with_digits_is_not_thrown_away_unasked(acme, client):
+def test_a_word_leaves_the_stored_value_but_a_value_with_digits_is_not_thrown_away_unasked(acme, client):
+    load("sku,name,price\nA,Jar,9\n")
     first = load("sku,name,price\nA,Jar,on request\nB,Pot,4 or 5\nC,Mug,3\n")
     assert first.status == Status.FAILED
     second = mend(client, first, "Say how these values are read")
     assert [issue["row"] for issue in issues(second, "error")] == [3]
     third = mend(client, second, "Say how these values are read", {"4 or 5": "4.5"})
-    assert approved(third, "price") == [None, 4.5, 3]
+    assert approved(third, "price") == [9, 4.5, 3]
 
 
 def test_an_answer_that_does_not_fit_is_refused_beside_its_field_and_nothing_is_saved(acme, client):
     first = load("sku,name,price\nA,Jar,ask\nB,Pot,tbc\n")
     form = offered(client, first)["Say how these values are read"]
-    refused = send(client, first, form, {"ask": "cheap"})
+    refused = send(client, form, {"ask": "cheap"})
     assertContains(refused, 'value="cheap"', status_code=400)
     assert [field.label for field in refused.context["form"] if field.errors] == ['"ask"']
-    nothing = send(client, first, form, {"ask": "Leave it for now", "tbc": "Leave it for now"})
+    nothing = send(client, form, {"ask": "Leave it for now", "tbc": "Leave it for now"})
     assertContains(nothing, "Choose what to do.", status_code=400)
     assert "valueMappings" not in rules(Adapter, "acme")
     assert LoaderProcess.objects.count() == 1
@@ -141,11 +126,37 @@ def test_an_error_of_the_whole_file_cannot_be_skipped(acme, client):
     assert offered(client, load("code,name\nA,Jar\n")) == {}
 
 
-def test_bare_numbers_are_given_their_unit(acme, client):
-    first = load("sku,name,Weight,Width\nA,Jar,250,3\nB,Pot,1 kg,4\n", dry_run=True)
-    check = mend(client, first, "Name the unit", {"Weight": "g"})
-    assert [issue["column"] for issue in issues(check)] == ["Width"]
-    assert approved(check, "weight") == [{"value": 0.25, "unit": "kg"}, {"value": 1, "unit": "kg"}]
+def test_no_answer_that_clears_or_replaces_is_preselected(acme, client):
+    load("sku,name,price,brand,color\nA,Jar,4,Kiln,Red\n")
+    configure(adapter="acme", propertiesToRemove=["sku"], onRowError="skipCell")
+    second = load("sku,name,price,brand,color\nA,Jar,unchanged,#REF!,Blach\n", dry_run=True)
+    forms = [form for cause in fixes_of(client, second).context["causes"] for form in cause["forms"]]
+    questions = {question.label: question for form in forms for question in form.fix.questions}
+    assert {label: one.proposal for label, one in questions.items()} == {
+        '"unchanged"': "keep",
+        '"#REF!"': "keep",
+        '"Blach"': "",
+    }
+    assert 'Perhaps "Black"?' in questions['"Blach"'].note
+
+
+def test_a_fix_for_one_currency_leaves_the_others_alone(acme, client):
+    first = load("sku,name,price\nA,Jar,€17.00\nB,Pot,£17.00\nC,Mug,€3\n")
+    check = mend(client, first, "Say how these values are read", {"£17.00": "19.90"})
+    assert approved(check, "price") == [17, 19.9, 3]
+
+
+def test_the_main_currency_can_be_kept(acme, client):
+    first = load("sku,name,price\nA,Jar,€16\nB,Pot,£17\nC,Mug,3 EUR\n")
+    mend(client, first, "Keep one currency")
+    assert rules(Adapter, "acme")["source"] == {"currency": "EUR"}
+    assert [issue["row"] for issue in issues(load("sku,name,price\nA,Jar,£1\nB,Pot,£2\nC,Mug,€3\n"), "error")] == [2, 3]
+
+
+def test_one_of_several_sheets_can_be_chosen(acme, client):
+    book = workbook({"Kitchen": [["sku", "name"], ["A", "Jar"]], "Garden": [["sku", "name"], ["B", "Hoe"]]})
+    check = mend(client, load(book, filename="feed.xlsx"), "Choose the sheet", {"sheet": "Garden"})
+    assert approved(check, "name") == ["Hoe"]
 
 
 def test_columns_are_mapped_or_ignored(acme, client):
@@ -178,8 +189,8 @@ def test_an_operator_changes_no_loader(products, client, admin, operator):
     client.force_login(operator)
     assert list(offered(client, first)) == ["Approve these values"]
     assertContains(fixes_of(client, first), "An administrator can say how these values are read, or skip these rows")
-    assert send(client, first, by_admin["Skip these rows"]).status_code == 403
-    assert send(client, first, by_admin["Approve these values"], {"Navy Blu": "Read as empty"}).status_code == 400
+    assert send(client, by_admin["Skip these rows"]).status_code == 403
+    assert send(client, by_admin["Approve these values"], {"Navy Blu": "Read as empty"}).status_code == 400
     assert products.versions.count() == LoaderProcess.objects.count() == 1
 
 
@@ -188,13 +199,13 @@ def test_a_viewer_is_offered_nothing(acme, client, viewer):
     form = offered(client, first)["Approve these values"]
     client.force_login(viewer)
     assertNotContains(client.get(f"/processes/{first.pk}/review/?show=problems"), "/fixes/")
-    assert send(client, first, form).status_code == 403
+    assert send(client, form).status_code == 403
 
 
 def test_a_second_click_saves_and_checks_once(acme, client):
     first = load("sku,name,color\nA,Jar,Teal\n", dry_run=True)
     form = offered(client, first)["Approve these values"]
-    assert send(client, first, form).url == send(client, first, form).url
+    assert send(client, form).url == send(client, form).url
     assert (LoaderProcess.objects.count(), Option.objects.filter(label="Teal").count()) == (2, 1)
 
 
@@ -217,10 +228,10 @@ def test_nothing_is_saved_once_the_file_or_the_loader_is_gone(acme, client):
     first = load("sku,name,price\nA,Jar,ask\n")
     form = offered(client, first)["Skip these rows"]
     first.feed.file.storage.delete(first.feed.file.name)
-    assertContains(send(client, first, form), "not stored any more", status_code=400)
+    assertContains(send(client, form), "not stored any more", status_code=400)
     assert "onRowError" not in rules(LoaderConfig, "case")
     acme.delete()
-    assertContains(client.get(send(client, first, form).url), "cannot be checked again")
+    assertContains(client.get(send(client, form).url), "cannot be checked again")
 
 
 def test_the_review_points_to_its_problems_and_shows_the_changes_once_there_are_none(acme, client):

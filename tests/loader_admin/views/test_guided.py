@@ -206,3 +206,39 @@ def test_headers_that_look_like_code_stay_text(client):
     guide.load()
     assert {"x1", "y1"} <= set(stored()["A1"].values())
     assert load("sku,name,{a} + <b>,=1+1\nA1,Jar,x1,y1\n", "Lumen").counts["unchanged"] == 1
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "proposed"),
+    [
+        ("Sugar g/l", ["4", "5.5"], ("number", "", "")),
+        ("kcal/100 ml", ["45", "52"], ("number", "", "")),
+        ("Salt per kg", ["4", "5"], ("number", "", "")),
+        ("Fat (g) per 100 ml", ["4", "5"], ("measurement", "g", "")),
+        ("Volume/l", ["0.75", "1.5"], ("measurement", "l", "")),
+        ("Returned", ["0"] * 99 + ["454"], ("number", "", "")),
+        ("Length", ["2 m", "150 mm", "450"], ("measurement", "", "")),
+        ("Length", ["2 m", "3 m", "4"], ("measurement", "m", "")),
+        ("Price", ["€4", "5 EUR", "£6"], ("number", "", "EUR")),
+        ("Price (DKK)", ["4", "5"], ("number", "", "DKK")),
+        ("Price", ["$4", "$5"], ("number", "", "")),
+        ("Price", ["4", "#N/A", "#N/A"], ("number", "", "")),
+    ],
+)
+def test_a_column_is_proposed_only_as_what_it_shows(client, header, cells, proposed):
+    rows = "".join(f"A{number},Jar {number},{cell}\n" for number, cell in enumerate(cells))
+    guide = Guide(client, f"sku,name,{header}\n{rows}").open_columns()
+    column = guide.column(header)
+    assert ((column.type, column.unit, column.currency), guide.plan.empty_values) == (proposed, [])
+
+
+def test_a_proposed_currency_guards_the_next_file(client):
+    Guide(client, "sku,name,price\nA1,Jar,4 EUR\n").open_columns().load()
+    assert "currency is EUR" in issues(load("sku,name,price\nA1,Jar,30 DKK\n", "Lumen"))[-1]["message"]
+    assert stored()["A1"]["price"] == 4
+
+
+def test_a_file_with_texts_but_no_known_name_gets_a_prefix_for_ids_that_collide(client):
+    Guide(client, LAMPS).open_columns().load()
+    other = Guide(client, "SKU,Holz,Preis\n00420,Teak,4\n00421,Teak,5\n00422,Teak,6\n00423,Teak,7\n", "Nord.csv")
+    assert (other.open_columns().plan.header_for("name"), other.plan.id_prefix) == (None, "nord-")

@@ -114,7 +114,7 @@ def test_an_edit_that_mends_a_failed_load_says_so(ask):
 def test_the_whole_column_decides_a_date_s_order(ask, monkeypatch):
     monkeypatch.setattr("loader_admin.views.previews.ROWS_TRIED", 1)
     load("sku,launch\nA,04/05/2026\nB,25/05/2026\n")
-    assert changes(ask({"source.dateOrder": "MDY"})) == {(2, "launch"): ("2026-05-04", "2026-04-05")}
+    assert changes(ask({"source.emptyValues.0": "04/05/2026"})) == {(2, "launch"): ("2026-05-04", "")}
 
 
 def test_the_whole_column_decides_the_number_in_a_condition(ask, monkeypatch):

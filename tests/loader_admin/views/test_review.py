@@ -186,3 +186,17 @@ def test_the_api_pages_the_changes(client, waiting):
         "row": 4,
         "values": [{"property": "price", "before": 0, "after": 2}],
     }
+
+
+def test_every_value_that_is_not_stored_is_counted(products, client, operator):
+    apply(
+        entityTypes=[{"path": "item:product", "properties": [{"slug": "brand", "type": "string", "level": "family"}]}]
+    )
+    ids = {"federatedId": None, "itemFamilyFederatedId": "style", "itemOptionFederatedId": "sku", "optionName": "sku"}
+    configure(federatedMappings=ids)
+    pictures = "".join(f"T,,,https://example.com/{number}.jpg,,,\n" for number in range(5))
+    process = load(f"style,sku,name,link,color,shelf,fabricWeight\nT,T1,Tee,,Puce,a,1\nT,T2,Tee,,Red,b,\n{pictures}")
+    client.force_login(operator)
+    figures = client.get(f"/processes/{process.pk}/review/").context["review"].figures
+    assert (figures.values_not_stored, figures.columns_not_stored) == (5 + 1 + 2 + 1, 2)
+    assert figures.per_property()["link"]["not-stored"] == 5

@@ -7,7 +7,7 @@ from pipeline.config.loader import LoaderConfig
 from pipeline.context import Context
 from pipeline.schema import Schema
 
-LAST = {"Art": ["A1", "A2"], "Title": ["Jar", "Vase"], "Net": ["4", "9"], "Gross": ["5", "11"], "Shade": ["Red"]}
+LAST = {"Art": ["A1", "A2"], "Title": ["Jar", "Vase"], "Net": ["4", "9"], "Gross": ["5", "11"], "Shade": ["Red", ""]}
 
 
 def habits(name="Acme", layouts=(LAST,), filenames=()):
@@ -57,15 +57,17 @@ def without(*headers):
 @pytest.mark.parametrize(
     ("now", "proposals"),
     [
-        ({"Net price": ["6"], **without("Net")}, {"Net": "Net price"}),
-        ({"Label": ["Vase", "Jar"], **without("Title")}, {"Title": "Label"}),
-        ({**without("Shade"), "Tint": ["Teal"]}, {"Shade": "Tint"}),
-        ({**without("Shade"), "Page": ["12"]}, {"Shade": None}),
-        ({"Net A": ["6"], "Net B": ["7"], **without("Net")}, {"Net": None}),
+        ({"Net price": LAST["Net"], **without("Net")}, {"Net": "Net price"}),
+        ({"Net price": ["6", "7"], **without("Net")}, {"Net": None}),
+        ({"Label": LAST["Title"], **without("Title")}, {"Title": "Label"}),
+        ({"Label": LAST["Title"][::-1], **without("Title")}, {"Title": None}),
+        ({**without("Shade"), "Tint": ["Teal", "Plum"]}, {"Shade": None}),
+        ({**without("Shade"), "Page": ["12", "13"]}, {"Shade": None}),
+        ({"Net A": LAST["Net"], "Net B": LAST["Net"], **without("Net")}, {"Net": None}),
         (without("Net"), {}),
-        ({**LAST, "Note": ["new"]}, {}),
+        ({**LAST, "Note": ["new", ""]}, {}),
     ],
-    ids=["name", "values", "place", "numbers for words", "two alike", "only gone", "only added"],
+    ids=["name and values", "name", "values", "other rows", "place", "numbers for words", "two alike", "gone", "added"],
 )
 def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
     acme = habits()
@@ -79,5 +81,5 @@ def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
 def test_another_amount_is_not_proposed_as_a_new_name(old, new, is_proposed):
     adapter = Adapter(name="Acme", type_path="item", column_mappings={old: "price"})
     rules = Context(LoaderConfig.parse({"name": "Acme", "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
-    (lost,) = lost_headers({old: ["4"]}, {new: ["5"]}, Habits(rules, [[old]], []), rules)
+    (lost,) = lost_headers({old: ["4"]}, {new: ["4"]}, Habits(rules, [[old]], []), rules)
     assert (lost.proposal, lost.candidates) == (new if is_proposed else None, [new])

@@ -89,8 +89,18 @@ def test_math_says_which_rows_it_could_not_do_and_no_default_hides_them():
         transformRules=[math("price", "divide", **{"from": "packs"})],
         defaults={"price": "1"},
     )
-    assert result["price"] == [None, None, "6", "1", "1.5"]
-    assert sorted(result.codes) == [(2, "rule-failed"), (3, "rule-failed"), (4, "rule-not-applied")]
+    assert result["price"] == [None, None, None, "1", "1.5"]
+    assert sorted(result.codes) == [(2, "rule-failed"), (3, "rule-failed"), (4, "rule-failed")]
+
+
+def test_an_empty_cell_adds_nothing():
+    result = normalize("price,fee\n6,\n6,1\n", transformRules=[math("price", "add", **{"from": "fee"})])
+    assert (result["price"], result.codes) == (["6", "7"], [(2, "rule-not-applied")])
+
+
+def test_math_on_a_text_that_is_no_number_fails_its_row():
+    result = normalize("brand,name\nask,a\n6,b\n", transformRules=[math("brand", "multiply", value=2)])
+    assert (result["brand"], result.codes) == ([None, "12"], [(2, "rule-failed")])
 
 
 def test_math_reads_a_copy_in_the_notation_of_its_source():
