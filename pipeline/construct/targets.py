@@ -6,6 +6,7 @@ import polars as pl
 
 from pipeline.config.schema import Property
 from pipeline.context import Context
+from pipeline.placement import fixed_type
 from pipeline.table import Table, is_one_of
 
 
@@ -27,10 +28,11 @@ class Target:
 def targets(table: Table, context: Context) -> list[Target]:
     found = []
     first: dict[str, Property] = {}
+    labels = context.vocabulary.labels(fixed_type(table, context))
     for root in (context.config.root, *context.vocabulary.member_types):
         properties = context.schema.properties_within(root)
         for slug in table.columns:
-            if (prop := properties.get(slug)) and not prop.archived:
+            if (prop := properties.get(slug)) and not prop.archived and labels.live(slug):
                 shares_column = first.setdefault(slug, prop).storage == prop.storage
                 found.append(Target(root, prop, slug if shares_column else f"{slug} ({root})"))
     return found

@@ -151,7 +151,7 @@ def _with_stops(cells: Column, inputs: Sequence[Column], as_condition: bool) -> 
         here = stopped & places.eq_missing(str(place))
         if as_condition:
             reasons = "cannot use a cell: " + sheet_error_faults(column.text).str.strip_suffix(".")
-            cells = cells.put(here, reasons, Kind.REFUSED)
+            cells = cells.put(here, reasons, Kind.REFUSED).put(here & reasons.is_null(), "false", Kind.BOOLEAN)
         else:
             cells = cells.put(here, column.text, column.kind)
     return cells

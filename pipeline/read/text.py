@@ -33,6 +33,8 @@ _CANDIDATES = "utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251 cp1253 cp1254 cp9
 _SURE = 0.1
 _LEAD_BYTES = 1024
 _TELLING_BYTE = re.compile(rb"[^\x01-\x7f]")
+# None of these is ever part of another character.
+_CELL_BOUNDS = re.compile(rb'[\n\t,;"<>]')
 _TELLING_WORD = re.compile(r"[\w'’-]{0,20}[^\x00-\x7f][^\s,;|\"<>]{0,20}")
 
 
@@ -81,7 +83,10 @@ def _guess(sample: bytes) -> Guess:
         return Guess(UTF_8, is_sure=True)
     import chardet
 
-    found = chardet.detect(sample, include_encodings=_CANDIDATES.split(), max_bytes=SAMPLE_BYTES, compat_names=False)
+    # Plain cells would drown the few that tell, and the answer would be Windows-1252. NULs show UTF-16.
+    cells = [cell for cell in dict.fromkeys(_CELL_BOUNDS.split(sample)) if not cell.isascii()]
+    telling = sample if b"\0" in sample else b"\n".join(cells)
+    found = chardet.detect(telling, include_encodings=_CANDIDATES.split(), max_bytes=SAMPLE_BYTES, compat_names=False)
     encoding = _name(found["encoding"] or UTF_8)
     if sample.decode(encoding, "replace") == sample.decode(WINDOWS_1252, "replace"):
         encoding = UTF_8 if sample.isascii() else WINDOWS_1252

@@ -119,3 +119,7 @@
   csv: "name,style,sku,shade\nTee,T,T-R,Red\nTee,T,T-R,Rose\n"
   fails: VALIDATING_DATA
   issues: [{mentions: ['differ in shade: "Red" on row 2, "Rose" on row 3']}]
+- name: a column that only a subtype has is not stored, as its warning says
+  csv: "sku,name,fabricWeight\nA,Tee,180\n"
+  issues: [{code: unknown-column, column: fabricWeight}]
+  entities: {A: {fabricWeight: null}}

@@ -9,7 +9,7 @@ from tests.loader_admin.fixing import approved, send
 from tests.loading import configure, finish, load, stored
 
 WEIGHTS = "sku,name,Weight\nA,Jar,250\n"
-POUNDS = "sku,name\nA,Jar for £4\n".encode("cp1252")
+POUNDS = "sku,name\nA,Acme™ Lamp\nB,Piñata 20°\nC,Jar £4\n".encode("cp1252")
 
 
 @pytest.fixture(autouse=True)
@@ -51,8 +51,8 @@ def test_a_unit_is_asked_for_with_examples(client):
 
 
 def test_an_encoding_is_chosen_by_its_words(client):
-    check = answer(client, load(POUNDS), {"words": "£4 (Western European)"})
-    assert approved(check, "name") == ["Jar for £4"]
+    check = answer(client, load(POUNDS), {"words": "Acme™, Piñata, 20° (Western European)"})
+    assert approved(check, "name") == ["Acme™ Lamp", "Piñata 20°", "Jar £4"]
     assert LoaderConfig.objects.get().definition["source"] == {"encoding": "windows-1252"}
 
 

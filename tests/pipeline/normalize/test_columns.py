@@ -7,7 +7,7 @@ from tests.pipeline.normalize.support import normalize
 
 def test_headers_match_mappings_slugs_and_labels_ignoring_case_and_spacing():
     result = normalize(
-        "ARTIKEL NAME,EAN,launchdate,units in stock,Fabric weight,Notiz,Other\n" + "," * 6 + "x\n",
+        "ARTIKEL NAME,EAN,launchdate,units in stock,Fabric weight,Notiz,Other\n" + "," * 5 + "y,x\n",
         columnMappings={"artikelname": "Name"},
         ignoredColumns=["notiz"],
     )
@@ -21,12 +21,12 @@ def test_two_columns_for_one_property_stop_the_load(headers):
 
 def test_a_feeds_mappings_win():
     result = normalize(
-        "A,B,C,D\na,b,c,d\n",
+        "A,B,C,D\nw,x,y,z\n",
         columnMappings={"A": "brand", "B": "ean"},
         ignoredColumns=["D"],
         feed_mappings={"a": "origin", "C": "ean", "D": "description"},
     )
-    assert result.rows == [{"origin": "A", "B": "b", "ean": "c", "description": "d"}]
+    assert result.rows == [{"origin": "W", "B": "x", "ean": "y", "description": "z"}]
 
 
 def test_defaults_fill_empty_and_absent_cells_but_not_zero_or_false():

@@ -25,7 +25,7 @@ OPERATIONS = [
     ({"op": "lowercase"}, ["café 12 (oak)", None, "ABSENT"]),
     ({"op": "slugify"}, ["café-12-oak", None, "ABSENT"]),
     ({"op": "truncate", "length": 4}, ["Café", None, "ABSENT"]),
-    ({"op": "math", "operation": "ceil"}, [TEXT, None, "ABSENT"]),
+    ({"op": "math", "operation": "ceil"}, [None, None, "ABSENT"]),
     ({"op": "conditional", "conditions": [{"conditional": "!{ean}", "value": "{other}"}]}, [TEXT, "b", None]),
 ]
 SUMS = [

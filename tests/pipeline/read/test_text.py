@@ -46,12 +46,13 @@ def test_bytes_that_fit_no_encoding_name_the_setting(refusal, data):
 @pytest.mark.parametrize("plain_rows", [0, 20_000])
 def test_other_code_pages_need_no_setting(read, encoding, names, plain_rows):
     rows = "A;Jar\n" * plain_rows + "".join(f"A;{name}\n" for name in names)
-    assert [row["name"] for row in read(f"sku;name\n{rows}".encode(encoding)).records[plain_rows:]] == names
+    records = read((f"sku;name\n{rows}" + "A;Jar\n" * plain_rows).encode(encoding)).records
+    assert [row["name"] for row in records if row["name"] != "Jar"] == names
 
 
-@pytest.mark.parametrize("name", ["Crème 5 €", "Jar £4"])
+@pytest.mark.parametrize("name", ["Stół", "Kőműves"])
 def test_an_unsure_guess_shows_its_words(read, name):
-    result = read(f"sku;name\nA;{name}\n".encode("cp1252"))
+    result = read(f"sku;name\nA;{name}\n".encode("cp1250"))
     (issue,) = result.issues
     assert (issue["code"], issue["value"]) == ("doubtful-encoding", result.used["encoding"])
     assert any(f'"{word}"' in issue["message"] for word in result.records[0]["name"].split())
