@@ -6,13 +6,17 @@ WORKERS ?= 3
 # The tests start hundreds of processes, each of which would otherwise compile the code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-cluster lint install pins
+.PHONY: run test test-slow test-cluster lint install pins
 
 run: install
 	$(BIN)/loader-admin serve --demo
 
 test: install
-	$(BIN)/pytest -n $(WORKERS)
+	$(BIN)/pytest -n $(WORKERS) -m 'not slow'
+
+# Kills and outages, hostile input, accessibility, and every case again a row at a time.
+test-slow: install
+	$(BIN)/pytest -n $(WORKERS) -m slow
 
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install

@@ -14,10 +14,22 @@ from tests.mock_service import MockService
 from tests.servers import BROKER_URL, DATABASE_URL, new_database, own_broker
 from tests.serving import CASE_CONFIG, Installation
 
+SLOW = (
+    "tests/faults/",
+    "tests/guards/",
+    "tests/browser/test_accessibility.py",
+    "tests/test_cases.py::test_case[row by row",
+)
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(SLOW):
+        item.add_marker("slow")
+
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    """Each worker starts with a share of the slow tests of real processes, so that all end together, on short ones."""
+    """Each worker starts with a share of the long tests of real processes, so that all end together, on short ones."""
     slow = [item for item in items if "migrated" in item.fixturenames]
     quick = [item for item in items if "migrated" not in item.fixturenames]
     items.clear()

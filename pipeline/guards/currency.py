@@ -80,7 +80,7 @@ class CurrencyColumnGuard(Guard):
     """For bare amounts whose currency stands in a column of its own."""
 
     key = "currencyColumn"
-    title = "The currency has changed"
+    title = "Some amounts are in another currency"
 
     @cached_property
     def _numbers(self) -> list[Property]:

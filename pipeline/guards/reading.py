@@ -20,7 +20,7 @@ class EncodingGuard(Guard):
     def holds(self) -> Iterator[Hold]:
         for issue in self.load.issues(DOUBTFUL_ENCODING):
             if issue["value"] != self.context.memory.recall(Topic.ENCODING):
-                advice = "If they are right, approve. If not, choose the reading that is (encoding)."
+                advice = "If they are right, approve. If not, choose the right reading (encoding)."
                 yield self.hold(issue["message"], advice, values=[issue["value"]])
 
     def facts(self) -> Iterator[Fact]:
