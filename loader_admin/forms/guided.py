@@ -90,7 +90,9 @@ class ColumnForm(forms.Form):
     label = forms.CharField(label="Name", required=False, max_length=150)
     type = _choice("Kind", {kind: name for kind, name in TYPE_NAMES.items() if kind not in _NEEDS_MORE_THAN_A_FILE})
     unit = _choice("Unit", UNCHOSEN | {symbol: symbol for symbol in UNITS})
-    currency = forms.CharField(required=False, max_length=10, widget=forms.TextInput({"placeholder": "Such as EUR"}))
+    currency = forms.CharField(
+        required=False, max_length=10, widget=forms.TextInput({"placeholder": "Currency, as EUR"})
+    )
     on_family = forms.BooleanField(label="The same for the whole family", required=False)
 
     def plan(self, header: str) -> ColumnPlan:
