@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 
@@ -12,6 +13,9 @@ def main() -> None:
     # Loads make many short-lived rows and few cycles, and what is imported lives to the end.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Exports are UTF-8 in any locale, and a message may quote any letter.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loader_admin.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured

@@ -216,3 +216,9 @@ def test_next_weeks_line_plan_loads(upgraded):
     prices = [items[sku]["properties"]["ticketPrice"] for sku in ("KN-120-EMB", "KN-140-FIR", "KN-160-FOG")]
     assert (prices, items["KN-160-FOG"]["parent"]) == ([135, 39, 79], "KN-160")
     assert process["assortments"]["first-frost-europe"] == {"adds": 2, "updates": 3, "deletes": 1, "unchanged": 9}
+
+
+def test_a_loader_knows_the_currency_of_its_last_file_before_the_upgrade(upgraded):
+    process = upgraded.reaches(upgraded.upload("sku;name;List Price\n00710;Vase Écume;199 DKK\n", "Maison Lune"))
+    assert process["status"] == "AWAITING_REVIEW"
+    assert "in this loader's last file" in process["holdReasons"][0]

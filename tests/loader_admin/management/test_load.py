@@ -18,6 +18,12 @@ def test_it_needs_no_server_and_prints_only_json(stocked):
     stocked.run("load", "case", status=2)
 
 
+def test_it_prints_any_letter_in_an_ascii_locale(stocked):
+    stocked.environment |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    feed = stocked.write("feed.csv", "sku,name,price\nA,Jar,fünf\n")
+    assert '"fünf"' in stocked.run("load", "case", feed, status=1).stdout
+
+
 def test_a_failure_exits_with_1_says_why_and_keeps_the_file(products, tmp_path, capsys):
     (tmp_path / "feed.csv").write_text("sku,name,price\nA,Jar,4\nB,Mug,ask\n")
     with pytest.raises(SystemExit, match="1"):

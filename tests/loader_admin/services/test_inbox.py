@@ -62,6 +62,15 @@ def test_a_column_that_something_uses_is_not_unmapped():
     assert listed(adapter) == [("f", 1, None)]
 
 
+@pytest.mark.parametrize(("action", "expected"), [("keep", 4), ("ignore", None)])
+def test_a_word_leaves_the_stored_value_or_clears_it(action, expected):
+    adapter = supplier("sku,price,stock\n1,4,1\n")
+    content = "sku,price,stock\n1,unchanged,1\n"
+    load(content)
+    settle(adapter, ("unchanged", action))
+    assert loaded(content, "price") == [expected]
+
+
 def test_decided_columns_go_and_an_undone_rule_brings_them_back():
     content = "sku,Marke,Notiz\n1,Acme,x\n"
     adapter = supplier(content)

@@ -77,6 +77,14 @@ def test_another_root_may_give_a_slug_another_type():
     assert properties("custom-entity:maker")["brand"].type == "number"
 
 
+def test_a_currency_can_be_named_for_stored_values_but_not_changed():
+    store("item:product", {"price": 4})
+    save("item:product", slug="price", type="number", currency="eur")
+    assert properties("item:product")["price"].currency == "EUR"
+    with pytest.raises(Invalid, match="has stored values in EUR"):
+        save("item:product", slug="price", type="number", currency="USD")
+
+
 def test_a_unit_changes_only_while_no_value_is_stored():
     store("item:product", {"Width": 1, "brand": 'a\n"width":1', "maxwidth": 2})
     store("custom-entity:maker", {"width": 1})
