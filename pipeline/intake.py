@@ -36,9 +36,11 @@ class FileRows:
     def chunks(self) -> Iterator[tuple[Table, Report]]:
         context, reading = self._context, self._open()
         self.used = reading.used
-        context.values.notation.delimiter = str(reading.used.get("delimiter", "")) or None
+        notation = context.values.notation
+        notation.delimiter = str(reading.used.get("delimiter", "")) or None
         ids, names = context.headers_giving(ID_COLUMNS), context.headers_giving([NAME, OPTION_NAME])
         for chunk in ProductRows(self._open, ids, names, context.stored_ids).chunks(reading):
+            notation.loose_marks.survey(chunk[0], notation.delimiter)
             self.progress = reading.progress
             yield chunk
         self.columns = reading.columns

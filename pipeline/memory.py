@@ -17,6 +17,7 @@ class Topic(StrEnum):
     CURRENCY = "currency"  # of a property, by its slug
     CURRENCY_COLUMN = "currencyColumn"  # what a column such as `Currency` holds, by its header
     UNIT = "unit"  # of a column's bare numbers, by its header
+    OTHER_UNITS = "otherUnits"  # a column of units that is not about a measurement, by the measurement's header
     CONSTANT = "constant"  # a mapping's fixed text, by its target
 
 
@@ -39,6 +40,8 @@ class Fact(NamedTuple):
                 return f"Its column {quote(self.subject)} says {self.value}."
             case Topic.UNIT:
                 return f"Numbers without a unit in {quote(self.subject)} are in {self.value}."
+            case Topic.OTHER_UNITS:
+                return f"Its column {quote(self.value)} does not give the unit of {quote(self.subject)}."
         return f"Every row's {self.subject} is meant to be the text {quote(self.value)}."
 
 

@@ -12,7 +12,7 @@ from pipeline.config.loader import LoaderConfig
 from pipeline.context import Context
 from pipeline.issues import Report, quoted
 from pipeline.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
-from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Table, is_one_of
+from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Kind, Table, is_one_of
 
 # The id of a row's own entity, and that of its family.
 SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})
@@ -24,6 +24,9 @@ def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFram
     ids = {name: table[name].text if name in table else None for name in (OPTION_ID, FEDERATED_ID, FAMILY_ID)}
     frame = table.rows.to_frame("row").with_columns(pl.lit(text, pl.String).alias(name) for name, text in ids.items())
     frame = frame.select("row", id=pl.coalesce(OPTION_ID, FEDERATED_ID), family=FAMILY_ID)
+    if FAMILY_ID in table:
+        # With an unreadable family id, it could be about any family.
+        frame = frame.with_columns(frame["id"].set(table[FAMILY_ID].is_kind(Kind.REFUSED), None))
     if (parents := find_parents(table, context, catalog)) is None:
         return frame
     flat = frame.filter(pl.col("family").is_null()).with_columns(family=parents)

@@ -7,6 +7,7 @@ from pipeline.guards.identity import ForeignNameGuard, LostZerosGuard, Respelled
 from pipeline.guards.order import NewerFileGuard
 from pipeline.guards.reading import ConstantGuard, EncodingGuard, UnitGuard
 from pipeline.guards.shares import ChangeGuard, ClearGuard, DeleteGuard, RenameGuard, ShiftGuard
+from pipeline.guards.unit_column import UnitColumnGuard
 
 __all__ = ["GUARDS", "Bucket", "Guard", "GuardedLoad", "History", "Hold", "holds_in"]
 
@@ -16,6 +17,7 @@ GUARDS: tuple[type[Guard], ...] = (
     EncodingGuard,
     ConstantGuard,
     UnitGuard,
+    UnitColumnGuard,
     CurrencyGuard,
     CurrencyColumnGuard,
     ForeignNameGuard,

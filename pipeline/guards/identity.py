@@ -66,7 +66,7 @@ class RespelledIdGuard(Guard):
     def _core(self, ids: pl.Series) -> pl.Series:
         """What is left of an id once a spreadsheet has been at it."""
         own = ids.str.strip_prefix(self.context.config.id_prefix).str.strip_chars(SPACES)
-        return own.str.to_lowercase().str.strip_chars_start("'0")
+        return own.str.to_lowercase().str.replace_all(r"(^|[|_/:-])['0]+", "${1}")
 
     def holds(self) -> Iterator[Hold]:
         if count := self.found.counts[""]:

@@ -68,7 +68,7 @@ class UnitGuard(Guard):
                 )
             numbers = counted(self.found.counts[header], "number") if self.found.counts[header] else "numbers"
             yield self.hold(
-                f"{quote(header)} has {numbers} without a unit, and nothing in the file says which.",
+                f"{quote(header)} has {numbers} without a unit in the cell or the header.",
                 f"Name the unit (units), or approve to have this column read as {unit} from now on.",
                 examples=self.found.examples[header],
                 subject=header,

@@ -16,7 +16,9 @@ from pipeline.table import number_text
 # A share of fewer than this says little.
 SMALLEST_GUARDED = 20
 _SHIFT = 5
-_WORD = re.compile(r"\w+")
+# Chinese and Japanese have no spaces, so each of their signs counts as a word.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 def _exceeds(part: int, whole: int, percent: float) -> bool:

@@ -1,5 +1,6 @@
 """The first three steps, which need no schema."""
 
+import re
 from dataclasses import replace
 
 from pipeline.codes.loading import CONSTANT_LIKE_HEADER
@@ -10,6 +11,8 @@ from pipeline.names import nearest, quote
 from pipeline.placement import mapping_source, steering_columns
 from pipeline.schema import TYPE_PATH
 from pipeline.table import Column, Kind, Table
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def convert_booleans(table: Table, context: Context, report: Report) -> Table:
@@ -27,7 +30,7 @@ def apply_mappings(table: Table, context: Context, report: Report) -> Table:
     for target, source in context.config.federated_mappings.items():
         found = mapping_source(table, context, target)
         is_doubtful = found is None and target != TYPE_PATH and source != context.memory.recall(Topic.CONSTANT, target)
-        if is_doubtful and (header := nearest(source, table.names())):
+        if is_doubtful and (header := _resembled(source, target, table, context)):
             report.add(
                 CONSTANT_LIKE_HEADER,
                 f"Every row's {target} is set to the text {quote(source)}, because no column has that name. "
@@ -39,6 +42,17 @@ def apply_mappings(table: Table, context: Context, report: Report) -> Table:
         column = Column.constant(source, table.height) if found is None else table[found]
         mapped[target] = replace(column, aliases=table[target].aliases if target in table else ())
     return table.with_columns(mapped)
+
+
+def _resembled(text: str, target: str, table: Table, context: Context) -> str | None:
+    """The column that a mapping's fixed text may be a slip for, or a part of: `Product` of `Product Name`."""
+    if header := nearest(text, table.names()):
+        return header
+    # A brand may stand in the header of its article numbers, which another mapping takes.
+    taken = {mapping_source(table, context, other) for other in context.config.federated_mappings}
+    words = set(_WORD.findall(text.casefold()))
+    open_headers = [name for name in table.columns if name not in taken]
+    return next((name for name in open_headers if words and words < set(_WORD.findall(name.casefold()))), None)
 
 
 def remove_unwanted(table: Table, context: Context, report: Report) -> Table:

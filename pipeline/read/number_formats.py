@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import lru_cache
 
 from pipeline.table import Kind, number_text
-from pipeline.values.currencies import is_currency
+from pipeline.values.currencies import LOCAL_SIGNS, is_currency
 from pipeline.values.units import find_unit
 
 _LONGEST_CODE = 1000
@@ -33,11 +33,8 @@ _GROUPED_BY_HAND = re.compile(r"#+(_[#0]{3})+")
 _GROUP_MARKS = {"", ".", ",", "'", "’"}
 _AROUND_LABEL = " \xa0\u202f()-+"
 _WORD_BREAK = re.compile(r"[\s/()]+|^[.,]?[-–]+")
-# Signs that formats have for money, and that are not read in a typed cell.
-_LOCAL_SIGNS = {
-    "Ft": "HUF", "lei": "RON", "р.": "RUB", "руб.": "RUB", "грн": "UAH", "грн.": "UAH", "лв.": "BGN", "Fr.": "CHF",
-    "fr.": "CHF", "SFr.": "CHF", "TL": "TRY", "Rp": "IDR", "Euro": "EUR", "EURO": "EUR", "円": "JPY",
-}  # fmt: skip
+# No measurement is read in these. Dropped as decoration, they would leave the number to take another unit.
+_OTHER_UNITS = re.compile(r"(?i)t|to|tons?|tonnes?|т|yd|yds|gal|qt|fl\.? ?oz|hl|dm|[µμ]m|[千毫]?[克升]|[毫厘]?米|公斤")
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -171,10 +168,10 @@ def _label(prefix: str, suffix: str) -> str:
     before, after = prefix.strip(_AROUND_LABEL), suffix.strip(_AROUND_LABEL)
     if "%" in (before, after):
         return "%"
-    words = (_LOCAL_SIGNS.get(word, word) for word in _WORD_BREAK.split(f"{after} {before}"))
+    words = (LOCAL_SIGNS.get(word, word) for word in _WORD_BREAK.split(f"{after} {before}"))
     if currency := next(filter(is_currency, words), None):
         return f" {currency}"
-    if find_unit(after):
+    if find_unit(after) or _OTHER_UNITS.fullmatch(after):
         return f" {after}"
     # In `"M"0` and `"L "0`, the letter is a size.
     if not after and len(before) > 1 and prefix[-1].isspace() and find_unit(before):

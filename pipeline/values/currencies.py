@@ -25,7 +25,18 @@ _SIGN = r"[A-Z]{0,2}\$|[£¥฿￥\u20a0-\u20c0]"
 CURRENCY = rf"(?:{_SIGN}|[A-Z]{{3}}|[kK]r\.?|zł|Kč)"
 _HEADER_PART = re.compile(rf"{_SIGN}|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_HEADER_WORDS = {"euro": "EUR", "euros": "EUR", "zł": "PLN", "kč": "CZK", "kr": "kr"}
+_HEADER_WORDS = {
+    "euro": "EUR", "euros": "EUR", "zł": "PLN", "kč": "CZK", "kr": "kr", "dollar": "$", "dollars": "$",
+    "руб": "RUB", "рублях": "RUB", "грн": "UAH", "лв": "BGN", "円": "JPY", "元": "CNY", "원": "KRW", "kroner": "kr",
+    "kronor": "kr", "yen": "JPY", "yuan": "CNY", "forint": "HUF", "rupees": "INR", "franken": "CHF",
+}  # fmt: skip
+# Signs that number formats and headers have for money. Elsewhere they may be words or units.
+LOCAL_SIGNS = {
+    "Ft": "HUF", "lei": "RON", "р.": "RUB", "руб.": "RUB", "грн": "UAH", "грн.": "UAH", "лв.": "BGN", "Fr.": "CHF",
+    "fr.": "CHF", "SFr.": "CHF", "TL": "TRY", "Rp": "IDR", "Euro": "EUR", "EURO": "EUR", "円": "JPY", "元": "CNY",
+    "원": "KRW", "Rs": "INR", "Rs.": "INR", "Lei": "RON",
+}  # fmt: skip
+_SET_APART = re.compile(r"(?:[(\[]|, )([^\s()\[\]]+)(?:[)\]]|$)")
 
 
 @cache
@@ -72,11 +83,12 @@ def clearest(currencies: Iterable[str]) -> str:
 def currency_in_header(header: str) -> str | None:
     """The one currency in `Price (USD)`, `price_eur` or `Preis in €`."""
     found = [code for code in re.findall(r"[(\[]([A-Z]{3})[)\]]", header) if code != "ALL" and is_currency(code)]
+    found += [LOCAL_SIGNS[sign] for sign in _SET_APART.findall(header) if sign in LOCAL_SIGNS]
     for part in _HEADER_PART.findall(_HUMP.sub(" ", header)):
         if part.upper() in USUAL_CODES:
             found.append(part.upper())
         elif part.lower() in _HEADER_WORDS:
             found.append(_HEADER_WORDS[part.lower()])
-        elif not part.isalpha():
+        elif re.fullmatch(_SIGN, part):
             found.append(part)
     return clearest(found) if found and are_one_currency(found) else None

@@ -70,7 +70,7 @@ class DecimalRule:
     setting: str | None = None
     seen: frozenset[str] = frozenset()  # the marks of its cells that can be read one way only
     in_file: frozenset[str] = frozenset()  # the same of all the file's columns
-    remembered: str | None = None  # the mark of the loader's last file
+    remembered: str | None = None  # the mark of the columns that are not stored as numbers, or of the last file
     among_semicolons: bool = False  # files from where 1.200 is over a thousand have them
 
     @cached_property

@@ -31,7 +31,7 @@ _FRACTION_DIGITS = Context(prec=15)
 _FIXED = pl.Decimal(38, 16)
 _GLYPHS = "¼-¾⅐-⅞"
 _GLYPH = re.compile(f" ?[{_GLYPHS}]")
-_UNIT = r"\s*(?P<unit>[A-Za-z]+\.?|[\"'″′”“’]{1,2})?"
+_UNIT = r"\s*(?P<unit>[A-Za-zА-я]+\.?|[\"'″′”“’]{1,2})?"
 _DECIMAL = re.compile(rf"(?P<sign>{SIGN})?(?P<digits>{DIGITS}){_UNIT}")
 _FRACTION = re.compile(rf"(?:(?P<whole>[0-9]{{1,6}})[\s-])?(?P<over>[0-9]{{1,2}})[/⁄](?P<under>[0-9]{{1,2}}){_UNIT}")
 # Tells a measurement that was read, and had no unit, from one that had.
@@ -104,7 +104,7 @@ class MeasurementParser(Parser):
             raise Unreadable(f"is not a measurement. Write one number and {use}.")
         if not found.unit and len(self._bare) > 1 and any(found.readings.values()):
             raise Unreadable(
-                f"has no unit, and its column has values in {listing([unit.symbol for unit in self._bare])}. "
+                f"has no unit, and its column has had values in {listing([unit.symbol for unit in self._bare])}. "
                 "Add its unit, or name the column's under units in the source settings."
             )
         unit = found.unit or self._bare[0]

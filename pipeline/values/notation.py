@@ -12,6 +12,7 @@ from pipeline.values.currencies import currency_in_header
 from pipeline.values.dates import DateParser
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.evidence import Evidence
+from pipeline.values.loose_marks import LooseMarks
 from pipeline.values.money import CurrencyRule
 from pipeline.values.units import UNITS, Unit, unit_in_header
 
@@ -26,11 +27,16 @@ class Notation:
         self.columns: dict[str, Evidence] = {}
         self.delimiter: str | None = None
         self.remembered_mark = memory.recall(Topic.DECIMAL_MARK)
+        self.loose_marks = LooseMarks()
         self._source = source
         self._memory = memory
 
     def dump(self) -> dict[str, Any]:
-        of_file = {"delimiter": self.delimiter, "remembered_mark": self.remembered_mark}
+        of_file = {
+            "delimiter": self.delimiter,
+            "remembered_mark": self.remembered_mark,
+            "loose": self.loose_marks.dump(),
+        }
         of_columns = {key: dumped for key, evidence in self.columns.items() if (dumped := evidence.dump())}
         return {WHOLE_FILE: of_file, **of_columns}
 
@@ -38,6 +44,7 @@ class Notation:
         for key, found in dumped.items():
             if key == WHOLE_FILE:
                 self.delimiter, self.remembered_mark = found["delimiter"], found["remembered_mark"]
+                self.loose_marks = LooseMarks(found["loose"])
             else:
                 self.columns.setdefault(key, Evidence()).merge(found)
 
@@ -57,7 +64,7 @@ class Notation:
             self._source.decimal_separator,
             frozenset(self._of(key).decimal_marks),
             self.decimal_marks,
-            self.remembered_mark,
+            (None if self.decimal_marks else self.loose_marks.agreed) or self.remembered_mark,
             among_semicolons=self.delimiter == ";",
         )
 
@@ -78,7 +85,7 @@ class Notation:
         if unit := unit_in_header(key, family):
             return [unit]
         approved = self._memory.recall(Topic.UNIT, key)
-        symbols = [approved] if approved else sorted(self._of(key).units)
+        symbols = sorted({*self._of(key).units, *filter(None, [approved])})
         return [UNITS[symbol] for symbol in symbols if UNITS[symbol].family == family]
 
     def choices(self) -> dict[str, dict[str, str]]:

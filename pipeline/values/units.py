@@ -37,6 +37,7 @@ _SPELLINGS = {
     **_metric("volume", "l", "liter litre", {"m": 0, "c": 1, "d": 2, "": 3}),
 }
 _SHORT_FORMS = {"kgs": "kg", "kilo": "kg", "kilos": "kg", "gr": "g", "ltr": "l", "cms": "cm"}
+_SHORT_FORMS |= {"мм": "mm", "см": "cm", "м": "m", "мг": "mg", "г": "g", "гр": "g", "кг": "kg", "мл": "ml", "л": "l"}
 _SPELLINGS |= {short: _SPELLINGS[symbol] for short, symbol in _SHORT_FORMS.items()}
 SIZES = {spelling: (unit.family, float(unit.size)) for spelling, unit in _SPELLINGS.items()}
 UNITS = {unit.symbol: unit for unit in _SPELLINGS.values()}

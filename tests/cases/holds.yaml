@@ -201,3 +201,53 @@
   csv: "sku,name\nS{n},Rioja Reserva 20{n}\n"
   repeat: 30
   counts: {updated: 30}
+- name: a unit attribute that changes holds the load
+  before: [{xml: '<r><p><sku>A</sku><name>Jar</name><weight unit="kg">0.75</weight></p></r>', held: []}, {approve: 1}]
+  xml: '<r><p><sku>A</sku><name>Jar</name><weight unit="g">750</weight></p></r>'
+  held: [weight.unit, '"750 g" → 750 kg']
+  entities: {A: {weight: {value: 0.75}}}
+- name: a column of units that contradicts the setting holds the load
+  adapter: {columnMappings: {Gewicht: weight}, ignoredColumns: [Einheit], source: {units: {Gewicht: kg}}}
+  csv: "sku;name;Gewicht;Einheit\nA;Jar;750;g\nB;Sack;2;kg\n"
+  held: [1 number, Einheit]
+  entities: {}
+- name: a column of units that agrees, or is about something else, holds nothing
+  config: {source: {units: {weight: g, width: mm}}}
+  csv: "sku,name,weight,weight unit,width,Unit,volume (ml),Pack,Pack unit\nA,Jar,750,G,40,kg,5,2,m\nB,Mug,2 kg,g,4,l,5,1,pcs\n"
+  entities: {A: {weight: {value: 0.75}}, B: {weight: {value: 2}}}
+- name: a sales unit that was approved as unrelated is not asked about again
+  config: {source: {units: {width: mm}}}
+  before: [{csv: "sku,name,width,Unit\nA,Cloth,1400,m\n", held: []}, {approve: 1}]
+  csv: "sku,name,width,Unit\nA,Cloth,1500,m\n"
+  entities: {A: {width: {value: 1500}}}
+- name: a remembered unit against the column's own is an error
+  before: [{csv: "sku,name,width\nA,Jar,400\n", held: []}, {approve: 1}]
+  csv: "sku,name,width\nA,Jar,40 cm\nB,Mug,50\n"
+  fails: TRANSFORMING_DATA
+  issues: [{row: 3, mentions: [units]}]
+- name: a format's unit that is not read is an error, and takes no neighbour's
+  config: {onRowError: skip}
+  xlsx:
+    - [sku, name, weight]
+    - [A, Sand, {value: 2, format: '0 "t"'}]
+    - [B, Sack, {value: 5, format: '0 "kg"'}]
+    - [C, Jar, {value: 750, format: '0 "г"'}]
+  entities: {B: {weight: {value: 5}}, C: {weight: {value: 0.75}}}
+- name: zeros lost in the second part of an id hold the load
+  config: {federatedMappings: {federatedId: null}, conditionalColumns: [{toProperty: federatedId, default: "{b} + '|' + {a}"}]}
+  before: ["a,b,name\n00420,R,Jar\n"]
+  csv: "a,b,name\n420,R,Jar\n"
+  held: ["R|00420"]
+- name: a mapping that is one word of a header holds the load
+  config: {federatedMappings: {name: Product}}
+  csv: "sku,Product Name\nA,Jar\nB,Mug\n"
+  held: [Product Name]
+- name: a fixed brand that stands in the id's header holds nothing
+  config: {federatedMappings: {federatedId: Acme Art. No., brand: Acme}}
+  csv: "Acme Art. No.,name\nA,Jar\n"
+  entities: {A: {brand: Acme}}
+- name: a new vintage in Chinese is no new name
+  before: [{csv: "sku,name\nS{n},城堡干红葡萄酒2020年\n", repeat: 24}]
+  csv: "sku,name\nS{n},城堡干红葡萄酒2021年\n"
+  repeat: 24
+  counts: {updated: 24}

@@ -123,3 +123,20 @@
   csv: "sku,name,fabricWeight\nA,Tee,180\n"
   issues: [{code: unknown-column, column: fabricWeight}]
   entities: {A: {fabricWeight: null}}
+- name: a column that is not stored shows a decimal comma
+  csv: "sku\tname\tprice\tEK\nA\tSofa\t1.200\t\nB\tJar\t4\t899,50\n"
+  entities: {A: {price: 1200}, B: {}}
+- name: a column that is not stored shows a decimal point
+  csv: "sku,name,stock,List price\nA,Sofa,\"1,200\",\"1,299.50\"\n"
+  entities: {A: {stock: 1200}}
+- name: a code or a list in a column that is not stored shows no decimal mark
+  csv: "sku;name;price;Group;Sizes\nA;Sofa;1.200;31.10;38,40\nB;Bed;4;31.20;S\n"
+  fails: TRANSFORMING_DATA
+- name: a skipped row with an unreadable family id clears nothing
+  setup: {entityTypes: [{path: "item:style", properties: [{slug: maker, type: string, level: family}]}]}
+  config:
+    onRowError: skip
+    federatedMappings: {federatedId: null, typePath: "item:style", itemFamilyFederatedId: style, itemOptionFederatedId: sku, optionName: sku}
+  before: ["style,name,maker,sku\nT,Tee,Loom,T-R\nT,,,T-B\n"]
+  csv: "style,name,maker,sku\n#N/A,Tee,Loom,T-R\nT,,,T-B\n"
+  some: {T: {maker: Loom}}

@@ -13,6 +13,7 @@ from pipeline.guards import Hold
 from pipeline.guards.currency import CurrencyGuard
 from pipeline.guards.identity import ForeignNameGuard
 from pipeline.guards.reading import ConstantGuard, EncodingGuard, UnitGuard
+from pipeline.guards.unit_column import UnitColumnGuard
 from pipeline.names import quote
 from pipeline.read.text import ENCODING_NAMES, words_by_encoding
 from pipeline.values.currencies import codes_of
@@ -31,7 +32,7 @@ def _unit(load: Load, hold: Hold) -> Fix:
     header, family = hold.subject, UNITS[hold.values[0]].family
     choices = _UNCHOSEN | {symbol: symbol for symbol in symbols_of(family)}
     return Fix(
-        key=f"unit-{header}",
+        key=f"{hold.guard}-{header}",
         title="Name the unit",
         effect="It holds for every later file. A value that names its own unit keeps it.",
         role=load.adapter_role,
@@ -122,6 +123,7 @@ def _mapping(load: Load, hold: Hold) -> Fix:
 
 _ANSWERS: dict[str, Callable[[Load, Hold], Fix]] = {
     UnitGuard.key: _unit,
+    UnitColumnGuard.key: _unit,
     EncodingGuard.key: _encoding,
     CurrencyGuard.key: _exchange_rate,
     ForeignNameGuard.key: _id_prefix,

@@ -1,0 +1,40 @@
+"""The decimal mark that any of a file's columns shows, whatever becomes of that column."""
+
+from collections.abc import Mapping
+
+from pipeline.table import Kind, Table
+
+_NUMBER = r"^[-€$£ ]{0,3}[0-9][0-9.,]*(?: ?[€$£])?$"
+_GROUPED = {".": r"[0-9],[0-9]{3}\.[0-9]", ",": r"[0-9]\.[0-9]{3},[0-9]"}
+_CENTS = {".": r"^[^.,]+\.[0-9]{2}[^0-9.,]*$", ",": r"^[^.,]+,[0-9]{2}[^0-9.,]*$"}
+
+
+class LooseMarks:
+    """Such a column may hold versions or codes, so only one of nothing but numbers counts, and only by its prices."""
+
+    def __init__(self, marks: Mapping[str, str] | None = None) -> None:
+        self._marks = {header: set(found) for header, found in (marks or {}).items()}
+        self._worded: set[str] = set()
+
+    @property
+    def agreed(self) -> str | None:
+        marks = set().union(*self._marks.values())
+        return marks.pop() if len(marks) == 1 else None
+
+    def survey(self, table: Table, delimiter: str | None) -> None:
+        for header, column in table.columns.items():
+            if header in self._worded:
+                continue
+            text = column.text.filter(column.is_kind(Kind.RAW)).drop_nulls()
+            if not text.head(1).str.contains(_NUMBER).all() or not text.str.contains(_NUMBER).all():
+                self._worded.add(header)
+                self._marks.pop(header, None)
+                continue
+            for mark in set(".,") - self._marks.get(header, set()):
+                # Among semicolons, `31.10` is as likely a code or a day.
+                has_cents = mark == "," or delimiter == ","
+                if text.str.contains(f"{_GROUPED[mark]}|{_CENTS[mark]}" if has_cents else _GROUPED[mark]).any():
+                    self._marks.setdefault(header, set()).add(mark)
+
+    def dump(self) -> dict[str, str]:
+        return {header: "".join(sorted(found)) for header, found in sorted(self._marks.items())}
