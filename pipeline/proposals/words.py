@@ -70,7 +70,7 @@ FILE_KIND = Hint(
     "price pricelist list product item article catalog catalogue feed export stock data final copy week kw preisliste "
     "artikel katalog tarif prijslijst prisliste prislista listino"
 )
-MONEY = Hint("price preis prix precio prezzo preço prijs pris cena hinta cost msrp rrp uvp amount")
+MONEY = Hint("price preis prix precio prezzo preço prijs pris cena цена ár fiyat hinta cost msrp rrp uvp amount")
 QUANTITY = Hint(
     "qty quantity count stock inventory menge anzahl bestand cantidad quantité aantal antall min max limit days "
     "position rank order sort pack moq vat tax discount"

@@ -44,7 +44,7 @@ UNITS = {unit.symbol: unit for unit in _SPELLINGS.values()}
 
 _BRACKETED = re.compile(r"[(\[]\s*(?:in\s+)?([^()\[\]]{1,20})[)\]]", re.IGNORECASE)
 # "Built in" and "Chest M" end in a word and a size, not in a unit.
-_LAST_WORD = re.compile(r"(?:[_,/]\s?|[ .-](?![Ii][Nn]$|[ML]$))([A-Za-z]{1,12})$")
+_LAST_WORD = re.compile(r"(?:[_,/]\s?|[ .-](?![Ii][Nn]$|[ML]$))([A-Za-zА-я]{1,12})$")
 # What a ratio is taken of: `g/l`, `€/kg`, `kcal/100 ml`, `per kg`.
 _DENOMINATOR = re.compile(
     r"(?i)(?:(?:\b(?:[mµk]?g|[mcd]?l|kcal|kj|eur|usd|gbp|pcs|stk|price|preis|prix)|[€$£%])\s?/|\b(?:per|pro|je|par|por)\b"

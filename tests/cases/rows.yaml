@@ -140,3 +140,7 @@
   before: ["style,name,maker,sku\nT,Tee,Loom,T-R\nT,,,T-B\n"]
   csv: "style,name,maker,sku\n#N/A,Tee,Loom,T-R\nT,,,T-B\n"
   some: {T: {maker: Loom}}
+- name: a unit in Cyrillic, in a header or a cell
+  config: {federatedMappings: {weight: "Вес, г"}}
+  csv: "sku;name;Вес, г\nA;Банка;750\nB;Мешок;2,5 кг\n"
+  entities: {A: {weight: {value: 0.75}}, B: {weight: {value: 2.5}}}
