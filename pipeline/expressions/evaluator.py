@@ -10,13 +10,14 @@ import polars as pl
 
 from pipeline.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
 from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
-from pipeline.expressions.placeholders import is_expression, translate
+from pipeline.expressions.placeholders import Script, is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
 from pipeline.expressions.tokens import Reading
 from pipeline.issues import Report, StopLoad, quoted
 from pipeline.limits import Limits
 from pipeline.names import did_you_mean, quote
 from pipeline.table import Column, Kind, Scalar, Table, is_one_of, repeated
+from pipeline.values.cells import only
 from pipeline.values.sheet_errors import is_sheet_error, sheet_error_faults
 
 
@@ -24,6 +25,10 @@ class CellReader(Protocol):
     """Knows the file's notation and the schema."""
 
     def read(self, name: str, column: Column, reading: Reading, words: Collection[str]) -> list[Any]: ...
+
+    def for_value(self, target: str, names: Sequence[str], script: Script) -> "CellReader": ...
+
+    def handed_on(self, name: str, column: Column) -> Column: ...
 
     def expects_list(self, name: str) -> bool: ...
 
@@ -108,17 +113,22 @@ class Evaluator:
         inputs = [_with_errors_that_count(column, source, task.reader) for column in inputs]
         parameters = [as_values(column, _stopping(column, source, as_condition)) for column in inputs]
         has_numbers = any(column.is_kind(Kind.NUMBER).any() for column in inputs)
+        reader = task.reader if as_condition else task.reader.for_value(task.name, names, script)
+        priced = []
         for cell, reading in script.readings:
-            is_needed = has_numbers or reading != Reading.NUMBER_IF_COMPARED
-            values = (
-                task.reader.read(names[cell], inputs[cell], reading, script.words) if is_needed else [None] * height
-            )
+            values: list[Any] = [None] * height
+            if reading == Reading.PRICED:
+                if (column := reader.handed_on(names[cell], inputs[cell])) is not inputs[cell]:
+                    priced.append(column)
+                    values = only(column.text, column.text.ne_missing(inputs[cell].text)).to_list()
+            elif has_numbers or reading != Reading.NUMBER_IF_COMPARED:
+                values = reader.read(names[cell], inputs[cell], reading, script.words)
             parameters.append(values)
         single = [] if as_condition else _with_stray_lists(names, inputs, task.reader)
         texts, outcomes = self._sandbox.run(
             source, as_condition, batches(inputs, parameters, height), single, task.name
         )
-        return _with_stops(answers(texts, outcomes, inputs, script.writes_numbers), inputs, as_condition)
+        return _with_stops(answers(texts, outcomes, [*inputs, *priced], script.writes_numbers), inputs, as_condition)
 
 
 def _unhandled_errors(column: Column, source: str) -> pl.Series:

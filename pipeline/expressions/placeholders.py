@@ -33,6 +33,9 @@ class Script:
     readings: tuple[tuple[int, Reading], ...]  # each with its column's place
     words: tuple[str, ...]  # those that it compares cells with loosely
     result: Value
+    operands: tuple[int, ...]  # the places of the columns that it calculates with
+    multiplies_cells: bool
+    terms: frozenset[int]  # those that it adds to other cells
 
     @property
     def parameters(self) -> str:
@@ -70,7 +73,10 @@ def translate(source: str) -> Script:
     translator = _Translator(source, uses)
     try:
         code, result = translator.code()
-        return Script(code, tuple(translator.columns), tuple(uses.readings), tuple(uses.words), result)
+        columns, readings, words = tuple(translator.columns), tuple(uses.readings), tuple(uses.words)
+        operands = tuple(uses.operands)
+        multiplies = uses.multiplies_cells and len(operands) > 1
+        return Script(code, columns, readings, words, result, operands, multiplies, frozenset(uses.terms))
     except RecursionError:
         raise ValueError("This expression is nested too deeply.") from None
 
@@ -93,6 +99,7 @@ class _Translator:
         result = self._uses.value(tokens)
         if not in_template:
             stop_at_empty_factors(result)
+            self._uses.hand_on(result)
         return written(tokens), result
 
     def _tokens(self, in_template: bool) -> list[Token]:

@@ -8,6 +8,8 @@
   // An unreadable text of this form was meant as a number or a date, so it must not pass for a word.
   const NUMERAL = /^\P{L}*\d[-.,/]\d/u;
   const DECIMAL = /^\P{L}*\d[.,]\d\P{L}*$/u;
+  // Nor must an amount whose fault is its currency.
+  const FOREIGN = /\d.*\bcurrency\b/;
 
   const unitOf = (text) => (Object.hasOwn(units, text.toLowerCase()) ? units[text.toLowerCase()] : undefined);
   const isRead = (reading) => typeof reading === "string" && reading !== "" && reading[0] !== "!";
@@ -67,6 +69,8 @@
     const needsReading = typeof value === "string" ? value !== "" : Array.isArray(value) || "words" in readings;
     return value === cell && needsReading ? new Cell(value, readings) : value;
   };
+
+  globalThis.__priced = (value, cell, priced) => (priced && value === cell ? priced : value);
 
   // What a cell is when it is compared with something that is no cell.
   function beside(cell, other, isOrdering) {
@@ -131,7 +135,7 @@
       const value = operand();
       return value instanceof Cell ? value.valueOf() : value;
     } catch (error) {
-      if (error instanceof NoNumber && !DECIMAL.test(error.text)) return NaN;
+      if (error instanceof NoNumber && !DECIMAL.test(error.text) && !FOREIGN.test(error.reason)) return NaN;
       throw error;
     }
   };

@@ -1,6 +1,6 @@
 """What an expression is told about its cells. The parsers and the evidence are those that read stored values."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,9 @@ import polars as pl
 
 from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, Property, PropertyType
 from pipeline.context import Context
+from pipeline.expressions.amounts import Amounts, property_of, warning_of_own_rates
 from pipeline.expressions.evaluator import Task
-from pipeline.expressions.placeholders import translate
+from pipeline.expressions.placeholders import Script, translate
 from pipeline.expressions.tokens import Reading
 from pipeline.issues import Report
 from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Table
@@ -52,6 +53,12 @@ class Readings:
         self._context = context
         self._values = context.values
 
+    def for_value(self, target: str, names: Sequence[str], script: Script) -> "Readings":
+        return _ValueReadings(self._table, self._context, target, names, script)
+
+    def handed_on(self, name: str, column: Column) -> Column:
+        return column
+
     def to_survey(self, wanted: Iterable[tuple[str, Reading]]) -> list[tuple[str, Property]]:
         """The columns that must be surveyed over the whole file before they are read so, and as what."""
         found = [(name, reading) for called, reading in wanted if (name := self._table.find(called))]
@@ -92,14 +99,7 @@ class Readings:
         return self._table[name].header is None or (prop is not None and prop.type in LIST_TYPES)
 
     def _property(self, name: str) -> Property | None:
-        """The one that the column is, or is mapped to."""
-        context = self._context
-        mapped = [to for to, source in context.config.federated_mappings.items() if self._table.find(source) == name]
-        for labels in (*([context.attributes] if context.adapter else []), context.vocabulary.labels()):
-            slugs = (slug for target in (name, *mapped) for slug in labels.slugs_for(target))
-            if prop := next(filter(None, map(labels.live, slugs)), None):
-                return prop
-        return None
+        return property_of(name, self._table, self._context)
 
     def _numbers(self, name: str, column: Column, prop: Property | None) -> Parsed:
         own = prop if prop and prop.type == PropertyType.NUMBER else PLAIN_NUMBER
@@ -149,6 +149,28 @@ class Readings:
 
     def _booleans(self, name: str, column: Column) -> pl.Series:
         return _spelled(self._values.read(name, column, _BOOLEAN, Report()))
+
+
+class _ValueReadings(Readings):
+    """For a value, whose amounts must be in the currency of the property that stores it."""
+
+    def __init__(self, table: Table, context: Context, target: str, names: Sequence[str], script: Script) -> None:
+        super().__init__(table, context)
+        self._amounts = Amounts(table, context, target)
+        self._multiplied = script.multiplies_cells
+        operands, terms = ([names[cell] for cell in cells] for cells in (script.operands, script.terms))
+        self._converted = self._amounts.converted(operands, terms, multiplied=self._multiplied)
+        if self._converted:
+            # What they are compared with must be in the same currency.
+            self._converted += filter(self._amounts.shows_money, names)
+
+    def handed_on(self, name: str, column: Column) -> Column:
+        return self._amounts.handed_on(name, column)
+
+    def _numbers(self, name: str, column: Column, prop: Property | None) -> Parsed:
+        if name in self._converted:
+            return warning_of_own_rates(self._amounts.read(name, column, multiplied=self._multiplied))
+        return warning_of_own_rates(super()._numbers(name, column, prop))
 
 
 def _members(text: str | None) -> list[str]:

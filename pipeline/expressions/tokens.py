@@ -18,6 +18,7 @@ class Reading(StrEnum):
     NAMES = "names"  # each member's key and label, if it is an option
     WORDS = "words"  # the words for yes or no that it equals
     BLANK = "blank"  # whether it is among the `emptyValues`
+    PRICED = "priced"  # its text with its column's currency, where it becomes the value of a number
 
 
 @dataclass

@@ -16,6 +16,7 @@ _KEYWORDS = {"const", "let", "var", "return", "throw", "case", "if", "else", "fo
 _SEPARATORS = {";", ",", "=>", "=", "+=", "||=", "&&=", "??=", "...", *_ARITHMETIC_ASSIGNMENTS, *_KEYWORDS}
 _EQUALITIES = {"==", "!=", "===", "!=="}
 _ORDERINGS = {"<", ">", "<=", ">="}
+_PRODUCTS = {"*", "/", "%", "**"}
 # The binary operators, from the loosest to the tightest.
 _LEVELS = (
     {"||", "??"},
@@ -25,7 +26,7 @@ _LEVELS = (
     _ORDERINGS | {"in", "instanceof"},
     {"<<", ">>", ">>>"},
     {"+", "-"},
-    {"*", "/", "%", "**"},
+    _PRODUCTS,
 )
 _PREFIXES = {"+", "-", "~", "!", "typeof", "void"}
 _OPERATORS = set.union(*_LEVELS, _PREFIXES)
@@ -94,6 +95,9 @@ class Uses:
     def __init__(self) -> None:
         self.readings: dict[tuple[int, Reading], None] = {}
         self.words: dict[str, None] = {}  # those that `isSame` and `isOneOf` compare with
+        self.operands: dict[int, None] = {}  # the cells that it calculates with, and does not just compare
+        self.multiplies_cells = False
+        self.terms: set[int] = set()  # the cells that are added to others, or taken from them
         self._variables: dict[str, tuple[int, ...]] = {}
 
     def value(self, tokens: Sequence[Token]) -> Value:
@@ -111,12 +115,22 @@ class Uses:
             return self._prefixed(tokens[0].text, self.value(tokens[1:]))
         return self._chain(tokens)
 
+    def hand_on(self, result: Value) -> None:
+        """For the cells that may become the value as they are."""
+        for carrier in result.carriers:
+            for cell in dict.fromkeys(carrier.cells):
+                self.readings[cell, Reading.PRICED] = None
+                wrap(
+                    carrier.tokens, " __priced(", f", {cell_variable(cell)}, {reading_variable(cell, Reading.PRICED)})"
+                )
+
     def _statements(self, tokens: Sequence[Token]) -> None:
         previous: Sequence[Token] = ()
         for separator, part in _split(tokens, _SEPARATORS):
             value = self.value(part)
             if separator in _ARITHMETIC_ASSIGNMENTS:
-                self._read(value.carriers, Reading.NUMBER)
+                self._calculate(value.carriers)
+                self.multiplies_cells |= separator != "-=" and _varies(part)
             elif separator == "=":
                 self._bind(previous, value.carriers)
             previous = part
@@ -145,7 +159,15 @@ class Uses:
                 left = Value()
             else:
                 left = self._operation(operator, left, right)
+                self._note_pair(operator, tokens[:place], tokens[place + 1 : end])
         return left
+
+    def _note_pair(self, operator: str, *sides: Sequence[Token]) -> None:
+        if operator in _PRODUCTS:
+            self.multiplies_cells |= all(map(_varies, sides))
+        elif operator in ("+", "-") and all(map(_varies, sides)):
+            plain = [side for side in sides if not any(token.text in _PRODUCTS for token in walk(side))]
+            self.terms.update(token.cell for side in plain for token in walk(side) if token.cell is not None)
 
     def _operation(self, operator: str, left: Value, right: Value) -> Value:
         if operator in ("||", "??", "&&"):
@@ -154,12 +176,12 @@ class Uses:
             return Value()
         if operator == "+":
             return _sum(left, right)
-        self._read(left.carriers + right.carriers, Reading.NUMBER)
+        self._calculate(left.carriers + right.carriers)
         return Value(Type.NUMBER, factors=left.factors + right.factors if operator in ("*", "/") else ())
 
     def _prefixed(self, operator: str, operand: Value) -> Value:
         if operator in ("+", "-", "~"):
-            self._read(operand.carriers, Reading.NUMBER)
+            self._calculate(operand.carriers)
             return Value(Type.NUMBER, factors=() if operator == "~" else operand.factors)
         return Value(Type.TEXT) if operator == "typeof" else Value()
 
@@ -220,7 +242,7 @@ class Uses:
             self.value(tokens[0].inside)
             return _UNKNOWN
         if method == "map" and _PARSER.fullmatch(outline(inside)):
-            self._read(owner.members, Reading.NUMBER if outline(inside) == "Number" else Reading.QUANTITY)
+            self._calculate(owner.members, Reading.NUMBER if outline(inside) == "Number" else Reading.QUANTITY)
         elif method in _LOOPS:
             self._bind(_parameters(inside)[0], owner.members)
         self.value(inside)
@@ -239,20 +261,23 @@ class Uses:
         arguments = [self._argument(part) for part in code]
         first = arguments[0]
         if _NUMERIC_CALL.fullmatch(call) or (call == "newDate()" and len(code) > 1):
-            self._read([carrier for argument in arguments for carrier in argument.carriers], Reading.NUMBER)
+            self._calculate([carrier for argument in arguments for carrier in argument.carriers])
             factors = first.factors if call in _KEEPING_ZERO else ()
             return _UNKNOWN if call == "newDate()" else Value(Type.NUMBER, factors=factors)
         if _PARSING_CALL.fullmatch(call):
             if len(code) == 1 or outline(code[1]) == "10":
-                self._read(first.carriers, Reading.QUANTITY)
+                self._calculate(first.carriers, Reading.QUANTITY)
             return Value(Type.NUMBER)
         if _NUMBER_TEST.fullmatch(call) and len(code) == 1 and code[0] and code[0][0].text != "...":
             self._read(() if call.startswith("Number") else first.carriers, Reading.NUMBER)
             wrap(code[0], " __orNaN(() => (", "))")
             return Value()
         match call:
+            case "asNumber()" if len(code) > 1:
+                self._read(first.carriers, Reading.MEASUREMENT)
+                return Value(Type.NUMBER)
             case "asNumber()":
-                self._read(first.carriers, Reading.MEASUREMENT if len(code) > 1 else Reading.NUMBER)
+                self._calculate(first.carriers)
                 return Value(Type.NUMBER)
             case "asDate()":
                 self._read(first.carriers, Reading.DATE)
@@ -282,6 +307,10 @@ class Uses:
         self.words |= dict.fromkeys(literals)
         fitting = [reading for reading, form in _BY_LITERAL.items() if any(map(form.fullmatch, literals))]
         self._read(value.carriers, Reading.NAMES, Reading.WORDS, *fitting)
+
+    def _calculate(self, carriers: Sequence[Carrier], reading: Reading = Reading.NUMBER) -> None:
+        self.operands |= dict.fromkeys(cell for carrier in carriers for cell in carrier.cells)
+        self._read(carriers, reading)
 
     def _read(self, carriers: Iterable[Carrier], *readings: Reading) -> None:
         for carrier in carriers:
@@ -322,6 +351,11 @@ def _sum(left: Value, right: Value) -> Value:
     if types & Type.TEXT and types & (Type.NUMBER | Type.NUMERAL):
         return Value(Type.NUMERAL)
     return Value(types)
+
+
+def _varies(tokens: Sequence[Token]) -> bool:
+    """Whether the code holds a cell, or a name that may stand for one."""
+    return any(token.cell is not None or _NAME.fullmatch(token.text) for token in walk(tokens))
 
 
 def _is_worked_out(value: Value) -> bool:

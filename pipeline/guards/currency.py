@@ -7,13 +7,14 @@ from functools import cached_property
 from pipeline.config.schema import Property, PropertyType
 from pipeline.guards.base import Bucket, Guard, Hold, counted
 from pipeline.memory import Fact, Topic
-from pipeline.names import listing, quote
+from pipeline.names import fold, listing, quote
 from pipeline.table import distinct_texts
 from pipeline.values.currencies import are_one_currency, clearest, is_currency
 
 _CURRENCY_HEADER = re.compile(
     r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
 )
+_OWN_RATE = "If a rule converts them by a rate of its own, approve, or take that out when you give one."
 
 
 class CurrencyGuard(Guard):
@@ -23,15 +24,32 @@ class CurrencyGuard(Guard):
     title = "The currency has changed"
 
     @cached_property
-    def _currencies(self) -> dict[str, tuple[str, str]]:
-        """By slug: the header, and the currency that its column shows."""
+    def _shown(self) -> dict[str, dict[str, str]]:
+        """By slug and header: the currency that its own column shows, and each that a rule works it out from."""
         notation = self.context.values.notation
+        found: dict[str, dict[str, str]] = {}
+        for own, props in self.load.properties.items():
+            for prop in props:
+                if prop.type == PropertyType.NUMBER and not prop.currency:
+                    giving = self.context.headers_giving([prop.slug])
+                    for header in (own, *sorted(header for header in notation.columns if fold(header) in giving)):
+                        if shown := notation.money(header, prop).shown:
+                            found.setdefault(prop.slug, {})[header] = shown
+        return found
+
+    @cached_property
+    def _currencies(self) -> dict[str, tuple[str, str]]:
+        """By slug: the first of those headers, and its currency."""
+        return {slug: next(iter(shown.items())) for slug, shown in self._shown.items()}
+
+    @cached_property
+    def _strays(self) -> dict[tuple[str, str], str]:
+        """By slug and header: the currency of each further column that differs from the first."""
         return {
-            prop.slug: (header, shown)
-            for header, props in self.load.properties.items()
-            for prop in props
-            if prop.type == PropertyType.NUMBER and not prop.currency
-            if (shown := notation.money(header, prop).shown)
+            (slug, header): currency
+            for slug, shown in self._shown.items()
+            for header, currency in shown.items()
+            if not are_one_currency([currency, self._currencies[slug][1]])
         }
 
     @cached_property
@@ -61,19 +79,44 @@ class CurrencyGuard(Guard):
             header, currency = self._currencies[slug]
             tally = self.load.changes.properties[slug]
             values = counted(tally["created"] + tally["added"] + tally["changed"], "value")
+            advice = (
+                f"Give a rate to convert them to {earlier} (exchangeRates), or approve to store them in {currency}."
+            )
             yield self.hold(
                 f"{quote(header)} is in {currency}, but {slug} was in {earlier} in {whose}. "
                 f"{values} would be stored without being converted.",
-                f"Give a rate to convert them to {earlier} (exchangeRates), or approve to store them in {currency}.",
+                f"{advice} {_OWN_RATE}" if self._is_worked_out(slug) else advice,
                 examples=self.found.examples[slug],
                 subject=slug,
                 values=[currency, earlier],
             )
+        for (slug, header), currency in self._strays.items():
+            approved = self.context.memory.recall(Topic.CURRENCY, _part(slug, header))
+            if not approved or not are_one_currency([approved, currency]):
+                first, kept = self._currencies[slug]
+                yield self.hold(
+                    f"{slug} is worked out from {quote(header)}, which is in {currency}, and {quote(first)}, "
+                    f"which is in {kept}. The amounts would be put together without being converted.",
+                    f"Give a rate to convert them to {kept} (exchangeRates). {_OWN_RATE}",
+                    subject=slug,
+                    values=[currency, kept],
+                )
+
+    def _is_worked_out(self, slug: str) -> bool:
+        rules = self.context.adapter.transform_rules if self.context.adapter else []
+        targets = [*(one.to_property for one in self.context.config.conditional_columns), *(one.field for one in rules)]
+        return not self.context.headers_giving([slug]).isdisjoint(map(fold, targets))
 
     def facts(self) -> Iterator[Fact]:
         for slug, (_, currency) in self._currencies.items():
             spellings = [currency, self.context.memory.recall(Topic.CURRENCY, slug) or currency]
             yield Fact(Topic.CURRENCY, slug, clearest(spellings) if are_one_currency(spellings) else currency)
+        for (slug, header), currency in self._strays.items():
+            yield Fact(Topic.CURRENCY, _part(slug, header), currency)
+
+
+def _part(slug: str, header: str) -> str:
+    return f"{slug} from {quote(header)}"
 
 
 class CurrencyColumnGuard(Guard):

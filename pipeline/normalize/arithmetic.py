@@ -10,6 +10,7 @@ from pipeline.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
 from pipeline.config.schema import NUMERIC_TYPES, Property
 from pipeline.context import Context
+from pipeline.expressions.amounts import Amounts, warning_of_own_rates
 from pipeline.issues import Report
 from pipeline.names import quote
 from pipeline.preprocess.conditional import input_column
@@ -47,16 +48,24 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
     def report_rows(where: pl.Series, message: pl.Series | str, *, fails: bool = True) -> None:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
-    field = _read(table, name, context, report)
+    source = input_column(table, rule.from_column, name) if rule.from_column else None
+    amounts, multiplied = Amounts(table, context, name), bool(source) and rule.operation not in ("add", "subtract")
+    converted = amounts.converted([name, source] if source else [name], multiplied=multiplied)
+
+    def read(own: str) -> Parsed:
+        if own in converted:
+            return warning_of_own_rates(amounts.read(own, table[own], multiplied=multiplied))
+        return context.values.extract_units(own, table[own], as_number(own, context), report)
+
+    field = read(name)
     unreadable = field.faults.is_not_null()
     # A number property's own step reports its unreadable cells.
     failed = unreadable & (as_number(name, context) is PLAIN_NUMBER)
     report_rows(failed, f"{title} cannot use it: " + field.faults)
     due = field.column.text.is_not_null() & ~unreadable
     operands = repeated(number_text(rule.number or Decimal(0)), table.height)
-    if rule.from_column:
-        source = input_column(table, rule.from_column, name)
-        operand, header = _read(table, source, context, report), quote(table[source].header or source)
+    if source:
+        operand, header = read(source), quote(table[source].header or source)
         unusable = due & operand.faults.is_not_null()
         report_rows(unusable, f"{title} cannot use {header}: " + operand.faults)
         operands = operand.column.text
@@ -78,10 +87,6 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
     reason = "would divide by zero" if rule.operation == "divide" else "cannot combine units of different kinds"
     report_rows(unanswered, f"{title} {reason}.")
     return table[name].put(due, answers, Kind.CANONICAL).put(failed | unanswered, None, Kind.REFUSED)
-
-
-def _read(table: Table, name: str, context: Context, report: Report) -> Parsed:
-    return context.values.extract_units(name, table[name], as_number(name, context), report)
 
 
 def _short_answers(rule: TransformRule, numbers: pl.Series, operands: pl.Series) -> pl.Series:

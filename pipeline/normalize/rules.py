@@ -10,6 +10,7 @@ from pipeline.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.config.rules import TransformRule
 from pipeline.config.schema import Property
 from pipeline.context import Context
+from pipeline.expressions.amounts import Amounts
 from pipeline.expressions.placeholders import sources_of
 from pipeline.expressions.readings import Readings, read_by_notation, task_for, without_evidence
 from pipeline.expressions.tokens import Reading
@@ -106,7 +107,8 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     if rule.op == "copy":
         source = input_column(table, rule.from_column or "", name)
         prop = _copied_as(rule, name, context)
-        copy = caught_up(context.values, source, table[source], prop, report) if prop else table[source]
+        copy = Amounts(table, context, name).with_currency_again(source, table[source])
+        copy = caught_up(context.values, source, copy, prop, report) if prop else copy
         return replace(copy, aliases=column.aliases)
     if rule.op in ("set_value", "conditional"):
         conditions = [(one.conditional, settled(one.value, name, context)) for one in rule.conditions]

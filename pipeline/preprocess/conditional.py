@@ -5,6 +5,7 @@ from dataclasses import replace
 from pipeline.codes.loading import MISSING_INPUT
 from pipeline.config.conditions import ConditionalColumn
 from pipeline.context import Context
+from pipeline.expressions.amounts import Amounts
 from pipeline.expressions.readings import task_for
 from pipeline.issues import Report, StopLoad
 from pipeline.names import did_you_mean, quote
@@ -39,7 +40,8 @@ def _evaluate(table: Table, context: Context, report: Report, definition: Condit
     task = task_for(table, name, context, report)
     if conditions or definition.from_property is None:
         return context.evaluator.choose(task, table.columns.get(name), conditions, definition.default)
-    copy = replace(table[input_column(table, definition.from_property, name)], aliases=())
+    source = input_column(table, definition.from_property, name)
+    copy = replace(Amounts(table, context, name).with_currency_again(source, table[source]), aliases=())
     if definition.default is None:
         return copy
     # Beside a column to copy, a default fills the cells that have nothing to copy.
