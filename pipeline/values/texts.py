@@ -11,6 +11,17 @@ _URL = r"^(?i:https?)://[^\s/?#\x00]+(?:[/?#][^\r\n\x00]*)?$"
 
 # Long codes that a spreadsheet has turned into numbers like 4.00638E+12, also as members of a list.
 _SHORTENED = r"(?:^|\x00)[0-9](?:(?:[.,][0-9]+)?[eE]\+|[.,][0-9]+[eE])[0-9]{2,3}(?:\x00|$)"
+# The same after a rule has joined or edited them. No stated figure has this many digits before its exponent.
+_LONG_MANTISSA = r"[0-9][.,][0-9]{4,}[eE]\+?[0-9]{2}|[0-9]{5}[eE]\+[0-9]{2}|[0-9]-[0-9]{5}e-1[0-9](?:-|\x00|$)"
+# With fewer, a string may state a figure such as 1.5E+10 CFU or >1E+12, so all the rest must look like a code.
+_IN_CODE = (
+    r"(?:^|\x00)(?:[\w|/.:#-]*[0-9][.,][0-9]+|(?:[\w|/.:#-]*[_|/:#-])?[0-9]+)"
+    r"[eE]\+[0-9]{2}(?:[_|-][\w|/.:#-]*)?(?:\x00|$)"
+)
+# An id states no figures. CAT5E+10M is a code.
+_IN_ID = r"[0-9][.,][0-9]+[eE]\+[0-9]{2}|(?:^|[\W_])[0-9]+[eE]\+[0-9]{2}(?:[\W_]|$)"
+# All of these hold it, and it is quick to look for.
+_EXPONENT = r"[0-9][eE][-+]?[0-9]{2}"
 _DATE_CELL = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _AS_TEXT = "Format the column as text in the spreadsheet, enter the codes again and save it anew."
 
@@ -35,12 +46,15 @@ def read_id(column: Column) -> Parsed:
     if is_date.any():
         is_date &= column.text.str.contains(_DATE_CELL).fill_null(False)
     problem = f"is a date, which a spreadsheet may have made of a code such as 3-10. {_AS_TEXT}"
-    return _refusing(without_shortened_codes(read_single(column)), is_date, problem)
+    return _refusing(without_shortened_codes(read_single(column), _IN_ID), is_date, problem)
 
 
-def without_shortened_codes(parsed: Parsed) -> Parsed:
-    shortened = parsed.column.text.str.contains(_SHORTENED).fill_null(False)
-    return _refusing(parsed, shortened, f"is a long code whose last digits a spreadsheet has dropped. {_AS_TEXT}")
+def without_shortened_codes(parsed: Parsed, as_part: str = _IN_CODE) -> Parsed:
+    text = parsed.column.text
+    if not text.str.contains(_EXPONENT).any():
+        return parsed
+    shortened = text.str.contains(f"{_SHORTENED}|{_LONG_MANTISSA}|{as_part}").fill_null(False)
+    return _refusing(parsed, shortened, f"holds a long code whose last digits a spreadsheet has dropped. {_AS_TEXT}")
 
 
 def _refusing(parsed: Parsed, wrong: pl.Series, problem: str) -> Parsed:

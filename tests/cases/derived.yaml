@@ -152,3 +152,36 @@
   before: [{csv: *mixed, held: []}, {approve: 1}]
   csv: "sku,name,price,freight\nA,Jar,11 EUR,20 DKK\n"
   entities: {A: {price: 31}}
+- name: a shortened code is no part of an id
+  config:
+    onRowError: skip
+    federatedMappings: {federatedId: null}
+    conditionalColumns: &joined [{toProperty: federatedId, default: "{a} + ' ' + {b}"}]
+  csv: "a,b,name\n4.00638E+12,R,Jar\nR,\"4,1E+12\",Mug\n4E+12,R,Pot\n12E3,R,Pan\nCAT5E+10M,R,Cable\n"
+  issues: [{row: 2, mentions: ["4.00638E+12 R", digits]}, {row: 3}, {row: 4}]
+  entities: {12E3 R: {}, CAT5E+10M R: {}}
+- name: an id may be made from a date column
+  config: {federatedMappings: {federatedId: null}, conditionalColumns: *joined}
+  xlsx: [[a, b, name], [2026-03-30, R, Jar]]
+  entities: {2026-03-30 R: {}}
+- name: a text rule does not hide a shortened code
+  adapter:
+    transformRules:
+      - {op: prepend, field: ean, value: "0"}
+      - {op: slugify, field: origin}
+      - {op: find_replace, field: brand, find: ".", replace: ""}
+      - {op: append, field: segment, value: "-R"}
+  config: {onRowError: skip}
+  csv: |
+    sku,name,ean,origin,brand,segment
+    A,Jar,4.00638E+12,,,
+    B,Mug,4.1E+12,,,
+    C,Pot,,4.00638E+12,,
+    D,Pan,,,4.00638E+12,
+    E,Cup,,,,4E+12
+    F,Lid,400638133393,,,
+  counts: {skipped: 5}
+  entities: {F: {ean: "0400638133393"}}
+- name: a stated figure is no shortened code
+  csv: "sku,name,brand,origin,segment,ean,description\nA,Flora 1.5E+10 CFU,1.5E+10 CFU,>1.0E+12,2.5E+09/g,1E+06-1E+09,Was 4.00638E+12 once\n"
+  entities: {A: {name: Flora 1.5E+10 CFU, brand: 1.5E+10 CFU, origin: ">1.0E+12", segment: 2.5E+09/g, ean: 1E+06-1E+09}}
