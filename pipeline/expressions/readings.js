@@ -5,6 +5,9 @@
 
   const QUANTITY = /^([-+]?(?:\d+(?:\.\d+)?|\.\d+)) ?(\D*)$/;
   const ISO_DATE = /^\d{4}-\d\d-\d\d/;
+  // With a leading zero it is a code, such as a postcode.
+  const QUOTED_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
+  const WITH_COMMA = /^-?\d[\d.]*,[\d.,]+$/;
   // An unreadable text of this form was meant as a number or a date, so it must not pass for a word.
   const NUMERAL = /^\P{L}*\d[-.,/]\d/u;
   const DECIMAL = /^\P{L}*\d[.,]\d\P{L}*$/u;
@@ -79,6 +82,13 @@
     if (other === "" && blank) return "";
     if (!isOrdering) return cell.value;
     if (other === "" && isRead(number)) return cell.valueOf();
+    if (number !== undefined && typeof other === "string" && !ISO_DATE.test(cell.value)) {
+      // The operator then takes the text for a number too.
+      if (QUOTED_NUMBER.test(other)) return cell.valueOf();
+      if (isRead(number) && WITH_COMMA.test(other)) {
+        throw new Unusable(`compares a number with '${other}'. Write it like 1234.56, without quotes`);
+      }
+    }
     if (date === undefined) return cell.value;
     if (other instanceof Date) return Date.parse(__moment(cell));
     if (typeof other !== "string" || !ISO_DATE.test(other)) return cell.value;

@@ -31,6 +31,7 @@ _LEVELS = (
 _PREFIXES = {"+", "-", "~", "!", "typeof", "void"}
 _OPERATORS = set.union(*_LEVELS, _PREFIXES)
 _NUMBER = re.compile(r"\.?\d")
+_QUOTED_NUMBER = re.compile(r"-?\d[\d.,]*")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _NUMERIC_CALL = re.compile(r"(?:Number|Math\.\w+|Date\.UTC)\(\)")
 _KEEPING_ZERO = {"Number()", "Math.round()", "Math.ceil()", "Math.floor()", "Math.trunc()", "Math.abs()"}
@@ -340,6 +341,7 @@ def _compared_by(operator: str, other: Value, others_code: Sequence[Token]) -> l
         return [Reading.NUMBER, Reading.MEASUREMENT, Reading.DATE]
     may_be_text = bool(other.types & (Type.TEXT | Type.UNKNOWN))
     may_be_date = may_be_text if literal is None else bool(_BY_LITERAL[Reading.DATE].match(literal))
+    may_be_number |= may_be_text if literal is None else bool(_QUOTED_NUMBER.fullmatch(literal))
     return [Reading.NUMBER] * may_be_number + [Reading.DATE] * may_be_date
 
 

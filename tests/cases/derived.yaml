@@ -185,3 +185,10 @@
 - name: a stated figure is no shortened code
   csv: "sku,name,brand,origin,segment,ean,description\nA,Flora 1.5E+10 CFU,1.5E+10 CFU,>1.0E+12,2.5E+09/g,1E+06-1E+09,Was 4.00638E+12 once\n"
   entities: {A: {name: Flora 1.5E+10 CFU, brand: 1.5E+10 CFU, origin: ">1.0E+12", segment: 2.5E+09/g, ean: 1E+06-1E+09}}
+- name: a number in quotes is compared as a number, and a year with a date as text
+  config:
+    conditionalColumns:
+      - {toProperty: segment, conditions: [{conditional: "{price} >= '600'", value: premium}], default: core}
+      - {toProperty: origin, conditions: [{conditional: "{launch} >= '2026'", value: new}], default: old}
+  csv: "sku;name;price;launch\nA;Sofa;1.299,00;2026-03-30\nB;Mug;7,50;2025-01-31\n"
+  entities: {A: {segment: premium, origin: new}, B: {segment: core, origin: old}}

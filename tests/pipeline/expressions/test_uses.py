@@ -108,6 +108,8 @@ def test_what_holds(source):
     ("source", "words"),
     [
         ("{word} > 5", "is not a number"),
+        ("{word} > '5'", "is not a number"),
+        ("{price} > '9,50'", "1234.56"),
         ("{word} == 0", "is not a number"),
         ("Number({word}) || 0", "is not a number"),
         ("parseFloat({word})", "is not a number"),
@@ -130,6 +132,18 @@ def test_what_holds(source):
 )
 def test_what_is_a_row_error(source, words):
     assert words in answer(source)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{price} >= '600' && '600' < {price} && {cost} < '1000.5' && {zero} > '-1'",
+        "{price} > ({word} ? '600' : '700')",
+        "{code} < '01' && {word} < 'b' && {price} !== '1299'",
+    ],
+)
+def test_a_quoted_number_in_an_ordering_is_a_number(source):
+    assert answer(source) is True
 
 
 def test_dates_are_in_utc_whatever_the_servers_zone(monkeypatch):
