@@ -27,6 +27,9 @@ CUT_OFF = _error(
 OTHER_COLUMNS = _error(
     "other-columns", "A second header has other columns", "Load the parts one by one, or give them the same columns."
 )
+SEVERAL_LISTS = _error(
+    "several-lists", "Several lists may hold products", "Export the products as one list, without the others."
+)
 MISSING_HEADER_ROW = _error("missing-header-row", "Header row not found", "Correct headerRow in the source settings.")
 MISSING_SHEET = _error("missing-sheet", "Sheet not found", "Correct sheet in the source settings.")
 NOT_RECORDS = _error("not-records", "No list of records", "Export one JSON object or XML element for each row.")

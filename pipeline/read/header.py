@@ -25,6 +25,11 @@ class KnownNames(frozenset[str]):
         return known
 
 
+def id_names(known: Collection[str]) -> frozenset[str]:
+    """The headers that may give the id, folded. Empty where there is no loader to say."""
+    return known.ids - {""} if isinstance(known, KnownNames) else frozenset()
+
+
 @dataclass(frozen=True)
 class Head:
     """The filled rows at the top of a file, and which of them is the header."""

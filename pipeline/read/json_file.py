@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from pipeline.codes.reading import NESTED_RECORDS, NOT_RECORDS, REPEATED_HEADER
+from pipeline.codes.reading import NOT_RECORDS, REPEATED_HEADER
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import Limits
@@ -22,11 +22,12 @@ from pipeline.read.document import (
     has_half_character,
     too_deep,
 )
+from pipeline.read.groups import Group, Keys, field_name, report_places, row_places
 from pipeline.read.json_cursor import JsonCursor
 from pipeline.read.reading import too_many_columns
 from pipeline.read.text import TextFile, choose_encoding
 
-Keys = tuple[str, ...]
+_SAMPLE = 200  # the records of a list that show its fields
 
 
 class JsonReading(DocumentReading):
@@ -34,17 +35,18 @@ class JsonReading(DocumentReading):
         super().__init__("json", limits)
         self._file = TextFile(path, choose_encoding(path, source.encoding, self._general))
         self.used["encoding"] = self._file.encoding
-        self._known = {fold(name) for name in known}
+        self._known = known
+        self._folded = {fold(name) for name in known}
         self._row = 0
         self._repeated: dict[str, str] = {}
 
     def _records(self, report: Report) -> Iterator[Record]:
-        keys = self._wrapped_list()
-        if keys:
-            place = ".".join(keys).encode(errors="replace").decode()
-            report.add(NESTED_RECORDS, f"The rows are taken from the list {quote(place)}, and the rest is passed over.")
         cursor = self._cursor()
-        for self._row, depth in enumerate(_record_starts(cursor, keys), 1):
+        starts = _record_starts(cursor)
+        if places := self._wrapped_lists():
+            report_places(list(places), report)
+            starts = _wrapped_starts(cursor, places, {path[:end] for path in places for end in range(len(path))})
+        for self._row, depth in enumerate(starts, 1):
             cursor.row = self._row
             record, size = cursor.value()
             cursor.row = None
@@ -61,37 +63,46 @@ class JsonReading(DocumentReading):
     def _cursor(self) -> JsonCursor:
         return JsonCursor(self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)), self.limits)
 
-    def _wrapped_list(self) -> Keys:
-        """Where the rows are, if the file is one object that is not itself a row."""
+    def _wrapped_lists(self) -> dict[Keys, None]:
+        """Where the rows are, in order, if the file is one object that is not itself a row."""
         cursor = self._cursor()
         if cursor.ahead() != "{":
-            return ()
-        lists: dict[Keys, tuple[int, int]] = {}
-        own_names = self._survey(cursor, (), lists)
-        if cursor.ahead() or not lists:
-            return ()
-        best = max(lists, key=lists.__getitem__)
-        return best if lists[best][0] > own_names or not own_names else ()
+            return {}
+        groups: dict[Group, tuple[int, int]] = {}
+        own_names = self._survey(cursor, (), groups)
+        best = max((group for group in groups if group.is_list), key=groups.__getitem__, default=None)
+        if cursor.ahead() or not best or (own_names and groups[best][0] <= own_names):
+            return {}
+        return dict.fromkeys(row_places(best, sorted(groups, key=lambda group: len(group.path)), self._known))
 
-    def _survey(self, cursor: JsonCursor, keys: Keys, lists: dict[Keys, tuple[int, int]]) -> int:
-        """Note the known names and the length of each list of objects. Returns the object's own known names."""
+    def _survey(self, cursor: JsonCursor, keys: Keys, groups: dict[Group, tuple[int, int]]) -> int:
+        """Note the known names and the length of each object and list of objects. Returns its own known names."""
         if len(keys) >= self.limits.document_depth:
             raise too_deep(self.limits, None)
         own_names = 0
+        fields = set()
         for place, key in enumerate(cursor.members(), 1):
             if place > self.limits.columns:
                 raise too_many_columns(self.limits, 1)
+            fields.add(field_name(key))
             if cursor.ahead() == "{":
-                self._survey(cursor, (*keys, key), lists)
+                self._survey(cursor, (*keys, key), groups)
             elif cursor.ahead() == "[":
                 items = (cursor.value()[0] for _ in cursor.items("]"))
                 first = next(items, ())
-                length = 1 + sum(1 for _ in items)
-                if type(first) is tuple:
-                    lists[*keys, key] = len(self._known & {fold(name) for name, _ in first}), length
+                names = _names(first)
+                known_names, length = len(self._folded.intersection(map(fold, names))), 1
+                for item in islice(items, _SAMPLE):
+                    names |= _names(item)
+                    length += 1
+                length += sum(1 for _ in items)
+                if type(first) is tuple or names:
+                    groups[Group((*keys, key), frozenset(map(field_name, names)), True)] = known_names, length
             else:
                 cursor.value()
-                own_names += fold(key) in self._known
+                own_names += fold(key) in self._folded
+        if own_names:
+            groups[Group(keys, frozenset(fields), False)] = own_names, 1
         return own_names
 
     def _flatten(self, value: Any, name: str, depth: int) -> dict[str, Value]:
@@ -137,20 +148,31 @@ def _column_name(parent: str, key: str) -> str | None:
     return f"{parent}.{name}" if parent else name
 
 
-def _record_starts(cursor: JsonCursor, keys: Keys, depth: int = 0) -> Iterator[int]:
+def _names(item: Any) -> set[str]:
+    return {name for name, _ in item} if type(item) is tuple else set()
+
+
+def _record_starts(cursor: JsonCursor) -> Iterator[int]:
     """Stop before each record, saying how deep it lies."""
-    if keys:
-        for key in cursor.members():
-            if key == keys[0] and cursor.ahead() == ("{" if keys[1:] else "["):
-                if keys[1:]:
-                    yield from _record_starts(cursor, keys[1:], depth + 1)
-                else:
-                    yield from (depth + 2 for _ in cursor.items("]"))
-            elif cursor.ahead() == "[":
-                for _ in cursor.items("]"):
-                    cursor.value()
-            else:
-                cursor.value()
-        return
     while mark := cursor.ahead():
         yield from (1 for _ in cursor.items("]")) if mark == "[" else [0]
+
+
+def _wrapped_starts(
+    cursor: JsonCursor, places: Collection[Keys], wrappers: set[Keys], keys: Keys = ()
+) -> Iterator[int]:
+    """The same for the records at `places`, which lie within the objects at `wrappers`."""
+    for key in cursor.members():
+        path, mark = (*keys, key), cursor.ahead()
+        if mark == "[":
+            for _ in cursor.items("]"):
+                if path in places:
+                    yield len(path) + 1
+                else:
+                    cursor.value()
+        elif mark == "{" and path in wrappers:
+            yield from _wrapped_starts(cursor, places, wrappers, path)
+        elif mark == "{" and path in places:
+            yield len(path)
+        else:
+            cursor.value()

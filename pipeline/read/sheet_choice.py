@@ -3,13 +3,8 @@
 from collections.abc import Collection
 
 from pipeline.names import fold
-from pipeline.read.header import KnownNames, find_header
+from pipeline.read.header import find_header, id_names
 from pipeline.read.reading import Row
-
-
-def id_names(known: Collection[str]) -> frozenset[str]:
-    """The headers that may give the id, folded. Empty where there is no loader to say."""
-    return known.ids - {""} if isinstance(known, KnownNames) else frozenset()
 
 
 def has_id_column(top_rows: list[Row], header_row: int | None, known: Collection[str]) -> bool:

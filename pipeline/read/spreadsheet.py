@@ -16,11 +16,11 @@ from pipeline.limits import Limits
 from pipeline.names import listing, quote
 from pipeline.read.clean import clean_text, clean_value
 from pipeline.read.grid import GridReading, block_of, is_filled, text_column
-from pipeline.read.header import find_header
+from pipeline.read.header import find_header, id_names
 from pipeline.read.merged_cells import MergedCells
 from pipeline.read.number_formats import shown_number
 from pipeline.read.reading import Peek
-from pipeline.read.sheet_choice import has_id_column, id_names
+from pipeline.read.sheet_choice import has_id_column
 from pipeline.read.sheet_process import SheetFacts, SheetRow, ask_worker
 from pipeline.table import Kind, Mark, Table
 

@@ -11,11 +11,12 @@ from pipeline.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.config.source import Source
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import Limits
-from pipeline.names import fold
+from pipeline.names import fold, listing
 from pipeline.read.document import PIECE_BYTES, DocumentReading, Record, record_too_large, too_deep
+from pipeline.read.groups import report_places
 from pipeline.read.reading import too_many_columns
 from pipeline.read.text import TextFile, choose_encoding
-from pipeline.read.xml_outline import Node, name_columns, row_element
+from pipeline.read.xml_outline import Node, name_columns, row_elements
 
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
@@ -26,18 +27,22 @@ class XmlReading(DocumentReading):
         super().__init__("xml", limits)
         self._file = TextFile(path, choose_encoding(path, source.encoding or declared_encoding(path), self._general))
         self.used["encoding"] = self._file.encoding
-        self._known = {fold(name) for name in known}
+        self._known = known
 
     def _records(self, report: Report) -> Iterator[Record]:
         document = self._outline()
-        if (row := row_element(document, self._known)) is None:
+        if not (elements := row_elements(document, self._known)):
             return
-        if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in document.children:
-            raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
-        self.used["element"] = row.tag
-        row.column = row.tag
-        name_columns(row, self._known, self.limits)
-        rows = _Rows(document, row, self.limits)
+        known = {fold(name) for name in self._known}
+        for row in elements:
+            if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in document.children:
+                raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
+            row.column = row.tag
+            name_columns(row, known, self.limits)
+        self.used["element"] = listing(list(dict.fromkeys(row.tag for row in elements)))
+        if len(elements) > 1:
+            report_places([row.group().path for row in elements], report)
+        rows = _Rows(document, set(elements), self.limits)
         parser = _parser()
         parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
         parser.CharacterDataHandler = rows.texts.append
@@ -99,10 +104,10 @@ class XmlReading(DocumentReading):
 class _Rows:
     """Turns the parser's events into records."""
 
-    def __init__(self, document: Node, row: Node, limits: Limits) -> None:
+    def __init__(self, document: Node, rows: set[Node], limits: Limits) -> None:
         self._limits = limits
         self.texts: list[str] = []  # of the open row, in order
-        self._row = row
+        self._rows = rows
         self._node = document
         self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
         self._last_tag = 0  # how many texts came before it
@@ -113,7 +118,7 @@ class _Rows:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         node = self._node = self._node.children[tag]
         if not self._open:
-            if node is not self._row:
+            if node not in self._rows:
                 return
             self.texts.clear()
         elif len(self.texts) > self._last_tag and self._has_text_since_tag():
@@ -131,7 +136,7 @@ class _Rows:
         first_text, first_cell, has_text = self._open.pop()
         text = "".join(self.texts[first_text:])
         if not self._open:
-            self._finish_row("" if node.children else text.strip(), len(text))
+            self._finish_row(node, "" if node.children else text.strip(), len(text))
         elif not node.children:
             self._cells.append((node.column, text))
         elif has_text or self._has_text_since_tag():  # text with markup in it is one value
@@ -149,9 +154,9 @@ class _Rows:
         done, self._done = self._done, []
         return done
 
-    def _finish_row(self, own_text: str, size: int) -> None:
+    def _finish_row(self, row: Node, own_text: str, size: int) -> None:
         if own_text:
-            self._cells.append((self._row.column, own_text))
+            self._cells.append((row.column, own_text))
         values: dict[str, Any] = dict(self._cells)
         if len(values) < len(self._cells):
             lists: dict[str, list[str]] = {name: [] for name in values}

@@ -10,6 +10,7 @@ from pipeline.limits import Limits
 from pipeline.names import fold
 from pipeline.read.clean import clean_name
 from pipeline.read.document import check_nested_name
+from pipeline.read.groups import Group, field_name, row_places
 
 _CONVINCING = 2  # known names that mark an element as a row whether or not it repeats
 
@@ -40,12 +41,25 @@ class Node:
     def fields(self) -> list[str]:
         return [*filter(is_data, self.attributes), *self.children]
 
+    def group(self) -> Group:
+        path = [node.tag for node in (self, *self.above()) if node.parent]
+        return Group(tuple(reversed(path)), frozenset(map(field_name, self.fields())), self.repeats)
+
 
 def is_data(attribute: str) -> bool:
     return not attribute.startswith(("xmlns", "xsi:"))
 
 
-def row_element(document: Node, known: Collection[str]) -> Node | None:
+def row_elements(document: Node, known: Collection[str]) -> list[Node]:
+    """The elements that are rows, wherever they stand."""
+    if (main := _main_element(document, {fold(name) for name in known})) is None:
+        return []
+    groups = {node.group(): node for node in document.below() if node is main or node.fields()}
+    places = set(row_places(main.group(), groups, known))
+    return [node for group, node in groups.items() if group.path in places]
+
+
+def _main_element(document: Node, known: Collection[str]) -> Node | None:
     """The outermost repeated element, unless the `known` names (folded) point to another."""
     known = {*known, *(name.partition(".")[0] for name in known)}
 

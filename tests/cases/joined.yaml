@@ -1,0 +1,47 @@
+# Files made of several parts: groups of records, joined exports, and the lines that a report puts between them.
+- name: XML products in sibling groups all load
+  xml: "<c><kitchen><p><sku>A</sku><name>Jar</name></p><p><sku>C</sku><name>Pot</name></p></kitchen><garden><p><sku>B</sku><name>Hoe</name><price>7</price></p></garden></c>"
+  issues: [{code: nested-records, mentions: [c.kitchen.p, c.garden.p]}]
+  entities: {A: {}, B: {price: 7}, C: {}}
+- name: an XML element with the products' fields is a product
+  xml: "<c><product><sku>A</sku><name>Jar</name></product><bundle><sku>B</sku><name>Set</name></bundle><product><sku>C</sku><name>Pot</name></product></c>"
+  entities: {A: {}, B: {name: Set}, C: {}}
+- name: XML products at several depths all load
+  xml: '<c><p sku="A" name="Jar"/><p sku="B" name="Mug"/><more><sale><p sku="C" name="Pot"/></sale></more></c>'
+  entities: {A: {}, B: {}, C: {}}
+- name: JSON products in several lists, and one by itself, all load
+  json: '{"kitchen":[{"sku":"A","name":"Jar"},{"sku":"C","name":"Pot"}],"out":{"garden":[null,{"sku":"B","name":"Hoe"}]},"gift":{"sku":"D","name":"Set"}}'
+  issues: [{code: nested-records, mentions: [kitchen, out.garden, gift]}]
+  entities: {A: {}, B: {}, C: {}, D: {}}
+- name: a list with some of the products' fields fails
+  json: '{"products":[{"sku":"A","name":"Jar","price":4}],"sets":[{"sku":"B","name":"Set","parts":2}]}'
+  fails: PARSING_CSV
+  issues: [{code: several-lists, mentions: [products, sets]}]
+- name: withdrawn products are not loaded with the others
+  xml: '<c><new><p sku="A" name="Jar"/><p sku="B" name="Mug"/></new><deleted><p sku="C" name="Pot"/></deleted></c>'
+  fails: PARSING_CSV
+  issues: [{code: several-lists, mentions: [c.deleted.p]}]
+- name: two lists of ids and names alone cannot be told apart
+  config: &by_id {federatedMappings: {federatedId: id}}
+  json: '{"brands":[{"id":"1","name":"Kiln"},{"id":"2","name":"Forge"}],"products":[{"id":"A","name":"Jar"}]}'
+  fails: PARSING_CSV
+  issues: [{code: several-lists}]
+- name: a Yandex feed's shop, currencies, categories and gifts are no products
+  config: *by_id
+  xml: |
+    <yml_catalog><shop><name>Shop</name><currencies><currency id="RUR" rate="1"/></currencies>
+    <categories><category id="1">Kitchen</category><category id="2" parentId="1">Jars</category></categories>
+    <offers><offer id="A"><name>Jar</name><price>4</price></offer><offer id="B"><name>Mug</name><price>5</price></offer></offers>
+    <gifts><gift id="9"><name>Pen</name></gift></gifts></shop></yml_catalog>
+  entities: {A: {}, B: {}}
+- name: categories are no products though both are called item
+  config: *by_id
+  xml: '<c><categories><item id="1" name="Kitchen"/><item id="2" name="Garden"/></categories><products><item id="A" name="Jar" price="4"/></products></c>'
+  entities: {A: {}}
+- name: JSON categories and brands are no products
+  config: *by_id
+  json: '{"categories":[{"id":1,"name":"Kitchen","description":"x"}],"brands":[{"id":2,"name":"Kiln"}],"products":[{"id":"A","name":"Jar","description":"y","price":4}]}'
+  entities: {A: {}}
+- name: variants and references stay out of the rows
+  xml: '<c><top><p sku="A"/></top><p sku="A" name="Jar"><p sku="A-1" name="Small"/><p sku="A-2" name="Tall"/></p><p sku="B" name="Mug"/></c>'
+  entities: {A: {}, B: {}}
