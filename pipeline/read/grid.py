@@ -16,7 +16,7 @@ from pipeline.limits import Limits
 from pipeline.names import SPACES, listing, quote
 from pipeline.read.clean import clean_headers, clean_value
 from pipeline.read.header import Head
-from pipeline.read.reading import Reading, cell_too_large, too_many_columns
+from pipeline.read.reading import Reading, cell_too_large, other_columns, too_many_columns
 from pipeline.table import ROW_NUMBER, Column, Kind, Table
 
 ROW = "row"
@@ -68,6 +68,8 @@ class GridReading(Reading):
     def _read(self) -> Iterator[tuple[Table, Report]]:
         if not self._head.header:
             return
+        if self._head.second_header:
+            raise other_columns(self._head.second_header)
         header_row, cells = self._head.header
         width = max((place for place, cell in enumerate(cells, 1) if cell), default=1)
         if width > self.limits.columns:

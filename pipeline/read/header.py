@@ -37,6 +37,7 @@ class Head:
     rows: list[Row]
     header: Row | None
     known_names: int
+    second_header: int | None = None  # the row at which another table with other columns begins
 
 
 def find_header(filled_rows: Iterable[Row], stated: int | None, known: Collection[str]) -> Head:
@@ -50,7 +51,34 @@ def find_header(filled_rows: Iterable[Row], stated: int | None, known: Collectio
     folded = {fold(name) for name in known} - {""}
     scores = [len(folded & {fold(cell) for cell in cells if len(cell) < _LONGEST_NAME}) for _, cells in candidates]
     best = max(scores)
-    return Head(rows, candidates[scores.index(best)] if best else _first_full(candidates), best)
+    header = candidates[scores.index(best)] if best else _first_full(candidates)
+    above = rows[: rows.index(header)]
+    for place, row in enumerate(above):
+        if _heads_a_table(row[1], above[place + 1 :], header[1], folded, id_names(known)):
+            return Head(rows, row, best, header[0])
+    return Head(rows, header, best)
+
+
+def _heads_a_table(cells: list[str], below: list[Row], header: list[str], known: set[str], ids: frozenset[str]) -> bool:
+    """Whether a row above `header` is no title, but names the id too and has products below it."""
+    names, later = _folded(cells), [name for name in _folded(header) if name]
+    ids = ids if ids.intersection(later) else frozenset(later[:1])
+    place = next((place for place, name in enumerate(names) if name in ids), None)
+    filled = [name for name in names if name]
+    if place is None or len(filled) < 2:
+        return False
+    known = known.union(later)
+    # A title such as `ID, 4711` gives a value beside the name.
+    if 3 * sum(name in known for name in filled) < 2 * len(filled) and any(map(str.isdigit, "".join(filled))):
+        return False
+    column = _folded([row[place] for _, row in below if sum(map(bool, row)) > 1 and place < len(row)])
+    # A legend lists the columns downwards, and a header of several rows has no ids below it.
+    first_id = next(filter(None, column), None)
+    return first_id is not None and first_id not in known
+
+
+def _folded(cells: list[str]) -> list[str]:
+    return [fold(cell[:_LONGEST_NAME]) for cell in cells]
 
 
 def _first_full(rows: list[Row]) -> Row:

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.codes.reading import NO_DATA, NO_PRODUCT, OTHER_COLUMNS
+from pipeline.codes.reading import EXTRA_CELLS, NO_DATA, NO_PRODUCT
 from pipeline.issues import Report, StopLoad
 from pipeline.names import fold, listing, quote
-from pipeline.read.reading import Reading
+from pipeline.read.reading import Reading, other_columns
 from pipeline.read.totals import BARE_LABEL, TOTAL_LABEL, RunningSums
 from pipeline.table import Table, is_one_of, repeated
 
@@ -33,7 +33,7 @@ class ProductRows:
         for table, report in reading.chunks():
             unwanted = self._totals(table)
             if reading.used["format"] in ("csv", "spreadsheet"):
-                unwanted |= self._headings(table) | _headers_again(table)
+                unwanted |= self._headings(table) | _headers_again(table, report)
             if unwanted.any():
                 passed = table.filter(unwanted)
                 passed_over += passed.height
@@ -113,8 +113,8 @@ def _has_one_cell(table: Table) -> pl.Series:
     return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts) == 1).to_series()
 
 
-def _headers_again(table: Table) -> pl.Series:
-    """Raises `StopLoad` where they stand in another order, since the rows below would fill the wrong columns."""
+def _headers_again(table: Table, report: Report) -> pl.Series:
+    """Raises `StopLoad` where they are more or in another order, since the rows below would fill the wrong columns."""
     headers, width = list(table.columns), len(table.columns)
     first_cells = _texts(table)[0].str.to_lowercase()
     candidates = table.filter(is_one_of(first_cells, [header.lower() for header in headers]))
@@ -125,9 +125,11 @@ def _headers_again(table: Table) -> pl.Series:
         if len(named) < min(2, width) or 3 * len(named) < 2 * len(filled):
             continue
         if any(cell != header and not header.startswith(f"{cell}(") for cell, header in filled):
-            message = f"The row is a header, with other columns than the first. {OTHER_COLUMNS.advice}"
-            raise StopLoad(OTHER_COLUMNS, message, row=row)
+            raise other_columns(row)
         repeats.append(row)
+    if repeats:
+        for row in report.frame().filter(pl.col("row").is_in(repeats), code=EXTRA_CELLS.code)["row"]:
+            raise other_columns(row)
     return is_one_of(table.rows, repeats)
 
 

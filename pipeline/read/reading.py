@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pipeline.codes.reading import OVER_LIMIT
+from pipeline.codes.reading import OTHER_COLUMNS, OVER_LIMIT
 from pipeline.issues import Report, StopLoad
 from pipeline.limits import Limits, size_text
 from pipeline.table import Table
@@ -55,6 +55,11 @@ def over_limit(
     what: str, limit: str, advice: str = "Split the file.", *, row: int | None = None, column: str | None = None
 ) -> StopLoad:
     return StopLoad(OVER_LIMIT, f"{what} than the limit of {limit}. {advice}", row=row, column=column)
+
+
+def other_columns(row: int) -> StopLoad:
+    message = f"The row is a header, with other columns than the first. {OTHER_COLUMNS.advice}"
+    return StopLoad(OTHER_COLUMNS, message, row=row)
 
 
 def too_many_columns(limits: Limits, row: int | None) -> StopLoad:

@@ -45,3 +45,34 @@
 - name: variants and references stay out of the rows
   xml: '<c><top><p sku="A"/></top><p sku="A" name="Jar"><p sku="A-1" name="Small"/><p sku="A-2" name="Tall"/></p><p sku="B" name="Mug"/></c>'
   entities: {A: {}, B: {}}
+- name: a second header that names more columns fails
+  csv: "sku,name,brand\nA,Jar,K\nB,Mug,K\nsku,name,brand,origin\nC,Pot,L,DE\n"
+  fails: PARSING_CSV
+  issues: [{code: other-columns, row: 4}]
+- name: so it does in a workbook, below a title
+  xlsx: [[Spring], [sku, name, Lager 1], [A, Jar, 4], [], [Autumn], [name, sku, price, stock], [Pot, C, 5, 1]]
+  fails: PARSING_CSV
+  issues: [{code: other-columns, row: 6}]
+- name: and where the first header names only the id
+  csv: "sku,Titel,Preis\nA,Jar,4\nsku,name,price\nC,Pot,5\n"
+  fails: PARSING_CSV
+  issues: [{code: other-columns, row: 3}]
+- name: a second header with an unknown column more fails under any onRowError
+  config: {onRowError: skip}
+  csv: "sku,name\nA,Jar\nsku,name,shelf\nC,Pot,7\n"
+  fails: PARSING_CSV
+  issues: [{code: other-columns, row: 3}]
+- name: a header of two rows is no joined file
+  csv: "SKU,Name,Sales,\nsku,name,price,stock\nA,Jar,4,1\n"
+  entities: {A: {price: 4}}
+- name: nor are titles, a summary and a legend above the header
+  csv: "Price list,Spring\nBrand,Stock\nKiln,40\nsku,our number\nname,as on the box\nsku,name,price\nA,Jar,4\n"
+  entities: {A: {price: 4}}
+- name: nor is a title that gives the list's own id
+  config: *by_id
+  csv: "ID,4711\nPrinted,30.03.2026\nid,name,price\nA,Jar,4\n"
+  entities: {A: {price: 4}}
+- name: headerRow chooses the second table
+  config: {source: {headerRow: 3}}
+  csv: "sku,name\nA,Jar\nsku,name,brand\nC,Pot,L\n"
+  entities: {C: {brand: L}}
