@@ -27,8 +27,9 @@ class ShortRows:
         self._first_rows = [cells for number, cells in head.rows if number > self._header_row and _is_data(cells)]
         lengths = Counter(map(len, self._first_rows))
         usual = max(lengths, key=lambda length: (lengths[length], length), default=width)
-        # Some writers end every line in a separator, the header too.
-        self.full_length = usual if usual == len(head.header[1]) else width
+        # Some writers end every row in a separator, with or without the header.
+        is_padded = usual > width and not any(cells[-1] for cells in self._first_rows if len(cells) == usual)
+        self.full_length = usual if is_padded or usual == len(head.header[1]) else width
         self._has_seen_one = False
 
     def judge(self, record: Record) -> IssueKind | None:
@@ -38,7 +39,8 @@ class ShortRows:
             return None
         is_unfinished = not typed.endswith(("\n", "\r")) and not _is_total(cells)
         if is_unfinished and not self._has_seen_one and self._is_below_a_full_row(row):
-            message = f"The last row has only {len(cells)} of its {self._width} cells, so the file seems cut off."
+            count = min(len(cells), self._width - 1)  # a separator at its end begins no cell
+            message = f"The last row has only {count} of its {self._width} cells, so the file seems cut off."
             raise StopLoad(CUT_OFF, f"{message} {CUT_OFF.advice}", row=row)
         self._has_seen_one |= _is_data(cells)
         return LOST_CELL if self._keeps_separators or self._is_shifted(cells) else SHORT_ROW

@@ -76,3 +76,14 @@
   config: {source: {headerRow: 3}}
   csv: "sku,name\nA,Jar\nsku,name,brand\nC,Pot,L\n"
   entities: {C: {brand: L}}
+- name: a lost cell shows where only the rows end in a separator
+  csv: "sku;name;brand;origin\nA;Jar;K;DE;\nB;Mug;FR;\nC;Pot;L;IT;\n"
+  fails: PARSING_CSV
+  issueCount: 1
+  issues: [{code: lost-cell, row: 3}]
+- name: such rows load with an empty last cell, a heading or no last separator
+  csv: "sku;name;brand;origin\nKitchen;;;\nA;Jar;K;DE;\nB;Mug;K;;\nC;Pot;L;IT;\nD;Pan;L;IT"
+  entities: {A: {}, B: {brand: K, origin: null}, C: {}, D: {origin: IT}}
+- name: one stray separator says nothing about the other rows
+  csv: "sku;name;brand\nA;Jar;K;\nB;Mug;\nC;Pot;L\n"
+  entities: {A: {}, B: {brand: null}, C: {}}
