@@ -21,6 +21,8 @@ _PADDING = 50  # bare delimiters that a plain record may end with
 _LONG_RUN = 20_000
 _LINE_SAMPLE = 10_000
 _END_OF_FILE = "\x1a"  # old Windows programs end a file with it
+# Each of several joined files may begin with a byte order mark, which would hide a quote after it.
+_LEADING_MARK = re.compile("\ufeff(?<![^\r\n]\ufeff)")
 
 
 class Records:
@@ -53,6 +55,8 @@ class Records:
         if self._ended:
             return False
         self._add_text()
+        if "\ufeff" in self.text:
+            self.text = _LEADING_MARK.sub("", self.text)
         # Spreadsheets save blank rows by the million, too many to split one by one.
         if blank := self._blank_run.match(self.text):
             run = blank[0]

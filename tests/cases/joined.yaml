@@ -87,3 +87,9 @@
 - name: one stray separator says nothing about the other rows
   csv: "sku;name;brand\nA;Jar;K;\nB;Mug;\nC;Pot;L\n"
   entities: {A: {}, B: {brand: null}, C: {}}
+- name: the header again, quoted and after a byte order mark
+  csv: "\uFEFF\"sku\",\"name\",\"brand\"\r\n\"A\",\"Jar\",\"K\"\r\n\uFEFF\"sku\",\"name\",\"brand\"\r\n\"C\",\"Pot\",\"L\"\r\n"
+  entities: {A: {}, C: {}}
+- name: a quoted id after a byte order mark
+  csv: "sku,name\nA,Jar\n\uFEFF\"C,1\",Pot\n"
+  entities: {A: {}, "C,1": {name: Pot}}
