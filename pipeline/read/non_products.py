@@ -10,7 +10,7 @@ from pipeline.codes.reading import EXTRA_CELLS, NO_DATA, NO_PRODUCT
 from pipeline.issues import Report, StopLoad
 from pipeline.names import fold, listing, quote
 from pipeline.read.reading import Reading, other_columns
-from pipeline.read.totals import BARE_LABEL, TOTAL_LABEL, RunningSums
+from pipeline.read.totals import BARE_LABEL, TOTAL_LABEL, TRAILING_LABEL, RunningSums
 from pipeline.table import Table, is_one_of, repeated
 
 _NARROWEST_WITH_HEADINGS = 3
@@ -60,25 +60,24 @@ class ProductRows:
 
     def _totals(self, table: Table) -> pl.Series:
         labels = self._labels(table)
-        labelled = labels.str.contains(TOTAL_LABEL).fill_null(False)
+        labelled = _are_labelled(table, labels)
         if not labelled.any():
             return labelled
         rows, labels = table.filter(labelled), labels.filter(labelled)
         is_bare = labels.str.contains(BARE_LABEL)
         may_be_total = is_bare | ~is_one_of(labels, self.stored_ids(labels))
-        is_named = self._are_named(rows, labels, is_bare)
+        needs_a_sum = self._are_named(rows, labels, is_bare) | ~labels.str.contains(TOTAL_LABEL)
         totals = [
             row
-            for row, named in zip(rows.rows.filter(may_be_total), is_named.filter(may_be_total), strict=True)
-            if not named or self._sums.holds_a_sum(row)
+            for row, needed in zip(rows.rows.filter(may_be_total), needs_a_sum.filter(may_be_total), strict=True)
+            if not needed or self._sums.holds_a_sum(row)
         ]
         return is_one_of(table.rows, totals)
 
     def _are_named(self, rows: Table, labels: pl.Series, is_bare: pl.Series) -> pl.Series:
         """Whether each row has a name beside its label. Before a loader says which column that is, any word will do."""
         if not self._cells(rows, self.ids):
-            words = [text.str.contains(_LONGER_THAN_A_UNIT) & (text != labels) for text in _texts(rows)]
-            return _any(words, rows.height)
+            return _have_other_words(rows, labels)
         is_named = _any([text != labels for text in self._cells(rows, self.names)], rows.height)
         id_is_name = _any([text == labels for text in self._cells(rows, {*self.ids} & {*self.names})], rows.height)
         return is_named | (id_is_name & ~is_bare)
@@ -86,10 +85,7 @@ class ProductRows:
     @cached_property
     def _sums(self) -> RunningSums:
         tables = (table for table, _ in self.open().chunks())
-        return RunningSums(
-            (table, self._labels(table).str.contains(TOTAL_LABEL).fill_null(False), _has_one_cell(table))
-            for table in tables
-        )
+        return RunningSums((table, _are_labelled(table, self._labels(table)), _has_one_cell(table)) for table in tables)
 
     def _headings(self, table: Table) -> pl.Series:
         alone = _has_one_cell(table)
@@ -104,6 +100,19 @@ class ProductRows:
             for mark in ",;\t|"
         ]
         return alone & ~is_entity & ~_any(is_unsplit, table.height)
+
+
+def _are_labelled(table: Table, labels: pl.Series) -> pl.Series:
+    labelled = labels.str.contains(TOTAL_LABEL).fill_null(False)
+    if labels.str.contains(" ", literal=True).any():
+        trailing = labels.str.contains(TRAILING_LABEL).fill_null(False)
+        if trailing.any():
+            return labelled | (trailing & ~_have_other_words(table, labels))
+    return labelled
+
+
+def _have_other_words(table: Table, labels: pl.Series) -> pl.Series:
+    return _any([text.str.contains(_LONGER_THAN_A_UNIT) & (text != labels) for text in _texts(table)], table.height)
 
 
 def _has_one_cell(table: Table) -> pl.Series:

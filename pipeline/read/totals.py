@@ -10,12 +10,20 @@ _WORDS = (
     "totals?|totaal|totale|totali|totalt|totaux|sum|summa|summe|suma|somme|soma|gesamt|insgesamt|gesamtsumme|"
     "gesamtbetrag|gesamtwert|zwischensumme|endsumme|eindtotaal|delsumma|delsum|i alt|yhteensä|välisumma|kokku|razem|"
     "łącznie|ogółem|celkem|součet|mezisoučet|spolu|összesen|ukupno|skupaj|kopā|iš viso|toplam|σύνολο|итого|итог|всего|"
-    "подытог|разом|всього|усього|общо|合計|小計|総計|合计|小计|总计|합계|소계"
+    "подытог|разом|всього|усього|общо|合計|小計|総計|合计|小计|总计|합계|소계|"
+    # The labels of pivot tables and of the Subtotal command.
+    "gesamtergebnis|teilergebnis|ergebnis|totalsumma|slutsumma|totalsum|hovedtotal|hovedsum|kaikki yhteensä|"
+    "loppusumma|üldkokkuvõte|celkový součet|celkový súčet|medzisúčet|súčet|végösszeg|részösszeg|összeg|ukupni zbroj|"
+    "sveukupno|skupna vsota|gala summa|bendroji suma|συνολο|γενικ[όο] (?:άθροισμα|σ[ύυ]νολο)|άθροισμα|"
+    "промежуточный итог|(?:загальний |проміжний )?підсумок|обща сума|總計|總和|加總|汇总|集計|총계|총합계|부분합|요약|"
+    'tổng cộng|jumlah|ผลรวมทั้งหมด|ผลรวม|รวมทั้งหมด|รวม|الإجمالي|المجموع|סכום כולל|סה["״]כ'
 )
-_WORD = rf"(?:(?:sub|grand|sous|sotto|genel|ara|общий)[ -]?)?(?:{_WORDS})"
+_WORD = rf"(?:(?:sub|grand|sous|sotto|genel|ara|alt|общий)[ -]?)?(?:{_WORDS})"
 # TOTAL-5W30 is a code.
 TOTAL_LABEL = rf"(?i)^[*=\s-]*{_WORD}(?:$|[\s:：(*=]|\.$)"
 BARE_LABEL = rf"(?i)^[*=\s-]*{_WORD}[\s:：*=.-]*$"
+# Kitchen Total, but also Colgate Total.
+TRAILING_LABEL = rf"(?i) (?:{_WORDS})$"
 _EARLIER_STARTS = 50
 _HALF_A_CENT = 0.0051
 

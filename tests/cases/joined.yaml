@@ -93,3 +93,18 @@
 - name: a quoted id after a byte order mark
   csv: "sku,name\nA,Jar\n\uFEFF\"C,1\",Pot\n"
   entities: {A: {}, "C,1": {name: Pot}}
+- name: a pivot table's totals in several languages
+  csv: "sku;name;price\nA;Jar;4\nB;Mug;5\nGesamtergebnis;;9\n총계;;9\n총합계;;9\nCelkový součet;;9\nVégösszeg;;9\nHovedtotal;;9\n總計;;9\nALT TOPLAM;;9\nΓενικό Άθροισμα;;9\n"
+  entities: {A: {}, B: {}}
+- name: subtotals that end in the word for total
+  csv: "brand;sku;name;price\nKiln;A;Jar;4\nKiln;B;Mug;5\nKiln Ergebnis;;;9\nForge;C;Hoe;7\nForge Total;;;7\n"
+  counts: {skipped: 0}
+  entities: {A: {}, B: {}, C: {}}
+- name: a product's name may end in Total
+  config: {federatedMappings: {federatedId: name}}
+  csv: "name,price\nBrush,4\nColgate Total,3\n"
+  entities: {Brush: {}, Colgate Total: {price: 3}}
+- name: spreadsheet errors in Turkish, Hungarian and Czech are no text
+  config: {onRowError: skip}
+  csv: "sku,name,brand\nA,Jar,#YOK\nB,Mug,#DEĞER!\nC,Pot,#HIÁNYZIK\nD,Pan,#NENÍ_K_DISPOZICI\nE,Hoe,#SALE!\n"
+  entities: {E: {}}
