@@ -100,7 +100,7 @@ class CsvReading(GridReading):
                 yield block.with_columns(cells).with_columns(empty_to_null(pl.col(name)) for name in names)
 
     def _relaxed_blocks(self, records: Records, width: int, short_rows: ShortRows) -> Iterator[pl.DataFrame]:
-        filled = (record for record in records.relaxed() if is_filled(record[1]))
+        filled = (short_rows.rejoined(record) for record in records.relaxed() if is_filled(record[1]))
         # Small batches die young, which spares the garbage collector.
         while batch := list(islice(filled, min(5000, self.limits.rows_per_chunk(width)))):
             numbers, rows, typed = zip(*batch, strict=True)

@@ -13,6 +13,8 @@ from pipeline.read.header import Head
 from pipeline.read.totals import TOTAL_LABEL
 
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\W]*")
+# Three words or more, and after each comma a space and another word.
+_SENTENCE = re.compile(r"[^\s,]+(?: [^\s,]+){2,}(?:, [^\W\d_][^,]*)+")
 _ROWS_FOR_A_PATTERN = 2
 
 
@@ -31,6 +33,20 @@ class ShortRows:
         is_padded = usual > width and not any(cells[-1] for cells in self._first_rows if len(cells) == usual)
         self.full_length = usual if is_padded or usual == len(head.header[1]) else width
         self._has_seen_one = False
+
+    def rejoined(self, record: Record) -> Record:
+        """A footnote that its own commas have split, as one cell."""
+        row, cells, typed = record
+        if 1 < len(cells) < self._width and self._begins_with_codes and _SENTENCE.fullmatch(line := typed.strip()):
+            is_split = cells == line.split(", ") and all(cell[0].islower() for cell in cells[1:])
+            return (row, [line], f"{line}\n") if is_split else record
+        return record
+
+    @cached_property
+    def _begins_with_codes(self) -> bool:
+        """Whether the first column has no spaces, so that a sentence there is no product's."""
+        full = [cells[0] for cells in self._first_rows if len(cells) >= self._width]
+        return bool(full) and all(cell and " " not in cell for cell in full)
 
     def judge(self, record: Record) -> IssueKind | None:
         """The records must come in order. Raises `StopLoad` for the last of a file that is cut off."""

@@ -16,6 +16,11 @@ from pipeline.table import Table, is_one_of, repeated
 _NARROWEST_WITH_HEADINGS = 3
 _ROWS_LISTED = 20
 _LONGER_THAN_A_UNIT = r"\p{L}{4}"
+_ONE_ITEM = r"^1(?: \S+)?$"
+_PAGE_NUMBER = (
+    r"(?i)^(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|sayfa|страница|стр\.):? "
+    r"\d+(?: ?/ ?| \p{L}{1,3} )\d+$"
+)
 
 
 @dataclass
@@ -33,7 +38,7 @@ class ProductRows:
         for table, report in reading.chunks():
             unwanted = self._totals(table)
             if reading.used["format"] in ("csv", "spreadsheet"):
-                unwanted |= self._headings(table) | _headers_again(table, report)
+                unwanted |= self._headings(table) | self._page_footers(table) | _headers_again(table, report)
             if unwanted.any():
                 passed = table.filter(unwanted)
                 passed_over += passed.height
@@ -66,11 +71,15 @@ class ProductRows:
         rows, labels = table.filter(labelled), labels.filter(labelled)
         is_bare = labels.str.contains(BARE_LABEL)
         may_be_total = is_bare | ~is_one_of(labels, self.stored_ids(labels))
-        needs_a_sum = self._are_named(rows, labels, is_bare) | ~labels.str.contains(TOTAL_LABEL)
+        is_named = self._are_named(rows, labels, is_bare)
+        needs_a_sum = is_named | ~labels.str.contains(TOTAL_LABEL)
+        # Neighbours often cost the same, so `SUM 001, Summer dress` must add up two rows to be a total.
+        counts_one = _any([text.str.contains(_ONE_ITEM) for text in self._cells(rows, self.names)], rows.height)
+        fewest = needs_a_sum.cast(pl.Int8) + (is_named & ~is_bare & ~counts_one).cast(pl.Int8)
         totals = [
             row
-            for row, needed in zip(rows.rows.filter(may_be_total), needs_a_sum.filter(may_be_total), strict=True)
-            if not needed or self._sums.holds_a_sum(row)
+            for row, needed in zip(rows.rows.filter(may_be_total), fewest.filter(may_be_total), strict=True)
+            if not needed or self._sums.rows_summed(row) >= needed
         ]
         return is_one_of(table.rows, totals)
 
@@ -101,6 +110,17 @@ class ProductRows:
         ]
         return alone & ~is_entity & ~_any(is_unsplit, table.height)
 
+    def _page_footers(self, table: Table) -> pl.Series:
+        """`Page 1 of 2` and one more cell, which is no code."""
+        texts = _texts(table)
+        if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 2:
+            return is_one_of(table.rows, [])
+        rows = table.filter(_filled_cells(texts) == 2)
+        rows = rows.filter(_any([text.str.contains(_PAGE_NUMBER) for text in _texts(rows)], rows.height))
+        ids = _first_filled(self._cells(rows, self.ids), rows.height)
+        is_entity = ~ids.str.contains(" ").fill_null(True) | is_one_of(ids, self.stored_ids(ids.drop_nulls()))
+        return is_one_of(table.rows, rows.rows.filter(~is_entity))
+
 
 def _are_labelled(table: Table, labels: pl.Series) -> pl.Series:
     labelled = labels.str.contains(TOTAL_LABEL).fill_null(False)
@@ -119,7 +139,11 @@ def _has_one_cell(table: Table) -> pl.Series:
     texts = _texts(table)
     if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 1:
         return is_one_of(table.rows, [])
-    return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts) == 1).to_series()
+    return _filled_cells(texts) == 1
+
+
+def _filled_cells(texts: list[pl.Series]) -> pl.Series:
+    return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts)).to_series()
 
 
 def _headers_again(table: Table, report: Report) -> pl.Series:

@@ -36,14 +36,16 @@ class RunningSums:
         self._chunks = chunks
         self._last_row = 0
         self._totals: dict[tuple[str, str], float] = {}
-        # What each total stood at where a group began.
-        self._starts: dict[tuple[str, str], list[float]] = {}
-        self._summing: set[int] = set()
+        self._counts: dict[tuple[str, str], int] = {}
+        # What each total and its count of numbers stood at where a group began.
+        self._starts: dict[tuple[str, str], list[tuple[float, int]]] = {}
+        self._summed: dict[int, int] = {}
 
-    def holds_a_sum(self, row: int) -> bool:
+    def rows_summed(self, row: int) -> int:
+        """How many numbers above it one of the row's is the sum of, at most."""
         while self._last_row < row:
             self._add(*next(self._chunks))
-        return row in self._summing
+        return self._summed.get(row, 0)
 
     def _add(self, table: Table, labelled: pl.Series, begins_group: pl.Series) -> None:
         self._last_row = table.rows[-1]
@@ -52,15 +54,20 @@ class RunningSums:
                 numbers = _numbers(column, mark)
                 if numbers.null_count() == len(numbers) and (name, mark) not in self._totals:
                     continue
-                totals = numbers.fill_null(0).set(labelled, 0).cum_sum() + self._totals.get((name, mark), 0)
-                self._totals[name, mark] = totals[-1]
+                terms = numbers.fill_null(0).set(labelled, 0)
+                totals = terms.cum_sum() + self._totals.get((name, mark), 0)
+                counts = (numbers.is_not_null() & ~labelled).cum_sum() + self._counts.get((name, mark), 0)
+                self._totals[name, mark], self._counts[name, mark] = totals[-1], counts[-1]
                 starts = self._starts.setdefault((name, mark), [])
-                rows = pl.DataFrame({"row": table.rows, "number": numbers, "total": totals, "labelled": labelled})
-                for row, number, total, is_labelled in rows.filter(labelled | begins_group).iter_rows():
-                    sums = (total - start for start in [0, *starts[-_EARLIER_STARTS:]])
-                    if is_labelled and number and any(abs(number - found) < _HALF_A_CENT for found in sums):
-                        self._summing.add(row)
-                    starts.append(total)
+                rows = pl.DataFrame(
+                    {"row": table.rows, "number": numbers, "total": totals, "count": counts, "labelled": labelled}
+                )
+                for row, number, total, count, is_labelled in rows.filter(labelled | begins_group).iter_rows():
+                    if is_labelled and number:
+                        for start, before in [(0, 0), *starts[-_EARLIER_STARTS:]]:
+                            if abs(number - (total - start)) < _HALF_A_CENT:
+                                self._summed[row] = max(self._summed.get(row, 0), count - before)
+                    starts.append((total, count))
 
 
 def _numbers(column: Column, mark: str) -> pl.Series:

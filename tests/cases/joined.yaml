@@ -108,3 +108,19 @@
   config: {onRowError: skip}
   csv: "sku,name,brand\nA,Jar,#YOK\nB,Mug,#DEĞER!\nC,Pot,#HIÁNYZIK\nD,Pan,#NENÍ_K_DISPOZICI\nE,Hoe,#SALE!\n"
   entities: {E: {}}
+- name: a product that costs what the one above does is no total
+  csv: "sku,name,price\nSPR 001,Dress,39\nSUM 001,Summer dress,39\n"
+  entities: {SPR 001: {}, SUM 001: {price: 39}}
+- name: a footnote with a comma, and no line end
+  csv: "sku,name,price\nA,Jar,4\nB,Mug,5\nAll prices net, subject to change"
+  issues: [{code: total-row, mentions: ["All prices net, subject to change"]}]
+  entities: {A: {}, B: {}}
+- name: short rows whose ids have spaces are products
+  csv: "sku,name,price\nA,Jar,4\nOak table 120,solid table\nOak table 140, Wide table\n"
+  entities: {A: {}, Oak table 120: {}, Oak table 140: {}}
+- name: so is a row like a sentence where ids are phrases
+  csv: "sku,name,price\nSmall oak table, side table, 4\nBig oak table, dining table\n"
+  entities: {Big oak table: {}, Small oak table: {}}
+- name: a page footer is no product, but a product may have its name
+  csv: "sku;name;price\nA;Jar;4\nPrinted 30.03.2026;Page 1 of 2;\nB;Page 1 of 2;\n;Seite 2 von 2;30.03.2026\n"
+  entities: {A: {}, B: {}}
