@@ -48,8 +48,8 @@ class UnitColumnGuard(Guard):
         """By a measurement's header and that of its units, the unit that is taken."""
         found = {}
         for header, props in self.load.properties.items():
-            prop = props[0]
-            if not prop.unit or header not in self.load.headers:
+            prop = next((prop for prop in props if prop.unit), None)
+            if not prop or not prop.unit or header not in self.load.headers:
                 continue
             family = UNITS[prop.unit].family
             known = self.context.values.notation.bare_units(prop.slug, Column.absent(0, header), family)

@@ -23,7 +23,9 @@ _SHEET_ERROR = rf"^(?:#(?:{'|'.join(map(pl.escape_regex, _ERRORS.split()))}|#{{4
 
 def is_sheet_error(text: pl.Series) -> pl.Series:
     """A null-free mask. A cell that has been split into a list of one is among them."""
-    return text.str.contains(_SHEET_ERROR).fill_null(False)
+    may_be = (text.str.starts_with("#") | text.str.starts_with("Err:")).fill_null(False)
+    # The long pattern costs several times as much, and few columns need it.
+    return text.str.contains(_SHEET_ERROR).fill_null(False) if may_be.any() else may_be
 
 
 def sheet_error_faults(text: pl.Series) -> pl.Series:
