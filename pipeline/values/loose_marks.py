@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from pipeline.table import Kind, Table
 
+_LAST_ROW = 1000  # looking further would slow every large file
 _NUMBER = r"^[-€$£ ]{0,3}[0-9][0-9.,]*(?: ?[€$£])?$"
 _GROUPED = {".": r"[0-9],[0-9]{3}\.[0-9]", ",": r"[0-9]\.[0-9]{3},[0-9]"}
 _CENTS = {".": r"^[^.,]+\.[0-9]{2}[^0-9.,]*$", ",": r"^[^.,]+,[0-9]{2}[^0-9.,]*$"}
@@ -22,7 +23,9 @@ class LooseMarks:
         return marks.pop() if len(marks) == 1 else None
 
     def survey(self, table: Table, delimiter: str | None) -> None:
-        for header, column in table.columns.items():
+        if not table.height or table.rows[0] > _LAST_ROW:
+            return
+        for header, column in table.slice(0, int((table.rows <= _LAST_ROW).sum())).columns.items():
             if header in self._worded:
                 continue
             text = column.text.filter(column.is_kind(Kind.RAW)).drop_nulls()

@@ -19,11 +19,12 @@ _ERRORS = (
     "OGILTIGT! SKÄRNING! NULO! NULLO! ZERO! ÜBERLAUF! KALK!"
 )
 _SHEET_ERROR = rf"^(?:#(?:{'|'.join(map(pl.escape_regex, _ERRORS.split()))}|#{{4,}})|Err:5[0-9][0-9])$"
+_BEGINS_LIKE_ONE = (pl.first().str.starts_with("#") | pl.first().str.starts_with("Err:")).fill_null(False)
 
 
 def is_sheet_error(text: pl.Series) -> pl.Series:
     """A null-free mask. A cell that has been split into a list of one is among them."""
-    may_be = (text.str.starts_with("#") | text.str.starts_with("Err:")).fill_null(False)
+    may_be = text.to_frame().select(_BEGINS_LIKE_ONE).to_series()
     # The long pattern costs several times as much, and few columns need it.
     return text.str.contains(_SHEET_ERROR).fill_null(False) if may_be.any() else may_be
 

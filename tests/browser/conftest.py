@@ -72,5 +72,14 @@ def watched_page(browser, server, **options):
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
         page.on("response", lambda response: response.status >= 500 and faults.append(response.url))
+        unanswered = set()
+        page.on("request", lambda request: unanswered.add(request))
+        for ending in ("requestfinished", "requestfailed"):
+            page.on(ending, lambda request: unanswered.discard(request))
         yield page
+        # The database is put back next, which must not happen in the middle of a request.
+        for _ in range(100):
+            if not unanswered:
+                break
+            page.wait_for_timeout(20)
     assert faults == []
