@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-from loader_admin.cli import main
+from loader_admin.management.cli import main
 
 if __name__ == "__main__":
     main()

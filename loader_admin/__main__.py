@@ -1,3 +1,3 @@
-from loader_admin.cli import main
+from loader_admin.management.cli import main
 
 main()

@@ -1,9 +1,9 @@
-from loader_admin.celery import app
+"""The Celery task by which a message wakes a worker."""
+
+from loader_admin.infra.broker import app
+from loader_admin.services.processes.running import run
 
 
 @app.task(name="loader_admin.run_process")
 def run_process(process_id: int) -> None:
-    # Imported here, since the sending side of this module is imported by the services.
-    from loader_admin.services.loads.running import run
-
     run(process_id)

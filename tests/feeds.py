@@ -3,7 +3,7 @@
 from django.core.files.base import ContentFile
 
 from loader_admin.models import Adapter
-from loader_admin.services.feeds import store_feed
+from loader_admin.services.processes.feeds import store_feed
 from tests.loading import apply, configure
 
 GERMAN = "sku;Titel;Farbe;Preis;Start;Intern\nA; oak  JAR ;Midnight;1.234,5;30.03.2026;x\nB;mug;Puce;2;01.04.2026;y\n"

@@ -8,11 +8,11 @@ import yaml
 from django.core.files.base import ContentFile
 
 from loader_admin.models import LoaderConfig, Record
-from loader_admin.services.loads import actions
-from loader_admin.services.loads.report import process_json
-from loader_admin.services.loads.running import run
-from loader_admin.services.setup import apply_setup
-from pipeline.config.setup import Setup
+from loader_admin.services.processes import actions
+from loader_admin.services.processes.report import process_json
+from loader_admin.services.processes.running import run
+from loader_admin.services.rules.setup import apply_setup
+from pipeline.definitions.setup import Setup
 
 CASES = Path(__file__).parent / "cases"
 BASE_SETUP = yaml.safe_load((CASES / "setup.yaml").read_text())

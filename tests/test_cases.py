@@ -8,9 +8,9 @@ import pytest
 import yaml
 from django.core.management import call_command
 
-from loader_admin.services.loads import actions
-from loader_admin.services.loads.report import process_json
-from loader_admin.services.storage import results_of
+from loader_admin.services.processes import actions
+from loader_admin.services.processes.report import process_json
+from loader_admin.services.processes.stored import results_of
 from pipeline.results.step_file import step_file
 from tests.loading import CASES, apply, configure, finish, load, workbook
 

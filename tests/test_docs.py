@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.codes import catalogue
-from pipeline.config.adapter import Adapter
-from pipeline.config.loader import LoaderConfig
-from pipeline.config.rules import TransformRule
-from pipeline.config.source import Source
+from pipeline.core.codes import catalogue
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.rules import TransformRule
+from pipeline.definitions.source import Source
 
 ROOT = Path(__file__).parent.parent
 DOCS = ROOT / "docs"

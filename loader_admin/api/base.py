@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.access import Role
 from loader_admin.api.parsers import JSONParser
 from loader_admin.api.serializers import DefinitionSerializer
-from loader_admin.services.schema.editing import editing
-from pipeline.config.base import Definition, Invalid
-from pipeline.names import quote
+from loader_admin.infra.access import Role
+from loader_admin.services.rules.schema.editing import editing
+from pipeline.core.names import quote
+from pipeline.definitions.base import Definition, Invalid
 
 
 class DefinitionViewSet(ReadOnlyModelViewSet):

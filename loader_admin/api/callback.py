@@ -9,8 +9,8 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from loader_admin.services.preprocessor.callbacks import Answer, receive
-from pipeline.preprocessor.protocol import Malformed, Reply, too_large
+from loader_admin.services.processes.preprocessor.callbacks import Answer, receive
+from pipeline.remote.protocol import Malformed, Reply, too_large
 
 _REFUSALS = {
     Answer.UNKNOWN: (HTTPStatus.NOT_FOUND, "No call has this pipelineToken."),

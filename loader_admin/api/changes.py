@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpResponse
 from rest_framework import serializers as fields
 
-from loader_admin.services.history import Event
+from loader_admin.services.processes.history import Event
 from pipeline.catalog.change_set import CREATE, DELETE, UPDATE
 
 

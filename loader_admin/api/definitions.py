@@ -8,15 +8,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from loader_admin import models
-from loader_admin.access import Role
 from loader_admin.api.base import DefinitionViewSet
 from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
 from loader_admin.api.serializers import DefinitionSerializer
-from loader_admin.services import adapters, configs, schema
-from loader_admin.services.schema import reading
-from pipeline.config.adapter import Adapter
-from pipeline.config.loader import LoaderConfig
-from pipeline.config.schema import Assortment, EntityType, OptionSet, Project
+from loader_admin.infra.access import Role
+from loader_admin.services.rules import adapters, loaders, schema
+from loader_admin.services.rules.schema import reading
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.entity_types import Assortment, EntityType, OptionSet, Project
+from pipeline.definitions.loader import LoaderConfig
 
 DELETED_OR_ARCHIVED = {
     200: OpenApiResponse(DefinitionSerializer, "It is in use, so it was archived."),
@@ -139,10 +139,10 @@ class LoaderConfigViewSet(DefinitionViewSet):
     search_fields = ["name"]
 
     def definition_of(self, row: models.LoaderConfig) -> LoaderConfig:
-        return configs.definition_of(row)
+        return loaders.definition_of(row)
 
     def save(self, definition: LoaderConfig, row: models.LoaderConfig | None) -> models.LoaderConfig:
-        return configs.save_config(definition, self.request.user, row)
+        return loaders.save_config(definition, self.request.user, row)
 
     def remove(self, row: models.LoaderConfig) -> None:
-        configs.delete_config(row)
+        loaders.delete_config(row)

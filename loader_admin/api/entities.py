@@ -9,13 +9,13 @@ from rest_framework.viewsets import ViewSet
 
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.paging import Pages
-from loader_admin.forms.entities import EntityFilter
 from loader_admin.models import Record
-from loader_admin.services.entities import MOST_COUNTED
-from loader_admin.services.exports import exported_records
-from loader_admin.services.history import history_of
-from loader_admin.services.schema import current_schema
-from pipeline.export.entities import json_objects
+from loader_admin.services.catalog.entities import MOST_COUNTED
+from loader_admin.services.catalog.exports import exported_records
+from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.processes.history import history_of
+from loader_admin.services.rules.schema import current_schema
+from pipeline.catalog.export import json_objects
 
 
 class EntitySerializer(serializers.Serializer):

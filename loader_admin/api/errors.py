@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
-from loader_admin.services.errors import Refused
-from pipeline.config.base import Invalid, Problem
+from loader_admin.infra.errors import Refused
+from pipeline.definitions.base import Invalid, Problem
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -7,8 +7,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as fields
 
 from loader_admin.models import Adapter, Feed, LoaderConfig
-from loader_admin.services.feeds import FeedMappings, adapter_for
-from pipeline.config.base import Invalid
+from loader_admin.services.processes.feeds import FeedMappings, adapter_for
+from pipeline.definitions.base import Invalid
 
 
 class _NameField(fields.SlugRelatedField):

@@ -15,19 +15,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.access import Role
 from loader_admin.api.feed_shapes import FeedEditSerializer, FeedSerializer, FeedUploadSerializer
 from loader_admin.api.process_shapes import IssueSerializer
-from loader_admin.forms.feeds import ExportForm
+from loader_admin.infra.access import Role
+from loader_admin.infra.downloads import download, started
+from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed
-from loader_admin.services.adapters import feeds_of
-from loader_admin.services.errors import Refused
-from loader_admin.services.exports import FORMATS, started
-from loader_admin.services.feeds import require_file, save_mappings, store_feed
-from loader_admin.services.live import export_feed, export_name, live_feed
-from loader_admin.services.loads.report import issue_json
-from loader_admin.views.downloads import download
-from pipeline.normalize.presentation import OPTION_FORMS
+from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
+from loader_admin.services.catalog.exports import FORMATS
+from loader_admin.services.processes.feeds import require_file, save_mappings, store_feed
+from loader_admin.services.processes.report import issue_json
+from loader_admin.services.rules.adapters import feeds_of
+from pipeline.steps.normalize.presentation import OPTION_FORMS
 
 _FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")

@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 
 from loader_admin import models
-from pipeline.schema import is_within
+from pipeline.definitions.schema import is_within
 
 
 class EntityTypeFilter(filters.FilterSet):

@@ -6,8 +6,8 @@ from rest_framework import serializers as fields
 
 from loader_admin.api.feed_shapes import MappingsField, named
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
-from loader_admin.services.loads.report import process_json, process_summary
-from pipeline.issues import ERROR, WARNING, Area
+from loader_admin.services.processes.report import process_json, process_summary
+from pipeline.core.issues import ERROR, WARNING, Area
 
 
 class StartSerializer(fields.Serializer):

@@ -13,7 +13,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.access import Role
 from loader_admin.api.changes import ChangeSerializer, change_json, json_page
 from loader_admin.api.paging import Pages
 from loader_admin.api.process_shapes import (
@@ -23,17 +22,18 @@ from loader_admin.api.process_shapes import (
     ProcessSummarySerializer,
     StartSerializer,
 )
+from loader_admin.infra.access import Role
+from loader_admin.infra.downloads import download
+from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
-from loader_admin.services.errors import Refused
-from loader_admin.services.loads import actions
-from loader_admin.services.loads.report import issue_json
-from loader_admin.services.storage import changes_of, results_of
-from loader_admin.views.downloads import download
+from loader_admin.services.processes import actions
+from loader_admin.services.processes.report import issue_json
+from loader_admin.services.processes.stored import changes_of, results_of
 from pipeline.catalog.change_set import ChangeList
-from pipeline.issues import ERROR, WARNING
+from pipeline.catalog.review.values import with_values
+from pipeline.core.issues import ERROR, WARNING
 from pipeline.results.issue_list import IssueList
 from pipeline.results.step_file import step_file, step_filename
-from pipeline.review.values import with_values
 
 _QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
 

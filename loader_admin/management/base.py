@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
-from loader_admin.services.errors import Refused
-from loader_admin.services.installation import prepare
-from pipeline.config.base import Invalid
+from loader_admin.infra.errors import Refused
+from loader_admin.infra.installation import prepare
+from pipeline.definitions.base import Invalid
 
 
 class LoaderCommand(BaseCommand):

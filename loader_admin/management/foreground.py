@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.errors import Refused
-from loader_admin.services.loads import actions
-from loader_admin.services.loads.queue import ahead_of
-from loader_admin.services.loads.report import process_json
-from loader_admin.services.loads.running import run
-from loader_admin.services.preprocessor.callbacks import expire_overdue
-from pipeline.runner import Watcher
+from loader_admin.services.processes import actions
+from loader_admin.services.processes.preprocessor.callbacks import expire_overdue
+from loader_admin.services.processes.queue import ahead_of
+from loader_admin.services.processes.report import process_json
+from loader_admin.services.processes.running import run
+from pipeline.engine.runner import Watcher
 
 FAILED, HELD = 1, 3
 _ISSUES_PRINTED = 20

@@ -12,8 +12,8 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.utilities import Error, RequestEntityTooLarge
 
-from loader_admin.outages import NO_ROOM
-from pipeline.limits import MIB, size_text
+from loader_admin.infra.outages import NO_ROOM
+from pipeline.core.limits import MIB, size_text
 
 _FORM_BYTES = MIB  # room for the fields around a file
 

@@ -4,7 +4,7 @@ from loader_admin.models.fields import OrderedJSONField
 
 
 class Adapter(models.Model):
-    """`definition` is the JSON form of `pipeline.config.adapter.Adapter`. Write it through `services.adapters`."""
+    """`definition` is the JSON form of `pipeline.definitions.adapter.Adapter`. Write it through `services.adapters`."""
 
     name = models.CharField(max_length=200, unique=True)
     definition = OrderedJSONField()

@@ -5,7 +5,7 @@ from loader_admin.models.fields import OrderedJSONField
 
 
 class LoaderConfig(models.Model):
-    """`definition` is the JSON form of `pipeline.config.loader.LoaderConfig`. Write it through `services.configs`."""
+    """`definition` is the JSON form of `pipeline.definitions.loader.LoaderConfig`."""
 
     name = models.CharField(max_length=200, unique=True)
     definition = OrderedJSONField()

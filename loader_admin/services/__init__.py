@@ -1,0 +1,1 @@
+"""All that the console, the API and the commands can do."""

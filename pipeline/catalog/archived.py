@@ -2,15 +2,15 @@
 
 import polars as pl
 
-from pipeline.catalog.records import KEY
 from pipeline.catalog.stored import list_fragment, texts_in
-from pipeline.codes.loading import UNKNOWN_OPTION
-from pipeline.config.schema import PropertyType
-from pipeline.construct.targets import Target
+from pipeline.context.records import KEY
+from pipeline.context.targets import Target
+from pipeline.core.codes.loading import UNKNOWN_OPTION
+from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, map_distinct
+from pipeline.definitions.entity_types import PropertyType
+from pipeline.definitions.schema import Schema
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
-from pipeline.schema import Schema
-from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, map_distinct
 from pipeline.values.options import OptionIndex
 
 _NAMED = pl.Schema({"row": ROW_NUMBER(), "slug": pl.String(), "key": pl.String()})

@@ -1,4 +1,4 @@
-"""A change set: each record that a process changes, before and after. docs/storage.md describes the format."""
+"""A change set: each record that a process changes, before and after. See docs/reference/storage.md."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import polars as pl
 
-from pipeline.catalog.records import FIELDS, KEY, Catalog, fetch_all
 from pipeline.catalog.stored import marker
-from pipeline.files import Files, read_frame, read_manifest
-from pipeline.schema import NAME, TYPE_PATH
-from pipeline.table import ROW_NUMBER
+from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all
+from pipeline.core.files import Files, read_frame, read_manifest
+from pipeline.core.table import ROW_NUMBER
+from pipeline.definitions.schema import NAME, TYPE_PATH
 
 FORMAT = 1
 CREATE, UPDATE, DELETE, UNCHANGED = "create", "update", "delete", "unchanged"

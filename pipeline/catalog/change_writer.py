@@ -22,9 +22,9 @@ from pipeline.catalog.change_set import (
     UPDATE,
     ChangeSet,
 )
-from pipeline.catalog.records import KEY, is_member
 from pipeline.catalog.stored import count_values, number_in
-from pipeline.files import Files, write_frame, write_manifest
+from pipeline.context.records import KEY, is_member
+from pipeline.core.files import Files, write_frame, write_manifest
 
 # For each property, how many of the numbers that moved furthest are kept for the review.
 MOVES_KEPT = 1_000

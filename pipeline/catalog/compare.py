@@ -7,15 +7,15 @@ import polars as pl
 from pipeline.catalog.archived import keep_archived
 from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
-from pipeline.catalog.records import FIELDS, KEY, Catalog, are_related
 from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
-from pipeline.codes.catalog import MISSING_VALUE, TYPE_CLASH
-from pipeline.context import Context
-from pipeline.issues import IssueKind, Report, quoted
-from pipeline.names import quote
-from pipeline.schema import NAME, OPTION_NAME, TYPE_PATH
-from pipeline.table import is_one_of, repeated
+from pipeline.context.context import Context
+from pipeline.context.records import FIELDS, KEY, Catalog, are_related
+from pipeline.core.codes.catalog import MISSING_VALUE, TYPE_CLASH
+from pipeline.core.issues import IssueKind, Report, quoted
+from pipeline.core.names import quote
+from pipeline.core.table import is_one_of, repeated
+from pipeline.definitions.schema import NAME, OPTION_NAME, TYPE_PATH
 
 _IS_NEW = pl.col("pk").is_null()
 

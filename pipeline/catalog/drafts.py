@@ -2,13 +2,15 @@
 
 import polars as pl
 
-from pipeline.catalog.records import Catalog
 from pipeline.catalog.stored import CLEAR, NO_VALUES, fragment, gather
-from pipeline.construct.assortments import DROPPED
-from pipeline.construct.targets import Target, targets
-from pipeline.context import Context
-from pipeline.schema import (
+from pipeline.context.context import Context
+from pipeline.context.records import Catalog
+from pipeline.context.targets import Target, targets
+from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
+from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Mark, Table, map_distinct, repeated
+from pipeline.definitions.schema import (
     ASSORTMENT_ID,
+    DROPPED,
     FAMILY_ID,
     FEDERATED_ID,
     NAME,
@@ -19,8 +21,6 @@ from pipeline.schema import (
     project_scope,
     scope_of,
 )
-from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Mark, Table, map_distinct, repeated
-from pipeline.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 
 FLAT, FAMILY, OPTION, MEMBER = "flat", "family", "option", "member"
 

@@ -6,12 +6,12 @@ import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, MEMBER, OPTION, TYPE_OF_OPTION
 from pipeline.catalog.merging import FIELD_SLUGS, all_differences, first_differences, merge
-from pipeline.catalog.records import KEY, are_related
-from pipeline.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
-from pipeline.config.loader import LoaderConfig
-from pipeline.issues import IssueKind, Report, quoted
-from pipeline.schema import NAME, OPTION_NAME
-from pipeline.vocabulary import ASSORTMENT_ITEM
+from pipeline.context.records import KEY, are_related
+from pipeline.context.vocabulary import ASSORTMENT_ITEM
+from pipeline.core.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
+from pipeline.core.issues import IssueKind, Report, quoted
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import NAME, OPTION_NAME
 
 _ROWS_NAMED = 10
 _IS_SHARED = pl.len().over(KEY) > 1

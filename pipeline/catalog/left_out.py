@@ -2,7 +2,13 @@
 
 from collections import Counter
 
-from pipeline.codes.loading import ARCHIVED_COLUMN, COMPETING_COLUMNS, NOT_IN_TYPE, OPTION_VALUES_UNUSED, UNKNOWN_COLUMN
+from pipeline.core.codes.loading import (
+    ARCHIVED_COLUMN,
+    COMPETING_COLUMNS,
+    NOT_IN_TYPE,
+    OPTION_VALUES_UNUSED,
+    UNKNOWN_COLUMN,
+)
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import polars as pl
 
 from pipeline.catalog.change_set import AFTER, DELETE, beside_stored
-from pipeline.catalog.records import KEY, Catalog
-from pipeline.codes.catalog import DELETES_WITHHELD
-from pipeline.issues import Report
-from pipeline.limits import Limits
-from pipeline.names import listing
-from pipeline.table import ROW_NUMBER, is_one_of
+from pipeline.context.records import KEY, Catalog
+from pipeline.core.codes.catalog import DELETES_WITHHELD
+from pipeline.core.issues import Report
+from pipeline.core.limits import Limits
+from pipeline.core.names import listing
+from pipeline.core.table import ROW_NUMBER, is_one_of
 
 
 def may_delete(roster: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report) -> bool:

@@ -7,11 +7,11 @@ A frame of *conflicts* holds the statements that another contradicts. The fragme
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT, is_fallback
-from pipeline.catalog.records import KEY
 from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, list_fragment, members, texts_in
-from pipeline.issues import quoted
-from pipeline.schema import FAMILY_ID, NAME, TYPE_PATH
-from pipeline.table import MEMBER_SEPARATOR, repeated
+from pipeline.context.records import KEY
+from pipeline.core.issues import quoted
+from pipeline.core.table import MEMBER_SEPARATOR, repeated
+from pipeline.definitions.schema import FAMILY_ID, NAME, TYPE_PATH
 
 # The fields of a draft that must agree just as its values must, under the names that users know.
 FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": FAMILY_ID, "dropped": "the drop flag"}

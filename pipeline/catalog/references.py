@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from pipeline.catalog.records import Catalog
 from pipeline.catalog.stored import CLEAR, edited, members, text_fragment, texts_in
-from pipeline.codes.catalog import UNKNOWN_REFERENCE
-from pipeline.construct.targets import Target
-from pipeline.context import Context
-from pipeline.issues import Report, quoted
-from pipeline.schema import scope_of
-from pipeline.table import is_one_of
+from pipeline.context.context import Context
+from pipeline.context.records import Catalog
+from pipeline.context.targets import Target
+from pipeline.core.codes.catalog import UNKNOWN_REFERENCE
+from pipeline.core.issues import Report, quoted
+from pipeline.core.table import is_one_of
+from pipeline.definitions.schema import scope_of
 
 
 def resolve_references(

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
-from pipeline.catalog.records import KEY, Catalog
 from pipeline.catalog.stored import CLEAR, list_fragment, texts_in
-from pipeline.codes.catalog import DUPLICATE_ID, VALUE_KEPT
-from pipeline.config.loader import LoaderConfig
-from pipeline.context import Context
-from pipeline.issues import Report, quoted
-from pipeline.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
-from pipeline.table import MEMBER_SEPARATOR, ROW_NUMBER, Kind, Table, is_one_of
+from pipeline.context.context import Context
+from pipeline.context.records import KEY, Catalog
+from pipeline.core.codes.catalog import DUPLICATE_ID, VALUE_KEPT
+from pipeline.core.issues import Report, quoted
+from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Kind, Table, is_one_of
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
 
 # The id of a row's own entity, and that of its family.
 SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})

@@ -6,9 +6,9 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FAMILY
-from pipeline.limits import Limits
-from pipeline.table import is_one_of
-from pipeline.threads import map_ahead
+from pipeline.core.limits import Limits
+from pipeline.core.table import is_one_of
+from pipeline.core.threads import map_ahead
 
 _CHUNKS_IN_MEMORY = 3
 _INDEX = ["row", "scope", "id", "role", "type"]

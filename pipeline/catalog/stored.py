@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from pipeline.config.schema import LIST_TYPES, Property, PropertyType
-from pipeline.table import MEMBER_SEPARATOR
+from pipeline.core.table import MEMBER_SEPARATOR
+from pipeline.definitions.entity_types import LIST_TYPES, Property, PropertyType
 
 NO_VALUES = "{}"
 # In a patch, the fragment that clears a value.

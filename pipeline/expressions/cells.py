@@ -8,10 +8,9 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.core.limits import MIB
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Mark, map_distinct, number_text, only
 from pipeline.expressions.sandbox import Batch, Outcome
-from pipeline.limits import MIB
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Mark, map_distinct, number_text
-from pipeline.values.cells import only
 
 BATCH_ROWS = 1_000
 BATCH_BYTES = MIB

@@ -8,17 +8,16 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from pipeline.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
+from pipeline.core.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
+from pipeline.core.issues import Report, StopLoad, quoted
+from pipeline.core.limits import Limits
+from pipeline.core.names import did_you_mean, quote
+from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
+from pipeline.core.table import Column, Kind, Scalar, Table, is_one_of, only, repeated
 from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
 from pipeline.expressions.placeholders import Script, is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
 from pipeline.expressions.tokens import Reading
-from pipeline.issues import Report, StopLoad, quoted
-from pipeline.limits import Limits
-from pipeline.names import did_you_mean, quote
-from pipeline.table import Column, Kind, Scalar, Table, is_one_of, repeated
-from pipeline.values.cells import only
-from pipeline.values.sheet_errors import is_sheet_error, sheet_error_faults
 
 
 class CellReader(Protocol):

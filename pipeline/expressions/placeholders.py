@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from pipeline.core.table import Scalar
 from pipeline.expressions.tokens import Reading, Token, grouped, written
 from pipeline.expressions.uses import Type, Uses, Value, cell_variable, reading_variable, stop_at_empty_factors
-from pipeline.table import Scalar
 
 _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
 # For a name that the plain form cannot hold, such as one with braces. It is a JSON string.

@@ -15,12 +15,12 @@ from typing import Any
 
 import quickjs
 
-from pipeline.codes.expressions import EXPRESSION_FAILED, EXPRESSION_MEMORY_LIMIT, EXPRESSION_TIME_LIMIT
+from pipeline.core.codes.expressions import EXPRESSION_FAILED, EXPRESSION_MEMORY_LIMIT, EXPRESSION_TIME_LIMIT
+from pipeline.core.issues import StopLoad
+from pipeline.core.limits import MIB, Limits
+from pipeline.core.names import quote
+from pipeline.core.units import SIZES
 from pipeline.expressions.placeholders import translate
-from pipeline.issues import StopLoad
-from pipeline.limits import MIB, Limits
-from pipeline.names import quote
-from pipeline.values.units import SIZES
 
 _PARSED = "parsed"
 _OUT_OF_MEMORY = b"\n"

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.table import Column, Kind, Table
+from pipeline.core.table import Column, Kind, Table
 
 
 def predecessor(name: str, base: str | None, before: set[str], after: set[str]) -> str | None:

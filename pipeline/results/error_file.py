@@ -8,14 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.codes.preprocessor import RENUMBERED
-from pipeline.codes.reading import EXTRA_CELLS
-from pipeline.config.source import Source
-from pipeline.export.tables import Layout, keep_apostrophes, write_table
-from pipeline.issues import ERROR, located
+from pipeline.core.codes.preprocessor import RENUMBERED
+from pipeline.core.codes.reading import EXTRA_CELLS
+from pipeline.core.issues import ERROR, located
+from pipeline.core.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
+from pipeline.definitions.source import Source
+from pipeline.formats.writing import Layout, keep_apostrophes, write_table
 from pipeline.results.issue_list import IssueList, chunk_errors
 from pipeline.results.reader import Results
-from pipeline.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.values.dates import DateParser, written_date
 
 # It stands first, so that cells beyond the last header stay there, and shifting cells to mend a row leaves it alone.

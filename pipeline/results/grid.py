@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
-from pipeline.issues import ERROR, ISSUE_SCHEMA
+from pipeline.core.issues import ERROR, ISSUE_SCHEMA
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table
 from pipeline.results.changes import changed_cells, predecessors
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, Table
 
 # A cell may hold a megabyte, and a page thousands of cells.
 _MOST_CHARACTERS = 5_000

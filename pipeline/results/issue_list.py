@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.codes import catalogue
-from pipeline.codes.reading import ROUTINE_NOTICES
-from pipeline.issues import ERROR, ISSUE_SCHEMA, WARNING, IssueKind
+from pipeline.core.codes import catalogue
+from pipeline.core.codes.reading import ROUTINE_NOTICES
+from pipeline.core.issues import ERROR, ISSUE_SCHEMA, WARNING, IssueKind
 from pipeline.results.manifest import IssueFile
 from pipeline.results.reader import Results
 

@@ -1,4 +1,4 @@
-"""The manifest of a load's step results. docs/storage.md describes the format."""
+"""The manifest of a load's step results. docs/reference/storage.md describes the format."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import polars as pl
 
-from pipeline.files import Files, read_frame, read_manifest
-from pipeline.issues import ISSUE_SCHEMA
+from pipeline.core.files import Files, read_frame, read_manifest
+from pipeline.core.issues import ISSUE_SCHEMA
+from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
 from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry
-from pipeline.table import Column, Kind, Mark, Table, repeated, uniform
 
 # Where a part of a column is: a field of a file, one value for every cell, or nowhere (all null).
 Place = tuple[str, str] | int | None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-from pipeline.issues import ERROR, WARNING
+from pipeline.core.issues import ERROR, WARNING
 from pipeline.results.reader import Results
 
 _ROWS_PER_PIECE = 2_000

@@ -7,14 +7,14 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.files import read_frame
+from pipeline.core.files import read_frame
+from pipeline.core.table import ROW_NUMBER, Table, is_one_of
+from pipeline.definitions.schema import ID_COLUMNS
 from pipeline.results.changes import changed_cells, predecessor
 from pipeline.results.grid import Grid, Heading, Row, heading, placed
 from pipeline.results.issue_list import chunk_errors
 from pipeline.results.manifest import StepEntry
 from pipeline.results.reader import Results
-from pipeline.schema import ID_COLUMNS
-from pipeline.table import ROW_NUMBER, Table, is_one_of
 
 CHANGED, ISSUES = "changed", "issues"
 _NO_ROWS = pl.Series(dtype=ROW_NUMBER)

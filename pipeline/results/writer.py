@@ -10,13 +10,13 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.files import Files, write_frame, write_manifest
-from pipeline.issues import ERROR
+from pipeline.core.files import Files, write_frame, write_manifest
+from pipeline.core.issues import ERROR
+from pipeline.core.table import Table
+from pipeline.core.threads import AT_ONCE
 from pipeline.results.changes import changed_cells, predecessors
 from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ChunkEntry, ColumnEntry, IssueFile, Span, StepEntry
 from pipeline.results.reader import Results
-from pipeline.table import Table
-from pipeline.threads import AT_ONCE
 
 
 class ResultWriter(Results):

@@ -1,0 +1,1 @@
+"""Reads a column's text as numbers, measurements, dates, options and lists."""

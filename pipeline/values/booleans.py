@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from pipeline.table import Kind
-from pipeline.values.cells import Parser, Unreadable, caseless
+from pipeline.core.names import caseless
+from pipeline.core.table import Kind
+from pipeline.values.cells import Parser, Unreadable
 
 _TRUE = "true t yes y 1 1.0 on active enabled ja oui si sí sì sim wahr vrai"
 _FALSE = "false f no n 0 0.0 off inactive disabled nein nee nej non não nao falsch faux"

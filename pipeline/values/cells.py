@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from pipeline.names import quote
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, is_one_of, repeated
+from pipeline.core.names import caseless, quote
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, is_one_of, only, repeated, spread
 
 # No number, date or measurement is longer. This also bounds the work that a pattern can do on a cell.
 LONGEST_VALUE = 400
@@ -42,18 +42,6 @@ class Parser:
     def parse_plain(self, text: pl.Series) -> pl.Series:
         """The answers that Polars can give, and null for the rest."""
         return repeated(None, len(text))
-
-
-def spread(text: pl.Series, distinct: pl.Series, answers: pl.Series) -> pl.Series:
-    """Each cell's answer, given those of the distinct texts."""
-    if not answers.has_nulls() and answers.equals(distinct):
-        return text
-    return text.replace_strict(distinct, answers, default=None, return_dtype=pl.String)
-
-
-def only(text: pl.Series, where: pl.Series) -> pl.Series:
-    """The selected cells, with null in the others."""
-    return text if where.all() else text.zip_with(where, repeated(None, len(text)))
 
 
 def parse_column(column: Column, parser_for: Callable[[Kind], Parser]) -> Parsed:
@@ -101,11 +89,6 @@ def _single(text: str) -> str:
     if MEMBER_SEPARATOR in text:
         raise Unreadable(SEVERAL_VALUES)
     return text
-
-
-def caseless(text: str) -> str:
-    """The form in which two words or labels are equal in any case."""
-    return " ".join(text.casefold().split())
 
 
 def in_plain_digits(text: str) -> str:

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits, only
+from pipeline.core.table import only
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
 
 # Not from `calendar`, whose names follow the machine's locale.
 MONTHS = (

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.table import number_text
+from pipeline.core.table import number_text
 from pipeline.values.cells import Unreadable
 
 # A number's sign and digits, loosely: `readings` decides whether its marks make sense.

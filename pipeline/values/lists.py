@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from pipeline.names import SPACES
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind
-from pipeline.values.cells import only, spread
+from pipeline.core.names import SPACES
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, only, spread
 
 # A cell is split on the first of these that it holds, so that a member may hold a later one.
 _SEPARATORS = (r"\|", ";", r"[\r\n]", ",")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from pipeline.table import Kind, Table
+from pipeline.core.table import Kind, Table
 
 _LAST_ROW = 1000  # looking further would slow every large file
 _NUMBER = r"^[-€$£ ]{0,3}[0-9][0-9.,]*(?: ?[€$£])?$"

@@ -8,9 +8,10 @@ from decimal import Context, Decimal
 
 import polars as pl
 
-from pipeline.names import listing
-from pipeline.table import number_text
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits, only
+from pipeline.core.names import listing
+from pipeline.core.table import number_text, only
+from pipeline.core.units import UNITS, Unit, find_unit, symbols_of
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
 from pipeline.values.decimals import (
     DIGITS,
     SIGN,
@@ -23,7 +24,6 @@ from pipeline.values.decimals import (
     settled_pattern,
 )
 from pipeline.values.numbers import round_decimal
-from pipeline.values.units import UNITS, Unit, find_unit, symbols_of
 
 _SIGNIFICANT_DIGITS = 3
 _EXACT = Context(prec=2 * LONGEST_VALUE)

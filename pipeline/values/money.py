@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
-from pipeline.names import listing
+from pipeline.core.currencies import are_one_currency, clearest, codes_of
+from pipeline.core.names import listing
 from pipeline.values.cells import Unreadable
-from pipeline.values.currencies import are_one_currency, clearest, codes_of
 from pipeline.values.decimals import Readings
 
 

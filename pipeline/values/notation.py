@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.config.schema import Property
-from pipeline.config.source import Source
-from pipeline.memory import Fact, Memory, Topic
-from pipeline.names import fold
-from pipeline.table import Column
-from pipeline.values.currencies import currency_in_header
+from pipeline.core.currencies import currency_in_header
+from pipeline.core.memory import Fact, Memory, Topic
+from pipeline.core.names import fold
+from pipeline.core.table import Column
+from pipeline.core.units import UNITS, Unit, unit_in_header
+from pipeline.definitions.entity_types import Property
+from pipeline.definitions.source import Source
 from pipeline.values.dates import DateParser
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.evidence import Evidence
 from pipeline.values.loose_marks import LooseMarks
 from pipeline.values.money import CurrencyRule
-from pipeline.values.units import UNITS, Unit, unit_in_header
 
 # In a dump, the key of what is no column's. No header is empty.
 WHOLE_FILE = ""

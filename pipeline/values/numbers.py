@@ -5,8 +5,9 @@ from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
 import polars as pl
 
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits, only
-from pipeline.values.currencies import CURRENCY, are_one_currency, is_currency
+from pipeline.core.currencies import CURRENCY, are_one_currency, is_currency
+from pipeline.core.table import only
+from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
 from pipeline.values.decimals import (
     DIGITS,
     SIGN,

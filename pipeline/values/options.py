@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from pipeline.config.schema import Option
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts
-from pipeline.values.cells import NONE_UNKNOWN, caseless, spread
+from pipeline.core.names import caseless
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, spread
+from pipeline.definitions.entity_types import Option
+from pipeline.values.cells import NONE_UNKNOWN
 
 
 class OptionIndex:

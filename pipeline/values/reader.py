@@ -4,16 +4,18 @@ from collections.abc import Callable, Collection, Sequence
 
 import polars as pl
 
-from pipeline.codes.values import UNIT_ASSUMED
-from pipeline.config.schema import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
-from pipeline.config.source import Source
-from pipeline.issues import Report
-from pipeline.memory import Memory
-from pipeline.names import quote
-from pipeline.schema import Schema
-from pipeline.table import Column, Kind, Mark
+from pipeline.core.codes.values import UNIT_ASSUMED
+from pipeline.core.issues import Report
+from pipeline.core.memory import Memory
+from pipeline.core.names import caseless, quote
+from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
+from pipeline.core.table import Column, Kind, Mark, only
+from pipeline.core.units import UNITS
+from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.schema import Schema
+from pipeline.definitions.source import Source
 from pipeline.values.booleans import BooleanParser
-from pipeline.values.cells import Parsed, caseless, only, parse_column, spelled_as
+from pipeline.values.cells import Parsed, parse_column, spelled_as
 from pipeline.values.dates import DateParser, counted_from_1904
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.evidence import Evidence
@@ -23,9 +25,7 @@ from pipeline.values.money import CurrencyRule
 from pipeline.values.notation import Notation
 from pipeline.values.numbers import NumberParser
 from pipeline.values.options import OptionIndex
-from pipeline.values.sheet_errors import is_sheet_error, sheet_error_faults
 from pipeline.values.texts import read_single, read_url, without_shortened_codes
-from pipeline.values.units import UNITS
 
 # For a column that a rule reads as a number, though no number property takes it. No property can have this slug.
 PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})

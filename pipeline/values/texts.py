@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from pipeline.issues import quoted
-from pipeline.table import MEMBER_SEPARATOR, Column, Kind
-from pipeline.values.cells import SEVERAL_VALUES, Parsed, only
+from pipeline.core.issues import quoted
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, only
+from pipeline.values.cells import SEVERAL_VALUES, Parsed
 
 _URL = r"^(?i:https?)://[^\s/?#\x00]+(?:[/?#][^\r\n\x00]*)?$"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from celery import Celery
 
-from loader_admin.celery import QUEUE
+from loader_admin.infra.broker import QUEUE
 from tests.faults.storages import Gate
 from tests.serving import COMMAND, Installation
 

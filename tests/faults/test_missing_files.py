@@ -1,5 +1,5 @@
+from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.storage import delete_folder
 from tests.loading import load
 
 

@@ -5,7 +5,7 @@ import resource
 import subprocess
 import sys
 
-from pipeline.limits import MIB
+from pipeline.core.limits import MIB
 
 MEMORY_BYTES = 512 * MIB
 # Processor time, so that a busy machine does not fail a test.

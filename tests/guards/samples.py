@@ -4,7 +4,7 @@ import struct
 from datetime import datetime
 
 from tests.guards.mutation import words
-from tests.pipeline.read.workbooks import ods, ods_cell, xls, xlsx
+from tests.pipeline.formats.workbooks import ods, ods_cell, xls, xlsx
 
 CSV = [
     'sku,name,price,launch,width,materials,active\nA,"Jar, tall",4.5,2026-03-30,40 cm,Oak|Steel,yes\nB,3" Mug,2,,,,\n',

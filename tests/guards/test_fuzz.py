@@ -10,25 +10,24 @@ import time
 import traceback
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from random import Random
 
 import pytest
 import yaml
 from django.db import transaction
 
-import loader_admin.demo
-from loader_admin.services.errors import Refused
-from loader_admin.services.setup import apply_setup
-from pipeline.config.base import Invalid
-from pipeline.config.setup import Setup
-from pipeline.config.source import Source
-from pipeline.config.yaml_text import read_yaml
+from loader_admin.infra.errors import Refused
+from loader_admin.management import demo
+from loader_admin.services.rules.setup import apply_setup
+from pipeline.core.issues import StopLoad
+from pipeline.core.limits import Limits
+from pipeline.core.table import Kind
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.setup import Setup
+from pipeline.definitions.source import Source
+from pipeline.definitions.yaml_text import read_yaml
 from pipeline.expressions import check_syntax
-from pipeline.issues import StopLoad
-from pipeline.limits import Limits
-from pipeline.read import peek, read_file
-from pipeline.table import Kind
+from pipeline.formats.files import peek, read_file
 from tests.guards import samples
 from tests.guards.mutation import mutate, mutate_archive, mutate_in_place, mutate_text, mutate_tree
 from tests.loading import CASES, apply, configure, load
@@ -134,7 +133,7 @@ def test_placeholders():
 
 
 def test_set_up_files(db):
-    texts = [(folder / "setup.yaml").read_bytes() for folder in (CASES, Path(loader_admin.demo.__file__).parent)]
+    texts = [(folder / "setup.yaml").read_bytes() for folder in (CASES, demo.FOLDER)]
     trees = [yaml.safe_load(text) for text in texts]
 
     def make(random):

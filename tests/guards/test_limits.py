@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from loader_admin.environment import read_limits
-from pipeline.limits import MIB, Limits
+from loader_admin.infra.environment import read_limits
+from pipeline.core.limits import MIB, Limits
 from tests.guards.capped import refusal
 from tests.loading import BASE_SETUP, apply, configure, issues, load
-from tests.pipeline.read.workbooks import xlsx
+from tests.pipeline.formats.workbooks import xlsx
 from tests.serving import CASE_CONFIG, Installation
 
 DEFAULT = Limits()

@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 
 from loader_admin.models import Adapter
-from loader_admin.services.feeds import store_feed
+from loader_admin.services.processes.feeds import store_feed
 from tests.crawling import crawl
 from tests.guards.routes import addresses
 from tests.loading import apply, configure, load

@@ -5,10 +5,10 @@ import json
 from django.conf import settings
 
 from loader_admin.models import Record
-from loader_admin.services.setup import apply_setup
-from pipeline.config.setup import Setup
-from pipeline.config.yaml_text import read_yaml
-from pipeline.schema import scope_of
+from loader_admin.services.rules.setup import apply_setup
+from pipeline.definitions.schema import scope_of
+from pipeline.definitions.setup import Setup
+from pipeline.definitions.yaml_text import read_yaml
 
 SHOP = """
 loaderConfigs:

@@ -1,6 +1,6 @@
 """Answering a review's forms as a browser does."""
 
-from loader_admin.services.loads import actions
+from loader_admin.services.processes import actions
 from tests.loading import finish, stored
 
 

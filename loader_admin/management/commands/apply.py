@@ -4,12 +4,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.errors import Refused
-from loader_admin.services.setup import apply_setup
-from pipeline.config.base import Invalid
-from pipeline.config.setup import Setup
-from pipeline.config.yaml_text import read_yaml
+from loader_admin.services.rules.setup import apply_setup
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.setup import Setup
+from pipeline.definitions.yaml_text import read_yaml
 
 
 class Command(LoaderCommand):

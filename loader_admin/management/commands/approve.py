@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from loader_admin.management.foreground import ProcessCommand
-from loader_admin.services.loads.actions import approve
-from loader_admin.services.loads.queue import process_lock
+from loader_admin.services.processes.actions import approve
+from loader_admin.services.processes.queue import process_lock
 
 
 class Command(ProcessCommand):

@@ -1,8 +1,8 @@
 from typing import Any
 
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.setup import dump_setup
-from pipeline.config.yaml_text import write_yaml
+from loader_admin.services.rules.setup import dump_setup
+from pipeline.definitions.yaml_text import write_yaml
 
 
 class Command(LoaderCommand):

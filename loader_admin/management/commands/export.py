@@ -5,11 +5,12 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from loader_admin.infra.downloads import started
+from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.entities import Selection
-from loader_admin.services.errors import Refused
-from loader_admin.services.exports import FORMATS, export, started
-from loader_admin.services.schema import current_schema
+from loader_admin.services.catalog.entities import Selection
+from loader_admin.services.catalog.exports import FORMATS, export
+from loader_admin.services.rules.schema import current_schema
 
 
 class Command(LoaderCommand):

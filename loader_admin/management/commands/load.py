@@ -6,11 +6,11 @@ from django.core.files import File
 
 from loader_admin.management.foreground import ProcessCommand
 from loader_admin.models import LoaderConfig, LoaderProcess
-from loader_admin.services.feeds import store_feed
-from loader_admin.services.loads.actions import start_load
-from loader_admin.services.loads.queue import in_foreground
-from loader_admin.services.schema.editing import find
-from loader_admin.services.storage import results_of
+from loader_admin.services.processes.actions import start_load
+from loader_admin.services.processes.feeds import store_feed
+from loader_admin.services.processes.queue import in_foreground
+from loader_admin.services.processes.stored import results_of
+from loader_admin.services.rules.schema.editing import find
 from pipeline.results.step_file import step_file, step_filename
 
 

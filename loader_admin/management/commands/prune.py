@@ -5,7 +5,7 @@ from typing import Any
 from django.utils import timezone
 
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.pruning import prune
+from loader_admin.services.processes.pruning import prune
 
 _MOST_DAYS = 36_500
 

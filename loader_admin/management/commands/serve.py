@@ -11,14 +11,14 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
-from loader_admin.celery import prepare_broker
-from loader_admin.demo import install_demo
+from loader_admin.infra.broker import prepare_broker
+from loader_admin.infra.errors import Refused
+from loader_admin.infra.installation import create_first_administrator
 from loader_admin.management.base import LoaderCommand
+from loader_admin.management.demo import install_demo
 from loader_admin.management.request_bodies import answer_unkept_bodies
 from loader_admin.management.supervisor import keep_worker_until
-from loader_admin.services.errors import Refused
-from loader_admin.services.installation import create_first_administrator
-from loader_admin.services.loads.sweeper import sweep_until
+from loader_admin.services.processes.sweeper import sweep_until
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
 _THREADS = 32

@@ -6,10 +6,10 @@ from django.core.management.base import CommandParser
 from django.db import transaction
 from rest_framework.authtoken.models import Token
 
-from loader_admin.access import Role
+from loader_admin.infra.access import Role
+from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.errors import Refused
-from pipeline.names import quote
+from pipeline.core.names import quote
 
 
 class Command(LoaderCommand):

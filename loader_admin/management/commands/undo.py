@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from loader_admin.management.foreground import ProcessCommand
-from loader_admin.services.loads.actions import undo
-from loader_admin.services.loads.queue import in_foreground
+from loader_admin.services.processes.actions import undo
+from loader_admin.services.processes.queue import in_foreground
 
 
 class Command(ProcessCommand):

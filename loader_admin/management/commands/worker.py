@@ -8,9 +8,9 @@ from typing import Any
 
 from celery.exceptions import SecurityWarning
 
-from loader_admin.celery import app, prepare_broker
+from loader_admin.infra.broker import app, prepare_broker
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.loads.sweeper import resend
+from loader_admin.services.processes.sweeper import resend
 
 
 class Command(LoaderCommand):

@@ -1,7 +1,7 @@
 import pytest
 
-from loader_admin.services import entities
-from loader_admin.services.schema import remove_option
+from loader_admin.services.catalog import entities
+from loader_admin.services.rules.schema import remove_option
 from tests.loader_admin.catalog import CHAIR, load_rows, stock_catalog
 
 URL = "/api/v1/entities/"

@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
-from loader_admin.access import Role, role_of
+from loader_admin.infra.access import Role, role_of
 from tests.loader_admin.definitions import SHOP
 
 pytestmark = pytest.mark.django_db

@@ -5,9 +5,9 @@ from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone
 
+from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed, LoaderProcess
-from loader_admin.services.errors import Refused
-from loader_admin.services.loads import actions
+from loader_admin.services.processes import actions
 from tests.loading import finish, issues, load, stored
 
 

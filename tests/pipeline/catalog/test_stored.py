@@ -17,8 +17,8 @@ from pipeline.catalog.stored import (
     texts_in,
     without_clears,
 )
-from pipeline.config.schema import Property
-from pipeline.table import MEMBER_SEPARATOR
+from pipeline.core.table import MEMBER_SEPARATOR
+from pipeline.definitions.entity_types import Property
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 

@@ -1,8 +1,8 @@
-from pipeline.config.loader import LoaderConfig
-from pipeline.context import Context
-from pipeline.expressions.readings import task_for
-from pipeline.issues import Report
-from pipeline.schema import Schema
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import Schema
+from pipeline.steps.operands.readings import task_for
 
 CONFIG = LoaderConfig.parse({"name": "case", "loadType": ["ITEM"]})
 

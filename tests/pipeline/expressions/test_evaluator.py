@@ -4,11 +4,11 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import MIB, Limits
+from pipeline.core.table import Column, Kind, Mark, Table
 from pipeline.expressions import Evaluator
 from pipeline.expressions.cells import batches
-from pipeline.issues import Report, StopLoad
-from pipeline.limits import MIB, Limits
-from pipeline.table import Column, Kind, Mark, Table
 from tests.pipeline.expressions.support import task
 
 

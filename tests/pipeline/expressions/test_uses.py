@@ -2,10 +2,10 @@
 
 import pytest
 
+from pipeline.core.issues import Report
+from pipeline.core.limits import Limits
+from pipeline.core.table import Table
 from pipeline.expressions import Evaluator
-from pipeline.issues import Report
-from pipeline.limits import Limits
-from pipeline.table import Table
 from tests.pipeline.expressions.support import task
 
 EVALUATOR = Evaluator(Limits())

@@ -7,11 +7,11 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from loader_admin.services.loads.snapshot import context_from
-from loader_admin.services.storage import results_of
+from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import results_of
 from pipeline.results.error_file import REASONS, error_file
 from tests.loading import configure, issues, load, stored
-from tests.pipeline.read.workbooks import respelled, xlsx
+from tests.pipeline.formats.workbooks import respelled, xlsx
 
 pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
 

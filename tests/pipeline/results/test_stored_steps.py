@@ -3,15 +3,15 @@ from dataclasses import replace
 
 import pytest
 
-from loader_admin.services.storage import results_of
-from pipeline.files import MemoryFiles, NewerFormat, read_frame
+from loader_admin.services.processes.stored import results_of
+from pipeline.core.files import MemoryFiles, NewerFormat, read_frame
+from pipeline.core.table import Table
 from pipeline.results.grid import Grid, Heading, Value
 from pipeline.results.manifest import FORMAT
 from pipeline.results.reader import Results
 from pipeline.results.step_file import step_file
 from pipeline.results.step_rows import CHANGED, ISSUES, StepRows, find_column, removed_columns
 from pipeline.results.writer import ResultWriter
-from pipeline.table import Table
 from tests.loading import configure, load
 
 FEED = """sku,name,Launch Date,price,region,materials,active

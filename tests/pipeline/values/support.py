@@ -1,10 +1,10 @@
 import polars as pl
 
-from pipeline.config.schema import Property
-from pipeline.config.source import Source
-from pipeline.issues import Report
-from pipeline.schema import Schema
-from pipeline.table import Column, Kind
+from pipeline.core.issues import Report
+from pipeline.core.table import Column, Kind
+from pipeline.definitions.entity_types import Property
+from pipeline.definitions.schema import Schema
+from pipeline.definitions.source import Source
 from pipeline.values.reader import ValueReader
 
 OPTIONS = [

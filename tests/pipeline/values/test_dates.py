@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.table import Kind
+from pipeline.core.table import Kind
 from tests.pipeline.values.support import fault, prop, read, texts
 
 DATE = prop("date")

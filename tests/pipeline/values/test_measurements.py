@@ -3,11 +3,11 @@ import random
 import polars as pl
 import pytest
 
-from pipeline.issues import Report
-from pipeline.table import Kind, number_text
+from pipeline.core.issues import Report
+from pipeline.core.table import Kind, number_text
+from pipeline.core.units import UNITS, check_unit
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.measurements import MeasurementParser
-from pipeline.values.units import UNITS, check_unit
 from tests.pipeline.values.support import column_of, fault, prop, reader_with, texts
 
 MM, KG = prop("measurement", unit="mm"), prop("measurement", unit="kg")

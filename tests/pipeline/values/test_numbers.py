@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from pipeline.issues import Report
-from pipeline.table import Kind
+from pipeline.core.issues import Report
+from pipeline.core.table import Kind
 from pipeline.values.numbers import round_decimal
 from tests.pipeline.values.support import column_of, fault, prop, read, reader_with, texts
 

@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from pipeline.issues import Report
-from pipeline.table import Kind
+from pipeline.core.issues import Report
+from pipeline.core.table import Kind
 from pipeline.values import cells, evidence
 from pipeline.values.dates import DateParser
 from pipeline.values.measurements import MeasurementParser

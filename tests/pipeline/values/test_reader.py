@@ -3,9 +3,9 @@ import json
 import polars as pl
 import pytest
 
-from pipeline.config.source import Source
-from pipeline.issues import Report
-from pipeline.table import Column, Kind, Mark
+from pipeline.core.issues import Report
+from pipeline.core.table import Column, Kind, Mark
+from pipeline.definitions.source import Source
 from pipeline.values.reader import ValueReader
 from tests.pipeline.values.support import SCHEMA, column_of, fault, prop, read, reader_with, texts
 

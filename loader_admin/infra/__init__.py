@@ -1,0 +1,1 @@
+"""Settings, storage, locks, the broker, secrets and rights."""

@@ -1,0 +1,52 @@
+"""The settings that take some work to get from the environment."""
+
+import dataclasses
+import os
+import secrets
+from pathlib import Path
+
+from django.core.exceptions import ImproperlyConfigured
+from filelock import FileLock
+
+from pipeline.core.limits import MIB, Limits
+
+
+def open_data_folder(folder: Path) -> str:
+    """Create the data folder if it is new, and return its secret key."""
+    key_file = folder / "secret-key"
+    try:
+        if not key_file.exists():
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(folder / "locks" / "secret-key"):
+                if not key_file.exists():
+                    draft = key_file.with_suffix(".new")
+                    draft.touch(mode=0o600)
+                    draft.write_text(secrets.token_urlsafe(50))
+                    draft.replace(key_file)
+        return key_file.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"The data folder {folder} cannot be used: {error.strerror}. Set LOADER_DATA_DIR to a writable folder."
+        ) from None
+
+
+def read_limits() -> Limits:
+    """`Limits.csv_bytes` comes from LOADER_LIMIT_CSV_BYTES, and so on."""
+    given = {
+        limit.name: _positive(variable)
+        for limit in dataclasses.fields(Limits)
+        if (variable := f"LOADER_LIMIT_{limit.name.upper()}") in os.environ
+    }
+    if "PIPELINE_MATERIALIZE_MAX_MB" in os.environ:
+        given["materialize_bytes"] = _positive("PIPELINE_MATERIALIZE_MAX_MB", MIB)
+    return Limits(**given)
+
+
+def _positive(variable: str, factor: int = 1) -> int:
+    try:
+        number = int(float(os.environ[variable]) * factor)
+    except (ValueError, OverflowError):
+        number = 0
+    if number <= 0:
+        raise ImproperlyConfigured(f"{variable} must be a positive number, not {os.environ[variable]!r}.")
+    return number

@@ -1,0 +1,149 @@
+"""The fixes that are decisions on the inbox's items: values, columns, the date order and the decimal mark."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import polars as pl
+from django.template.defaultfilters import pluralize
+
+from loader_admin.infra.access import Role
+from loader_admin.services.assist.fixes.base import TYPED, Answer, Answers, Fix, Load, Question
+from loader_admin.services.assist.inbox import carry_out
+from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
+from pipeline.context.mapping import new_names
+from pipeline.core.codes.loading import UNKNOWN_COLUMN, UNKNOWN_OPTION
+from pipeline.core.names import listing, quote
+from pipeline.core.sheet_errors import is_sheet_error
+from pipeline.results.issue_list import IssueGroup
+from pipeline.suggest.inbox.decisions import Action, Decision
+from pipeline.suggest.inbox.items import SETTLED_KINDS, Item, OpenSetting, RefusedValue, UnmappedColumn
+
+MOST_ASKED = 12
+# A long option set, repeated for every value, would make the page heavy: its options are typed instead.
+_MOST_CHOICES = 300
+_LEAVE = {"": "Leave it for now"}
+_SETTING_TITLES = {"dateOrder": "Set the date order", "decimalSeparator": "Set the decimal mark"}
+
+
+def decision_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    if group.kind == UNKNOWN_COLUMN:
+        yield from _column_fixes(load, group)
+    elif group.kind in SETTLED_KINDS and group.column:
+        yield from _setting_fixes(load, group)
+        yield from _value_fixes(load, group, group.column)
+
+
+def _setting_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    for item in (item for item in load.open_items if isinstance(item, OpenSetting)):
+        if group.mentions(load.results, f"({item.text})"):
+            choices = {"": "Choose…"} | _mappings(item, "{}")
+            yield Fix(
+                key=item.text,
+                title=_SETTING_TITLES[item.text],
+                effect="It holds for every column of this supplier’s files.",
+                role=load.adapter_role,
+                save=partial(_decide, load, [item]),
+                questions=[Question(key=item.id, label=f"Read {_samples(item)}", choices=choices)],
+            )
+
+
+def _value_fixes(load: Load, group: IssueGroup, header: str) -> Iterator[Fix]:
+    name, are_options = new_names([header], load.adapted_rules).get(header), group.kind == UNKNOWN_OPTION
+    values = [
+        item
+        for item in load.open_items
+        if isinstance(item, RefusedValue) and item.name == name and (item.fault is None) == are_options
+    ]
+    if not values:
+        return
+    asked, can_map = values[:MOST_ASKED], load.is_by_admin or load.adapter_role == Role.OPERATOR
+    effect = "Your answers hold for every later file."
+    if can_map and load.rules.config.empty_cells == "clear":
+        effect += " A value that is read as empty clears the stored one."
+    yield Fix(
+        key=f"{'options' if are_options else 'values'}-{name}",
+        title="Approve these values" if are_options else "Say how these values are read",
+        effect=effect,
+        makes_adapter=can_map and not load.rules.adapter,
+        role=Role.OPERATOR if are_options else load.adapter_role,
+        save=partial(_decide, load, values),
+        questions=[_value_question(value, can_map) for value in asked],
+        unlisted=len(values) - len(asked),
+    )
+
+
+def _value_question(value: RefusedValue, can_map: bool) -> Question:
+    choices: dict[str, str] = {Action.APPROVE: "Approve as a new option"} if value.fault is None else {}
+    if can_map:
+        is_listed = 0 < len(value.choices) <= _MOST_CHOICES
+        choices |= {Action.KEEP: "Leave the stored value"} if value.can_be_left else {}
+        choices[Action.IGNORE] = "Read as empty"
+        choices |= _mappings(value, "Read as {}") if is_listed else {TYPED: "Read as…"}
+    hint = f". Perhaps {quote(value.choices[value.suggestion])}?" if value.suggestion else ""
+    proposal = _harmless_answer(value)
+    return Question(
+        key=value.id,
+        label=quote(value.text),
+        note=f"{value.rows:,} row{pluralize(value.rows)}{hint}",
+        choices=_LEAVE | choices,
+        proposal=proposal if proposal in choices else "",
+    )
+
+
+def _harmless_answer(value: RefusedValue) -> str:
+    """Never one that clears or replaces data: that is for a person to choose."""
+    if value.fault is None:
+        return "" if value.suggestion else Action.APPROVE
+    # A value with a digit, or where a yes or no belongs, most likely says something that must not be passed over.
+    is_placeholder = not value.choices and not any(map(str.isdigit, value.text))
+    return Action.KEEP if is_placeholder or is_sheet_error(pl.Series([value.text]))[0] else ""
+
+
+def _column_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    headers = {header for frame in group.issues(load.results).frames() for header in frame["column"]}
+    columns = [item for item in load.open_items if isinstance(item, UnmappedColumn) and item.text in headers]
+    if columns:
+        asked = columns[:MOST_ASKED]
+        yield Fix(
+            key="columns",
+            title="Map or ignore these columns",
+            effect="Your answers hold for every later file.",
+            makes_adapter=not load.rules.adapter,
+            role=load.adapter_role,
+            save=partial(_decide, load, columns),
+            questions=list(map(_column_question, asked)),
+            unlisted=len(columns) - len(asked),
+        )
+
+
+def _column_question(column: UnmappedColumn) -> Question:
+    taken = {f"{Action.MAP}:{slug}" for slug in column.taken}
+    free = {choice: title for choice, title in _mappings(column, "Store as {}").items() if choice not in taken}
+    return Question(
+        key=column.id,
+        label=quote(column.text),
+        note=f"Holds {_samples(column)}" if column.samples else "Empty",
+        choices=_LEAVE | {Action.IGNORE: "Ignore this column"} | free,
+        proposal=f"{Action.MAP}:{column.suggestion}" if column.suggestion else Action.IGNORE,
+    )
+
+
+def _mappings(item: Item, wording: str) -> dict[str, str]:
+    return {f"{Action.MAP}:{target}": wording.format(title) for target, title in item.choices.items()}
+
+
+def _samples(item: Item) -> str:
+    return listing(list(map(quote, item.samples)))
+
+
+def _decide(load: Load, items: Sequence[Item], answers: Answers) -> None:
+    decisions = [_decision(item, answers[item.id]) for item in items if item.id in answers]
+    before = with_adapter(load.read_rules()).rules
+    change_adapter(load.config, before, carry_out(before, decisions), load.user)
+
+
+def _decision(item: Item, answer: Answer) -> Decision:
+    if answer.choice == TYPED:
+        return Decision(item, Action.MAP, answer.text)
+    action, _, target = answer.choice.partition(":")
+    return Decision(item, Action(action), target)

@@ -1,0 +1,123 @@
+"""The fixes that are one setting: for repeated ids, rows with errors, currencies, notations and sheets."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from loader_admin.infra.access import Role
+from loader_admin.services.assist.fixes.base import Answers, Fix, Load, Question
+from loader_admin.services.assist.guided.files import first_rows
+from pipeline.core.codes.catalog import DUPLICATE_ID
+from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
+from pipeline.core.codes.spreadsheets import SEVERAL_SHEETS
+from pipeline.core.currencies import are_one_currency, clearest
+from pipeline.definitions.source import Source
+from pipeline.results.issue_list import IssueGroup
+from pipeline.suggest.inbox.items import SETTLED_KINDS
+from pipeline.values.money import CurrencyRule
+
+_REPEATS = {"first": "Use the first row", "last": "Use the last row", "merge": "Merge the rows"}
+# How an issue names the setting, what else each of its values could be, and what it is about.
+_NOTATIONS = {
+    "decimal_separator": (
+        "change the decimal mark",
+        {",": (".", "a decimal point"), ".": (",", "a decimal comma")},
+        "numbers",
+    ),
+    "date_order": (
+        "change the date order",
+        {"DMY": ("MDY", "the month first"), "MDY": ("DMY", "the day first")},
+        "dates",
+    ),
+}
+
+
+def repeat_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    setting = load.rules.config.duplicates
+    if group.kind == DUPLICATE_ID and setting in ("error", "merge"):
+        choices = {"": "Choose…"} | {key: title for key, title in _REPEATS.items() if key != setting}
+        yield Fix(
+            key="duplicates",
+            title="Choose what to do with repeated ids",
+            effect="It holds for every later file. Merging only joins lists and fills empty cells.",
+            role=Role.ADMIN,
+            save=lambda answers: load.save_settings(duplicates=answers["repeats"].choice),
+            questions=[Question(key="repeats", label="Where an id is on several rows", choices=choices)],
+        )
+
+
+def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    setting = load.rules.config.on_row_error
+    if group.kind.area and not group.general and setting == "stop":
+        yield Fix(
+            key="skip",
+            title="Skip these rows",
+            effect="From now on this loader leaves out every row with an error, and loads the rest.",
+            role=Role.ADMIN,
+            save=lambda _: load.save_settings(on_row_error="skip"),
+        )
+    if group.kind == UNREADABLE_VALUE and setting != "skipCell":
+        yield Fix(
+            key="skipCell",
+            title="Skip only these cells",
+            effect="From now on it leaves out an unreadable value, and skips a row only for another error.",
+            role=Role.ADMIN,
+            save=lambda _: load.save_settings(on_row_error="skipCell"),
+        )
+
+
+def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    """For cells that contradict a setting, as when a supplier changes to another country's notation."""
+    for field, (mention, others, things) in _NOTATIONS.items():
+        other = others.get(getattr(load.rules.source, field))
+        if other and group.kind in SETTLED_KINDS and group.mentions(load.results, mention):
+            value, words = other
+            yield Fix(
+                key=f"other-{field}",
+                title=f"Read all {things} with {words}",
+                effect=f"It holds for all the {things} in this supplier’s files.",
+                role=load.source_role(field),
+                save=partial(_save_notation, load, Source.parse({field: value})),
+            )
+
+
+def _save_notation(load: Load, setting: Source, answers: Answers) -> None:
+    load.save_source(setting)
+
+
+def currency_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    """For a column of several currencies, where nothing says which one is kept."""
+    if group.kind not in (UNREADABLE_VALUE, REFUSED_CELL) or not group.column or load.rules.source.currency:
+        return
+    prop = load.rules.vocabulary.labels().live(next(group.issues(load.results).frames())["name"][0])
+    money = CurrencyRule(cells=load.results.evidence.get(group.column, {}).get("amounts", {}))
+    if prop is None or prop.currency or are_one_currency(money.seen):
+        return
+    choices = {currency: currency for currency in sorted({clearest([seen]) for seen in money.seen})}
+    yield Fix(
+        key="currency",
+        title="Keep one currency",
+        effect="It holds for every later file. A cell with no amount in it stays an error.",
+        role=load.adapter_role,
+        save=lambda answers: load.save_source(Source(currency=answers["currency"].choice)),
+        questions=[
+            Question(
+                key="currency",
+                label="Keep the amounts in",
+                choices={"": "Choose…"} | choices,
+                proposal=money.main or "",
+            )
+        ],
+    )
+
+
+def sheet_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+    if group.kind == SEVERAL_SHEETS and not load.rules.source.sheet:
+        choices = {"": "Choose…"} | {sheet: sheet for sheet in first_rows(load.feed, load.rules.source).sheets}
+        yield Fix(
+            key="sheet",
+            title="Choose the sheet",
+            effect="It holds for every later file. The other sheets are not loaded.",
+            role=load.adapter_role,
+            save=lambda answers: load.save_source(Source(sheet=answers["sheet"].choice)),
+            questions=[Question(key="sheet", label="Read the sheet", choices=choices)],
+        )

@@ -1,0 +1,188 @@
+"""A plan with all that follows from it. Nothing is written until it is saved."""
+
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from loader_admin import models
+from loader_admin.services.assist.guided.files import names_in_use, unfinished_feeds
+from loader_admin.services.assist.guided.properties import ROOT, Additions
+from loader_admin.services.assist.guided.rules import adapter_rules, column_names, loader_rules
+from loader_admin.services.processes.actions import upload
+from loader_admin.services.rules.schema import current_schema
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.setup import apply_setup
+from pipeline.context.context import Context
+from pipeline.core.names import fold, quote
+from pipeline.core.units import UNITS
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.base import Invalid, Problem
+from pipeline.definitions.entity_types import TEXT_TYPES, Property, PropertyType
+from pipeline.definitions.loader import LoaderConfig, LoadType
+from pipeline.definitions.schema import NAME, Schema
+from pipeline.definitions.setup import Setup
+from pipeline.definitions.source import Source
+from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.families import Families
+from pipeline.suggest.proposals.identity import IdCounts, ids_of
+from pipeline.suggest.proposals.plan import NEW, STEM, ColumnPlan, Plan
+from pipeline.suggest.proposals.profile import FileProfile
+from pipeline.suggest.proposals.results import ColumnResult, column_results, whole_column
+from pipeline.values.measurements import BARE
+
+_IDS_PER_QUERY = 10_000
+_QUESTIONS = {
+    "decimal_separator": "Choose how these numbers are to be read.",
+    "date_order": "Choose how these dates are to be read.",
+    "currency": "Choose the currency to keep.",
+}
+
+
+class Draft:
+    """`reading` holds the settings by which the file's rows were found."""
+
+    def __init__(self, plan: Plan, file: FileProfile, schema: Schema, supplier: str, reading: Source) -> None:
+        self.plan, self.file, self.schema, self.supplier = plan, file, schema, supplier
+        answers = {setting: getattr(plan, setting) or None for setting in _QUESTIONS}
+        self._source = Source.parse({**reading.for_reading(), **answers, "empty_values": plan.empty_values})
+        self.additions = Additions(plan, file, schema, self._source)
+        self.new_schema = self.additions.applied()
+        properties = self.new_schema.properties(self.additions.type_path)
+        self.properties: dict[str, Property] = {
+            header: properties[slug] for header, slug in self.additions.targets.items() if slug != NAME
+        }
+
+    @cached_property
+    def results(self) -> dict[str, ColumnResult]:
+        config = LoaderConfig(name=self.supplier, load_type=[LoadType.ITEM])
+        return column_results(self.file, Context(config, self.new_schema, settings.LIMITS, adapter=self._adapter([])))
+
+    @cached_property
+    def questions(self) -> dict[str, str]:
+        """Each setting that the file leaves in doubt or that the plan keeps, with the first column that needs it."""
+        questions: dict[str, str] = {}
+        for header, result in self.results.items():
+            is_kept = bool(self.plan.date_order and result.evidence.date_orders)
+            questions = dict.fromkeys([*result.doubts(), *["date_order"] * is_kept], header) | questions
+        return questions
+
+    def awaits_answer(self, header: str) -> bool:
+        return header in self.results and not all(getattr(self.plan, name) for name in self.results[header].doubts())
+
+    @cached_property
+    def ids(self) -> IdCounts | None:
+        return IdCounts.of(ids_of(self.file, self.plan.id_columns)) if self.plan.id_columns else None
+
+    @cached_property
+    def families(self) -> Families | None:
+        return Families.of(self.file, self.plan)
+
+    @cached_property
+    def stored_ids(self) -> int:
+        """How many stored items the file would update."""
+        return self._count_stored(self.plan.id_prefix)
+
+    @cached_property
+    def avoided_ids(self) -> int:
+        """How many it would update, were it not for the prefix."""
+        return self._count_stored("") if self.plan.id_prefix else 0
+
+    def _count_stored(self, prefix: str) -> int:
+        items = models.Record.objects.filter(scope=ROOT)
+        if not self.ids or not items.exists():
+            return 0
+        ids = pl.concat([self.ids.distinct, self.families.ids]).unique() if self.families else self.ids.distinct
+        batches = (prefix + ids).to_frame("id").iter_slices(_IDS_PER_QUERY)
+        return sum(items.filter(federated_id__in=batch["id"].to_list()).count() for batch in batches)
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """What must be answered or mended before it can be saved."""
+        plan, problems = self.plan, list(self.additions.problems)
+        if not plan.id_columns:
+            problems.append(Problem(("id_columns",), "Choose the column that tells one row from another."))
+        problems += self._family_problems()
+        problems += [Problem((name,), _QUESTIONS[name]) for name in self.questions if not getattr(plan, name)]
+        for index, column in enumerate(plan.columns):
+            if column.header in self.properties and (fault := self._fault(column, self.properties[column.header])):
+                problems.append(Problem(("columns", index, fault[0]), fault[1]))
+        return problems
+
+    def _family_problems(self) -> list[Problem]:
+        plan = self.plan
+        field = "id_cut" if plan.variants == STEM else "family_column"
+        if plan.variants == STEM and not plan.cut:
+            return [Problem((field,), "Choose the part of the id that names the family.")]
+        if plan.variants and not plan.cut and (not plan.family or [plan.family] == plan.id_columns):
+            return [Problem((field,), "Choose the column that names the family. It is not the id.")]
+        if self.families and len(self.families.nested):
+            message = f"{quote(self.families.nested[0])} would be both a variant and a family. Choose another."
+            return [Problem((field,), message)]
+        return []
+
+    def _fault(self, column: ColumnPlan, prop: Property) -> tuple[str, str] | None:
+        """The field that is wrong, and why."""
+        header, is_new = column.header, column.target == NEW
+        if header in self.plan.key_columns and prop.type not in TEXT_TYPES:
+            return "type" if is_new else "target", "This column holds ids, which only text keeps as they are."
+        if self.results[header].has_bare_numbers and header not in self._units:
+            return "unit", "Choose the unit that these numbers are in."
+        if is_new and prop.level == "family" and self.families and (differing := self.families.differing(header)):
+            return "on_family", f"The variants of {differing:,} of the families differ in this."
+        return None
+
+    def setup(self) -> Setup:
+        plan, targets = self.plan, self.additions.targets
+        rules = loader_rules(plan, targets, self.families, updates=not plan.header_for(NAME) and bool(self.stored_ids))
+        config = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier, **rules}
+        return Setup(
+            option_sets=list(self.additions.option_sets.values()),
+            entity_types=[self.additions.entity_type],
+            adapters=[self._adapter(adapter_rules(plan, column_names(plan, targets)))],
+            loader_configs=[LoaderConfig.parse(config)],
+        )
+
+    @cached_property
+    def _units(self) -> dict[str, str]:
+        """Of the bare numbers in each column of measurements."""
+        return {
+            column.header: column.unit
+            for column in self.plan.columns
+            if column.unit and (prop := self.properties.get(column.header)) and prop.unit
+            if UNITS[column.unit].family == UNITS[prop.unit].family
+            if whole_column(self.file, column.header).matching(BARE)
+        }
+
+    def _adapter(self, rules: list[dict[str, Any]]) -> Adapter:
+        names = column_names(self.plan, self.additions.targets)
+        flags = [header for header, prop in self.properties.items() if prop.type == PropertyType.BOOLEAN]
+        written = {text.lower() for header in flags for text in self.file.columns[header].sample.column.text}
+        return Adapter.parse(
+            {
+                "name": self.supplier,
+                "typePath": self.additions.type_path,
+                "source": self._source.model_copy(update={"units": self._units}),
+                "columnMappings": names,
+                "ignoredColumns": [header for header in self.file.columns if header not in names],
+                "booleans": {"truthy": sorted(written & {*words.YES}), "falsy": sorted(written & {*words.NO})},
+                "transformRules": rules,
+                "textCase": "keep",
+            }
+        )
+
+
+def save_and_check(draft: Draft, feed: models.Feed, user: User) -> models.LoaderProcess:
+    """Make all the definitions of a draft without problems or, raising `Invalid`, none. Then start the dry run."""
+    setup = draft.setup()
+    with editing():
+        if fold(draft.supplier) in names_in_use() or not unfinished_feeds().filter(pk=feed.pk).exists():
+            raise Invalid.at(f"A loader for this file, or one called {quote(draft.supplier)}, has just been made.")
+        if current_schema().dump() != draft.schema.dump():
+            raise Invalid.at("Someone has just changed the types. Look over the columns, and save again.")
+        apply_setup(setup, user)
+        feed.config = config = models.LoaderConfig.objects.get(name=draft.supplier)
+        feed.save(update_fields=["config"])
+    return upload(config, feed, user, dry_run=True)

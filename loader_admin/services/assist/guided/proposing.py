@@ -1,0 +1,84 @@
+"""The proposals that depend on what the installation holds already."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from loader_admin.models import LoaderConfig, Record
+from loader_admin.services.assist.guided.drafts import Draft
+from loader_admin.services.assist.guided.properties import ROOT
+from loader_admin.services.rules.schema.proposals import hyphenated_slug
+from pipeline.core.names import fold
+from pipeline.definitions.schema import NAME, Schema
+from pipeline.definitions.source import Source
+from pipeline.suggest.proposals.columns import (
+    existing_targets,
+    free_name,
+    has_texts_of_its_own,
+    propose,
+    propose_targets,
+)
+from pipeline.suggest.proposals.identity import ids_of
+from pipeline.suggest.proposals.plan import NEW, Plan
+from pipeline.suggest.proposals.profile import FileProfile
+from pipeline.suggest.proposals.words import words_of
+
+_FIRST_TYPE = "Product"
+# The share of a file's columns that a stored type must have, to be proposed for it.
+_SAME_KIND = 0.6
+_LONGEST_PREFIX = 30
+_IDS_LOOKED_UP = 500
+
+
+def usable_types(schema: Schema) -> list[str]:
+    return [path for path in schema.types_within(ROOT) if path != ROOT and not schema.types[path].archived]
+
+
+def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Source) -> Draft:
+    plan = propose(file)
+    labels = {fold(kind.label or "") for kind in schema.types.values()}
+    plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels)
+    is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)
+    if stored := None if is_own_range else _items_meant(plan, file, supplier):
+        plan.id_prefix, plan.type_path = stored
+    if plan.type_path not in usable_types(schema):
+        plan.type_path = _fitting_type(plan, file, schema)
+    propose_targets(plan, file, schema)
+    draft = Draft(plan, file, schema, supplier, reading)
+    changes: dict[str, Any] = {}
+    if draft.stored_ids and not stored:
+        changes["id_prefix"] = prefix_for(supplier)
+    marks = {mark for result in draft.results.values() for mark in result.evidence.decimal_marks}
+    if "decimal_separator" in draft.questions and len(marks) == 1:
+        changes["decimal_separator"] = marks.pop()
+    # Next week's dates may all be of the kind that can be read in two ways.
+    separators = {mark for result in draft.results.values() for mark in result.evidence.date_separators}
+    orders = {seen[1:] for result in draft.results.values() for seen in result.evidence.date_orders}
+    if len(separators) == len(orders) == 1:
+        changes["date_order"] = orders.pop()
+    return Draft(replace(plan, **changes), file, schema, supplier, reading) if changes else draft
+
+
+def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
+    """The id prefix and the type of the stored items that a file without texts, such as one of prices, is about."""
+    ids = ids_of(file, plan.id_columns).drop_nulls().unique(maintain_order=True).head(_IDS_LOOKED_UP)
+    definitions = LoaderConfig.objects.values_list("definition", flat=True)
+    loaders = [("", ""), *((config.get("idPrefix", ""), config["name"]) for config in definitions)]
+    items = Record.objects.filter(scope=ROOT).values_list("type_path", flat=True)
+    found = {prefix: list(items.filter(federated_id__in=(prefix + ids).to_list())) for prefix in dict(loaders)}
+    fitting = [(prefix, name) for prefix, name in loaders if len(found[prefix]) > len(ids) / 2]
+    if not fitting:
+        return None
+    prefix, _ = max(fitting, key=lambda loader: len({*words_of(loader[1])} & {*words_of(supplier)}))
+    return prefix, Counter(found[prefix]).most_common(1)[0][0]
+
+
+def prefix_for(supplier: str) -> str:
+    return f"{hyphenated_slug(supplier)[:_LONGEST_PREFIX].rstrip('-') or 'new'}-"
+
+
+def _fitting_type(plan: Plan, file: FileProfile, schema: Schema) -> str:
+    matches = {path: len(existing_targets(plan, file, schema, path)) for path in usable_types(schema)}
+    best = max(matches, key=matches.__getitem__, default="")
+    kept = sum(column.target == NEW for column in plan.columns)
+    return best if best and matches[best] >= max(1, kept * _SAME_KIND) else ""

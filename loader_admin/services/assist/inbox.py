@@ -1,0 +1,128 @@
+"""An adapter's inbox. It is worked out from the rules of the moment, so only decisions are stored."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import count
+
+from django.contrib.auth.models import User
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.services.assist import live_feeds
+from loader_admin.services.rules import adapters
+from loader_admin.services.rules.loaders import definition_of
+from loader_admin.services.rules.schema import current_schema, save_option_set
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.proposals import option_key
+from pipeline.context.context import Context
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.base import Invalid, Problem
+from pipeline.definitions.entity_types import Option, OptionSet
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import Schema
+from pipeline.engine.preview import FeedRows
+from pipeline.suggest.inbox.decisions import Action, Decision, Draft, Unfit
+from pipeline.suggest.inbox.items import Item, RefusedValue, ranked
+from pipeline.suggest.inbox.survey import Findings, survey
+from pipeline.values.options import OptionIndex
+
+_SURVEYS_KEPT = 16
+
+
+@dataclass(frozen=True)
+class Inbox:
+    findings: dict[models.Feed, Findings]
+    items: list[Item]
+
+    @property
+    def is_cut_short(self) -> bool:
+        return any(found.is_cut_short for found in self.findings.values())
+
+    @property
+    def obstacles(self) -> list[tuple[models.Feed, str]]:
+        return [(feed, found.obstacle) for feed, found in self.findings.items() if found.obstacle]
+
+
+def inbox_of(adapter: models.Adapter, feed: models.Feed | None = None) -> Inbox:
+    """For one feed, or else for the latest of each loader and the latest that was uploaded to the adapter alone."""
+    users = adapters.configs_using(adapter)
+    latest = (adapters.feeds_of(adapter).filter(config=config).first() for config in [*users, None])
+    loaders = [definition_of(config) for config in users]
+    findings = {
+        one: findings_in(one, live_feeds.rules_for(one), loaders) for one in ([feed] if feed else latest) if one
+    }
+    return Inbox(findings, ranked(item for found in findings.values() for item in found.items))
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Equal for the same rows under the same rules."""
+
+    rows: FeedRows
+    rules: str
+    context: Context = field(compare=False)
+    loaders: list[LoaderConfig] = field(compare=False)
+
+
+def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderConfig]) -> Findings:
+    """`loaders` are all those that share the adapter of `context`."""
+    try:
+        rows = live_feeds.rows_of(feed, context)
+    except Refused as refusal:
+        return Findings(obstacle=str(refusal))
+    definitions = (context.config, context.rules, context.schema, *loaders)
+    rules = repr([context.feed_mappings, context.memory.facts, *(definition.dump() for definition in definitions)])
+    return _survey(_Request(rows, rules, context, loaders))
+
+
+@lru_cache(_SURVEYS_KEPT)
+def _survey(request: _Request) -> Findings:
+    # A copy, so that the cache keeps no expression engine alive.
+    return survey(request.rows, replace(request.context), request.loaders)
+
+
+@editing()
+def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | None = None) -> None:
+    """All or nothing. Raises `Invalid` with a problem at the id of each item whose decision does not fit."""
+    adapter.refresh_from_db()  # under the lock, so that what someone else has just decided stays
+    adapters.save_adapter(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
+
+
+@editing()
+def carry_out(adapter: Adapter, decisions: Iterable[Decision]) -> Adapter:
+    """Saves the approved options, and returns the adapter with the other decisions as its rules."""
+    schema = current_schema()
+    draft = Draft(adapter, schema)
+    approved: dict[str, list[Option]] = {}
+    problems = []
+    for decision in decisions:
+        item = decision.item
+        try:
+            if decision.action == Action.APPROVE and isinstance(item, RefusedValue) and item.prop.option_set:
+                _approve(item, schema, approved.setdefault(item.prop.option_set, []))
+            else:
+                draft.take(decision)
+        except (Unfit, Invalid) as refusal:
+            problems.append(Problem((item.id,), str(refusal)))
+    if problems:
+        raise Invalid(*problems)
+    for slug, options in approved.items():
+        save_option_set(OptionSet(slug=slug, options=options))
+    return draft.adapter()
+
+
+def _approve(value: RefusedValue, schema: Schema, approved: list[Option]) -> None:
+    """An archived option of that name is restored."""
+    options = [*schema.options(value.prop), *approved]
+    known = OptionIndex(options).find(value.text)
+    if known is None:
+        approved.append(Option.parse({"key": _free_key(value.text, options), "label": value.text}))
+    elif known.key not in (option.key for option in approved):
+        approved.append(Option.parse(known.dump() | {"archived": False}))
+
+
+def _free_key(label: str, options: Sequence[Option]) -> str:
+    key, taken = option_key(label), {option.key for option in options}
+    candidates = (key if number == 1 else f"{key}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)

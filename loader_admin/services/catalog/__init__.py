@@ -1,0 +1,1 @@
+"""The stored records: finding, exporting and writing them."""

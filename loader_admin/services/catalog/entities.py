@@ -1,0 +1,132 @@
+"""Finding entities. Everything is paged by key, so a page costs the same at any depth."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from loader_admin.infra.errors import Refused
+from loader_admin.models import Record, RecordCount
+from loader_admin.services.catalog.records import is_among, texts_of
+from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
+from pipeline.core.names import did_you_mean, quote
+from pipeline.definitions.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
+
+MEMBER_TYPES = (PROJECT_ITEM, ASSORTMENT_ITEM)
+# A filter's matches are counted no further than this.
+MOST_COUNTED = 10_000
+# The condition of the index on `parent`, which a query must repeat in order to use it.
+IS_OPTION = Q(parent__gt="")
+
+
+class Key(NamedTuple):
+    """An entity's place in every list."""
+
+    federated_id: str
+    scope: str
+
+
+class Page(NamedTuple):
+    keys: pl.DataFrame  # `id` and `scope`
+    has_previous: bool
+    has_next: bool
+    total: int | None  # None where a filter matches more than MOST_COUNTED
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The entities of a type and its subtypes that meet `conditions`, and are members if a home is named."""
+
+    schema: Schema
+    type_path: str = "item"
+    assortment: str = ""
+    project: str = ""
+    conditions: Q = field(default_factory=Q)
+    # If known, the only members that can meet the conditions.
+    candidates: pl.Series | None = None
+
+    def __post_init__(self) -> None:
+        _check_exists("type", self.type_path, list(self.schema.types))
+        if root_of(self.type_path) in MEMBER_TYPES:
+            raise Refused("Members are items. Choose the type item, with an assortment or a project.")
+        if self.assortment and self.project:
+            raise Refused("Choose an assortment or a project, not both.")
+        if self.assortment:
+            _check_exists("assortment", self.assortment, [each.identifier for each in self.schema.assortments])
+        if self.project:
+            _check_exists("project", self.project, [each.identifier for each in self.schema.projects])
+        if self.member_scope and root_of(self.type_path) != "item":
+            raise Refused("Assortments and projects hold only items. Choose the type item, or one of its subtypes.")
+
+    @property
+    def member_scope(self) -> str | None:
+        if self.assortment:
+            return assortment_scope(self.assortment)
+        return project_scope(self.project) if self.project else None
+
+    @property
+    def member_type(self) -> str | None:
+        return ASSORTMENT_ITEM if self.assortment else PROJECT_ITEM if self.project else None
+
+    def page(self, size: int, after: Key | None = None, before: Key | None = None) -> Page:
+        found = self._keys(size + 1, before or after, backwards=bool(before))
+        keys, has_more = found.head(size).sort("id", "scope"), len(found) > size
+        if before:
+            return Page(keys, has_more, True, self._total())
+        return Page(keys, bool(after), has_more, self._total() if after or has_more else len(keys))
+
+    def batches(self, size: int) -> Iterator[pl.DataFrame]:
+        after = None
+        while not (keys := self._keys(size, after)).is_empty():
+            yield keys
+            after = Key(*keys.row(-1))
+
+    def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> pl.DataFrame:
+        """Only keys are asked for, so that the covering index answers without reading any record."""
+        found = []
+        for scope in self._scopes():
+            records = self._listed(scope).order_by("-federated_id" if backwards else "federated_id")
+            if start:
+                beyond, tie_is_beyond = ("lt", scope < start.scope) if backwards else ("gt", scope > start.scope)
+                records = records.filter(**{f"federated_id__{beyond}{'e' * tie_is_beyond}": start.federated_id})
+            found.append(texts_of(records[:limit], id="federated_id").with_columns(scope=pl.lit(scope)))
+        return pl.concat(found).sort("id", "scope", descending=backwards).head(limit)
+
+    def _total(self) -> int | None:
+        if not self.conditions and not self.member_scope:
+            return totals(self.schema)[self.type_path]
+        if not self.conditions and self.type_path == "item":
+            return sum(RecordCount.objects.filter(scope=self.member_scope).values_list("count", flat=True))
+        counted = sum(self._listed(scope)[: MOST_COUNTED + 1].count() for scope in self._scopes())
+        return counted if counted <= MOST_COUNTED else None
+
+    def _scopes(self) -> set[str]:
+        return {scope_of(path) for path in self.schema.types_within(self.type_path)}
+
+    def _listed(self, scope: str) -> QuerySet[Record]:
+        records = Record.objects.filter(self.conditions, scope=scope)
+        if self.type_path != scope:
+            records = records.filter(type_path__in=self.schema.types_within(self.type_path))
+        if not self.member_scope:
+            return records
+        # Starting from the members spares a small assortment a walk through every item.
+        members = Record.objects.filter(scope=self.member_scope)
+        if self.candidates is not None:
+            members = members.filter(is_among("federated_id", self.candidates))
+        if not self.conditions and self.type_path == scope:
+            return members
+        return members.filter(Exists(records.filter(federated_id=OuterRef("federated_id"))))
+
+
+def totals(schema: Schema) -> dict[str, int]:
+    """How many entities each type has, with its subtypes."""
+    counts = list(RecordCount.objects.values_list("type_path", "count"))
+    paths = [path for path in schema.types if root_of(path) not in MEMBER_TYPES]
+    return {path: sum(count for counted, count in counts if is_within(counted, path)) for path in paths}
+
+
+def _check_exists(noun: str, name: str, names: list[str]) -> None:
+    if name not in names:
+        raise Refused(f"There is no {noun} {quote(name)}.{did_you_mean(name, names)}")

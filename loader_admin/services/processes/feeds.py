@@ -1,0 +1,63 @@
+"""Keeping an uploaded file, and the rules that are its own."""
+
+import unicodedata
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.files import File
+
+from loader_admin.infra import storage
+from loader_admin.infra.errors import Refused
+from loader_admin.models import Adapter, Feed, LoaderConfig
+from loader_admin.models.feeds import stored_name
+from loader_admin.services.rules.adapters import adapter_of
+from pipeline.core.issues import StopLoad
+from pipeline.definitions.base import Definition, Name
+from pipeline.formats.files import check_size
+
+
+class FeedMappings(Definition):
+    column_mappings: dict[Name, Name] = {}
+
+
+def store_feed(
+    file: File,
+    config: LoaderConfig | None,
+    user: User | None,
+    *,
+    adapter: Adapter | None = None,
+    mappings: FeedMappings | None = None,
+) -> Feed:
+    filename = _plain_filename(file.name or "")
+    try:
+        check_size(file.size, filename, settings.LIMITS)
+    except StopLoad as stop:
+        raise Refused(stop.message) from None
+    feed = Feed(filename=filename, size=file.size, config=config, adapter=adapter, uploaded_by=user)
+    feed.column_mappings = mappings.column_mappings if mappings else {}
+    try:
+        feed.file = storage.save(stored_name(feed, filename), file)
+    except OSError as error:
+        raise Refused(f"The file could not be stored: {error.strerror or error}.") from None
+    feed.save()
+    return feed
+
+
+def save_mappings(feed: Feed, mappings: FeedMappings) -> None:
+    feed.column_mappings = mappings.column_mappings
+    feed.save(update_fields=["column_mappings"])
+
+
+def adapter_for(feed: Feed) -> Adapter | None:
+    """Its loader's, or without a loader its own."""
+    return adapter_of(feed.config) if feed.config else feed.adapter
+
+
+def require_file(feed: Feed) -> None:
+    if not feed.file or not feed.file.storage.exists(feed.file.name):
+        raise Refused("This file is not stored any more. Upload it again.")
+
+
+def _plain_filename(name: str) -> str:
+    last = name.replace("\\", "/").rpartition("/")[2]
+    return "".join(letter for letter in last if not unicodedata.category(letter).startswith("C"))[-255:] or "feed"

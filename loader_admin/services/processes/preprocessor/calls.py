@@ -1,0 +1,110 @@
+"""Makes a process's calls and keeps their replies, so that no batch is asked for twice."""
+
+import hashlib
+import json
+import re
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from loader_admin.infra.secrets import secrets_for, stored_secrets
+from loader_admin.infra.storage import FILES, save
+from loader_admin.models import PreprocessorCall, Status
+from loader_admin.services.processes.attempt import Attempt, Superseded
+from pipeline.core.codes.preprocessor import TIMED_OUT, UNREACHABLE
+from pipeline.core.issues import StopLoad
+from pipeline.definitions.endpoints import check_endpoint
+from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.remote.protocol import Request, check_acknowledgement, stated_error
+from pipeline.remote.service import PREPROCESSOR
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def store_reply(call: PreprocessorCall, body: bytes) -> dict[str, object]:
+    """Returns the fields that mark the call as answered. An error is kept without the secrets that it quotes."""
+    secrets = stored_secrets(call.process.config.secrets if call.process.config else "")
+    if any(secret.encode() in body for secret in secrets) and (error := stated_error(body)):
+        body = json.dumps({"error": redacted(error, secrets)}).encode()
+    name = save(f"{call.process.folder}/replies/{call.batch}.json", ContentFile(body))
+    return {"reply": name, "answered_at": timezone.now()}
+
+
+def send(service: Preprocessor, secrets: dict[str, str], body: bytes) -> bytes:
+    # Imported here, since most loads have no preprocessor and httpx takes a while to import.
+    from pipeline.remote.client import post
+
+    try:
+        check_endpoint(service.endpoint, settings.PREPROCESSOR_HOSTS)
+    except ValueError as refusal:
+        raise StopLoad(UNREACHABLE, str(refusal)) from None
+    return post(service, secrets, body, settings.LIMITS)
+
+
+def redacted(text: str, secrets: list[str]) -> str:
+    """Also hides the start of a secret where a quotation was cut short inside it."""
+    whole = [re.escape(secret) for secret in sorted(secrets, key=len, reverse=True)]
+    cut_short = [rf"{re.escape(secret[:4])}\S*…" for secret in secrets]
+    return re.sub("|".join(whole + cut_short), "[hidden]", text) if secrets else text
+
+
+class Calls:
+    """Implements `pipeline.remote.service.Service`."""
+
+    def __init__(self, attempt: Attempt, service: Preprocessor) -> None:
+        self._attempt = attempt
+        self._process = attempt.process
+        self._service = service
+        self._secrets = secrets_for(service, self._process.config.secrets if self._process.config else "")
+
+    def answered(self) -> int:
+        return self._process.calls.exclude(reply="").count()
+
+    def reply(self, batch: int) -> bytes:
+        return FILES.read(self._process.calls.get(batch=batch).reply)
+
+    def redacted(self, message: str) -> str:
+        latest = self._process.calls.last()
+        return redacted(message, [*self._secrets.values(), self._token(latest.batch if latest else 1)])
+
+    def call(self, request: Request) -> None:
+        self._attempt.progress(PREPROCESSOR, (request.batch - 1) / request.of_batches)
+        token = self._token(request.batch)
+        waiting = {"token_hash": hashed(token), "deadline": self._deadline()} if self._service.is_async else {}
+        defaults = {"of_batches": request.of_batches, **waiting}
+        call, _ = self._process.calls.get_or_create(batch=request.batch, defaults=defaults)
+        this_call = self._process.calls.filter(pk=call.pk)
+        if not self._service.is_async:
+            reply = send(self._service, self._secrets, request.body(token, self._process.config_name))
+            this_call.update(**store_reply(call, reply))
+            return
+        if call.expired:
+            message = f"No callback came within the timeout of {self._service.timeout * 1000:.0f} ms."
+            raise StopLoad(TIMED_OUT, f"{message} Check that the service can reach this server. {TIMED_OUT.advice}")
+        # After a crash there is no telling whether the request went out, so it goes again under the same token.
+        if not call.acknowledged and not call.reply:
+            this_call.update(deadline=self._deadline())
+            check_acknowledgement(send(self._service, self._secrets, request.body(token, self._process.config_name)))
+            this_call.update(acknowledged=True, deadline=self._deadline())
+        with transaction.atomic():
+            # Locks the process's row, as a callback does, so one of the two sees what the other did.
+            self._attempt.update(activity=PREPROCESSOR)
+            if this_call.exclude(reply="").exists():
+                return
+            self._attempt.update(status=Status.AWAITING_CALLBACK, interruptions=0)
+        raise Superseded
+
+    def _deadline(self) -> datetime:
+        return timezone.now() + timedelta(seconds=self._service.timeout)
+
+    def _token(self, batch: int) -> str:
+        """Derived from the secret key, so that it is the same after a restart without being stored."""
+        subject = f"{self._process.key} {batch if self._service.is_async else 0}"
+        return str(UUID(bytes=salted_hmac("pipeline-token", subject, algorithm="sha256").digest()[:16], version=4))

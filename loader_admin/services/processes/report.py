@@ -1,0 +1,53 @@
+"""A process as JSON, for the API and the command line."""
+
+from typing import Any
+
+from loader_admin.models import LoaderProcess
+from loader_admin.services.processes.stored import results_of
+from pipeline.core.issues import ERROR, Area, located
+from pipeline.results.issue_list import IssueList
+
+ISSUES_SHOWN = 1_000
+_NO_COUNTS = dict.fromkeys(("created", "updated", "unchanged", "deleted", "skipped"), 0)
+
+
+def process_summary(process: LoaderProcess, site: str = "") -> dict[str, Any]:
+    """Without its issues, so it reads no file. `site` goes in front of each step's URL."""
+    steps_url = f"{site}/api/v1/loader-processes/{process.pk}/steps"
+    return {
+        "id": process.pk,
+        "status": process.status,
+        "failureArea": process.failure_area or None,
+        "config": process.config_name,
+        "feed": process.feed_id,
+        "undoes": process.undoes_id,
+        "dryRun": process.dry_run,
+        "createdAt": process.created_at.isoformat(),
+        "finishedAt": process.finished_at and process.finished_at.isoformat(),
+        "counts": _NO_COUNTS | process.counts,
+        "assortments": process.assortments,
+        "projects": process.projects,
+        "holdReasons": process.hold_reasons,
+        "digest": process.digest or None,
+        "source": process.source,
+        "steps": [step | {"url": f"{steps_url}/{number}/"} for number, step in enumerate(process.steps, start=1)],
+    }
+
+
+def process_json(process: LoaderProcess, site: str = "") -> dict[str, Any]:
+    try:
+        issues = IssueList(results_of(process))[0:ISSUES_SHOWN]
+    except FileNotFoundError:
+        # On a full disk, a load removes its results before it has room to say that it failed.
+        if not process.is_active:
+            raise
+        issues = []
+    # No step can record these failures, nor keep any once its results are pruned.
+    if process.failure and (process.failure_area == Area.UPLOADING or not issues):
+        issues = [{**process.failure, "severity": ERROR}, *issues][:ISSUES_SHOWN]
+    return process_summary(process, site) | {"issues": list(map(issue_json, issues))}
+
+
+def issue_json(issue: dict[str, Any]) -> dict[str, Any]:
+    message = located(issue["message"], issue["row"], issue["column"])
+    return {key: issue[key] for key in ("severity", "code", "row", "column")} | {"message": message}

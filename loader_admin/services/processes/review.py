@@ -1,0 +1,59 @@
+"""What a process will change or has changed, under the schema that it ran with."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from loader_admin.models import LoaderProcess, Record
+from loader_admin.services.catalog.entities import MEMBER_TYPES
+from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import results_of
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.review.figures import PER_PROPERTY, Figures
+from pipeline.definitions.entity_types import Property
+from pipeline.definitions.schema import scope_of
+
+
+class Review:
+    def __init__(self, process: LoaderProcess, changes: ChangeSet) -> None:
+        self.changes = changes
+        self.rules = context_from(process.snapshot)
+        self.figures = Figures(changes, results_of(process))
+        self.properties: dict[str, Property] = {}
+        for root in (*MEMBER_TYPES, self.rules.config.root):
+            self.properties |= self.rules.schema.properties_within(root)
+
+    def property_rows(self) -> list[tuple[str, Property | None, list[tuple[str, int]]]]:
+        """Each with its figures. Those that lose or change stored values come first."""
+        tallies = self.figures.per_property()
+        order = sorted(tallies, key=lambda slug: (-tallies[slug]["changed"] - tallies[slug]["cleared"], slug))
+        return [
+            (slug, self.properties.get(slug), [(figure, tallies[slug][figure]) for figure in PER_PROPERTY])
+            for slug in order
+        ]
+
+    def moves(self, slug: str = "") -> pl.DataFrame:
+        """The numbers that move, the furthest first."""
+        moves = self.changes.side_frame("moves")
+        if moves is None:
+            return pl.DataFrame()
+        return moves.filter(slug=slug) if slug else moves
+
+    def missing(self) -> pl.DataFrame:
+        missing = self.changes.side_frame("missing")
+        return pl.DataFrame() if missing is None else missing
+
+    def with_entities(self, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Each row, which has an `id`, with the stored `entity` and the `prop` of its `slug`, if any."""
+        scopes = set(map(scope_of, self.rules.schema.types_within(self.rules.config.root)))
+        stored = Record.objects.filter(scope__in=scopes, federated_id__in=[row["id"] for row in rows]).defer("data")
+        # A member's scope is not its item's, and a missing id has none.
+        by_id = {entity.federated_id: entity for entity in stored}
+        by_key = {(entity.scope, entity.federated_id): entity for entity in stored}
+        return [
+            row
+            | {"entity": by_key.get((row.get("scope", ""), row["id"]), by_id.get(row["id"]))}
+            | {"prop": self.properties.get(row.get("slug", ""))}
+            for row in rows
+        ]

@@ -1,0 +1,1 @@
+"""The schema, loaders, adapters and set-up files."""

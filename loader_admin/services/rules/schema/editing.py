@@ -1,0 +1,67 @@
+"""What all edits of definitions share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, TypeVar
+
+from django.db import transaction
+from django.db.models import Model, QuerySet
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.infra.locks import catalog_lock
+from pipeline.core.names import did_you_mean, quote
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.entity_types import EntityType, Option, Property
+
+Row = TypeVar("Row", bound=Model)
+Removal = Literal["deleted", "archived"]
+Archivable = models.EntityType | models.Property | models.Option
+
+
+@contextmanager
+def editing() -> Iterator[None]:
+    """All or nothing, and never while a load compares or commits."""
+    with catalog_lock(), transaction.atomic():
+        yield
+
+
+def find(rows: QuerySet[Row], field: str, name: str, *path: str | int) -> Row:
+    """The row that the field at `path` of a definition refers to."""
+    row = rows.filter(**{field: name}).first()
+    if row is None:
+        raise Invalid.at(_missing(rows, name) + did_you_mean(name, rows.values_list(field, flat=True)), *path)
+    return row
+
+
+def existing(rows: QuerySet[Row], field: str, name: str) -> Row:
+    """The row that is to be removed."""
+    row = rows.filter(**{field: name}).first()
+    if row is None:
+        raise Refused(_missing(rows, name))
+    return row
+
+
+def _missing(rows: QuerySet[Row], name: str) -> str:
+    return f"There is no {rows.model._meta.verbose_name} {quote(name)}."
+
+
+def label_and_archived(definition: EntityType | Property | Option) -> dict[str, Any]:
+    """Those of the two that a definition gives. The others stay as they are."""
+    return definition.model_dump(include={"label", "archived"}, exclude_unset=True, exclude_none=True)
+
+
+def update(row: Model, **values: Any) -> None:
+    """Save the row if it is new or the values differ from its own."""
+    if row.pk is None or any(getattr(row, field) != value for field, value in values.items()):
+        for field, value in values.items():
+            setattr(row, field, value)
+        row.save()
+
+
+def delete_or_archive(row: Archivable, *, in_use: bool) -> Removal:
+    if in_use:
+        update(row, archived=True)
+        return "archived"
+    row.delete()
+    return "deleted"

@@ -1,0 +1,150 @@
+"""Entity types and their properties."""
+
+import re
+
+from django.db.models import QuerySet
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.services.rules.schema.editing import (
+    Removal,
+    delete_or_archive,
+    editing,
+    existing,
+    find,
+    label_and_archived,
+    update,
+)
+from loader_admin.services.rules.schema.reading import property_definition
+from loader_admin.services.rules.schema.usage import has_values, records_of
+from pipeline.core.names import quote
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.entity_types import ROOTS, EntityType, Property, PropertyType
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
+
+BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
+# The keys of the parts of `Property.storage`, and what a message calls them.
+_STORAGE_KEYS = {"type": "type", "unit": "unit", "optionSet": "option set", "target": "target"}
+
+
+@editing()
+def save_entity_type(definition: EntityType) -> models.EntityType:
+    """Create or update the type and the properties that it lists. Its other properties stay."""
+    entity_type = store_entity_type(definition)
+    check_against_other_types(definition)
+    return entity_type
+
+
+def store_entity_type(definition: EntityType, *, tolerate_name: bool = False) -> models.EntityType:
+    """The first half of a save. Types that depend on each other are all stored before any is checked."""
+    if definition.archived and definition.path in ROOTS:
+        raise Invalid.at(f"{quote(definition.path)} is a root, which cannot be archived.", "archived")
+    for path in lineage(definition.path):
+        entity_type, _ = models.EntityType.objects.get_or_create(path=path, defaults={"label": _label_from(path)})
+    update(entity_type, **label_and_archived(definition))
+    stored = {row.slug: row for row in entity_type.properties.select_related("option_set")}
+    for index, prop in enumerate(definition.properties):
+        if tolerate_name and (prop.slug, prop.type) == (NAME, PropertyType.STRING):
+            continue
+        row = stored.get(prop.slug) or models.Property(entity_type=entity_type, slug=prop.slug, label=prop.slug)
+        try:
+            _store_property(row, prop)
+        except Invalid as error:
+            raise error.under("properties", index) from None
+    return entity_type
+
+
+def check_against_other_types(definition: EntityType) -> None:
+    namesakes = _properties_under(root_of(definition.path)).exclude(entity_type__path=definition.path)
+    by_slug: dict[str, list[models.Property]] = {}
+    for row in namesakes.select_related("entity_type", "option_set"):
+        by_slug.setdefault(row.slug, []).append(row)
+    for index, prop in enumerate(definition.properties):
+        if prop.target:
+            find(models.EntityType.objects.all(), "path", prop.target, "properties", index, "target")
+        for other in by_slug.get(prop.slug, []):
+            if difference := _storage_difference(other, prop):
+                key, theirs = difference
+                message = (
+                    f"In {other.entity_type.path}, {quote(prop.slug)} has the {theirs}. "
+                    "Under one root a slug has one meaning: use the same here, or choose another slug."
+                )
+                raise Invalid.at(message, "properties", index, key)
+
+
+def _store_property(row: models.Property, prop: Property) -> None:
+    path = row.entity_type.path
+    if prop.slug in BUILT_IN_COLUMNS:
+        raise Invalid.at(f"{quote(prop.slug)} is a built-in column. Choose another slug.", "slug")
+    is_built_in = prop.slug in BUILT_IN_PROPERTIES.get(path, ())
+    if is_built_in and prop.archived:
+        raise Invalid.at(f"{quote(prop.slug)} is built in and cannot be archived.", "archived")
+    if row.pk and (difference := _storage_difference(row, prop)):
+        key, current = difference
+        if is_built_in:
+            raise Invalid.at(f"{quote(prop.slug)} is built in and keeps the {current}.", key)
+        if has_values(root_of(path), prop.slug):
+            message = f"{quote(prop.slug)} has stored values, so it keeps the {current}. Add a new property instead."
+            raise Invalid.at(message, key)
+    if row.currency and prop.currency not in (None, row.currency) and has_values(path, prop.slug):
+        message = f"{quote(prop.slug)} has stored values in {row.currency}. Add a new property for {prop.currency}."
+        raise Invalid.at(message, "currency")
+    update(
+        row,
+        type=prop.type.value,
+        option_set=prop.option_set and find(models.OptionSet.objects.all(), "slug", prop.option_set, "optionSet"),
+        unit=prop.unit or "",
+        currency=prop.currency or "",
+        precision=prop.precision,
+        target=prop.target or "",
+        required=prop.required,
+        keep_case=prop.keep_case,
+        level=prop.level,
+        **label_and_archived(prop),
+    )
+
+
+def _storage_difference(row: models.Property, prop: Property) -> tuple[str, str] | None:
+    """The first key in which they differ, and the row's side of it in words."""
+    pairs = zip(_STORAGE_KEYS.items(), property_definition(row).storage, prop.storage, strict=True)
+    return next(((key, f"{noun} {quote(str(old))}") for (key, noun), old, new in pairs if old != new), None)
+
+
+def _label_from(path: str) -> str:
+    words = re.sub(r"[-_]+", " ", path.rpartition(":")[2]).strip() or path
+    return words[0].upper() + words[1:]
+
+
+def _properties_under(root: str) -> QuerySet[models.Property]:
+    return models.Property.objects.filter(entity_type__path__startswith=root)
+
+
+@editing()
+def remove_property(path: str, slug: str) -> Removal:
+    entity_type = existing(models.EntityType.objects.all(), "path", path)
+    prop = existing(entity_type.properties.all(), "slug", slug)
+    if slug in BUILT_IN_PROPERTIES.get(path, ()):
+        raise Refused(f"{quote(slug)} is built in and cannot be removed.")
+    return delete_or_archive(prop, in_use=_is_in_use(path, slug))
+
+
+@editing()
+def remove_entity_type(path: str) -> Removal:
+    """A type is in use while it has entities or subtypes, or another type's property refers to it."""
+    entity_type = existing(models.EntityType.objects.all(), "path", path)
+    if path in ROOTS:
+        raise Refused(f"{quote(path)} is a root, which cannot be removed.")
+    others = models.EntityType.objects.exclude(path=path)
+    in_use = (
+        any(is_within(other.path, path) for other in others)
+        or others.filter(properties__target=path).exists()
+        or records_of(path).exists()
+        or any(_is_in_use(path, prop.slug) for prop in entity_type.properties.all())
+    )
+    return delete_or_archive(entity_type, in_use=in_use)
+
+
+def _is_in_use(path: str, slug: str) -> bool:
+    """An entity that moved to another type may still hold a value, so a slug's last definition guards its root."""
+    is_last = _properties_under(root_of(path)).filter(slug=slug).count() == 1
+    return has_values(root_of(path) if is_last else path, slug)

@@ -1,0 +1,68 @@
+"""Options from pasted text: on each line a label, or a key, a label and a code separated by tabs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from loader_admin import models
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.option_sets import save_option_set
+from loader_admin.services.rules.schema.proposals import option_key
+from loader_admin.services.rules.schema.reading import option_set_definition
+from pipeline.core.names import fold, quote
+from pipeline.definitions.base import Invalid, Problem
+from pipeline.definitions.entity_types import Option, OptionSet
+
+_COLUMNS = ["key", "label", "code"]
+
+
+class Pasted(NamedTuple):
+    added: list[Option]
+    repeats: list[Option]
+
+
+@editing()
+def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
+    """Add every line that is no repeat, or raise `Invalid` and add none. Existing options never change."""
+    by_key = {option.key: option for option in option_set_definition(option_set).options}
+    by_label = {fold(option.title): option for option in by_key.values()}
+    pasted, problems = Pasted([], []), list[Problem]()
+    for number, cells in _lines(text):
+        try:
+            option = _option(cells)
+            namesake = None if cells.get("key") else by_label.get(fold(option.title))
+            if known := namesake or by_key.get(option.key):
+                _check_repeat(option, known)
+                pasted.repeats.append(known)
+            else:
+                by_key[option.key] = by_label[fold(option.title)] = option
+                pasted.added.append(option)
+        except Invalid as error:
+            problems.append(Problem(("options",), f"Line {number}: {error.problems[-1]}"))
+    if problems:
+        raise Invalid(*problems)
+    save_option_set(OptionSet(slug=option_set.slug, options=pasted.added))
+    return pasted
+
+
+def _lines(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """The cells of each line that is neither empty nor the row of headers."""
+    for number, line in enumerate(text.splitlines(), 1):
+        values = [value.strip() for value in line.split("\t", len(_COLUMNS) - 1)]
+        cells = dict(zip(_COLUMNS if len(values) > 1 else ["label"], values, strict=False))
+        is_header = len(cells) > 1 and all(fold(value) == column for column, value in cells.items())
+        if any(values) and not is_header:
+            yield number, cells
+
+
+def _option(cells: dict[str, str]) -> Option:
+    if "\t" in cells.get("code", ""):
+        raise Invalid.at("It has more than three columns. Copy only the key, the label and the code.")
+    return Option.parse({"key": option_key(cells["label"])} | {name: text for name, text in cells.items() if text})
+
+
+def _check_repeat(option: Option, known: Option) -> None:
+    """Skipping a line that says something else would lose what it says."""
+    if option.label and fold(option.label) != fold(known.title):
+        raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")
+    if option.code and option.code != known.code:
+        raise Invalid.at(f"{quote(known.title)} is already listed without this code. Edit that option instead.")

@@ -1,0 +1,57 @@
+"""Projects and their assortments."""
+
+from collections.abc import Callable
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.services.rules.schema.editing import editing, existing, find, update
+from pipeline.core.names import listing, quote
+from pipeline.definitions.entity_types import Assortment, Project
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import assortment_scope, project_scope
+
+
+@editing()
+def save_project(definition: Project) -> models.Project:
+    identifier = definition.identifier
+    project, _ = models.Project.objects.get_or_create(identifier=identifier, defaults={"name": identifier})
+    update(project, name=definition.name or project.name)
+    return project
+
+
+@editing()
+def save_assortment(definition: Assortment) -> models.Assortment:
+    identifier = definition.identifier
+    project = definition.project and find(models.Project.objects.all(), "identifier", definition.project, "project")
+    assortment, _ = models.Assortment.objects.get_or_create(identifier=identifier, defaults={"name": identifier})
+    update(assortment, name=definition.name or assortment.name, project=project)
+    return assortment
+
+
+@editing()
+def remove_project(identifier: str) -> None:
+    project = existing(models.Project.objects.all(), "identifier", identifier)
+    if assortments := [quote(assortment.name) for assortment in project.assortments.all()]:
+        raise Refused(f"{quote(project.name)} cannot be deleted while it has assortments: {listing(assortments)}.")
+    _delete_unused(project, project_scope(identifier), lambda config: config.workspace_identifier == identifier)
+
+
+@editing()
+def remove_assortment(identifier: str) -> None:
+    def splits_into_it(config: LoaderConfig) -> bool:
+        values = config.assortment_split.values if config.assortment_split else []
+        return any(value.assortment_identifier == identifier for value in values)
+
+    assortment = existing(models.Assortment.objects.all(), "identifier", identifier)
+    _delete_unused(assortment, assortment_scope(identifier), splits_into_it)
+
+
+def _delete_unused(
+    row: models.Project | models.Assortment, scope: str, is_named_by: Callable[[LoaderConfig], bool]
+) -> None:
+    if models.Record.objects.filter(scope=scope).exists():
+        raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
+    configs = (LoaderConfig.parse(config.definition) for config in models.LoaderConfig.objects.all())
+    if users := [quote(config.name) for config in configs if is_named_by(config)]:
+        raise Refused(f"{quote(row.name)} cannot be deleted while a loader names it: {listing(users)}.")
+    row.delete()

@@ -1,0 +1,60 @@
+"""From the database's rows to the pipeline's definitions."""
+
+from loader_admin import models
+from pipeline.definitions.entity_types import Assortment, EntityType, Option, OptionSet, Project, Property
+from pipeline.definitions.schema import Schema
+
+# With these relations fetched, making a definition costs no query.
+ENTITY_TYPES = models.EntityType.objects.prefetch_related("properties__option_set")
+OPTION_SETS = models.OptionSet.objects.prefetch_related("options")
+ASSORTMENTS = models.Assortment.objects.select_related("project")
+
+
+def current_schema() -> Schema:
+    return Schema(
+        option_sets=[option_set_definition(row) for row in OPTION_SETS.all()],
+        entity_types=[entity_type_definition(row) for row in ENTITY_TYPES.all()],
+        projects=[project_definition(row) for row in models.Project.objects.all()],
+        assortments=[assortment_definition(row) for row in ASSORTMENTS.all()],
+    )
+
+
+def option_set_definition(row: models.OptionSet) -> OptionSet:
+    # There may be thousands, and each was validated when it was saved.
+    options = [
+        Option.model_construct(key=option.key, label=option.label, code=option.code or None, archived=option.archived)
+        for option in row.options.all()
+    ]
+    return OptionSet(slug=row.slug, name=row.name, options=options)
+
+
+def property_definition(row: models.Property) -> Property:
+    return Property.model_validate(
+        {
+            "slug": row.slug,
+            "label": row.label,
+            "type": row.type,
+            "optionSet": row.option_set.slug if row.option_set else None,
+            "unit": row.unit or None,
+            "currency": row.currency or None,
+            "precision": row.precision,
+            "target": row.target or None,
+            "required": row.required,
+            "archived": row.archived,
+            "keepCase": row.keep_case,
+            "level": row.level,
+        }
+    )
+
+
+def entity_type_definition(row: models.EntityType) -> EntityType:
+    properties = [property_definition(prop) for prop in row.properties.all()]
+    return EntityType(path=row.path, label=row.label, archived=row.archived, properties=properties)
+
+
+def project_definition(row: models.Project) -> Project:
+    return Project(identifier=row.identifier, name=row.name)
+
+
+def assortment_definition(row: models.Assortment) -> Assortment:
+    return Assortment(identifier=row.identifier, name=row.name, project=row.project.identifier if row.project else None)

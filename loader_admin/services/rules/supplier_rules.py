@@ -1,0 +1,47 @@
+"""Saving a rule for a loader's files, whether or not the loader has an adapter yet."""
+
+from dataclasses import replace
+
+from django.contrib.auth.models import User
+
+from loader_admin import models
+from loader_admin.infra.access import Role, has_role
+from loader_admin.infra.errors import Refused
+from loader_admin.services.rules import adapters, loaders
+from pipeline.context.context import Context
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import TYPE_PATH
+
+
+def with_adapter(rules: Context) -> Context:
+    """The rules with the adapter that their loader would be given, if it has none. It changes as little as can be."""
+    if rules.adapter:
+        return rules
+    config = rules.config
+    is_free = not models.Adapter.objects.filter(name=config.name).exists()
+    adapter = Adapter(
+        name=config.name if is_free else loaders.copy_name(models.Adapter(name=config.name)),
+        type_path=rules.vocabulary.type_named(config.federated_mappings.get(TYPE_PATH, "")) or config.root,
+        keep_html=True,
+        text_case="keep",
+    )
+    return replace(rules, adapter=adapter)
+
+
+def change_config(config: models.LoaderConfig, definition: LoaderConfig, user: User) -> None:
+    if definition.dump() == loaders.definition_of(config).dump():
+        return
+    if not has_role(user, Role.ADMIN):
+        raise Refused("This changes the loader’s own settings, which only an administrator may do.")
+    loaders.save_config(definition, user, config)
+
+
+def change_adapter(config: models.LoaderConfig, before: Adapter, after: Adapter, user: User) -> None:
+    """`before` is from `with_adapter`. A loader without an adapter gets one only for a rule that it cannot hold."""
+    definition = loaders.definition_of(config)
+    if definition.adapter or after.model_copy(update={"source": before.source}).dump() != before.dump():
+        adapters.save_adapter(after, user)
+        change_config(config, definition.model_copy(update={"adapter": after.name}), user)
+    else:
+        change_config(config, definition.model_copy(update={"source": after.source.over(definition.source)}), user)

@@ -1,0 +1,1 @@
+"""The console, with a folder for each area. templates/ has the same folders."""

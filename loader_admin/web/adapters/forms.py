@@ -1,0 +1,97 @@
+"""The form of an adapter, and what its fields offer."""
+
+from contextlib import suppress
+from typing import Any
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.services.assist import live_feeds
+from loader_admin.services.rules.adapters import feeds_of
+from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.editors.forms import DefinitionForm
+from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
+from loader_admin.web.loaders.forms import loadable_types
+from pipeline.definitions.adapter import KEEP_WORDS, Adapter
+from pipeline.definitions.rules import KEYS
+from pipeline.definitions.schema import BUILT_IN_COLUMNS
+
+_CHOICES = SOURCE_CHOICES | {
+    "ops": {
+        "": "Choose what to do",
+        "set_value": "Set a value",
+        "copy": "Copy another column",
+        "concatenate": "Join columns",
+        "prepend": "Add text at the start",
+        "append": "Add text at the end",
+        "find_replace": "Find and replace",
+        "regex_replace": "Replace by regular expression",
+        "uppercase": "Write in capitals",
+        "lowercase": "Write in lower case",
+        "slugify": "Make a slug, like oak-dining-chair",
+        "truncate": "Shorten",
+        "math": "Calculate",
+        "conditional": "Choose a value by conditions",
+    },
+    "operations": {
+        "": "Choose a calculation",
+        "add": "Add",
+        "subtract": "Subtract",
+        "multiply": "Multiply by",
+        "divide": "Divide by",
+        "percentage_add": "Add a percentage",
+        "round": "Round to decimals",
+        "ceil": "Round up to a whole number",
+        "floor": "Round down to a whole number",
+    },
+    "text_cases": {"title": "Capitalise each word: Oak Dining Chair", "keep": "Keep the supplier's capitals"},
+}
+_DATE_FORMATS = {"Y-m-d": "2026-03-30", "d.m.Y": "30.03.2026", "m/d/Y": "03/30/2026", "j F Y": "30 March 2026"}
+
+
+class AdapterForm(DefinitionForm[Adapter]):
+    model = Adapter
+
+    def shown(self, data: dict[str, Any]) -> dict[str, Any]:
+        return {"keepWords": KEEP_WORDS} | with_visible_delimiter(data)
+
+    def meant(self, data: dict[str, Any]) -> dict[str, Any]:
+        """The usual words are shown as rows, so no rows means no words."""
+        return {"keepWords": []} | data
+
+
+def offers(adapter: models.Adapter) -> dict[str, Any]:
+    """The `choices` and `suggestions` of the form's fields, and the operations that use each key of a rule."""
+    schema = current_schema()
+    within = schema.properties_within(adapter.definition.get("typePath", "item"))
+    properties = [prop for prop in within.values() if not prop.archived]
+    headers = dict.fromkeys(_headers(adapter) if adapter.pk else [], "")
+    targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
+    types = {kind.path: f"{kind.label} ({kind.path})" if kind.label else kind.path for kind in loadable_types(schema)}
+    options = {
+        f"options-{prop.slug}": {option.key: option.title for option in schema.options(prop) if not option.archived}
+        for prop in properties
+        if prop.option_set
+    }
+    keys = {op: (*needed, *optional) for op, (needed, optional) in KEYS.items()}
+    return {
+        "choices": _CHOICES | {"types": {"": "Choose a type"} | types},
+        "suggestions": SOURCE_SUGGESTIONS
+        | options
+        | {
+            "headers": headers,
+            "targets": targets,
+            "columns": targets | headers,
+            "inputs": targets | headers,
+            "dates": _DATE_FORMATS,
+        },
+        "ops_with": {key: " ".join(op for op in keys if key in keys[op]) for own in keys.values() for key in own},
+    }
+
+
+def _headers(adapter: models.Adapter) -> list[str]:
+    feeds = feeds_of(adapter)
+    # A feed without a loader has no process that has read its headers.
+    if (feed := feeds.first()) and not feed.config_id:
+        with suppress(Refused):
+            return live_feeds.rows_of(feed, live_feeds.rules_for(feed)).headers
+    return latest_headers(models.LoaderProcess.objects.filter(feed__in=feeds))

@@ -1,0 +1,1 @@
+"""The catalog's list and an entity's page."""

@@ -1,0 +1,65 @@
+"""Showing entities and their values, on any page."""
+
+import json
+import re
+from urllib.parse import urlencode
+
+from django import template
+from django.urls import reverse
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from loader_admin.services.catalog.members import Home
+from pipeline.definitions.entity_types import SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.schema import HEX, Schema, scope_of
+
+register = template.Library()
+
+_SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{0}"/></svg>{0}'
+
+
+@register.simple_tag
+def entity_url(scope: str, federated_id: str) -> str:
+    return f"{reverse('entity-detail')}?{urlencode({'scope': scope, 'id': federated_id})}"
+
+
+@register.simple_tag
+def home_url(home: Home) -> str:
+    return reverse(f"{home._meta.model_name}-detail", args=[home.pk])
+
+
+@register.simple_tag
+def show_value(fragment: str | None, prop: Property | None, schema: Schema) -> SafeString:
+    """A stored value's JSON text as people read it: with labels, units and links. Nothing for no value."""
+    value = json.loads(fragment or "null", parse_float=str, parse_int=str)
+    if value is None:
+        return SafeString()
+    if isinstance(value, bool):
+        return escape("Yes" if value else "No")
+    if isinstance(value, dict):
+        return format_html("{value}\N{NO-BREAK SPACE}{unit}", **value)
+    if isinstance(value, list):
+        members = ((_show_text(member, prop, schema),) for member in value)
+        return format_html_join(" ", '<span class="value-member">{}</span>', members)
+    return _show_text(value, prop, schema)
+
+
+def _show_text(text: str, prop: Property | None, schema: Schema) -> SafeString:
+    if prop is None:
+        return escape(text)
+    if prop.type in SELECT_TYPES:
+        return escape(next((option.title for option in schema.options(prop) if option.key == text), text))
+    if prop.slug == HEX and re.fullmatch("[0-9a-f]{6}", text):
+        return format_html(_SWATCH, text)
+    if prop.target:
+        return format_html('<a href="{}">{}</a>', _reference_url(prop.target, text), text)
+    if prop.type in (PropertyType.URL, PropertyType.LIST) and text.lower().startswith(("http://", "https://")):
+        return format_html('<a href="{0}" rel="noreferrer nofollow">{0}</a>', text)
+    return escape(text)
+
+
+def _reference_url(target: str, federated_id: str) -> str:
+    if target == "custom-entity":
+        # Each kind of custom entity has ids of its own, so there may be several.
+        return f"{reverse('entity-list')}?{urlencode({'type': target, 'id': federated_id})}"
+    return entity_url(scope_of(target), federated_id)

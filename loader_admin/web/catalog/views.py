@@ -1,0 +1,112 @@
+"""The catalog's list, an entity's page, and exports."""
+
+from typing import Any
+
+import polars as pl
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from loader_admin.infra.access import requires
+from loader_admin.infra.downloads import download
+from loader_admin.models import LoaderConfig, LoaderProcess, Record
+from loader_admin.services.catalog.entities import MEMBER_TYPES, Selection
+from loader_admin.services.catalog.entity_filters import options_of
+from loader_admin.services.catalog.exports import FORMATS, export
+from loader_admin.services.catalog.members import Home, memberships
+from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.processes.history import history_of
+from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
+from pipeline.catalog.stored import NO_VALUES
+from pipeline.definitions.schema import Schema, lineage
+
+_MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project")
+
+
+@requires()
+def entity_list(request: HttpRequest) -> HttpResponse:
+    form = EntityFilter(request.GET, current_schema())
+    context: dict[str, Any] = {
+        "form": form,
+        "is_empty": not any(form.totals.values()),
+        "has_more_filters": any(request.GET.get(name) for name in _MORE_FILTERS),
+    }
+    if not form.is_valid():
+        return render(request, "catalog/list.html", context, status=400)
+    context["is_filtered"] = bool(form.selection.conditions or form.selection.member_scope)
+    return render(request, "catalog/list.html", context | listing(form))
+
+
+@requires()
+def entity_export(request: HttpRequest) -> HttpResponseBase:
+    form, format = EntityFilter(request.GET, current_schema()), request.GET.get("format", "csv")
+    if format not in FORMATS:
+        raise Http404
+    if not form.is_valid():
+        return entity_list(request)
+    selection = form.selection
+    name = selection.assortment or selection.project or selection.type_path
+    return download(export(selection, format), f"{name}.{format}")
+
+
+@requires()
+def entity_detail(request: HttpRequest) -> HttpResponse:
+    scope, federated_id = request.GET.get("scope", "item"), request.GET.get("id", "")
+    if "\0" in scope + federated_id:
+        raise Http404
+    entities = Record.objects.exclude(type_path__in=MEMBER_TYPES)
+    entity = get_object_or_404(entities, scope=scope, federated_id=federated_id)
+    schema = current_schema()
+    family = entities.filter(scope=scope, federated_id=entity.parent).first() if entity.parent else None
+    values = _values(entity, family, schema)
+    filled = {value["slug"] for value in values}
+    options = _options(entity, schema)
+    properties = schema.properties(entity.type_path)
+    if options and options["options"]["rows"]:
+        properties = {slug: prop for slug, prop in properties.items() if prop.level == "family"}
+    context = {
+        "entity": entity,
+        "schema": schema,
+        "types": [schema.types[path] for path in lineage(entity.type_path) if path in schema.types],
+        "family": family,
+        "values": values,
+        "memberships": _memberships(entity, schema),
+        "unfilled": [prop.title for slug, prop in properties.items() if slug not in filled and not prop.archived],
+        "process": LoaderProcess.objects.filter(pk=entity.last_process_id).select_related("started_by").first(),
+        "history": history_of(entity, request.GET.get("from", "")),
+        "creator": LoaderConfig.objects.filter(pk=entity.creator_config_id).first(),
+    }
+    return render(request, "catalog/detail.html", context | options)
+
+
+def _options(entity: Record, schema: Schema) -> dict[str, Any]:
+    if entity.scope != "item" or entity.parent:
+        return {}
+    selection = Selection(schema, conditions=options_of(entity.federated_id))
+    page = selection.page(PAGE_SIZE)
+    return {"options": entity_table(selection, page.keys, of_one_family=True), "has_more_options": page.has_next}
+
+
+def _memberships(entity: Record, schema: Schema) -> list[tuple[Home, list[dict[str, Any]]]]:
+    found = memberships(entity.federated_id) if entity.scope == "item" else []
+    return [(home, _values(member, None, schema)) for home, member in found]
+
+
+def _values(record: Record, family: Record | None, schema: Schema) -> list[dict[str, Any]]:
+    """What `catalog/values.html` draws."""
+    own, inherited = fragments_of(pl.Series([record.data, family.data if family else NO_VALUES]))
+    properties, values = schema.properties(record.type_path), inherited | own
+    return [
+        {"slug": slug, "prop": properties.get(slug), "fragment": values[slug], "is_inherited": slug not in own}
+        | {"record": record if slug in own else family}
+        for slug in dict.fromkeys([*properties, *values])
+        if slug in values
+    ]
+
+
+urlpatterns = [
+    path("", entity_list, name="entity-list"),
+    path("entity/", entity_detail, name="entity-detail"),
+    path("export/", entity_export, name="entity-export"),
+]

@@ -1,0 +1,1 @@
+"""Files dropped on Home, each matched to its loader."""

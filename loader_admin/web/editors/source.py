@@ -1,0 +1,29 @@
+"""The source settings, which the forms of loader configs and adapters share."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from loader_admin import models
+from pipeline.core.units import UNITS
+
+_AUTOMATIC = {"": "Work it out from the file"}
+SOURCE_CHOICES = {
+    "decimal_marks": _AUTOMATIC | {".": "Point: 1,234.56", ",": "Comma: 1.234,56"},
+    "date_orders": _AUTOMATIC | {"DMY": "Day first: 30/03/2026", "MDY": "Month first: 03/30/2026"},
+    "units": {"": "Choose a unit"} | {symbol: f"{symbol} ({unit.family})" for symbol, unit in UNITS.items()},
+}
+SOURCE_SUGGESTIONS = {
+    "delimiters": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
+    "encodings": {"utf-8": "Unicode", "utf-16": "Excel's Unicode text", "cp1252": "Western European Windows"},
+}
+
+
+def with_visible_delimiter(data: dict[str, Any]) -> dict[str, Any]:
+    source = data.get("source", {})
+    return data | {"source": source | {"delimiter": "tab"}} if source.get("delimiter") == "\t" else data
+
+
+def latest_headers(processes: QuerySet[models.LoaderProcess]) -> list[str]:
+    """Those of the last file that could be read."""
+    return next(filter(None, processes.values_list("headers", flat=True)[:20]), [])

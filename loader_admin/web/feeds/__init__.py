@@ -1,0 +1,1 @@
+"""A feed under today's rules."""

@@ -1,0 +1,31 @@
+"""Uploading, viewing and exporting a feed."""
+
+from django import forms
+
+from loader_admin.services.processes.feeds import FeedMappings
+from loader_admin.web.editors.forms import DefinitionForm
+from pipeline.engine.preview import FeedRows
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        error_messages={"required": "Choose a file to upload.", "empty": "This file is empty. Choose another."}
+    )
+
+
+class MappingsForm(DefinitionForm[FeedMappings]):
+    model = FeedMappings
+
+
+class FeedFilters(forms.Form):
+    column = forms.CharField(required=False, strip=False, widget=forms.Select)
+    row = forms.IntegerField(label="Go to row", required=False, min_value=1)
+
+    def position(self, rows: FeedRows) -> int:
+        """Of the row to go to, or else of the first."""
+        self.is_valid()
+        number = self.cleaned_data.get("row")
+        position = rows.position(number) if number else 0
+        if position is None:
+            self.add_error("row", "The file has no data in this row.")
+        return position or 0

@@ -1,0 +1,142 @@
+"""A feed under today's rules, and an adapter's feeds."""
+
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from loader_admin.infra.access import Role, requires
+from loader_admin.infra.downloads import download
+from loader_admin.infra.errors import Refused
+from loader_admin.models import Adapter, Feed, LoaderConfig
+from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
+from loader_admin.services.processes import actions, feeds
+from loader_admin.services.rules.adapters import configs_using, feeds_of
+from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm
+from loader_admin.web.processes.views import follow, wants_review
+from pipeline.definitions.base import Invalid
+
+PAGE_SIZE = 25
+LOADS_SHOWN = 5
+# A wide feed gets fewer rows on a page, to keep the page light.
+_PAGE_CELLS, _FEWEST_ROWS = 750, 5
+
+
+@requires(write=Role.OPERATOR)
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    feed = get_object_or_404(Feed.objects.select_related("config", "uploaded_by"), pk=pk)
+    is_post = request.method == "POST"
+    form = MappingsForm({"columnMappings": feed.column_mappings}, request.POST.dict() if is_post else None)
+    if is_post:
+        try:
+            feeds.save_mappings(feed, form.parse())
+        except Invalid as error:
+            form.refuse(error)
+        else:
+            messages.success(request, "This feed's column mappings are saved.")
+            return redirect("feed-detail", pk)
+    context: dict[str, Any] = {
+        "feed": feed,
+        "adapter": feeds.adapter_for(feed),
+        "loaders": _loaders(feed),
+        "loads": feed.processes.defer("snapshot")[:LOADS_SHOWN],
+        "form": form,
+        "export": ExportForm({}),
+    }
+    try:
+        context |= _rows(request, feed)
+    except Refused as refusal:
+        context["unreadable"] = str(refusal)
+    return render(request, "feeds/detail.html", context, status=400 if form.is_refused else 200)
+
+
+def _rows(request: HttpRequest, feed: Feed) -> dict[str, Any]:
+    live, filters = live_feed(feed), FeedFilters(request.GET)
+    headers = live.rows.headers
+    size = min(PAGE_SIZE, max(_FEWEST_ROWS, _PAGE_CELLS // len(headers)))
+    holding_row = filters.position(live.rows) // size + 1
+    page = Paginator(range(live.rows.height), size).get_page(request.GET.get("page", holding_row))
+    rows = live.page(page[0], len(page))
+    filters.fields["column"].widget.choices = [("", "All columns"), *((pair.title, pair.title) for pair in rows.pairs)]
+    pairs = [pair for pair in rows.pairs if pair.title == filters.cleaned_data.get("column")] or rows.pairs
+    titles = live.context.attributes.titles if live.context.adapter else {}
+    return {
+        "filters": filters,
+        "page": page,
+        "rows": rows,
+        "headings": [(pair, titles.get(pair.name or "")) for pair in pairs],
+        "lines": rows.lines(pairs),
+        "has_preprocessor": live.context.config.preprocessor is not None,
+        "is_preprocessed": live.rows.is_preprocessed,
+        "suggestions": {"headers": dict.fromkeys(headers, ""), "targets": titles},
+    }
+
+
+def _loaders(feed: Feed) -> list[LoaderConfig]:
+    """Those that would load it as its page shows it."""
+    if feed.config:
+        return [feed.config]
+    return configs_using(feed.adapter) if feed.adapter else list(LoaderConfig.objects.all())
+
+
+@requires(write=Role.OPERATOR)
+@require_POST
+def load(request: HttpRequest, pk: int) -> HttpResponse:
+    feed = get_object_or_404(Feed, pk=pk)
+    config = {str(config.pk): config for config in _loaders(feed)}.get(request.POST.get("config", ""))
+    try:
+        if config is None:
+            raise Refused("That loader is gone, or has another adapter. Choose again.")
+        return follow(actions.upload(config, feed, cast(User, request.user), dry_run=wants_review(request)))
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect("feed-detail", pk)
+
+
+@requires()
+def export(request: HttpRequest, pk: int) -> HttpResponseBase:
+    feed, form = get_object_or_404(Feed, pk=pk), ExportForm(request.GET)
+    if not form.is_valid():
+        reason = " ".join(str(error) for errors in form.errors.values() for error in errors)
+        return render(request, "common/no_download.html", {"reason": reason}, status=400)
+    return download(export_feed(feed, **form.cleaned_data), export_name(feed, form.cleaned_data["format"]))
+
+
+@requires()
+def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    feed = get_object_or_404(Feed, pk=pk)
+    try:
+        feeds.require_file(feed)
+    except Refused as refusal:
+        return render(request, "common/no_download.html", {"reason": refusal}, status=410)
+    return download(feed.file.chunks(), feed.filename)
+
+
+@requires(write=Role.OPERATOR)
+def adapter_feeds(request: HttpRequest, pk: int) -> HttpResponse:
+    adapter = get_object_or_404(Adapter, pk=pk)
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            feed = feeds.store_feed(form.cleaned_data["file"], None, cast(User, request.user), adapter=adapter)
+        except Refused as refusal:
+            form.add_error("file", str(refusal))
+        else:
+            return redirect("feed-detail", feed.pk)
+    page = Paginator(feeds_of(adapter).select_related("config"), PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"adapter": adapter, "form": form, "page": page}
+    return render(request, "feeds/list.html", context, status=400 if form.errors else 200)
+
+
+urlpatterns = [
+    path("feeds/<int:pk>/", detail, name="feed-detail"),
+    path("feeds/<int:pk>/load/", load, name="feed-load"),
+    path("feeds/<int:pk>/export/", export, name="feed-export"),
+    path("feeds/<int:pk>/file/", raw_file, name="feed-file"),
+    path("adapters/<int:pk>/feeds/", adapter_feeds, name="adapter-feeds"),
+]

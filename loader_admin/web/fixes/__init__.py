@@ -1,0 +1,1 @@
+"""The fixes beside a load's problems and holds."""

@@ -1,0 +1,70 @@
+"""The questions of one fix."""
+
+import hashlib
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from loader_admin.infra.errors import Refused
+from loader_admin.models import LoaderProcess
+from loader_admin.services.assist.fixes.base import TYPED, Answer, Fix, Load
+from loader_admin.services.assist.fixes.checking import save_and_check
+from pipeline.definitions.base import Invalid
+
+
+def field_name(key: str) -> str:
+    """A key may be a user's header, which is no fit name or id for an element."""
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
+class FixForm(forms.Form):
+    """Fields are named after their questions, so an answer never lands on another when the list has changed."""
+
+    def __init__(self, fix: Fix, place: str, url: str, sent: QueryDict | None = None) -> None:
+        """`place` tells it from the page's other forms."""
+        super().__init__(sent, auto_id=f"fix-{place}-%s")
+        self.fix, self.place, self.url, self.key = fix, place, url, field_name(fix.key)
+        for question in fix.questions:
+            name, is_text_only = field_name(question.key), list(question.choices) == [TYPED]
+            self.fields[name] = forms.ChoiceField(
+                label=question.label,
+                choices=list(question.choices.items()),
+                initial=question.proposal,
+                required=False,
+                widget=forms.HiddenInput if is_text_only else None,
+            )
+            if TYPED in question.choices:
+                label = question.label if is_text_only else f"Read {question.label} as"
+                self.fields[f"{name}-text"] = forms.CharField(label=label, initial=question.text, required=False)
+
+    def rows(self) -> list[dict[str, Any]]:
+        names = {field_name(question.key): question for question in self.fix.questions}
+        return [
+            {"note": question.note, "choice": self[name], "text": TYPED in question.choices and self[f"{name}-text"]}
+            for name, question in names.items()
+        ]
+
+    def save(self, load: Load) -> LoaderProcess | None:
+        """The new dry run, or None with errors."""
+        if not self.is_valid():
+            return None
+        names = {question.key: field_name(question.key) for question in self.fix.questions}
+        given = self.cleaned_data
+        answers = {
+            key: Answer(given[name], given.get(f"{name}-text", "")) for key, name in names.items() if given[name]
+        }
+        if names and not answers:
+            self.add_error(next(iter(names.values())), "Choose what to do.")
+            return None
+        try:
+            return save_and_check(load, self.fix, answers)
+        except Refused as refusal:
+            self.add_error(None, str(refusal))
+        except Invalid as invalid:
+            for problem in invalid.problems:
+                name = names.get(str(problem.path[0])) if problem.path else None
+                if name and self[name].is_hidden:
+                    name = f"{name}-text"
+                self.add_error(name, problem.message if name else str(problem))
+        return None

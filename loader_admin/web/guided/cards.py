@@ -1,0 +1,121 @@
+"""Each column as the guided first load shows it: its values, its fields and its result."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from django.forms import BoundField
+
+from loader_admin.services.assist.guided.drafts import Draft
+from loader_admin.web.guided.forms import UNCHOSEN, ColumnForm, PlanForm, offer
+from loader_admin.web.schema.types.forms import TYPE_NAMES
+from pipeline.core.units import UNITS
+from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, Option, Property, PropertyType
+from pipeline.definitions.schema import NAME
+from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.families import possible_cuts
+from pipeline.suggest.proposals.identity import ids_of
+from pipeline.suggest.proposals.plan import IGNORE, NEW, STEM, ColumnPlan
+from pipeline.suggest.proposals.profile import Profile
+from pipeline.suggest.proposals.results import ColumnResult
+from pipeline.suggest.proposals.types import dimension_of
+
+
+@dataclass
+class Card:
+    plan: ColumnPlan
+    profile: Profile
+    form: ColumnForm
+    prop: Property | None
+    result: ColumnResult | None
+    options: list[Option]
+    shares_options: bool
+    questions: list[BoundField]
+    role: str
+    is_waiting: bool  # for an answer, without which its result would mislead
+
+    @property
+    def is_new(self) -> bool:
+        return self.plan.target == NEW
+
+    @property
+    def is_unused(self) -> bool:
+        return self.plan.target == IGNORE and not self.role
+
+    @property
+    def kind(self) -> str:
+        return TYPE_NAMES[self.prop.type] if self.prop else ""
+
+    @property
+    def has_members(self) -> bool:
+        return bool(self.prop and self.prop.type in (*SELECT_TYPES, *LIST_TYPES))
+
+    @property
+    def asks_unit(self) -> bool:
+        if self.is_new:
+            return self.plan.type == PropertyType.MEASUREMENT
+        return bool(self.result and self.result.has_bare_numbers)
+
+    @property
+    def asks_currency(self) -> bool:
+        is_money = (
+            self.plan.currency
+            or words.MONEY.within(self.plan.header)
+            or (self.result and self.result.evidence.currencies)
+        )
+        return self.is_new and self.plan.type == PropertyType.NUMBER and bool(is_money) and not self.questions
+
+    @property
+    def examples(self) -> list[tuple[str, object]]:
+        """As the file has them, and as they would be stored."""
+        stored = self.result.examples if self.result else []
+        return list(zip_longest(self.profile.examples.shown(), map(_members, stored)))
+
+
+def _members(value: object) -> list[object]:
+    if isinstance(value, bool):
+        return ["Yes" if value else "No"]
+    return value if isinstance(value, list) else [value] * (value is not None)
+
+
+def _units(column: ColumnPlan, prop: Property | None) -> dict[str, str]:
+    """Those that a stored property can take, or else all, with the likely ones first."""
+    stored = UNITS[prop.unit].family if prop and prop.unit and column.target != NEW else None
+    units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.header))
+    return {unit.symbol: f"{unit.symbol} ({unit.family})" for unit in units if stored in (None, unit.family)}
+
+
+def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
+    plan, results = draft.plan, draft.results
+    stored = {slug: prop.title for slug, prop in draft.additions.existing.items() if not prop.archived}
+    if header := draft.questions.get("currency"):
+        offer(form, "currency", UNCHOSEN | {code: code for code in sorted(results[header].evidence.currencies)})
+    cuts = (
+        possible_cuts(draft.file, ids_of(draft.file, plan.id_columns))
+        if plan.id_columns and plan.variants == STEM
+        else {}
+    )
+    examples = {key: "{1}, as in {0}".format(*each.example) for key, each in cuts.items() if each.variants}
+    offer(form, "id_cut", UNCHOSEN | examples)
+    option_sets = {each.slug for each in draft.schema.option_sets}
+    cards = []
+    for column in plan.columns:
+        header, prop = column.header, draft.properties.get(column.header)
+        role = "Id" if header in plan.id_columns else "Family" if header == plan.family else ""
+        unused = f"The {role.lower()} only" if role else "Ignore"
+        offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
+        offer(form.columns[header], "unit", {"": "Which unit?"} | _units(column, prop))
+        cards.append(
+            Card(
+                column,
+                draft.file.columns[header],
+                form.columns[header],
+                prop,
+                results.get(header),
+                options=draft.new_schema.options(prop) if prop else [],
+                shares_options=bool(prop and column.target == NEW and prop.option_set in option_sets),
+                questions=[form[name] for name, asker in draft.questions.items() if asker == header],
+                role=role,
+                is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
+            )
+        )
+    return cards

@@ -1,0 +1,205 @@
+"""The two pages of the guided first load."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.forms.utils import flatatt
+from django.http import QueryDict
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from loader_admin.services.assist.guided.files import names_in_use
+from loader_admin.web.schema.types.forms import TYPE_NAMES
+from pipeline.core.names import fold, quote
+from pipeline.core.units import UNITS
+from pipeline.definitions.base import Invalid, Path, Problem
+from pipeline.definitions.entity_types import PropertyType
+from pipeline.definitions.source import Source
+from pipeline.formats.files import Peek
+from pipeline.formats.text import ENCODING_NAMES
+from pipeline.suggest.proposals.families import CUTS
+from pipeline.suggest.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, Plan
+
+_DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
+_NEEDS_MORE_THAN_A_FILE = (PropertyType.REFERENCE, PropertyType.SIZE_RANGE)
+UNCHOSEN = {"": "Choose…"}
+
+
+class PlainSelect(forms.Select):
+    """Django draws each option from a template, which takes seconds on a page of a hundred columns."""
+
+    def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
+        marked = ((key, " selected" * (key == (value or "")), label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', marked)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
+
+
+def _choice(label: str, choices: Mapping[str, str] | None = None) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=list((choices or {}).items()), required=False, widget=PlainSelect)
+
+
+def _open_choice(label: str) -> forms.CharField:
+    """Its choices are known only once its value has been tried."""
+    return forms.CharField(label=label, required=False, strip=False, max_length=200, widget=PlainSelect)
+
+
+def offer(form: forms.Form, name: str, choices: Mapping[str, str]) -> None:
+    field = form.fields[name]
+    (field if isinstance(field, forms.ChoiceField) else field.widget).choices = list(choices.items())
+
+
+class FileForm(forms.Form):
+    supplier = forms.CharField(max_length=150, error_messages={"required": "Give the supplier a name."})
+    sheet = _open_choice("Sheet")
+    encoding = _open_choice("Encoding")
+    delimiter = _open_choice("Delimiter")
+    header_row = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
+
+    def clean_supplier(self) -> str:
+        name = self.cleaned_data["supplier"]
+        if fold(name) in names_in_use():
+            raise forms.ValidationError(f"There is already a loader or an adapter called {quote(name)}.")
+        return name
+
+    def clean(self) -> None:
+        self.source = Source()
+        try:
+            self.source = Source.parse({key: self.cleaned_data.get(key) or None for key in Source().for_reading()})
+        except Invalid as error:
+            for problem in error.problems:
+                self.add_error(str(problem.path[0]), problem.message)
+
+    def show(self, found: Peek | None) -> None:
+        """Offer the settings that this kind of file has, or all of them for one that cannot be read."""
+        sheets = found.sheets if found else filter(None, [self.source.sheet])
+        choices = {"sheet": {name: name for name in sheets}, "encoding": ENCODING_NAMES, "delimiter": _DELIMITERS}
+        self.settings = []
+        for name, labels in choices.items():
+            used = str(found.used.get(name, "")) if found else ""
+            is_detected = used and not getattr(self.source, name)
+            offer(self, name, {"": f"{labels.get(used, used)} (detected)" if is_detected else "Detect it", **labels})
+            if used or self[name].errors or (labels and not found):
+                self.settings.append(self[name])
+
+
+class ColumnForm(forms.Form):
+    target = _open_choice("Store as")
+    label = forms.CharField(label="Name", required=False, max_length=150)
+    type = _choice("Kind", {kind: name for kind, name in TYPE_NAMES.items() if kind not in _NEEDS_MORE_THAN_A_FILE})
+    unit = _choice("Unit", UNCHOSEN | {symbol: symbol for symbol in UNITS})
+    currency = forms.CharField(
+        required=False, max_length=10, widget=forms.TextInput({"placeholder": "Currency, as EUR"})
+    )
+    on_family = forms.BooleanField(label="The same for the whole family", required=False)
+
+    def plan(self, header: str) -> ColumnPlan:
+        self.is_valid()
+        given = {name: value for name, value in self.cleaned_data.items() if value}
+        return ColumnPlan(header, **{"target": IGNORE, **given})
+
+
+class WordsField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [word.strip() for word in super().clean(value).split(",") if word.strip()]
+
+
+class PlanForm(forms.Form):
+    type_path = _choice("Type")
+    type_label = forms.CharField(label="Name of the new type", required=False, max_length=160)
+    id_columns = forms.MultipleChoiceField(required=False)
+    id_prefix = forms.CharField(label="Put in front of every id", required=False, max_length=100)
+    duplicates = _choice(
+        "If rows share an id but differ",
+        {"error": "They are errors", "first": "Take the first", "last": "Take the last", "merge": "Merge them"},
+    )
+    on_row_error = _choice(
+        "If a row has an error",
+        {"skipCell": "Skip the value, or else the row", "skip": "Skip the row", "stop": "Load nothing"},
+    )
+    variants = _choice(
+        "Are rows variants of a family?",
+        {
+            "": "No, each row stands alone",
+            SHARED: "Yes, they share a value",
+            PARENT: "Yes, they name a parent row",
+            STEM: "Yes, their ids begin alike",
+        },
+    )
+    family_column = _choice("Column that names the family")
+    id_cut = _choice("Part of the id that names the family", UNCHOSEN | {key: key for key in CUTS})
+    decimal_separator = _choice(
+        "What is the decimal mark?", UNCHOSEN | {".": "Point: 1,250 is over a thousand", ",": "Comma: 1,250 is 1¼"}
+    )
+    date_order = _choice(
+        "Which comes first?", UNCHOSEN | {"DMY": "The day: 04/05 is 4 May", "MDY": "The month: 04/05 is 5 April"}
+    )
+    currency = _open_choice("Which currency do you keep?")
+    empty_values = WordsField(label="Words that mean empty", required=False, max_length=2000)
+    # What the targets and the levels on the page were proposed for.
+    shown_type = forms.CharField(required=False, widget=forms.HiddenInput)
+    shown_family = forms.CharField(required=False, widget=forms.HiddenInput)
+    shown_keys = forms.MultipleChoiceField(required=False, widget=forms.MultipleHiddenInput)
+
+    def __init__(
+        self, headers: Iterable[str], types: Mapping[str, str], data: QueryDict | None = None, plan: Plan | None = None
+    ) -> None:
+        """With `data` it is read, and with a `plan` it is drawn."""
+        initial = asdict(plan) | _shown(plan) if plan else {}
+        super().__init__(data, initial=initial)
+        columns = {header: header for header in headers}
+        offer(self, "type_path", {"": "A new type", **types})
+        offer(self, "id_columns", columns)
+        offer(self, "shown_keys", columns)
+        offer(self, "family_column", UNCHOSEN | columns)
+        self.columns = {
+            header: ColumnForm(data, prefix=f"column{index}", initial=initial["columns"][index] if plan else None)
+            for index, header in enumerate(columns)
+        }
+
+    def plan(self) -> Plan:
+        """A field that is not valid has its default."""
+        self.is_valid()
+        given = {each.name: value for each in fields(Plan) if (value := self.cleaned_data.get(each.name))}
+        return Plan([form.plan(header) for header, form in self.columns.items()], **given)
+
+    def outdated(self) -> dict[str, Any]:
+        """What the page was drawn for and has been changed since."""
+        now = _shown(self.plan())
+        return {name: then for name in now if (then := self.cleaned_data.get(name, "")) != now[name]}
+
+    def faults(self) -> list[Problem]:
+        """What was sent and cannot be used."""
+        forms_by_path: dict[Path, forms.Form] = {(): self}
+        forms_by_path |= {("columns", index): form for index, form in enumerate(self.columns.values())}
+        return [
+            Problem((*path, name), str(errors[0]))
+            for path, form in forms_by_path.items()
+            for name, errors in form.errors.items()
+        ]
+
+    def refuse(self, problems: Iterable[Problem]) -> None:
+        """Put each beside its field."""
+        columns = list(self.columns.values())
+        for problem in problems:
+            match problem.path:
+                case ("columns", int(index), str(name)):
+                    _add_error(columns[index], name, problem.message)
+                case (str(name),) if name in self.fields:
+                    _add_error(self, name, problem.message)
+                case _:
+                    _add_error(self, NON_FIELD_ERRORS, problem.message)
+
+
+def _shown(plan: Plan) -> dict[str, Any]:
+    return {"shown_type": plan.type_path, "shown_family": plan.family or plan.cut, "shown_keys": plan.key_columns}
+
+
+def _add_error(form: forms.Form, name: str, message: str) -> None:
+    """`Form.add_error` needs a bound form."""
+    form.errors.setdefault(name, form.error_class()).append(message)

@@ -1,0 +1,159 @@
+"""The guided first load: upload a file, check how it is read, and say what its columns are."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+
+from loader_admin.infra.access import Role, requires
+from loader_admin.infra.errors import Refused
+from loader_admin.models import Feed
+from loader_admin.services.assist.guided.drafts import Draft, save_and_check
+from loader_admin.services.assist.guided.files import (
+    first_rows,
+    likeliest_sheet,
+    profile_of,
+    supplier_name,
+    unfinished_feeds,
+)
+from loader_admin.services.assist.guided.proposing import first_draft, prefix_for, usable_types
+from loader_admin.services.processes.feeds import store_feed
+from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.feeds.forms import UploadForm
+from loader_admin.web.guided.cards import column_cards
+from loader_admin.web.guided.forms import FileForm, PlanForm
+from pipeline.definitions.base import Invalid, Problem
+from pipeline.definitions.schema import NAME
+from pipeline.formats.files import Peek
+from pipeline.suggest.proposals.columns import propose_keys, propose_levels, propose_targets
+
+_COLUMNS_SHOWN = 100
+_UNFINISHED_SHOWN = 10
+
+
+@requires(Role.ADMIN, write=Role.ADMIN)
+def start(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            return redirect("guided-file", store_feed(form.cleaned_data["file"], None, cast(User, request.user)).pk)
+        except Refused as refusal:
+            form.add_error("file", str(refusal))
+    context = {"form": form, "unfinished": unfinished_feeds()[:_UNFINISHED_SHOWN]}
+    return render(request, "guided/start.html", context, status=400 if form.errors else 200)
+
+
+@requires(Role.ADMIN)
+def check_file(request: HttpRequest, pk: int) -> HttpResponse:
+    feed = get_object_or_404(Feed, pk=pk)
+    if not unfinished_feeds().filter(pk=pk).exists():
+        return redirect("feed-detail", pk)
+    form = _file_form(request, feed)
+    context: dict[str, Any] = {"feed": feed, "form": form}
+    found = None
+    try:
+        found = first_rows(feed, form.source)
+        context |= _grid(found)
+        context["rows"] = profile_of(feed, form.source).rows
+    except Refused as refusal:
+        context["unreadable"] = str(refusal)
+    form.show(found)
+    return render(request, "guided/file.html", context)
+
+
+def _file_form(request: HttpRequest, feed: Feed) -> FileForm:
+    given = request.GET.dict() or {"sheet": likeliest_sheet(feed)}
+    if given.pop("header_sheet", given.get("sheet")) != given.get("sheet"):
+        given.pop("header_row", None)
+    form = FileForm({"supplier": supplier_name(feed), **given})
+    form.is_valid()
+    return form
+
+
+def _grid(found: Peek) -> dict[str, Any]:
+    width = min(max((len(cells) for _, cells in found.grid), default=0), _COLUMNS_SHOWN)
+    return {
+        "grid": [(number, (cells + [""] * width)[:width]) for number, cells in found.grid],
+        "header_row": found.used.get("headerRow", 0),
+        "has_sheets": bool(found.sheets),
+        "is_document": found.used["format"] in ("json", "xml"),
+    }
+
+
+@requires(Role.ADMIN, write=Role.ADMIN)
+def columns(request: HttpRequest, pk: int) -> HttpResponse:
+    feed = get_object_or_404(Feed, pk=pk)
+    if not unfinished_feeds().filter(pk=pk).exists():
+        # As after a second click on Save.
+        process = feed.processes.first()
+        return redirect("process-detail", process.pk) if process else redirect("feed-detail", pk)
+    reading, back = _file_form(request, feed), f"{reverse('guided-file', args=[pk])}?{request.GET.urlencode()}"
+    try:
+        file = profile_of(feed, reading.source)
+    except Refused:
+        return redirect(back)
+    if reading.errors:
+        return redirect(back)
+    schema, supplier = current_schema(), reading.cleaned_data["supplier"]
+    types = {path: schema.types[path].label or path for path in usable_types(schema)}
+    if request.method != "POST":
+        return _columns_page(request, feed, first_draft(file, schema, supplier, reading.source), types, back=back)
+
+    sent = PlanForm(file.columns, types, request.POST)
+    plan, outdated = sent.plan(), sent.outdated()
+    if "shown_keys" in outdated:
+        propose_keys(plan, file, outdated["shown_keys"])
+    if "shown_type" in outdated:
+        propose_targets(plan, file, schema)
+    if "shown_family" in outdated:
+        propose_levels(plan, file)
+    # Proposals are never saved unseen.
+    is_unseen = plan != sent.plan()
+    draft, problems = Draft(plan, file, schema, supplier, reading.source), sent.faults()
+    is_saving = "save" in request.POST and not is_unseen
+    if is_saving and not problems and not draft.problems:
+        try:
+            process = save_and_check(draft, feed, cast(User, request.user))
+        except Invalid as error:
+            problems = list(error.problems)
+        else:
+            messages.success(request, f"The loader {supplier} is saved. Nothing is loaded until you approve it.")
+            return redirect("process-detail", process.pk)
+    response = _columns_page(request, feed, draft, types, problems, back=back, is_refused=is_saving)
+    if is_unseen:
+        # Morphing would keep what a person had chosen in place of the new proposals.
+        response["HX-Reswap"] = "innerHTML"
+    return response
+
+
+def _columns_page(
+    request: HttpRequest, feed: Feed, draft: Draft, types: dict[str, str], faults: Sequence[Problem] = (), **extra: Any
+) -> HttpResponse:
+    form = PlanForm(draft.file.columns, types, plan=draft.plan)
+    problems = [*faults, *draft.problems]
+    form.refuse(problems)
+    cards = column_cards(draft, form)
+    context = {
+        "feed": feed,
+        "form": form,
+        "draft": draft,
+        "plan": draft.plan,
+        "problems": problems,
+        "cards": [card for card in cards if card.profile.filled],
+        "empty_cards": [card for card in cards if not card.profile.filled],
+        "prefix": prefix_for(draft.supplier),
+        "has_name": draft.plan.header_for(NAME) is not None,
+        **extra,
+    }
+    return render(request, "guided/columns.html", context, status=400 if extra.get("is_refused") else 200)
+
+
+urlpatterns = [
+    path("", start, name="guided-start"),
+    path("<int:pk>/", check_file, name="guided-file"),
+    path("<int:pk>/columns/", columns, name="guided-columns"),
+]

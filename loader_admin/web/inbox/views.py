@@ -1,0 +1,95 @@
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import path
+
+from loader_admin import models
+from loader_admin.infra.access import Role, requires
+from loader_admin.infra.errors import Refused
+from loader_admin.services.assist.inbox import Inbox, decide, inbox_of
+from loader_admin.services.rules.adapters import feeds_of
+from pipeline.definitions.base import Invalid
+from pipeline.suggest.inbox.decisions import Action, Decision
+from pipeline.suggest.inbox.items import Item, RefusedValue
+
+PAGE_SIZE = 50
+
+
+@requires(write=Role.OPERATOR)
+def inbox(request: HttpRequest, pk: int) -> HttpResponse:
+    adapter = get_object_or_404(models.Adapter, pk=pk)
+    feed = _chosen_feed(request, adapter)
+    found = inbox_of(adapter, feed)
+    errors = {}
+    if request.method == "POST":
+        try:
+            _decide(request, adapter, _decisions(request.POST, found))
+        except Refused as refusal:
+            messages.error(request, str(refusal))
+        except Invalid as invalid:
+            errors = {problem.path[0]: problem.message for problem in invalid.problems}
+            beside_items = errors.keys() <= {item.id for item in found.items}
+            messages.error(request, f"Nothing is saved. {'Mend what is marked below.' if beside_items else invalid}")
+        else:
+            return redirect(request.get_full_path())
+    page = Paginator(found.items, PAGE_SIZE).get_page(request.GET.get("page"))
+    entries = [
+        {
+            "item": item,
+            "choices": item.choices.items(),  # in a template, a key called "items" would hide the method
+            "target": request.POST.get(f"to-{item.id}", _preselected(item)),
+            "suggestion": item.choices.get(item.suggestion or ""),
+            "is_selected": item.id in request.POST.getlist("selected"),
+            "error": errors.get(item.id),
+        }
+        for item in page
+    ]
+    suggested = [item for item in page if item.suggestion]
+    context = {
+        "adapter": adapter,
+        "feed": feed,
+        "inbox": found,
+        "page": page,
+        "entries": entries,
+        "suggested": suggested,
+    }
+    return render(request, "inbox/inbox.html", context, status=400 if request.method == "POST" else 200)
+
+
+def _preselected(item: Item) -> str:
+    """A suggestion that would replace a value is only named."""
+    return "" if isinstance(item, RefusedValue) else item.suggestion or ""
+
+
+def _chosen_feed(request: HttpRequest, adapter: models.Adapter) -> models.Feed | None:
+    try:
+        return forms.ModelChoiceField(feeds_of(adapter), required=False).clean(request.GET.get("feed"))
+    except forms.ValidationError:
+        raise Http404 from None
+
+
+def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
+    """The button that was pressed is named after its action. Its value is an item's id, or the field that has them."""
+    action = next((action for action in Action if action in posted), Action.MAP)
+    subject = posted.get(action, "selected")
+    ids = posted.getlist(subject) if subject in ("selected", "suggested") else [subject]
+    if not ids:
+        raise Refused("Tick the items to decide first.")
+    items = [item for item in found.items if item.id in ids]
+    if len(items) < len(set(ids)):
+        raise Refused("Nothing is saved: some of this was decided in the meantime. What is still open is below.")
+    suggestions = {item.id: item.suggestion or "" for item in items if subject == "suggested"}
+    return [Decision(item, action, posted.get(f"to-{item.id}") or suggestions.get(item.id, "")) for item in items]
+
+
+def _decide(request: HttpRequest, adapter: models.Adapter, decisions: list[Decision]) -> None:
+    decide(adapter, decisions, request.user if isinstance(request.user, User) else None)
+    count = len(decisions)
+    messages.success(request, f"Saved {count} decision{pluralize(count)}. The catalog changes with the next load.")
+
+
+urlpatterns = [path("<int:pk>/inbox/", inbox, name="adapter-inbox")]

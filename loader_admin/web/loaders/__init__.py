@@ -1,0 +1,1 @@
+"""The list, the editor and the versions of loaders."""

@@ -1,0 +1,124 @@
+"""The form of a loader config, and what its fields offer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.conf import settings
+
+from loader_admin import models
+from loader_admin.services.rules.loaders import definition_of
+from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.editors.forms import DefinitionForm
+from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
+from loader_admin.web.editors.yaml_form import YamlForm
+from loader_admin.web.loaders import secrets
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS, EntityType
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, Schema, root_of
+
+NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
+LOAD_TYPES = {
+    "ITEM": "Items",
+    "ITEM PROJECT_ITEM": "Items, into a project",
+    "ITEM ASSORTMENT": "Items, into assortments",
+    "ITEM PROJECT_ITEM ASSORTMENT": "Items, into a project and its assortments",
+    "COLOR": "Colors",
+    "CUSTOM_ENTITY": "Custom entities",
+    "SIZE_RANGE_TEMPLATE": "Size range templates",
+}
+
+# The first of each is what a config without the key does.
+_CHOICES = SOURCE_CHOICES | {
+    "load_types": LOAD_TYPES,
+    "row_errors": {
+        "stop": "Stop, and load nothing",
+        "skip": "Skip the row, and load the rest",
+        "skipCell": "Skip only the cell, where possible",
+    },
+    "duplicates": {
+        "error": "Treat them as errors",
+        "first": "Use the first row",
+        "last": "Use the last row",
+        "merge": "Merge the rows",
+    },
+    "empty_cells": {"clear": "Clear the stored value", "keep": "Keep the stored value"},
+}
+
+
+class ConfigForm(DefinitionForm[LoaderConfig]):
+    model = LoaderConfig
+
+    def shown(self, data: dict[str, Any]) -> dict[str, Any]:
+        return with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
+
+    def meant(self, data: dict[str, Any]) -> dict[str, Any]:
+        return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
+
+    def parse_for_trial(self) -> LoaderConfig:
+        """Only the fields that decide what is sent count, so that an unfinished form can be tested."""
+        data = self.meant(self._read(self.root, self.model, ()))
+        if not data["preprocessor"]:
+            raise Invalid.at("Fill in the address of the service first.")
+        saved = self.stored if "name" in self.stored else {"name": "New loader", "loadType": ["ITEM"]}
+        unsaved = {key: data.get(key) for key in ("source", "adapter", "preprocessor")}
+        return self.model.parse(saved | unsaved | {"name": data.get("name", saved["name"])})
+
+    def _preprocessor(self, data: dict[str, Any]) -> dict[str, Any] | None:
+        if not self.root.at("preprocessor.endpoint").text.strip():
+            return None
+        removed = {key: "" for key in secrets.KEYS if self.root.at(f"remove.{key}").text}
+        return removed | data["preprocessor"]
+
+
+class ConfigYamlForm(YamlForm[LoaderConfig]):
+    def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
+        super().__init__(LoaderConfig, stored, posted)
+        if posted is not None:
+            self.shown = secrets.without_secrets(self.text)
+
+
+def offers(config: models.LoaderConfig) -> dict[str, Any]:
+    """The `choices` of the form's lists and the `suggestions` of its text boxes, and what its notes need."""
+    schema = current_schema()
+    # A new loader may yet load anything.
+    roots = {definition_of(config).root, "project-item", "assortment-item"} if config.pk else set(ROOTS)
+    types = [kind for kind in schema.types.values() if not kind.archived and root_of(kind.path) in roots]
+    removed = config.definition.get("propertiesToRemove", [])
+    properties = [prop for kind in types for prop in kind.properties if not prop.archived]
+    headers = dict.fromkeys(latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
+    targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
+    return {
+        "stored_secrets": list(secrets.stored_in(config)),
+        "on_loopback": settings.ON_LOOPBACK,
+        "choices": _CHOICES
+        | {
+            "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},
+            "projects": {"": "None"} | {row.identifier: row.name or row.identifier for row in schema.projects},
+            "assortments": {"": "Choose an assortment"}
+            | {row.identifier: row.name or row.identifier for row in schema.assortments},
+        },
+        "suggestions": SOURCE_SUGGESTIONS
+        | {
+            "headers": headers,
+            "targets": targets,
+            "columns": headers | targets,
+            "inputs": {name: label for name, label in (headers | targets).items() if name not in removed},
+            "types": {kind.path: kind.label or "" for kind in loadable_types(schema)} | headers,
+            "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
+        },
+    }
+
+
+def loadable_types(schema: Schema) -> list[EntityType]:
+    """The likeliest first."""
+    types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
+    return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(help_text="YAML or JSON that holds one loader, or a set-up file with loaderConfigs.")
+    replace = forms.BooleanField(
+        label="Replace loaders that have the same name", help_text="Their earlier versions are kept.", required=False
+    )

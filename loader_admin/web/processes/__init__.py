@@ -1,0 +1,1 @@
+"""Starting, listing and following processes."""

@@ -1,0 +1,50 @@
+"""Starting a load, and choosing among processes."""
+
+from uuid import uuid4
+
+import django_filters
+from django import forms
+from django.contrib.auth.models import User
+
+from loader_admin.infra.errors import Refused
+from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.services.processes import actions
+
+_LOADERS = LoaderConfig.objects.only("name")
+_NO_LOADER = {"required": "Choose the loader for this file.", "invalid_choice": "This loader is gone. Choose another."}
+
+
+class StartForm(forms.Form):
+    config = forms.ModelChoiceField(_LOADERS, label="Loader", empty_label="Choose a loader", error_messages=_NO_LOADER)
+    file = forms.FileField(
+        error_messages={"required": "Choose a file to load.", "empty": "This file is empty. Choose another."}
+    )
+    skip_review = forms.BooleanField(label="Load without a review", required=False)
+    key = forms.CharField(initial=uuid4, required=False, widget=forms.HiddenInput)
+
+    def start(self, user: User) -> LoaderProcess | None:
+        """The queued process, or None if the form has errors. Sent twice, a form starts one process."""
+        if not self.is_valid():
+            return None
+        config, file, key = (self.cleaned_data[name] for name in ("config", "file", "key"))
+        dry_run = not self.cleaned_data["skip_review"]
+        # The Back button can bring an old key to another file.
+        key = key and f"{key} {config.pk} {file} {file.size} {dry_run}"
+        try:
+            return actions.upload(config, file, user, dry_run=dry_run, idempotency_key=key)
+        except Refused as refusal:
+            self.add_error("file", str(refusal))
+            return None
+
+
+def _day(label: str, lookup: str) -> django_filters.DateFilter:
+    return django_filters.DateFilter("created_at", lookup, label=label, widget=forms.DateInput({"type": "date"}))
+
+
+class ProcessFilter(django_filters.FilterSet):
+    config = django_filters.ModelChoiceFilter(
+        queryset=_LOADERS, label="Loader", empty_label="Any loader", error_messages=_NO_LOADER
+    )
+    status = django_filters.ChoiceFilter(choices=Status.choices, label="Status", empty_label="Any status")
+    since = _day("From", "date__gte")
+    until = _day("To", "date__lte")

@@ -1,0 +1,85 @@
+"""Processes in plain words, on any page."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.processes.timeline import Entry, State
+from pipeline.core.issues import Area, located
+
+register = template.Library()
+
+_TONES: dict[str, str] = {Status.COMPLETED: "good", Status.FAILED: "bad", Status.AWAITING_REVIEW: "warn"}
+_ICONS = {
+    State.DONE: "circle-check",
+    State.FAILED: "circle-x",
+    State.RUNNING: "loader-2",
+    State.WAITING: "circle-dashed",
+    State.NOT_RUN: "circle-minus",
+}
+_AREAS = {
+    Area.PARSING: "The file could not be read",
+    Area.PREPROCESSOR: "The preprocessor did not return usable rows",
+    Area.VALIDATING: "The data did not pass its checks",
+    Area.TRANSFORMING: "Some values could not be converted",
+    Area.UPLOADING: "The catalog could not be updated",
+}
+_FILE_SETTINGS = {
+    "format": "Format",
+    "sheet": "Sheet",
+    "element": "Row element",
+    "encoding": "Encoding",
+    "delimiter": "Delimiter",
+    "headerRow": "Header row",
+}
+_DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
+_COLUMN_SETTINGS = {".": "Decimal point", ",": "Decimal comma", "DMY": "Day first", "MDY": "Month first"}
+
+
+@register.simple_tag
+def status_pill(process: LoaderProcess) -> SafeString:
+    tone = "info" if process.is_active else _TONES.get(process.status, "plain")
+    return format_html('<span class="pill pill-{}">{}</span>', tone, process.get_status_display())
+
+
+@register.filter
+def state_icon(entry: Entry) -> str:
+    return "alert-circle" if entry.state == State.DONE and (entry.errors or entry.warnings) else _ICONS[entry.state]
+
+
+@register.filter
+def area_title(area: str) -> str:
+    return _AREAS[Area(area)]
+
+
+@register.filter
+def with_place(issue: dict[str, Any]) -> str:
+    return located(issue["message"], issue["row"], issue["column"])
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if round(seconds, 3) < 1:
+        return f"{max(seconds * 1000, 1):.0f} ms"
+    if round(seconds, 1) < 60:
+        return f"{seconds:.1f} s"
+    return "{} min {} s".format(*divmod(round(seconds), 60))
+
+
+@register.filter
+def reading_settings(source: dict[str, Any]) -> list[tuple[str, str]]:
+    """How the file was read, and which columns were read with each decimal mark and date order."""
+    used = {key: str(source[key]) for key in _FILE_SETTINGS if key in source}
+    used |= {key: used[key].upper() for key in ("format", "encoding") if key in used}
+    if delimiter := used.get("delimiter"):
+        used["delimiter"] = _DELIMITERS.get(delimiter, delimiter)
+    columns = defaultdict(list)
+    for column, choices in source.get("columns", {}).items():
+        for choice in choices.values():
+            columns[_COLUMN_SETTINGS.get(choice, choice)].append(column)
+    of_file = [(_FILE_SETTINGS[key], value) for key, value in used.items()]
+    return of_file + [(label, ", ".join(names)) for label, names in columns.items()]

@@ -1,0 +1,1 @@
+"""Projects, assortments and their members."""

@@ -1,0 +1,48 @@
+from django import forms
+from django.http import QueryDict
+from django.urls import reverse
+
+from loader_admin import models
+from loader_admin.services.catalog.members import Home
+from loader_admin.services.rules.schema import save_assortment, save_project
+from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from pipeline.definitions.entity_types import Assortment, Project
+
+
+class HomeForm(SchemaForm):
+    """Adds a project or an assortment, or edits the one given."""
+
+    field_for_key = {"identifier": "slug", "name": "label"}
+    model: type[Home]
+
+    label = label_field("Name")
+    slug = slug_field("What files, loaders and the API call it.")
+
+    def __init__(self, data: QueryDict | None, home: Home | None = None, **initial: object) -> None:
+        super().__init__(data, initial={"label": home and home.name, **initial})
+        self.home = home
+        self.fields["slug"].label = "Identifier"
+        if home:
+            del self.fields["slug"]
+
+    def definition(self) -> dict[str, str]:
+        identifier = self.home.identifier if self.home else self.unused_slug(self.model.objects.all(), "identifier")
+        return {"identifier": identifier, "name": self.cleaned_data["label"]}
+
+
+class ProjectForm(HomeForm):
+    model = models.Project
+
+    def save(self) -> str:
+        return reverse("project-detail", args=[save_project(Project.parse(self.definition())).pk])
+
+
+class AssortmentForm(HomeForm):
+    model = models.Assortment
+
+    project = forms.ModelChoiceField(models.Project.objects.all(), required=False, empty_label="None")
+
+    def save(self) -> str:
+        project = self.cleaned_data["project"]
+        definition = self.definition() | ({"project": project.identifier} if project else {})
+        return reverse("assortment-detail", args=[save_assortment(Assortment.parse(definition)).pk])

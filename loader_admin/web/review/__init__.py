@@ -1,0 +1,1 @@
+"""What a process changes, and approving or undoing it."""

@@ -1,0 +1,120 @@
+"""Changes in plain words, in a review and in a history."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from loader_admin.models import LoaderProcess
+from pipeline.catalog.change_set import CREATE, DELETE, FOREIGN, UPDATE
+from pipeline.core.table import number_text
+from pipeline.definitions.entity_types import Property
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, TYPE_PATH, Schema
+from pipeline.remote.service import PREPROCESSOR
+
+register = template.Library()
+register.filter("number", number_text)
+
+_FIELD_TITLES = BUILT_IN_COLUMNS | {TYPE_PATH: "Type", "parent": "Family"}
+_ACTIONS = {CREATE: ("good", "Created"), UPDATE: ("info", "Changed"), DELETE: ("bad", "Deleted")}
+_MEMBER_ACTIONS = {CREATE: "Added to", UPDATE: "Changed in", DELETE: "Removed from"}
+_FILTERS = {action: word for action, (_, word) in _ACTIONS.items()} | {
+    FOREIGN: "Created by another loader",
+    "moves": "Numbers",
+    "skipped": "Skipped rows",
+    "not-stored": "Not stored",
+}
+
+
+@register.filter
+def title_of(slug: str, prop: Property | None) -> str:
+    return prop.title if prop else _FIELD_TITLES.get(slug, slug)
+
+
+@register.filter
+def home_of(scope: str, schema: Schema) -> str:
+    """The name of the project or assortment that a scope stands for. Nothing for a scope of entities."""
+    kind, _, identifier = scope.partition(":")
+    if kind not in ("project", "assortment"):
+        return ""
+    homes = schema.projects if kind == "project" else schema.assortments
+    return next((home.name for home in homes if home.identifier == identifier and home.name), identifier)
+
+
+@register.filter
+def filter_title(show: str, schema: Schema) -> str:
+    action, _, scope = show.partition(":")
+    if action in _MEMBER_ACTIONS and scope:
+        return f"{_MEMBER_ACTIONS[action]} {home_of(scope, schema)}"
+    return _FILTERS.get(show, show.capitalize())
+
+
+@register.simple_tag
+def action_pill(change: dict[str, Any], schema: Schema) -> SafeString:
+    tone, words = _ACTIONS[change["action"]]
+    if home := home_of(change["scope"], schema):
+        words = f"{_MEMBER_ACTIONS[change['action']]} {home}"
+    return format_html('<span class="pill pill-{}">{}</span>', tone, words)
+
+
+@register.inclusion_tag("review/values.html")
+def changed_values(
+    change: dict[str, Any], schema: Schema, only: str = "", process: LoaderProcess | None = None
+) -> dict[str, Any]:
+    """In the order of the type's properties. A member's type says nothing. With a process, each links to its trace."""
+    properties = schema.properties(change["type"])
+    places = {slug: place for place, slug in enumerate([NAME, *properties])}
+    is_member = bool(home_of(change["scope"], schema))
+    values = [
+        value | {"prop": properties.get(value["slug"])}
+        for value in sorted(change["values"], key=lambda value: places.get(value["slug"], len(places)))
+        if only in ("", value["slug"]) and not (is_member and value["slug"] == TYPE_PATH)
+    ]
+    return {
+        "values": values,
+        "schema": schema,
+        "is_update": change["action"] == UPDATE,
+        "change": change,
+        "process": process,
+    }
+
+
+@register.simple_tag
+def source_row(process: LoaderProcess, row: int | None) -> str:
+    """A link to the row in the step that brought it in, while that step is kept."""
+    if not row or not process.results:
+        return f"Row {row}" if row else ""
+    step = next((number for number, step in enumerate(process.steps, 1) if step["name"] == PREPROCESSOR), 1)
+    url = reverse("step-detail", args=[process.pk, step])
+    return format_html('<a class="text-nowrap" href="{0}?row={1}">Row {1}</a>', url, row)
+
+
+@register.filter
+def movement(percent: float) -> str:
+    return f"{percent:+,.1f}%".replace("-", "\N{MINUS SIGN}") if math.isfinite(percent) else "From zero"
+
+
+@register.filter
+def undo_question(load: LoaderProcess) -> str:
+    members: Counter[str] = sum(map(Counter, [*load.assortments.values(), *load.projects.values()]), Counter())
+    deeds = [
+        (load.counts["created"], "deletes {} that it created", "entity", "entities"),
+        (load.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),
+        (members["adds"], "takes out {} that it added", "member", "members"),
+        (members["updates"], "puts back the earlier values of {}", "member", "members"),
+        (members["deletes"], "restores {} that it removed", "member", "members"),
+    ]
+    said = [text.format(f"{count:,} {one if count == 1 else many}") for count, text, one, many in deeds if count]
+    if not said:
+        return "Undo this load? It changed nothing, so the catalog stays as it is."
+    listed = " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
+    return f"Undo this load? That {listed}. Whatever has been changed since is left alone, and listed."
+
+
+@register.filter
+def by_action(tally: dict[str, int]) -> list[tuple[str, int]]:
+    return [(CREATE, tally["adds"]), (UPDATE, tally["updates"]), (DELETE, tally["deletes"])]

@@ -1,0 +1,1 @@
+"""Types and option sets."""

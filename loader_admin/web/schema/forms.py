@@ -1,0 +1,60 @@
+"""What the forms of types, properties and option sets share. They carry input; the definitions judge it."""
+
+import unicodedata
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from django import forms
+from django.db.models import QuerySet
+from pydantic.alias_generators import to_snake
+
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.proposals import hyphenated_slug
+from pipeline.core.names import quote
+from pipeline.definitions.base import Invalid
+
+MOST_PROBLEMS = 10
+
+
+def label_field(label: str = "Label", help_text: str = "") -> forms.CharField:
+    widget = forms.TextInput({"autocomplete": "off"})
+    return forms.CharField(label=label, max_length=200, help_text=help_text, widget=widget)
+
+
+def slug_field(purpose: str) -> forms.CharField:
+    return forms.CharField(required=False, max_length=200, help_text=f"{purpose} It cannot be changed later.")
+
+
+class SchemaForm(forms.Form):
+    # The field for a problem whose key in the definition is no field of the form.
+    field_for_key: ClassVar[dict[str, str]] = {}
+    propose_slug: Callable[[str], str] = staticmethod(hyphenated_slug)
+
+    def save(self) -> str:
+        """Store the input and return the address to go on to. May raise `Invalid`."""
+        raise NotImplementedError
+
+    def submit(self) -> str | None:
+        """What `save` returns, or None with each problem put beside its field."""
+        if not self.is_valid():
+            return None
+        try:
+            with editing():
+                return self.save()
+        except Invalid as error:
+            for problem in error.problems[:MOST_PROBLEMS]:
+                key = to_snake(str(problem.path[-1])) if problem.path else ""
+                self.add_error(key if key in self.fields else self.field_for_key.get(key), problem.message)
+            if len(error.problems) > MOST_PROBLEMS:
+                self.add_error(None, f"These are the first {MOST_PROBLEMS} of {len(error.problems):,} problems.")
+            return None
+
+    def unused_slug(self, rows: QuerySet[Any], field: str = "slug", prefix: str = "") -> str:
+        """The typed or proposed slug. A save merges by slug, so one that is taken would overwrite its owner."""
+        slug = unicodedata.normalize("NFC", self.cleaned_data["slug"]) or self.propose_slug(self.cleaned_data["label"])
+        noun, source = (self[name].label.lower() for name in ("slug", "label"))
+        if not slug:
+            raise Invalid.at(f"Type the {noun}: the {source} has no letters or digits to make one from.", "slug")
+        if rows.filter(**{field: prefix + slug}).exists():
+            raise Invalid.at(f"{quote(slug)} is taken. Choose another {noun}.", "slug")
+        return slug

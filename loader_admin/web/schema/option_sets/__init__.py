@@ -1,0 +1,1 @@
+"""Option sets and their options."""

@@ -1,0 +1,139 @@
+from typing import Any, ClassVar
+
+from django import forms
+from django.core.validators import RegexValidator
+from django.http import QueryDict
+from django.urls import reverse
+
+from loader_admin import models
+from loader_admin.services.rules.schema import save_entity_type
+from loader_admin.services.rules.schema.proposals import property_slug
+from loader_admin.services.rules.schema.tree import type_tree
+from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from pipeline.core.units import UNITS, symbols_of
+from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityType, PropertyType
+from pipeline.definitions.schema import root_of
+
+TYPE_NAMES: dict[str, str] = {
+    PropertyType.STRING: "Short text",
+    PropertyType.TEXT: "Long text",
+    PropertyType.URL: "Web address",
+    PropertyType.NUMBER: "Number",
+    PropertyType.BOOLEAN: "Yes or no",
+    PropertyType.DATE: "Date",
+    PropertyType.MEASUREMENT: "Measurement",
+    PropertyType.SINGLE_SELECT: "One option from a set",
+    PropertyType.MULTI_SELECT: "Several options from a set",
+    PropertyType.REFERENCE: "Link to another entity",
+    PropertyType.LIST: "List of texts",
+    PropertyType.SIZE_RANGE: "Size range",
+}
+# The settings that only some types have.
+SETTING_TYPES = {
+    "option_set": SELECT_TYPES,
+    "unit": {PropertyType.MEASUREMENT},
+    "target": {PropertyType.REFERENCE},
+    "currency": {PropertyType.NUMBER},
+    "precision": NUMERIC_TYPES,
+    "keep_case": {PropertyType.STRING},
+}
+_UNCHOSEN = ("", "Choose…")
+
+
+def _type_choices() -> list[tuple[str, str]]:
+    return [_UNCHOSEN, *((path, f"{branch.entity_type.label} ({path})") for path, branch in type_tree().items())]
+
+
+def _option_set_choices() -> list[tuple[str, str]]:
+    return [_UNCHOSEN, *models.OptionSet.objects.values_list("slug", "name")]
+
+
+def _unit_choices() -> list[tuple[str, Any]]:
+    families = dict.fromkeys(unit.family for unit in UNITS.values())
+    return [_UNCHOSEN, *((name.title(), [(symbol, symbol) for symbol in symbols_of(name)]) for name in families)]
+
+
+def _save_type(**definition: Any) -> str:
+    return reverse("type-detail", args=[save_entity_type(EntityType.parse(definition)).pk])
+
+
+class NewTypeForm(SchemaForm):
+    parent = forms.ChoiceField(
+        label="Subtype of", choices=_type_choices, help_text="It inherits the properties of this type."
+    )
+    label = label_field()
+    slug = slug_field("The last part of its path, by which files and loaders name it.")
+    slug.validators.append(RegexValidator(":", "A slug has no colons. Add one level at a time.", inverse_match=True))
+
+    field_for_key: ClassVar = {"path": "slug"}
+
+    def save(self) -> str:
+        prefix = f"{self.cleaned_data['parent']}:"
+        slug = self.unused_slug(models.EntityType.objects.all(), "path", prefix)
+        return _save_type(path=prefix + slug, label=self.cleaned_data["label"])
+
+
+class RenameTypeForm(SchemaForm):
+    label = label_field(help_text="Its path stays the same, so files and loaders need no change.")
+
+    def __init__(self, data: QueryDict | None, entity_type: models.EntityType) -> None:
+        super().__init__(data, initial={"label": entity_type.label})
+        self.path = entity_type.path
+
+    def save(self) -> str:
+        return _save_type(path=self.path, **self.cleaned_data)
+
+
+class PropertyForm(SchemaForm):
+    label = label_field(help_text="A column with this header is loaded into it.")
+    slug = slug_field("Its name in expressions and exports.")
+    type = forms.ChoiceField(choices=TYPE_NAMES, help_text="It can change until an entity has a value.")
+    option_set = forms.ChoiceField(
+        required=False, choices=_option_set_choices, help_text="If none fits, first add one under Option sets."
+    )
+    unit = forms.ChoiceField(required=False, choices=_unit_choices, help_text="Other units are converted to this one.")
+    target = forms.ChoiceField(label="Links to", required=False, choices=_type_choices)
+    currency = forms.CharField(
+        required=False,
+        empty_value=None,
+        max_length=10,
+        help_text="For money, its code, such as EUR. An amount in another currency is then refused or converted.",
+    )
+    precision = forms.IntegerField(
+        label="Decimal places", required=False, help_text="Values are rounded to this many. Empty keeps them all."
+    )
+    level = forms.ChoiceField(
+        label="In a family of variants",
+        choices={"option": "Each variant has its own value", "family": "The whole family shares one value"},
+    )
+    required = forms.BooleanField(required=False, help_text="Every entity of this type must have a value.")
+    keep_case = forms.BooleanField(
+        label="Keep capitals as they are", required=False, help_text="For codes and brands such as iPad or IKEA."
+    )
+
+    propose_slug = staticmethod(property_slug)
+
+    def __init__(self, data: QueryDict | None, prop: models.Property) -> None:
+        """For a new property, `prop` is an unsaved row that has only its entity type."""
+        initial = forms.model_to_dict(prop) | {"option_set": prop.option_set and prop.option_set.slug}
+        super().__init__(data, initial=initial)
+        self.prop = prop
+        if prop.pk:
+            del self.fields["slug"]
+        if root_of(prop.entity_type.path) != "item":
+            self.fields["level"].disabled = True
+            self.fields["level"].widget = forms.HiddenInput()
+        for name, types in SETTING_TYPES.items():
+            self.fields[name].widget.attrs["data-for-types"] = " ".join(sorted(types))
+
+    def clean(self) -> None:
+        for name, types in SETTING_TYPES.items():
+            if self.cleaned_data.get("type") not in types:
+                self.cleaned_data.pop(name, None)
+            elif self.cleaned_data.get(name) == "":
+                self.add_error(name, "Choose one.")
+
+    def save(self) -> str:
+        owner = self.prop.entity_type
+        slug = self.prop.slug or self.unused_slug(owner.properties.all())
+        return _save_type(path=owner.path, properties=[self.cleaned_data | {"slug": slug}])

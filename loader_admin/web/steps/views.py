@@ -1,0 +1,118 @@
+"""A step's result, and the downloads that are made from step results."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import PurePath
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from loader_admin.infra.access import View, requires
+from loader_admin.infra.downloads import download
+from loader_admin.models import LoaderProcess
+from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import results_of
+from loader_admin.web.steps.forms import StepFilters
+from pipeline.core.files import NewerFormat
+from pipeline.results.descriptions import DESCRIPTIONS
+from pipeline.results.error_file import error_file
+from pipeline.results.grid import Grid
+from pipeline.results.reader import Results
+from pipeline.results.step_file import step_file, step_filename
+from pipeline.results.step_rows import StepRows, changed_columns, find_column, removed_columns
+
+# A wide table gets fewer rows on a page, to keep the page light.
+_PAGE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 1_500, 10, 50
+_PRUNED = "The rows of older loads are cleared away to save space. Its counts are still on the load's page."
+
+
+def _with_results(view: Callable[..., HttpResponseBase]) -> View:
+    """Gives the view the process and its results in place of `pk`, or says why there are none."""
+
+    @wraps(view)
+    def opened(request: HttpRequest, pk: int, **kwargs: int) -> HttpResponseBase:
+        process = get_object_or_404(LoaderProcess, pk=pk)
+        try:
+            results = results_of(process)
+        except NewerFormat as error:
+            return _unavailable(request, process, str(error), status=409)
+        if process.steps and not results.steps:
+            return _unavailable(request, process, _PRUNED, status=410)
+        if not 1 <= kwargs.get("number", 1) <= len(results.steps):
+            raise Http404
+        return view(request, process, results, **kwargs)
+
+    return opened
+
+
+def _unavailable(request: HttpRequest, process: LoaderProcess, reason: str, status: int) -> HttpResponseBase:
+    return render(request, "steps/unavailable.html", {"process": process, "reason": reason}, status=status)
+
+
+@requires()
+@_with_results
+def step_detail(request: HttpRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
+    step = number - 1
+    entry = results.steps[step]
+    asked = request.GET.get("column", "")
+    column = find_column(results, step, asked)
+    form = StepFilters(request.GET.dict() | {"column": column or asked}, [column.name for column in entry.columns])
+    headings = StepRows(results, step).headings
+    context = {
+        "process": process,
+        "number": number,
+        "step": entry.summary(),
+        "names": [other.name for other in results.steps],
+        "description": DESCRIPTIONS.get(entry.name),
+        "general": results.issues(entry.general).sort("severity", maintain_order=True).to_dicts(),
+        "height": results.height(step),
+        "full_height": results.height(entry.origin),
+        "changed": changed_columns(results, step),
+        "added": [heading.name for heading in headings if heading.is_new],
+        "renamed": [f"{heading.renamed_from} → {heading.name}" for heading in headings if heading.renamed_from],
+        "removed": removed_columns(results, step),
+        "form": form,
+        "is_filtered": any(form.data.get(name) for name in form.fields),
+        "missing_column": "" if column else asked,
+    }
+    if form.is_valid() and (column or not asked):
+        chosen = form.cleaned_data
+        rows = StepRows(results, step, chosen["show"], column, chosen["row"], _ids(process, chosen["id"]))
+        context |= _page(rows, request.GET.get("page"))
+    return render(request, "steps/detail.html", context)
+
+
+def _ids(process: LoaderProcess, typed: str) -> list[str]:
+    """An id may be typed with or without the loader's prefix."""
+    return [typed, (context_from(process.snapshot).config.id_prefix or "") + typed] if typed else []
+
+
+def _page(rows: StepRows, number: str | None) -> dict[str, Any]:
+    size = min(_MOST_ROWS, max(_FEWEST_ROWS, _PAGE_CELLS // max(1, len(rows.headings))))
+    page = Paginator(rows, size).get_page(number)  # type: ignore[arg-type,var-annotated]
+    return {"page": page, "grid": Grid(rows.headings, list(page))}
+
+
+@requires()
+@_with_results
+def step_json(request: HttpRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
+    return download(step_file(results, number - 1), step_filename(results.steps[number - 1].name))
+
+
+@requires()
+@_with_results
+def error_rows(request: HttpRequest, process: LoaderProcess, results: Results) -> HttpResponseBase:
+    if not process.feed:
+        raise Http404
+    extension, content = error_file(results, context_from(process.snapshot).source, process.source)
+    return download(content, f"{PurePath(process.feed.filename).stem}-errors.{extension}")
+
+
+urlpatterns = [
+    path("<int:pk>/steps/<int:number>/", step_detail, name="step-detail"),
+    path("<int:pk>/steps/<int:number>/file/", step_json, name="step-file"),
+    path("<int:pk>/error-rows/", error_rows, name="process-error-rows"),
+]

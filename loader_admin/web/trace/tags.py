@@ -1,0 +1,28 @@
+"""Links to cell traces."""
+
+from urllib.parse import urlencode
+
+from django import template
+from django.urls import reverse
+
+from loader_admin.models import LoaderProcess
+from pipeline.definitions.builder import in_words
+from pipeline.inspect.trace.hops import Address
+
+register = template.Library()
+register.filter(in_words)
+
+
+@register.simple_tag
+def cell_trace_url(process: LoaderProcess, row: int, address: Address) -> str:
+    query = {"row": row, "column": address.column} | ({} if address.rules is None else {"rules": address.rules})
+    return f"{reverse('cell-trace', args=[process.pk, address.step + 1])}?{urlencode(query)}"
+
+
+@register.simple_tag
+def value_trace_url(scope: str, federated_id: str, slug: str, process_id: int | None = None) -> str:
+    """Of the value as that process left it, or else as it is today."""
+    query = {"scope": scope, "id": federated_id, "property": slug} | (
+        {"process": str(process_id)} if process_id else {}
+    )
+    return f"{reverse('value-trace')}?{urlencode(query)}"

@@ -1,0 +1,78 @@
+"""A cell's trace. The side panel of js/trace.js shows a part of these same pages."""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from loader_admin.infra.access import Role, requires, role_of
+from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.reports.trace.cells import CellTrace, Pruned, Untraceable, trace_cell, trace_value
+from loader_admin.services.reports.trace.rules import link_to
+from pipeline.core.files import NewerFormat
+from pipeline.inspect.trace.hops import Address, Hop
+
+
+def _number(request: HttpRequest, key: str) -> int | None:
+    text = request.GET.get(key)
+    if text is not None and not re.fullmatch("[0-9]{1,9}", text):
+        raise Http404
+    return None if text is None else int(text)
+
+
+@requires()
+def cell_trace(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    process = get_object_or_404(LoaderProcess, pk=pk)
+    address = Address(number - 1, request.GET.get("column", ""), _number(request, "rules"))
+    return _page(request, partial(trace_cell, process, _number(request, "row") or 0, address))
+
+
+@requires()
+def value_trace(request: HttpRequest) -> HttpResponse:
+    scope, record_id = request.GET.get("scope", "item"), request.GET.get("id", "")
+    if "\0" in scope + record_id:
+        raise Http404
+    slug = request.GET.get("property", "")
+    return _page(request, partial(trace_value, scope, record_id, slug, _number(request, "process")))
+
+
+def _page(request: HttpRequest, find: Callable[[], CellTrace]) -> HttpResponse:
+    try:
+        found = find()
+    except Untraceable as error:
+        context = {"reason": str(error), "process": error.process, "undos": error.undos}
+        return render(request, "trace/unavailable.html", context, status=410 if isinstance(error, Pruned) else 404)
+    except NewerFormat as error:
+        return render(request, "trace/unavailable.html", {"reason": str(error)}, status=409)
+    return render(request, "trace/detail.html", _context(found, role_of(request.user) or Role.VIEWER))
+
+
+def _context(found: CellTrace, role: Role) -> dict[str, Any]:
+    process, trace = found.process, found.trace
+    link = cache(partial(link_to, process=process, then=found.rules, role=role))
+
+    def drawn(hop: Hop) -> dict[str, Any]:
+        reasons = [(reason, reason.place and link(reason.place)) for reason in hop.reasons]
+        return {"hop": hop, "title": process.steps[hop.step]["name"], "reasons": reasons}
+
+    return {
+        "found": found,
+        "process": process,
+        "undos": found.undos,
+        "hops": list(map(drawn, trace.hops)),
+        "later": list(map(drawn, trace.later)),
+        "schema": found.rules.schema,
+        "prop": found.rules.vocabulary.labels().live(found.address.column),
+        "step_name": process.steps[found.address.step]["name"],
+        "undone_by": process.undos.filter(status=Status.COMPLETED).first(),
+    }
+
+
+urlpatterns = [
+    path("processes/<int:pk>/steps/<int:number>/trace/", cell_trace, name="cell-trace"),
+    path("catalog/trace/", value_trace, name="value-trace"),
+]

@@ -1,0 +1,170 @@
+"""What a guard is given, and what it gives."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar, Protocol
+
+import polars as pl
+
+from pipeline.catalog.change_set import UPDATE
+from pipeline.catalog.change_writer import ChangeWriter
+from pipeline.catalog.stored import as_text
+from pipeline.context.context import Context
+from pipeline.context.records import Catalog, is_member
+from pipeline.core.issues import IssueKind, quoted
+from pipeline.core.memory import Fact, Memory
+from pipeline.core.names import fold
+from pipeline.core.table import Table
+from pipeline.definitions.entity_types import Property
+from pipeline.results.issue_list import IssueList
+from pipeline.results.reader import Results
+
+EXAMPLES = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hold:
+    """One reason to wait. `subject` and `values` are what a review needs to offer the answer."""
+
+    guard: str
+    title: str
+    finding: str
+    advice: str
+    examples: list[str] = field(default_factory=list)
+    subject: str = ""
+    values: list[str] = field(default_factory=list)
+
+    @property
+    def reason(self) -> str:
+        examples = f"For example: {'; '.join(self.examples)}." if self.examples else ""
+        return " ".join(filter(None, [self.finding, examples, self.advice]))
+
+
+class History(Protocol):
+    """What is known of the loads before this one. Only those that are in the catalog count."""
+
+    loader_id: int
+
+    def last_ids(self) -> pl.Series | None:
+        """The ids in this loader's last file."""
+
+    def written(self, records: pl.DataFrame) -> pl.Series:
+        """For each record, by its `scope`, `id` and `previous`, whether this loader has ever written it."""
+
+    def loader_names(self) -> Mapping[int, str]: ...
+
+    def other_memories(self) -> Mapping[str, Memory]:
+        """By the other loaders' names."""
+
+    def newer_file(self, ids: pl.Series | None) -> str | None:
+        """In words, this loader's latest file that came after this load's. With `ids`, one that has any of them."""
+
+
+@dataclass
+class GuardedLoad:
+    context: Context
+    results: Results
+    catalog: Catalog
+    history: History
+    changes: ChangeWriter
+    # By the header that each comes from, the properties that it stores. Of a slug, one for each type of its rows.
+    properties: Mapping[str, list[Property]]
+    # The file's ids, and those of the last file that it lacks.
+    ids: pl.Series
+    missing: pl.Series
+
+    def issues(self, kind: IssueKind) -> list[dict[str, Any]]:
+        return [issue for frame in IssueList(self.results, code=kind.code).frames() for issue in frame.to_dicts()]
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.name for column in self.results.steps[self.results.steps[-1].origin].columns]
+
+    def file_column(self, header: str) -> Iterator[Table]:
+        """Its chunks, as they came in. None if a rule made the column."""
+        if header in self.headers:
+            yield from self.results.tables(self.results.steps[-1].origin, [header])
+
+
+class Bucket:
+    """Some records, in order of id, with their action and their state before and after."""
+
+    def __init__(self, records: pl.DataFrame, edits: pl.DataFrame | None) -> None:
+        self.records = records
+        self._edits = edits
+
+    @cached_property
+    def edits(self) -> pl.DataFrame:
+        """`id`, `slug`, `before` and `after` of each stored value that changes, as fragments."""
+        if self._edits is None or self._edits.is_empty():
+            return pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String))
+        edits = self._edits.filter(pl.col("before").is_not_null()).sort("index", "slug")
+        return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after")
+
+    @cached_property
+    def renamed(self) -> pl.DataFrame:
+        """The entities that get another name. Case and spacing make none."""
+        before, after = pl.col("before_name"), pl.col("after_name")
+        changed = self.records.filter(~is_member(pl.col("scope")), before != after, before != "", action=UPDATE)
+        pairs = changed.select(before, after).iter_rows()
+        return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))
+
+
+class Guard:
+    """One is made for each comparison. It watches every bucket, and is then asked for its holds."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+
+    def __init__(self, load: GuardedLoad) -> None:
+        self.load = load
+        self.context = load.context
+        self.found = Findings()
+
+    def watch(self, bucket: Bucket) -> None:
+        pass
+
+    def holds(self) -> Iterator[Hold]:
+        raise NotImplementedError
+
+    def facts(self) -> Iterator[Fact]:
+        """What the loader remembers once the load is applied, so that it is not asked again."""
+        return iter(())
+
+    def hold(self, finding: str, advice: str, **details: Any) -> Hold:
+        return Hold(guard=self.key, title=self.title, finding=finding, advice=advice, **details)
+
+
+class Findings:
+    """How many there are of each subject, and the first few in words."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.examples: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, subject: str, count: int, examples: pl.Series) -> None:
+        if count:
+            self.counts[subject] += count
+            self.examples[subject] = [*self.examples[subject], *examples.head(EXAMPLES)][:EXAMPLES]
+
+    def add_edits(self, edits: pl.DataFrame) -> None:
+        """By their slugs."""
+        for (slug,), of_slug in edits.partition_by("slug", as_dict=True).items():
+            first = of_slug.head(EXAMPLES).with_columns(
+                as_text(pl.col(side)).alias(side) for side in ("before", "after")
+            )
+            self.add(slug, of_slug.height, before_and_after(first["id"], first["before"], first["after"]))
+
+    def add_names(self, subject: str, renamed: pl.DataFrame) -> None:
+        first = renamed.head(EXAMPLES)
+        self.add(subject, renamed.height, before_and_after(first["id"], first["before_name"], first["after_name"]))
+
+
+def before_and_after(ids: pl.Series, before: pl.Series, after: pl.Series) -> pl.Series:
+    return ids + ": " + quoted(before) + " → " + quoted(after).fill_null("empty")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

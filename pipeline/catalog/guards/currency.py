@@ -1,0 +1,164 @@
+"""The guards against amounts in one currency replacing those in another."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from pipeline.catalog.guards.base import Bucket, Guard, Hold, counted
+from pipeline.core.currencies import are_one_currency, clearest, is_currency
+from pipeline.core.memory import Fact, Topic
+from pipeline.core.names import fold, listing, quote
+from pipeline.core.table import distinct_texts
+from pipeline.definitions.entity_types import Property, PropertyType
+
+_CURRENCY_HEADER = re.compile(
+    r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
+)
+_OWN_RATE = "If a rule converts them by a rate of its own, approve, or take that out when you give one."
+
+
+class CurrencyGuard(Guard):
+    """For the properties without a currency of their own."""
+
+    key = "currency"
+    title = "The currency has changed"
+
+    @cached_property
+    def _shown(self) -> dict[str, dict[str, str]]:
+        """By slug and header: the currency that its own column shows, and each that a rule works it out from."""
+        notation = self.context.values.notation
+        found: dict[str, dict[str, str]] = {}
+        for own, props in self.load.properties.items():
+            for prop in props:
+                if prop.type == PropertyType.NUMBER and not prop.currency:
+                    giving = self.context.headers_giving([prop.slug])
+                    for header in (own, *sorted(header for header in notation.columns if fold(header) in giving)):
+                        if shown := notation.money(header, prop).shown:
+                            found.setdefault(prop.slug, {})[header] = shown
+        return found
+
+    @cached_property
+    def _currencies(self) -> dict[str, tuple[str, str]]:
+        """By slug: the first of those headers, and its currency."""
+        return {slug: next(iter(shown.items())) for slug, shown in self._shown.items()}
+
+    @cached_property
+    def _strays(self) -> dict[tuple[str, str], str]:
+        """By slug and header: the currency of each further column that differs from the first."""
+        return {
+            (slug, header): currency
+            for slug, shown in self._shown.items()
+            for header, currency in shown.items()
+            if not are_one_currency([currency, self._currencies[slug][1]])
+        }
+
+    @cached_property
+    def _changes(self) -> dict[str, tuple[str, str]]:
+        """By slug: the earlier currency, and whose it is."""
+        earlier = {slug: self._earlier(slug) for slug in self._currencies}
+        return {
+            slug: known[0]
+            for slug, known in earlier.items()
+            if known and not any(are_one_currency([currency, self._currencies[slug][1]]) for currency, _ in known)
+        }
+
+    def _earlier(self, slug: str) -> list[tuple[str, str]]:
+        if own := self.context.memory.recall(Topic.CURRENCY, slug):
+            return [(own, "this loader's last file")]
+        others = (
+            (memory.recall(Topic.CURRENCY, slug), name) for name, memory in self.load.history.other_memories().items()
+        )
+        return [(currency, f"the files of {quote(name)}") for currency, name in others if currency]
+
+    def watch(self, bucket: Bucket) -> None:
+        for slug in self._changes:
+            self.found.add_edits(bucket.edits.filter(slug=slug))
+
+    def holds(self) -> Iterator[Hold]:
+        for slug, (earlier, whose) in self._changes.items():
+            header, currency = self._currencies[slug]
+            tally = self.load.changes.properties[slug]
+            values = counted(tally["created"] + tally["added"] + tally["changed"], "value")
+            advice = (
+                f"Give a rate to convert them to {earlier} (exchangeRates), or approve to store them in {currency}."
+            )
+            yield self.hold(
+                f"{quote(header)} is in {currency}, but {slug} was in {earlier} in {whose}. "
+                f"{values} would be stored without being converted.",
+                f"{advice} {_OWN_RATE}" if self._is_worked_out(slug) else advice,
+                examples=self.found.examples[slug],
+                subject=slug,
+                values=[currency, earlier],
+            )
+        for (slug, header), currency in self._strays.items():
+            approved = self.context.memory.recall(Topic.CURRENCY, _part(slug, header))
+            if not approved or not are_one_currency([approved, currency]):
+                first, kept = self._currencies[slug]
+                yield self.hold(
+                    f"{slug} is worked out from {quote(header)}, which is in {currency}, and {quote(first)}, "
+                    f"which is in {kept}. The amounts would be put together without being converted.",
+                    f"Give a rate to convert them to {kept} (exchangeRates). {_OWN_RATE}",
+                    subject=slug,
+                    values=[currency, kept],
+                )
+
+    def _is_worked_out(self, slug: str) -> bool:
+        rules = self.context.adapter.transform_rules if self.context.adapter else []
+        targets = [*(one.to_property for one in self.context.config.conditional_columns), *(one.field for one in rules)]
+        return not self.context.headers_giving([slug]).isdisjoint(map(fold, targets))
+
+    def facts(self) -> Iterator[Fact]:
+        for slug, (_, currency) in self._currencies.items():
+            spellings = [currency, self.context.memory.recall(Topic.CURRENCY, slug) or currency]
+            yield Fact(Topic.CURRENCY, slug, clearest(spellings) if are_one_currency(spellings) else currency)
+        for (slug, header), currency in self._strays.items():
+            yield Fact(Topic.CURRENCY, _part(slug, header), currency)
+
+
+def _part(slug: str, header: str) -> str:
+    return f"{slug} from {quote(header)}"
+
+
+class CurrencyColumnGuard(Guard):
+    """For bare amounts whose currency stands in a column of its own."""
+
+    key = "currencyColumn"
+    title = "Some amounts are in another currency"
+
+    @cached_property
+    def _numbers(self) -> list[Property]:
+        return [prop for props in self.load.properties.values() for prop in props if prop.type == PropertyType.NUMBER]
+
+    @cached_property
+    def _named(self) -> dict[str, list[str]]:
+        """The currencies in each such column."""
+        named: dict[str, list[str]] = {}
+        for header in filter(_CURRENCY_HEADER.search, self.load.headers if self._numbers else []):
+            cells = {
+                cell.upper() for table in self.load.file_column(header) for cell in distinct_texts(table[header].text)
+            }
+            if currencies := sorted({clearest([cell]) for cell in cells if is_currency(cell)}):
+                named[header] = currencies
+        return named
+
+    def holds(self) -> Iterator[Hold]:
+        for header, currencies in self._named.items():
+            expected, why = self._expected(header, currencies)
+            others = [one for one in currencies if not any(are_one_currency([one, known]) for known in expected)]
+            if others:
+                yield self.hold(
+                    f"The column {quote(header)} says {listing(others)}, but {why} {listing(expected)}.",
+                    "The amounts would be stored without being converted. Approve only if that is right.",
+                )
+
+    def _expected(self, header: str, currencies: list[str]) -> tuple[list[str], str]:
+        if remembered := self.context.memory.recall(Topic.CURRENCY_COLUMN, header):
+            return remembered.split(", "), "in this loader's last file it said"
+        rates = self.context.source.exchange_rates
+        if kept := sorted({prop.currency for prop in self._numbers if prop.currency}):
+            converted = [code for code in rates if code == self.context.source.currency]
+            return [*kept, *converted], "the catalog's amounts are in"
+        return currencies[:1], "in other rows"
+
+    def facts(self) -> Iterator[Fact]:
+        return (Fact(Topic.CURRENCY_COLUMN, header, ", ".join(found)) for header, found in self._named.items())

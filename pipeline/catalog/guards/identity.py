@@ -1,0 +1,99 @@
+"""The guards against a row being taken for another product than it is about."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from pipeline.catalog.change_set import CREATE
+from pipeline.catalog.guards.base import EXAMPLES, Bucket, Guard, GuardedLoad, Hold, counted
+from pipeline.context.records import is_member
+from pipeline.core.issues import quoted
+from pipeline.core.names import SPACES, listing, quote
+
+_ASK_FOR_TEXT = "If so, discard this load and ask for the file with that column formatted as text."
+
+
+class ForeignNameGuard(Guard):
+    key = "foreignNames"
+    title = "Another supplier has the same ids"
+
+    def __init__(self, load: GuardedLoad) -> None:
+        super().__init__(load)
+        self._candidates: list[pl.DataFrame] = []
+
+    def watch(self, bucket: Bucket) -> None:
+        foreign = bucket.renamed.filter(pl.col("creator") != self.load.history.loader_id)
+        if not foreign.is_empty():
+            self._candidates.append(foreign.select("scope", "id", "previous", "creator", "before_name", "after_name"))
+
+    def holds(self) -> Iterator[Hold]:
+        if not self._candidates:
+            return
+        candidates = pl.concat(self._candidates)
+        taken_over = candidates.filter(~self.load.history.written(candidates))
+        if taken_over.is_empty():
+            return
+        self.found.add_names("", taken_over)
+        names = self.load.history.loader_names()
+        makers = {quote(names[pk]) if pk in names else "a deleted loader" for pk in taken_over["creator"].unique()}
+        yield self.hold(
+            f"{counted(taken_over.height, 'product')} that {listing(sorted(makers))} made would get another name.",
+            "If these are other products under the same numbers, keep them apart with an id prefix (idPrefix). "
+            "Approve only if they are the same products.",
+            examples=self.found.examples[""],
+        )
+
+
+class RespelledIdGuard(Guard):
+    key = "respelledIds"
+    title = "Ids are spelled differently than last time"
+
+    def __init__(self, load: GuardedLoad) -> None:
+        super().__init__(load)
+        self._missing = pl.DataFrame({"old": load.missing, "core": self._core(load.missing)})
+
+    def watch(self, bucket: Bucket) -> None:
+        if self._missing.is_empty():
+            return
+        ids = bucket.records.filter(~is_member(pl.col("scope")), action=CREATE)["id"]
+        created = pl.DataFrame({"new": ids, "core": self._core(ids)})
+        twins = (
+            created.join(self._missing, on="core").sort("new", "old").unique("new", keep="first", maintain_order=True)
+        )
+        first = twins.head(EXAMPLES)
+        self.found.add("", twins.height, quoted(first["old"]) + " → " + quoted(first["new"]))
+
+    def _core(self, ids: pl.Series) -> pl.Series:
+        """What is left of an id once a spreadsheet has been at it."""
+        own = ids.str.strip_prefix(self.context.config.id_prefix).str.strip_chars(SPACES)
+        return own.str.to_lowercase().str.replace_all(r"(^|[|_/:-])['0]+", "${1}")
+
+    def holds(self) -> Iterator[Hold]:
+        if count := self.found.counts[""]:
+            yield self.hold(
+                f"{counted(count, 'product')} would be created a second time, under an id that differs from the last "
+                "file's only by case, leading zeros or an apostrophe.",
+                f"A spreadsheet may have changed the ids. {_ASK_FOR_TEXT}",
+                examples=self.found.examples[""],
+            )
+
+
+class LostZerosGuard(Guard):
+    key = "lostZeros"
+    title = "Codes would lose their leading zeros"
+
+    def watch(self, bucket: Bucket) -> None:
+        before, after = (pl.col(side).str.extract('^"([0-9]+)"$') for side in ("before", "after"))
+        is_shorter = after.str.len_bytes() < before.str.len_bytes()
+        padded = bucket.edits.filter(pl.col("before").str.starts_with('"0'))
+        self.found.add_edits(
+            padded.filter(is_shorter, before.str.strip_chars_start("0") == after.str.strip_chars_start("0"))
+        )
+
+    def holds(self) -> Iterator[Hold]:
+        for slug, count in sorted(self.found.counts.items()):
+            yield self.hold(
+                f"{counted(count, 'stored code')} of {slug} would lose leading zeros.",
+                f"A spreadsheet may have taken them for numbers. {_ASK_FOR_TEXT}",
+                examples=self.found.examples[slug],
+            )

@@ -1,0 +1,27 @@
+"""The four sides of a record that an undo looks at.
+
+`was` is the record before the load and `wrote` after it. `before` is the record today, and `after` once it is undone.
+"""
+
+import polars as pl
+
+from pipeline.catalog.change_set import beside_stored
+from pipeline.context.records import FIELDS, KEY, Catalog
+
+EXISTS = pl.col("pk").is_not_null()
+
+
+def with_today(changes: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """A load's changes as `was`, `wrote` and `before`, with what the load `did` and each one's `position`."""
+    was = {f"was_{field}": f"before_{field}" for field in FIELDS}
+    wrote = {f"wrote_{field}": f"after_{field}" for field in FIELDS}
+    frame = changes.select(*KEY, did="action", first_creator="creator", **was, **wrote)
+    return beside_stored(frame, catalog).with_row_index("position")
+
+
+def same(one: str, other: str) -> pl.Expr:
+    return pl.all_horizontal(pl.col(f"{one}_{field}").eq_missing(pl.col(f"{other}_{field}")) for field in FIELDS)
+
+
+def after_as(side: str) -> dict[str, str]:
+    return {f"after_{field}": f"{side}_{field}" for field in FIELDS}

@@ -1,0 +1,34 @@
+"""Which of a table's columns the normalization steps treat as properties."""
+
+from collections.abc import Collection
+
+from pipeline.context.context import Context
+from pipeline.core.names import fold
+from pipeline.core.table import Table
+from pipeline.definitions.entity_types import NUMERIC_TYPES, Property, PropertyType
+from pipeline.definitions.schema import ID_COLUMNS, TYPE_PATH
+from pipeline.expressions import columns_named, is_expression
+
+# The types whose cells are read by what the rest of their column shows.
+WITH_NOTATION = frozenset({*NUMERIC_TYPES, PropertyType.DATE})
+_PLACING = {fold(slug) for slug in (*ID_COLUMNS, TYPE_PATH)}
+
+
+def placing_columns(table: Table, context: Context, *, in_expressions: bool = False) -> set[str]:
+    """Those that an id or a type is copied from or, if asked, built from. A condition on a column does not count."""
+    config = context.config
+    sources = [source for target, source in config.federated_mappings.items() if fold(target) in _PLACING]
+    for definition in config.conditional_columns:
+        if fold(definition.to_property) in _PLACING:
+            sources += filter(None, [definition.from_property])
+            values = [definition.default, *(condition.value for condition in definition.conditions)]
+            expressions = filter(is_expression, values) if in_expressions else ()
+            sources += [name for expression in expressions for name in columns_named(str(expression))]
+    return {found for source in sources if (found := table.find(source))}
+
+
+def properties(table: Table, context: Context, types: Collection[PropertyType]) -> dict[str, Property]:
+    """Without the columns that an id or a type is copied from, which keep their form."""
+    placing = placing_columns(table, context)
+    found = {name: context.attributes.live(name) for name in table.columns if name not in placing}
+    return {name: prop for name, prop in found.items() if prop and prop.type in types}

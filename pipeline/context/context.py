@@ -1,0 +1,119 @@
+"""What a step knows besides its table."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
+
+from pipeline.context.records import Catalog
+from pipeline.context.vocabulary import Labels, Vocabulary
+from pipeline.core.limits import Limits
+from pipeline.core.memory import Fact, Memory
+from pipeline.core.names import fold
+from pipeline.core.table import is_one_of
+from pipeline.definitions.adapter import Adapter, Booleans
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.schema import ID_COLUMNS, Schema, scope_of
+from pipeline.definitions.source import Source
+from pipeline.expressions import Evaluator
+from pipeline.formats.header import KnownNames
+from pipeline.values.reader import ValueReader
+
+
+@dataclass
+class Baseline:
+    """What a load saw of its file, for the next load to compare with."""
+
+    # Every name by which a mapping could call a column.
+    names: list[str] = field(default_factory=list)
+    # The headers whose values were stored.
+    loaded: list[str] = field(default_factory=list)
+    # What the loader remembers once this load is in the catalog. Undoing the load thus takes it back too.
+    facts: list[Fact] = field(default_factory=list)
+
+
+@dataclass
+class Context:
+    config: LoaderConfig
+    schema: Schema
+    limits: Limits = field(default_factory=Limits)
+    last_load: Baseline = field(default_factory=Baseline)
+    this_load: Baseline = field(default_factory=Baseline)
+    adapter: Adapter | None = None
+    # A feed's own column mappings, which win over the adapter's.
+    feed_mappings: dict[str, str] = field(default_factory=dict)
+    catalog: Catalog | None = None
+
+    @property
+    def rules(self) -> Adapter:
+        """The adapter, for the steps that run only when there is one."""
+        assert self.adapter
+        return self.adapter
+
+    @cached_property
+    def source(self) -> Source:
+        return self.config.source.over(self.adapter.source) if self.adapter else self.config.source
+
+    @property
+    def fallback_type(self) -> str | None:
+        """The type of a row that nothing else gives one."""
+        return self.adapter.type_path if self.adapter else None
+
+    @property
+    def booleans(self) -> Booleans:
+        return self.adapter.booleans if self.adapter else Booleans()
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory(self.last_load.facts)
+
+    @cached_property
+    def values(self) -> ValueReader:
+        return ValueReader(self.source, self.schema, self.booleans.truthy, self.booleans.falsy, self.memory)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.limits)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.schema, self.config)
+
+    @cached_property
+    def attributes(self) -> Labels:
+        """What an adapter normalizes to: the properties of its type and that type's subtypes."""
+        paths = [self.rules.type_path, *self.vocabulary.member_types]
+        properties = [prop for path in paths for prop in self.schema.properties_within(path).values()]
+        return Labels(self.vocabulary.built_in, properties)
+
+    def known_names(self) -> KnownNames:
+        """The column names by which a reader recognizes the header row."""
+        names = {*self.vocabulary.names(), *self.config.federated_mappings.values(), *self.config.properties_to_remove}
+        names.update(name for definition in self.config.conditional_columns for name in definition.inputs())
+        if self.adapter:
+            names.update(self.adapter.column_mappings, self.adapter.ignored_columns, self.feed_mappings)
+        return KnownNames(names - {""}, ids=self.headers_giving(ID_COLUMNS))
+
+    def headers_giving(self, slugs: Iterable[str]) -> frozenset[str]:
+        """The headers, folded, from which the rules may copy or make these columns."""
+        links = list(self.config.federated_mappings.items())
+        links += [(one.to_property, name) for one in self.config.conditional_columns for name in one.ingredients()]
+        links += self.vocabulary.labels().titles.items()
+        if self.adapter:
+            mappings = self.adapter.column_mappings | self.feed_mappings
+            links += [(target, header) for header, target in mappings.items()]
+            links += [(rule.field, name) for rule in self.adapter.transform_rules for name in rule.ingredients()]
+        found = set(map(fold, slugs))
+        while more := {fold(source) for target, source in links if fold(target) in found} - found:
+            found |= more
+        return frozenset(found)
+
+    def stored_ids(self, ids: pl.Series) -> pl.Series:
+        """Those of a file's ids that entities in the catalog have."""
+        if self.catalog is None or ids.is_empty():
+            return ids.clear()
+        prefixed = self.config.id_prefix + ids
+        scopes = sorted(set(map(scope_of, self.vocabulary.types)))
+        stored = pl.concat([ids.clear(), *(self.catalog.fetch(scope, prefixed)["id"] for scope in scopes)])
+        return ids.filter(is_one_of(prefixed, stored))

@@ -1,0 +1,147 @@
+"""Errors and warnings, as a frame. The kinds of issue are listed in `pipeline.core.codes`."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import polars as pl
+
+from pipeline.core.names import QUOTED_LENGTH, quote
+from pipeline.core.table import ROW_NUMBER, Table, is_one_of
+
+ERROR = "error"
+WARNING = "warning"
+
+# `column` is the header in the user's file, `name` what the step called it, and `value` the text at fault.
+ISSUE_SCHEMA = pl.Schema(
+    {
+        "row": ROW_NUMBER(),
+        "severity": pl.String(),
+        "code": pl.String(),
+        "column": pl.String(),
+        "name": pl.String(),
+        "value": pl.String(),
+        "message": pl.String(),
+    }
+)
+_NO_ISSUES = ISSUE_SCHEMA.to_frame()
+
+
+class Area(StrEnum):
+    PARSING = "PARSING_CSV"
+    PREPROCESSOR = "CALLING_PREPROCESSOR"
+    VALIDATING = "VALIDATING_DATA"
+    TRANSFORMING = "TRANSFORMING_DATA"
+    UPLOADING = "UPLOADING_DATA"
+
+
+@dataclass(frozen=True)
+class IssueKind:
+    """A kind with an `area` is an error, and fails a load in that area. One without is a warning."""
+
+    code: str
+    title: str
+    advice: str
+    area: Area | None = None
+
+    @property
+    def severity(self) -> str:
+        return ERROR if self.area else WARNING
+
+
+class StopLoad(Exception):
+    """An error that ends the load whatever `onRowError` says. The runner records it as the step's issue."""
+
+    def __init__(self, kind: IssueKind, message: str, *, row: int | None = None, column: str | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.message = message
+        self.row = row
+        self.column = column
+
+
+class Report:
+    """Collects the issues of one step on one chunk. A message leaves out the row and column: `located` adds them."""
+
+    def __init__(self) -> None:
+        self._single: list[tuple[Any, ...]] = []
+        self._frames: list[pl.DataFrame] = []
+
+    def add(
+        self,
+        kind: IssueKind,
+        message: str,
+        *,
+        row: int | None = None,
+        column: str | None = None,
+        name: str | None = None,
+        value: str | None = None,
+    ) -> None:
+        """One issue. Without a row it is general, and is kept once however many chunks report it."""
+        self._single.append((row, kind.severity, kind.code, column, name or column, value, message))
+
+    def add_rows(
+        self,
+        kind: IssueKind,
+        rows: pl.Series,
+        message: pl.Series | str,
+        *,
+        column: str | None = None,
+        name: str | None = None,
+        value: pl.Series | None = None,
+    ) -> None:
+        """One issue for each of `rows`."""
+        if rows.is_empty():
+            return
+        fields = (rows, kind.severity, kind.code, column, name or column, value, message)
+        self._frames.append(
+            pl.select(
+                pl.lit(given).cast(dtype).alias(key)
+                for given, (key, dtype) in zip(fields, ISSUE_SCHEMA.items(), strict=True)
+            )
+        )
+
+    def add_cells(self, kind: IssueKind, table: Table, name: str, where: pl.Series, message: pl.Series | str) -> None:
+        """One issue for each selected cell of a column. A series of messages is as long as the table."""
+        if not where.any():
+            return
+        column = table[name]
+        self.add_rows(
+            kind,
+            table.rows.filter(where),
+            message if isinstance(message, str) else message.filter(where),
+            column=column.header or name,
+            name=name,
+            value=column.shown().filter(where),
+        )
+
+    def extend(self, issues: pl.DataFrame) -> None:
+        self._frames.append(issues)
+
+    def without_rows(self, rows: pl.Series) -> "Report":
+        issues, report = self.frame(), Report()
+        report.extend(issues.filter(~is_one_of(issues["row"], rows)))
+        return report
+
+    def frame(self) -> pl.DataFrame:
+        """General issues first, then by row."""
+        if not self:
+            return _NO_ISSUES
+        single = pl.DataFrame(self._single, schema=ISSUE_SCHEMA, orient="row")
+        return pl.concat([single, *self._frames]).sort("row", maintain_order=True)
+
+    def __bool__(self) -> bool:
+        return bool(self._single or self._frames)
+
+
+def quoted(text: pl.Series) -> pl.Series:
+    """`names.quote` for a whole column."""
+    cut = (text.str.slice(0, QUOTED_LENGTH) + "…").zip_with(text.str.len_chars() > QUOTED_LENGTH, text)
+    return '"' + cut + '"'
+
+
+def located(message: str, row: int | None, column: str | None) -> str:
+    """A row issue's message with its place in front. A general issue's message names its own subject."""
+    if row is None:
+        return message
+    return f"Row {row}, {quote(column)}: {message}" if column else f"Row {row}: {message}"

@@ -1,0 +1,58 @@
+"""Comparing, suggesting and quoting the names that people type."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+QUOTED_LENGTH = 80
+# What is trimmed: Unicode's white space, then the characters of no width, the marks of direction among them.
+SPACES = (
+    " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+    "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
+)
+
+
+@lru_cache(maxsize=16_384)
+def fold(name: str) -> str:
+    """The form in which two names are equal when case and spacing are ignored."""
+    return "".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def nearest(name: str, candidates: Iterable[str], cutoff: int = 80) -> str | None:
+    """The candidate that `name` may be a slip for."""
+    from rapidfuzz import fuzz, process
+
+    match = process.extractOne(name, sorted(candidates), scorer=fuzz.ratio, processor=fold, score_cutoff=cutoff)
+    return match[0] if match else None
+
+
+def did_you_mean(name: str, candidates: Iterable[str], cutoff: int = 70) -> str:
+    """A sentence to append to a message, or nothing."""
+    match = nearest(name, candidates, cutoff)
+    return f" Did you mean {quote(match)}?" if match else ""
+
+
+def quote(text: str) -> str:
+    """A user's text as a message shows it."""
+    return f'"{text}"' if len(text) <= QUOTED_LENGTH else f'"{text[:QUOTED_LENGTH]}…"'
+
+
+def listing(items: Sequence[object], most: int = 10) -> str:
+    """`1, 2 and 3`, cut short after `most` items."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def in_reading_order(name: str) -> list[str | int]:
+    """A key by which `week 9` comes before `week 10`."""
+    parts = re.split("([0-9]+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def caseless(text: str) -> str:
+    """The form in which two words or labels are equal in any case."""
+    return " ".join(text.casefold().split())

@@ -1,0 +1,140 @@
+"""An adapter's transform rules."""
+
+import re
+from decimal import Decimal
+from typing import Any, Literal, Self
+
+import polars as pl
+from pydantic import Field, model_validator
+
+from pipeline.core.table import literal_cell
+from pipeline.definitions.base import Definition, FieldError, Name, Text, Value
+from pipeline.definitions.conditions import Condition, Expression, ValueOrExpression, columns_in
+from pipeline.expressions import check_syntax, is_expression
+
+Op = Literal[
+    "set_value",
+    "copy",
+    "concatenate",
+    "prepend",
+    "append",
+    "find_replace",
+    "regex_replace",
+    "uppercase",
+    "lowercase",
+    "slugify",
+    "truncate",
+    "math",
+    "conditional",
+]
+Operation = Literal["add", "subtract", "multiply", "divide", "percentage_add", "round", "ceil", "floor"]
+
+# Beside `op`, `field` and `when`: the keys that each operation needs, and those that it may have.
+KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "set_value": (("value",), ()),
+    "copy": (("from",), ()),
+    "concatenate": (("fields",), ("separator",)),
+    "prepend": (("value",), ()),
+    "append": (("value",), ()),
+    "find_replace": (("find",), ("replace",)),
+    "regex_replace": (("find",), ("replace",)),
+    "uppercase": ((), ()),
+    "lowercase": ((), ()),
+    "slugify": ((), ()),
+    "truncate": (("length",), ()),
+    "math": (("operation",), ("value", "from")),
+    "conditional": ((), ("conditions", "default")),
+}
+_MOST_DECIMALS = 12
+_GROUP = re.compile(r"\$\$|[$\\](\d+)|\$\{(\w+)\}|(?:\$|\\g)<(\w+)>|(\$&)|\$")
+
+
+class TransformRule(Definition):
+    op: Op
+    field: Name
+    when: Expression | None = None
+    value: Value = None
+    from_column: Name | None = Field(default=None, alias="from")
+    fields: list[Name] = []
+    separator: Text = " "
+    find: Text = ""
+    replace: Text = ""
+    length: int | None = Field(default=None, ge=1, le=1_000_000)
+    operation: Operation | None = None
+    conditions: list[Condition] = []
+    default: ValueOrExpression = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, data: Any) -> Any:
+        checked = super()._check_keys(data)  # type: ignore[operator]
+        if isinstance(data, dict) and data.get("op") == "set_value" and "value" in data:
+            return {"value": ""} | checked  # a null value empties the cell
+        return checked
+
+    @model_validator(mode="after")
+    def _keys_fit_op(self) -> Self:
+        needed, optional = KEYS[self.op]
+        given = self.dump()
+        for key in given.keys() - {"op", "field", "when", *needed, *optional}:
+            raise FieldError(f"A {self.op} rule has no {key}.", key)
+        for key in set(needed) - given.keys():
+            raise FieldError("This needs a value.", key)
+        if self.op == "conditional" and not self.conditions and self.default is None:
+            raise FieldError("Give a condition or a default.", "default")
+        if self.op == "set_value" and is_expression(self.value):
+            try:
+                check_syntax(str(self.value))
+            except ValueError as error:
+                raise FieldError(str(error), "value") from None
+        elif self.op == "regex_replace":
+            self._check_pattern()
+        elif self.op == "math":
+            self._check_operand()
+        return self
+
+    @property
+    def number(self) -> Decimal | None:
+        """A math rule's `value`."""
+        text = literal_cell(self.value)[0] or ""
+        return Decimal(text) if re.fullmatch(r"[-+]?(\d+(\.\d+)?|\.\d+)", text, re.ASCII) else None
+
+    @property
+    def replacement(self) -> str:
+        r"""`replace` as Polars wants it. `$1`, `\1` and `${name}` are groups, and any other `$` is itself."""
+        return _GROUP.sub(lambda found: f"${{{name}}}" if (name := _group_name(found)) else "$$", self.replace)
+
+    def ingredients(self) -> list[str]:
+        """The other columns that its value is made from."""
+        values = [self.default, *(condition.value for condition in self.conditions)]
+        values += [self.value] if self.op == "set_value" else []
+        return [*filter(None, [self.from_column]), *self.fields, *columns_in(values)]
+
+    def _check_pattern(self) -> None:
+        try:
+            groups = pl.Series([""]).str.extract_groups(self.find).struct.fields
+        except pl.exceptions.PolarsError as error:
+            reasons = re.findall(r"error: (.+)", str(error)) or ["it is too large"]
+            raise FieldError(f"This is not a usable regular expression: {reasons[-1]}.", "find") from None
+        known = {*groups, *map(str, range(len(groups) + 1))}
+        for name in map(_group_name, _GROUP.finditer(self.replace)):
+            if name and name not in known:
+                raise FieldError(f"The pattern has no group {name}. For a dollar sign, write $$.", "replace")
+
+    def _check_operand(self) -> None:
+        given = [key for key, value in {"value": self.value, "from": self.from_column}.items() if value is not None]
+        if self.value is not None and self.number is None:
+            raise FieldError("This must be a number, with a point before its decimals.", "value")
+        if self.operation in ("ceil", "floor"):
+            for key in given:
+                raise FieldError(f"{self.operation} gives a whole number, and takes no {key}.", key)
+        elif self.operation == "round":
+            decimals = self.number or Decimal(0)
+            if self.from_column or decimals != int(decimals) or abs(decimals) > _MOST_DECIMALS:
+                raise FieldError(f"Give the number of decimals, at most {_MOST_DECIMALS}.", "value")
+        elif len(given) != 1:
+            raise FieldError("Give either a number or a column to take it from.", "value")
+
+
+def _group_name(found: re.Match[str]) -> str | None:
+    return "0" if found[4] else found[1] or found[2] or found[3]

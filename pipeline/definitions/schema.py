@@ -1,0 +1,118 @@
+"""The catalog's whole schema at one moment, with inheritance worked out."""
+
+from functools import cached_property
+
+from pipeline.definitions.base import Definition
+from pipeline.definitions.entity_types import Assortment, EntityType, Option, OptionSet, Project, Property
+
+FEDERATED_ID = "federatedId"
+NAME = "name"
+TYPE_PATH = "typePath"
+FAMILY_ID = "itemFamilyFederatedId"
+OPTION_ID = "itemOptionFederatedId"
+OPTION_NAME = "optionName"
+ASSORTMENT_ID = "assortmentId"
+
+# Columns that place a row in the catalog, with their labels. No property can take one of these slugs.
+BUILT_IN_COLUMNS = {
+    FEDERATED_ID: "Federated ID",
+    NAME: "Name",
+    TYPE_PATH: "Type Path",
+    FAMILY_ID: "Item Family Federated ID",
+    OPTION_ID: "Item Option Federated ID",
+    OPTION_NAME: "Option Name",
+    ASSORTMENT_ID: "Assortment ID",
+}
+ID_COLUMNS = (FEDERATED_ID, FAMILY_ID, OPTION_ID)
+
+
+def root_of(path: str) -> str:
+    return path.partition(":")[0]
+
+
+def lineage(path: str) -> list[str]:
+    """The root, each ancestor, and the path itself."""
+    parts = path.split(":")
+    return [":".join(parts[: depth + 1]) for depth in range(len(parts))]
+
+
+def is_within(path: str, ancestor: str) -> bool:
+    return path == ancestor or path.startswith(f"{ancestor}:")
+
+
+def scope_of(path: str) -> str:
+    """The set of records within which an entity's id is unique."""
+    return ":".join(path.split(":")[:2]) if root_of(path) == "custom-entity" else root_of(path)
+
+
+def project_scope(identifier: str) -> str:
+    return f"project:{identifier}"
+
+
+def assortment_scope(identifier: str) -> str:
+    return f"assortment:{identifier}"
+
+
+class Schema(Definition):
+    option_sets: list[OptionSet] = []
+    entity_types: list[EntityType] = []
+    projects: list[Project] = []
+    assortments: list[Assortment] = []
+
+    @cached_property
+    def types(self) -> dict[str, EntityType]:
+        return {kind.path: kind for kind in sorted(self.entity_types, key=lambda kind: kind.path.split(":"))}
+
+    def types_within(self, path: str) -> list[str]:
+        return [other for other in self.types if is_within(other, path)]
+
+    def properties(self, path: str) -> dict[str, Property]:
+        """A type's own and inherited properties, archived ones too. A subtype's definition wins."""
+        ancestors = (self.types[ancestor] for ancestor in lineage(path) if ancestor in self.types)
+        return {prop.slug: prop for ancestor in ancestors for prop in ancestor.properties}
+
+    def properties_within(self, path: str) -> dict[str, Property]:
+        """Those of a type and of all its subtypes. One is archived only if it is so in all of them."""
+        found = self.properties(path)
+        for subtype in self.types_within(path):
+            for prop in self.types[subtype].properties:
+                if prop.slug not in found or found[prop.slug].archived:
+                    found[prop.slug] = prop
+        return found
+
+    def extends(self, older: "Schema") -> bool:
+        """Whether all that was valid under the older schema still is, and still means the same."""
+        return older._allowances() <= self._allowances() and self._demands() <= older._demands()
+
+    def _allowances(self) -> set[tuple[object, ...]]:
+        live = [path for path, kind in self.types.items() if not kind.archived]
+        options = [(group.slug, option) for group in self.option_sets for option in group.options]
+        return {
+            *((path,) for path in live),
+            *(
+                (path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency)
+                for path in live
+                for prop in self.properties(path).values()
+                if not prop.archived
+            ),
+            *((slug, "option", option.key) for slug, option in options if not option.archived),
+            *((project_scope(project.identifier),) for project in self.projects),
+            *((assortment_scope(one.identifier), one.project) for one in self.assortments),
+        }
+
+    def _demands(self) -> set[tuple[str, str]]:
+        return {(path, prop.slug) for path, kind in self.types.items() for prop in kind.properties if prop.required}
+
+    def options(self, prop: Property) -> list[Option]:
+        """A select property's options, archived ones too."""
+        return next((choices.options for choices in self.option_sets if choices.slug == prop.option_set), [])
+
+
+# Not a valid slug, so it cannot meet a property.
+DROPPED = "(dropped)"
+
+
+HEX = "hex"
+
+
+CHANNELS = ("red", "green", "blue")

@@ -1,0 +1,94 @@
+"""The steps that bring in a load's rows: Parse, and the Preprocessor where there is one."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.core.memory import Topic
+from pipeline.core.table import Table
+from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
+from pipeline.definitions.source import Source
+from pipeline.engine.runner import Runner
+from pipeline.formats.files import Reading, has_doubtful_encoding, is_document, read_file
+from pipeline.formats.non_products import ProductRows
+from pipeline.remote.documents import DocumentRows
+from pipeline.remote.rows import Outgoing, ServiceRows
+from pipeline.remote.service import PREPROCESSOR, Service
+
+PARSE = "Parse"
+
+
+class FileRows:
+    """The rows of the Parse step. The file is opened inside the step, so that a refusal is that step's issue."""
+
+    def __init__(self, path: Path, filename: str, context: Context, source: Source | None = None) -> None:
+        self._path = path
+        self._filename = filename
+        self._context = context
+        self._source = source or context.source
+        self.used: dict[str, str | int] = {}
+        self.columns: list[str] = []
+        self.progress = 0.0
+
+    def chunks(self) -> Iterator[tuple[Table, Report]]:
+        context, reading = self._context, self._open()
+        self.used = reading.used
+        notation = context.values.notation
+        notation.delimiter = str(reading.used.get("delimiter", "")) or None
+        ids, names = context.headers_giving(ID_COLUMNS), context.headers_giving([NAME, OPTION_NAME])
+        for chunk in ProductRows(self._open, ids, names, context.stored_ids).chunks(reading):
+            notation.loose_marks.survey(chunk[0], notation.delimiter)
+            self.progress = reading.progress
+            yield chunk
+        self.columns = reading.columns
+
+    def _open(self) -> Reading:
+        source, context = self._source, self._context
+        remembered = context.memory.recall(Topic.ENCODING)
+        if remembered and not source.encoding and has_doubtful_encoding(self._path, self._filename):
+            source = Source(encoding=remembered).over(source)
+        return read_file(self._path, self._filename, source, context.known_names(), context.limits)
+
+
+@dataclass
+class Intake:
+    runner: Runner
+    path: Path
+    filename: str
+    service: Service | None = None
+
+    def run(self) -> None:
+        """The runner may hold the Parse step of an attempt that went on to call the service."""
+        runner = self.runner
+        if self.service and is_document(self.path, self.filename):
+            self._send_document(self.service)
+            return
+        if not runner.results.steps:
+            self._parse(self.path)
+        if self.service:
+            outgoing = Outgoing(runner.results, runner.skipped, self.path.stat().st_size, runner.context)
+            runner.bring_rows(PREPROCESSOR, ServiceRows(self.service, outgoing, runner.context))
+
+    def _parse(self, path: Path, source: Source | None = None) -> None:
+        rows = FileRows(path, self.filename, self.runner.context, source)
+        try:
+            self.runner.bring_rows(PARSE, rows)
+        finally:
+            self.runner.watcher.parsed(rows.used, rows.columns)
+
+    def _send_document(self, service: Service) -> None:
+        returned = DocumentRows(service, self.path, self.runner.context)
+        self.runner.bring_rows(PREPROCESSOR, returned)
+        assert returned.reply
+        if returned.reply.rows is not None:
+            self.runner.results.keep_rows(self.runner.results.begin(PARSE))
+            self.runner.watcher.parsed({}, returned.columns)
+        elif returned.reply.raw_data is None:
+            self._parse(self.path)
+        else:
+            with tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
+                Path(copy.name).write_bytes(returned.reply.raw_data.encode())
+                self._parse(Path(copy.name), Source(encoding="utf-8").over(self.runner.context.source))

@@ -1,0 +1,167 @@
+"""Takes every chunk through the steps, stores each step's result, and decides when a load must stop."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Protocol
+
+import polars as pl
+
+from pipeline.context.context import Context
+from pipeline.core.codes import catalogue
+from pipeline.core.issues import ERROR, Report, StopLoad
+from pipeline.core.table import Table, is_one_of
+from pipeline.core.threads import map_ahead
+from pipeline.engine.steps import Outcome, run_steps
+from pipeline.results.issue_list import IssueList, error_rows
+from pipeline.results.writer import ResultWriter
+from pipeline.steps.step import Stage
+
+
+class RowSource(Protocol):
+    """A file being read, or a service's replies. `columns` is final once the chunks are."""
+
+    @property
+    def columns(self) -> list[str]: ...
+
+    @property
+    def progress(self) -> float: ...
+
+    def chunks(self) -> Iterator[tuple[Table, Report]]: ...
+
+
+class Watcher:
+    """Follows a run. To cancel it, raise from any method."""
+
+    def progress(self, activity: str, fraction: float) -> None:
+        pass
+
+    def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
+        pass
+
+    def saved(self, results: ResultWriter, manifest: str) -> None:
+        pass
+
+
+class LoadFailed(Exception):
+    """The load stops, and its results say why. `issue` is the first of its errors."""
+
+    def __init__(self, issue: dict) -> None:
+        super().__init__(issue["message"])
+        self.issue = issue
+        self.area = catalogue()[issue["code"]].area
+
+
+class Runner:
+    def __init__(self, context: Context, results: ResultWriter, watcher: Watcher | None = None) -> None:
+        self.context = context
+        self.results = results
+        self.watcher = watcher or Watcher()
+        self.stops_on_row_error = context.config.on_row_error == "stop"
+        # Results may hold the steps of an earlier attempt.
+        self.skipped = error_rows(results, 0, len(results.steps))
+
+    @property
+    def last_step(self) -> int:
+        return len(self.results.steps) - 1
+
+    def bring_rows(self, name: str, source: RowSource) -> None:
+        step = self.results.begin(name, brings_rows=True)
+        with self.phase(step):
+            seen: dict[str, None] = {}
+            try:
+                for table, report in source.chunks():
+                    if table.height:
+                        self.results.add_rows(step, table)
+                    seen.update(dict.fromkeys(table.columns))
+                    self.record(step, report.frame())
+                    self.watcher.progress(name, source.progress)
+                seen = dict.fromkeys(source.columns)
+            finally:
+                self.results.name_columns(step, list(seen))
+
+    def run_stage(self, stage: Stage) -> None:
+        previous = self.last_step
+        count = len(self.results.steps[previous].chunks)
+
+        def work(chunk: int) -> list[Outcome]:
+            outcomes = run_steps(self.results.table(previous, chunk), stage.steps, self.context)
+            if stage.survey and not outcomes[-1].stops_load:
+                stage.survey(outcomes[-1].after, self.context)
+            return outcomes
+
+        self.watcher.progress(stage.title, 0)
+        with self._stopping(), self._sharing_time(previous + 1), closing(map_ahead(work, range(count))) as chunks:
+            for done, outcomes in enumerate(chunks, start=1):
+                for step, outcome in enumerate(outcomes, start=previous + 1):
+                    if done == 1:
+                        self.results.begin(outcome.name)
+                    self.results.steps[step].seconds += outcome.seconds
+                    self.results.add_changes(step, outcome.before, outcome.after)
+                    self.record(step, outcome.issues)
+                if done < count:
+                    self.watcher.progress(stage.title, done / count)
+            self.context.values.notation.end_survey()
+
+    @contextmanager
+    def phase(self, step: int) -> Iterator[None]:
+        """Times a step that sees the whole file at once, and records what stops it."""
+        with self._stopping():
+            started = time.perf_counter()
+            try:
+                yield
+            except StopLoad as stop:
+                report = Report()
+                report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
+                self.results.add_general(step, report.frame())
+                raise LoadFailed(_as_issue(stop)) from None
+            finally:
+                self.results.steps[step].seconds += time.perf_counter() - started
+
+    def record(self, step: int, issues: pl.DataFrame) -> None:
+        """Store a step's issues and skip the rows with errors. A row that is already skipped gets no more."""
+        if issues.is_empty():
+            return
+        issues = issues.filter(~is_one_of(issues["row"], self.skipped))
+        self.results.add_issues(step, issues)
+        errors = issues.filter(severity=ERROR)
+        if errors["row"].has_nulls():
+            raise LoadFailed(errors.row(0, named=True))
+        self.skipped = pl.concat([self.skipped, errors["row"].unique()])
+
+    def require_a_row(self) -> None:
+        """A load that skips every row fails."""
+        if len(self.skipped) and len(self.skipped) >= self.results.height(self.last_step):
+            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+
+    @contextmanager
+    def _sharing_time(self, first_step: int) -> Iterator[None]:
+        """Chunks overlap, so each step gets its share of the time that really passed."""
+        started = time.perf_counter()
+        try:
+            yield
+        finally:
+            steps, passed = self.results.steps[first_step:], time.perf_counter() - started
+            worked = sum(step.seconds for step in steps)
+            for step in steps:
+                step.seconds *= passed / worked
+
+    @contextmanager
+    def _stopping(self) -> Iterator[None]:
+        """Saves the results of the steps inside it, and fails the load if their errors call for that."""
+        try:
+            yield
+        except LoadFailed:
+            self._save()
+            raise
+        self._save()
+        if self.stops_on_row_error and len(self.skipped):
+            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+
+    def _save(self) -> None:
+        self.results.evidence = self.context.values.notation.dump()
+        self.watcher.saved(self.results, self.results.save())
+
+
+def _as_issue(stop: StopLoad) -> dict:
+    return {"code": stop.kind.code, "row": stop.row, "column": stop.column, "message": stop.message}

@@ -1,1 +1,0 @@
-"""Writing tables and entities as files."""

@@ -1,0 +1,126 @@
+"""What JSON and XML share: records of named values, whose columns appear as the file goes on."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from itertools import islice, repeat
+from typing import Any
+
+import polars as pl
+
+from pipeline.core.codes.reading import BROKEN_FILE, NO_DATA
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import MIB, Limits, size_text
+from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Table
+from pipeline.formats.clean import clean_text, clean_value
+from pipeline.formats.reading import Peek, Reading, Row, cell_too_large, over_limit, too_many_columns
+
+# Bytes are a number's digits.
+Value = str | bytes | bool | list[Any] | None
+Record = tuple[int, dict[str, Value], int]  # its number from 1, its values, and its size in the file
+
+PIECE_BYTES = MIB
+_ABSENT = object()
+
+
+class DocumentReading(Reading):
+    @abstractmethod
+    def _records(self, report: Report) -> Iterator[Record]:
+        """`report` takes general warnings."""
+
+    def peek(self, rows: int) -> Peek:
+        records = list(islice(self._records(Report()), rows))
+        names = list(dict.fromkeys(name for _, values, _ in records for name in values))
+        grid: list[Row] = [(0, names)]
+        for number, values, _ in records:
+            texts = [_cell(values.get(name))[0] or "" for name in names]
+            grid.append(
+                (number, [text.replace(MEMBER_SEPARATOR, ", ").encode(errors="replace").decode() for text in texts])
+            )
+        return Peek(grid, self.used)
+
+    def _read(self) -> Iterator[tuple[Table, Report]]:
+        general = Report()
+        names: dict[str, Value] = {}
+        batch: list[Record] = []
+        size = 0
+        for record in self._records(general):
+            number, values, record_size = record
+            if not any(_cell(value)[0] for value in values.values()):
+                continue
+            names |= values
+            if len(names) > self.limits.columns:
+                raise too_many_columns(self.limits, number)
+            full = len(batch) >= self.limits.rows_per_chunk(len(names)) or size + record_size > self.limits.chunk_bytes
+            if batch and full:
+                yield self._table(batch), Report()
+                batch, size = [], 0
+            if len(names) > len(self.columns):
+                self.columns = list(names)
+            batch.append(record)
+            size += record_size
+        if batch:
+            yield self._table(batch), general
+
+    def _table(self, batch: list[Record]) -> Table:
+        rows = pl.Series(values=[number for number, _, _ in batch], dtype=ROW_NUMBER)
+        columns = {}
+        # Row by row, since a pass over all the records for each column keeps missing the processor's cache.
+        absent = repeat(_ABSENT)
+        by_column = zip(*(tuple(map(record.get, self.columns, absent)) for _, record, _ in batch), strict=True)
+        for name, values in zip(self.columns, by_column, strict=True):
+            try:
+                column = columns[name] = _column(name, values)
+            except (UnicodeError, TypeError):
+                row = next(row for row, value in zip(rows, values, strict=True) if has_half_character(_cell(value)[0]))
+                raise half_character(row, name) from None
+            too_large = column.text.str.len_bytes() > self.limits.cell_bytes
+            if too_large.any():
+                raise cell_too_large(self.limits, rows.filter(too_large)[0], name)
+        return Table(rows, columns)
+
+    def _no_data(self) -> StopLoad:
+        return StopLoad(NO_DATA, "The file has no data rows. Check that it holds at least one record with values.")
+
+
+def too_deep(limits: Limits, row: int | None) -> StopLoad:
+    return over_limit("The file nests deeper", f"{limits.document_depth} levels", "Export it flatter.", row=row)
+
+
+def record_too_large(limits: Limits, row: int | None) -> StopLoad:
+    return over_limit("A record is larger", size_text(limits.record_bytes), "Leave its largest values out.", row=row)
+
+
+def check_nested_name(name: str, limits: Limits, row: int | None) -> None:
+    """Every column below it repeats the name, so a long one would make a small file fill the memory."""
+    if len(name) > limits.nested_name_length:
+        raise over_limit("A nested name is longer", f"{limits.nested_name_length:,} characters", "Shorten it.", row=row)
+
+
+def has_half_character(text: str | None) -> bool:
+    return any("\ud800" <= character <= "\udfff" for character in text or "")
+
+
+def half_character(row: int, column: str | None = None) -> StopLoad:
+    message = "A text holds half a character (a lone \\ud800 to \\udfff escape). Remove or complete it."
+    return StopLoad(BROKEN_FILE, message, row=row, column=column)
+
+
+def _column(name: str, values: tuple[Any, ...]) -> Column:
+    if set(map(type, values)) == {str}:
+        return Column.of(clean_text(pl.Series(values=values, dtype=pl.String)), header=name)
+    texts, kinds = zip(*map(_cell, values), strict=True)
+    return Column.of(pl.Series(values=texts, dtype=pl.String), pl.Series(values=kinds, dtype=pl.UInt8), name)
+
+
+def _cell(value: Any) -> tuple[str | None, int]:
+    if type(value) is bytes:
+        return value.decode(), Kind.TYPED
+    if type(value) is str:
+        return clean_value(value) or None, Kind.RAW
+    if value is _ABSENT:
+        return None, Kind.ABSENT
+    if type(value) is bool:
+        return str(value).lower(), Kind.BOOLEAN
+    if value and (members := [text for text, _ in map(_cell, value) if text]):
+        return MEMBER_SEPARATOR.join(members), Kind.LIST
+    return None, Kind.RAW

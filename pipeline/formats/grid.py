@@ -1,0 +1,147 @@
+"""What CSV files and spreadsheets share: a header above rows of cells, cut into chunks.
+
+A format hands over blocks: frames with a ROW column, one column of cleaned text for each header (`text_column`),
+EXTRA for whatever stood beyond the last header, and any notes of its own.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+import polars as pl
+
+from pipeline.core.codes import reading as codes
+from pipeline.core.issues import Report, StopLoad, quoted
+from pipeline.core.limits import Limits
+from pipeline.core.names import SPACES, listing, quote
+from pipeline.core.table import ROW_NUMBER, Column, Kind, Table
+from pipeline.formats.clean import clean_headers, clean_value
+from pipeline.formats.header import Head
+from pipeline.formats.reading import Reading, cell_too_large, other_columns, too_many_columns
+
+ROW = "row"
+EXTRA = "extra"
+_SIZE = "size"
+
+
+def text_column(place: int) -> str:
+    return f"text {place}"
+
+
+def is_filled(cells: Sequence[str]) -> bool:
+    return bool("".join(cells).strip(SPACES))
+
+
+def block_of(numbers: Sequence[int], rows: Sequence[Sequence[str]], width: int) -> pl.DataFrame:
+    """Rows of any length as a block whose text is not cleaned yet."""
+    columns = zip_longest(*(cells if len(cells) <= width else cells[:width] for cells in rows))
+    nothing = [None] * len(rows)
+    extra = [", ".join(filter(None, map(clean_value, cells[width:]))) if len(cells) > width else "" for cells in rows]
+    return pl.DataFrame(
+        [
+            pl.Series(ROW, numbers, ROW_NUMBER),
+            *(pl.Series(text_column(place), next(columns, nothing), pl.String) for place in range(width)),
+            pl.Series(EXTRA, [text or None for text in extra], pl.String),
+        ]
+    )
+
+
+class GridReading(Reading):
+    def __init__(self, file_format: str, limits: Limits, head: Head, stated_row: int | None) -> None:
+        super().__init__(file_format, limits)
+        self._head = head
+        self._stated_row = stated_row
+        if head.header:
+            self.used["headerRow"] = head.header[0]
+
+    @abstractmethod
+    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
+        """The rows below the header."""
+
+    @abstractmethod
+    def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
+        """The format's own row issues."""
+
+    def _kinds(self, block: pl.DataFrame, place: int) -> Kind | pl.Series:
+        return Kind.RAW
+
+    def _read(self) -> Iterator[tuple[Table, Report]]:
+        if not self._head.header:
+            return
+        if self._head.second_header:
+            raise other_columns(self._head.second_header)
+        header_row, cells = self._head.header
+        width = max((place for place, cell in enumerate(cells, 1) if cell), default=1)
+        if width > self.limits.columns:
+            raise too_many_columns(self.limits, header_row)
+        if any(len(cell.encode()) > self.limits.cell_bytes for cell in cells):
+            raise cell_too_large(self.limits, header_row)
+        self._report_passed_rows(header_row)
+        names = clean_headers(cells[:width], self._general)
+        unseen = [name for name, cell in zip(names, cells, strict=False) if not cell]
+        for block in self._sized(self._blocks(header_row, width), names):
+            columns = {
+                name: Column.of(block[text_column(place)], self._kinds(block, place), name)
+                for place, name in enumerate(names)
+            }
+            table, report = Table(block[ROW], columns), Report()
+            for name in [name for name in unseen if table[name].text.null_count() < table.height]:
+                unseen.remove(name)
+                message = f"A column has values but no header, so it is called {quote(name)}."
+                report.add(codes.UNNAMED_COLUMN, message, column=name)
+            self.columns = [name for name in names if name not in unseen]
+            self._report_extra(block, names[-1], report)
+            self._report_rows(block, table, report)
+            yield table, report
+
+    def _sized(self, blocks: Iterable[pl.DataFrame], names: list[str]) -> Iterator[pl.DataFrame]:
+        """The filled rows, regrouped into chunks."""
+        most_rows, most_bytes = self.limits.rows_per_chunk(len(names)), self.limits.chunk_bytes
+        sizes = [pl.col(text_column(place)).str.len_bytes() for place in range(len(names))]
+        size = pl.sum_horizontal(*sizes, pl.col(EXTRA).str.len_bytes()).cast(pl.Int64).alias(_SIZE)
+        waiting = pl.DataFrame()
+        for block in blocks:
+            block = block.with_columns(size)
+            self._check_cells(block.filter(block[_SIZE] > self.limits.cell_bytes), names)
+            block = block.filter(block[_SIZE] > 0)
+            waiting = pl.concat([waiting, block]) if waiting.height else block
+            while waiting.height >= most_rows or waiting[_SIZE].sum() > most_bytes:
+                fitting = int((waiting[_SIZE].head(most_rows).cum_sum() <= most_bytes).sum()) or 1
+                yield waiting.head(fitting).rechunk()
+                waiting = waiting.slice(fitting)
+        if waiting.height:
+            yield waiting.rechunk()
+
+    def _check_cells(self, large_rows: pl.DataFrame, names: list[str]) -> None:
+        for row in large_rows.iter_rows(named=True):
+            for key, name in [*((text_column(place), name) for place, name in enumerate(names)), (EXTRA, None)]:
+                if len((row[key] or "").encode()) > self.limits.cell_bytes:
+                    raise cell_too_large(self.limits, row[ROW], name)
+
+    def _report_passed_rows(self, header_row: int) -> None:
+        passed = [number for number, _ in self._head.rows if number < header_row]
+        if passed:
+            rows = f"row {passed[0]} was" if len(passed) == 1 else f"rows {listing(passed, most=20)} were"
+            message = f"Row {header_row} is read as the header, and {rows} passed over."
+            self._general.add(codes.ROWS_ABOVE_HEADER, f"{message} {codes.ROWS_ABOVE_HEADER.advice}")
+
+    def _report_extra(self, block: pl.DataFrame, last_name: str, report: Report) -> None:
+        extra = block.select(ROW, EXTRA).drop_nulls()
+        rest = f" stands beyond the last column, {quote(last_name)}. {codes.EXTRA_CELLS.advice}"
+        message = "The row has more cells than the header: " + quoted(extra[EXTRA]) + rest
+        report.add_rows(codes.EXTRA_CELLS, extra[ROW], message, value=extra[EXTRA])
+
+    def _no_data(self) -> StopLoad:
+        sheet = self.used.get("sheet")
+        subject = f"The sheet {quote(str(sheet))}" if sheet else "The file"
+        doubt = f" {codes.DOUBTFUL_SHEET.advice}" if sheet else ""
+        if (encoding := str(self.used.get("encoding", "utf-8"))) != "utf-8":
+            doubt = f" It is read as {encoding.upper()}: if that is wrong, set encoding in the source settings."
+        if self._head.header:
+            message = f"{subject} has no data rows below its header in row {self._head.header[0]}."
+        elif self._stated_row:
+            message = f"{subject} has nothing in row {self._stated_row}, where the header should be."
+            return StopLoad(codes.MISSING_HEADER_ROW, f"{message} {codes.MISSING_HEADER_ROW.advice}")
+        else:
+            message = f"{subject} is empty."
+        return StopLoad(codes.NO_DATA, f"{message} {codes.NO_DATA.advice}{doubt}")

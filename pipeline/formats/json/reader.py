@@ -1,0 +1,178 @@
+"""JSON: an array of objects, JSON Lines, or one object wrapped around such an array."""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+from pipeline.core.codes.reading import NOT_RECORDS, REPEATED_HEADER
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import Limits
+from pipeline.core.names import fold, quote
+from pipeline.definitions.source import Source
+from pipeline.formats.clean import clean_name
+from pipeline.formats.document import (
+    PIECE_BYTES,
+    DocumentReading,
+    Record,
+    Value,
+    check_nested_name,
+    half_character,
+    has_half_character,
+    too_deep,
+)
+from pipeline.formats.groups import Group, Keys, field_name, report_places, row_places
+from pipeline.formats.json.cursor import JsonCursor
+from pipeline.formats.reading import too_many_columns
+from pipeline.formats.text import TextFile, choose_encoding
+
+_SAMPLE = 200  # the records of a list that show its fields
+
+
+class JsonReading(DocumentReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__("json", limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding, self._general))
+        self.used["encoding"] = self._file.encoding
+        self._known = known
+        self._folded = {fold(name) for name in known}
+        self._row = 0
+        self._repeated: dict[str, str] = {}
+
+    def _records(self, report: Report) -> Iterator[Record]:
+        cursor = self._cursor()
+        starts = _record_starts(cursor)
+        if places := self._wrapped_lists():
+            report_places(list(places), report)
+            starts = _wrapped_starts(cursor, places, {path[:end] for path in places for end in range(len(path))})
+        for self._row, depth in enumerate(starts, 1):
+            cursor.row = self._row
+            record, size = cursor.value()
+            cursor.row = None
+            self.progress = self._file.share_read
+            if type(record) is tuple:
+                yield self._row, self._flatten(record, "", depth + 1), size
+            elif record is not None:
+                message = f"The record is not an object with named values. {NOT_RECORDS.advice}"
+                raise StopLoad(NOT_RECORDS, message, row=self._row)
+        for copy, name in self._repeated.items():
+            message = f"The name {quote(name)} is repeated in a record, so its next value is called {quote(copy)}."
+            report.add(REPEATED_HEADER, message, column=copy)
+
+    def _cursor(self) -> JsonCursor:
+        return JsonCursor(self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)), self.limits)
+
+    def _wrapped_lists(self) -> dict[Keys, None]:
+        """Where the rows are, in order, if the file is one object that is not itself a row."""
+        cursor = self._cursor()
+        if cursor.ahead() != "{":
+            return {}
+        groups: dict[Group, tuple[int, int]] = {}
+        own_names = self._survey(cursor, (), groups)
+        best = max((group for group in groups if group.is_list), key=groups.__getitem__, default=None)
+        if cursor.ahead() or not best or (own_names and groups[best][0] <= own_names):
+            return {}
+        return dict.fromkeys(row_places(best, sorted(groups, key=lambda group: len(group.path)), self._known))
+
+    def _survey(self, cursor: JsonCursor, keys: Keys, groups: dict[Group, tuple[int, int]]) -> int:
+        """Note the known names and the length of each object and list of objects. Returns its own known names."""
+        if len(keys) >= self.limits.document_depth:
+            raise too_deep(self.limits, None)
+        own_names = 0
+        fields = set()
+        for place, key in enumerate(cursor.members(), 1):
+            if place > self.limits.columns:
+                raise too_many_columns(self.limits, 1)
+            fields.add(field_name(key))
+            if cursor.ahead() == "{":
+                self._survey(cursor, (*keys, key), groups)
+            elif cursor.ahead() == "[":
+                items = (cursor.value()[0] for _ in cursor.items("]"))
+                first = next(items, ())
+                names = _names(first)
+                known_names, length = len(self._folded.intersection(map(fold, names))), 1
+                for item in islice(items, _SAMPLE):
+                    names |= _names(item)
+                    length += 1
+                length += sum(1 for _ in items)
+                if type(first) is tuple or names:
+                    groups[Group((*keys, key), frozenset(map(field_name, names)), True)] = known_names, length
+            else:
+                cursor.value()
+                own_names += fold(key) in self._folded
+        if own_names:
+            groups[Group(keys, frozenset(fields), False)] = own_names, 1
+        return own_names
+
+    def _flatten(self, value: Any, name: str, depth: int) -> dict[str, Value]:
+        """An object's or array's values by column. The objects of an array give one list for each of their names."""
+        if depth > self.limits.document_depth:
+            raise too_deep(self.limits, self._row)
+        check_nested_name(name, self.limits, self._row)
+        values: dict[str, Any] = {}
+        most_columns = self.limits.columns
+        if type(value) is list:
+            for item in value:
+                inner = self._flatten(item, name, depth + 1) if type(item) in (tuple, list) else {name: item}
+                for inner_column, member in inner.items():
+                    values.setdefault(inner_column, []).append(member)
+                if len(values) > most_columns:
+                    raise too_many_columns(self.limits, self._row)
+            return values if value else {name: None}
+        for key, item in value:
+            if (column := _column_name(name, key)) is None:
+                raise half_character(self._row)
+            if type(item) in (tuple, list):
+                for inner_column, member in self._flatten(item, column, depth + 1).items():
+                    values[self._free(inner_column, values)] = member
+            else:
+                values[self._free(column, values) if column in values else column] = item
+            if len(values) > most_columns:
+                raise too_many_columns(self.limits, self._row)
+        return values
+
+    def _free(self, name: str, values: dict[str, Value]) -> str:
+        if name not in values:
+            return name
+        copy = next(copy for number in count(2) if (copy := f"{name} ({number})") not in values)
+        self._repeated[copy] = name
+        return copy
+
+
+@lru_cache(maxsize=4096)
+def _column_name(parent: str, key: str) -> str | None:
+    if has_half_character(key):
+        return None
+    name = clean_name(key) or "(no name)"
+    return f"{parent}.{name}" if parent else name
+
+
+def _names(item: Any) -> set[str]:
+    return {name for name, _ in item} if type(item) is tuple else set()
+
+
+def _record_starts(cursor: JsonCursor) -> Iterator[int]:
+    """Stop before each record, saying how deep it lies."""
+    while mark := cursor.ahead():
+        yield from (1 for _ in cursor.items("]")) if mark == "[" else [0]
+
+
+def _wrapped_starts(
+    cursor: JsonCursor, places: Collection[Keys], wrappers: set[Keys], keys: Keys = ()
+) -> Iterator[int]:
+    """The same for the records at `places`, which lie within the objects at `wrappers`."""
+    for key in cursor.members():
+        path, mark = (*keys, key), cursor.ahead()
+        if mark == "[":
+            for _ in cursor.items("]"):
+                if path in places:
+                    yield len(path) + 1
+                else:
+                    cursor.value()
+        elif mark == "{" and path in wrappers:
+            yield from _wrapped_starts(cursor, places, wrappers, path)
+        elif mark == "{" and path in places:
+            yield len(path)
+        else:
+            cursor.value()

@@ -1,0 +1,192 @@
+"""The rows of a table that are no product: totals, headings, footnotes and the header again."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from pipeline.core.codes.reading import EXTRA_CELLS, NO_DATA, NO_PRODUCT
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.names import fold, listing, quote
+from pipeline.core.table import Table, is_one_of, repeated
+from pipeline.formats.reading import Reading, other_columns
+from pipeline.formats.totals import BARE_LABEL, TOTAL_LABEL, TRAILING_LABEL, RunningSums
+
+_NARROWEST_WITH_HEADINGS = 3
+_ROWS_LISTED = 20
+_LONGER_THAN_A_UNIT = r"\p{L}{4}"
+_ONE_ITEM = r"^1(?: \S+)?$"
+_PAGE_NUMBER = (
+    r"(?i)^(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|sayfa|страница|стр\.):? "
+    r"\d+(?: ?/ ?| \p{L}{1,3} )\d+$"
+)
+
+
+@dataclass
+class ProductRows:
+    """A file's chunks without those rows. `ids` and `names` are the headers, folded, that may give a row those."""
+
+    open: Callable[[], Reading]
+    ids: Collection[str]
+    names: Collection[str]
+    stored_ids: Callable[[pl.Series], pl.Series]
+
+    def chunks(self, reading: Reading) -> Iterator[tuple[Table, Report]]:
+        listed: list[str] = []
+        passed_over = kept = 0
+        for table, report in reading.chunks():
+            unwanted = self._totals(table)
+            if reading.used["format"] in ("csv", "spreadsheet"):
+                unwanted |= self._headings(table) | self._page_footers(table) | _headers_again(table, report)
+            if unwanted.any():
+                passed = table.filter(unwanted)
+                passed_over += passed.height
+                listed += _described(passed.slice(0, _ROWS_LISTED - len(listed)))
+                table, report = table.filter(~unwanted), report.without_rows(passed.rows)
+            kept += table.height
+            yield table, report
+        if passed_over:
+            yield Table.from_text([], {}), _warning(listed, passed_over)
+        if not kept:
+            raise StopLoad(NO_DATA, f"The file has no rows of products. {NO_DATA.advice}")
+
+    def _cells(self, table: Table, headers: Collection[str]) -> list[pl.Series]:
+        return [column.text for name, column in table.columns.items() if fold(name) in headers]
+
+    def _labels(self, table: Table) -> pl.Series:
+        """Each row's id or, with none, its first text."""
+        every_cell = [column.text for column in table.columns.values()]
+        ids = _first_filled(self._cells(table, self.ids) or every_cell, table.height)
+        if not ids.has_nulls():
+            return ids
+        texts = [text.set(~text.str.contains(r"\p{L}").fill_null(False), None) for text in every_cell]
+        return _first_filled([ids, *texts], table.height)
+
+    def _totals(self, table: Table) -> pl.Series:
+        labels = self._labels(table)
+        labelled = _are_labelled(table, labels)
+        if not labelled.any():
+            return labelled
+        rows, labels = table.filter(labelled), labels.filter(labelled)
+        is_bare = labels.str.contains(BARE_LABEL)
+        may_be_total = is_bare | ~is_one_of(labels, self.stored_ids(labels))
+        is_named = self._are_named(rows, labels, is_bare)
+        needs_a_sum = is_named | ~labels.str.contains(TOTAL_LABEL)
+        # Neighbours often cost the same, so `SUM 001, Summer dress` must add up two rows to be a total.
+        counts_one = _any([text.str.contains(_ONE_ITEM) for text in self._cells(rows, self.names)], rows.height)
+        fewest = needs_a_sum.cast(pl.Int8) + (is_named & ~is_bare & ~counts_one).cast(pl.Int8)
+        totals = [
+            row
+            for row, needed in zip(rows.rows.filter(may_be_total), fewest.filter(may_be_total), strict=True)
+            if not needed or self._sums.rows_summed(row) >= needed
+        ]
+        return is_one_of(table.rows, totals)
+
+    def _are_named(self, rows: Table, labels: pl.Series, is_bare: pl.Series) -> pl.Series:
+        """Whether each row has a name beside its label. Before a loader says which column that is, any word will do."""
+        if not self._cells(rows, self.ids):
+            return _have_other_words(rows, labels)
+        is_named = _any([text != labels for text in self._cells(rows, self.names)], rows.height)
+        id_is_name = _any([text == labels for text in self._cells(rows, {*self.ids} & {*self.names})], rows.height)
+        return is_named | (id_is_name & ~is_bare)
+
+    @cached_property
+    def _sums(self) -> RunningSums:
+        tables = (table for table, _ in self.open().chunks())
+        return RunningSums((table, _are_labelled(table, self._labels(table)), _has_one_cell(table)) for table in tables)
+
+    def _headings(self, table: Table) -> pl.Series:
+        alone = _has_one_cell(table)
+        if not alone.any():
+            return alone
+        ids = _first_filled(self._cells(table, self.ids), table.height)
+        is_entity = is_one_of(ids, self.stored_ids(ids.filter(alone).drop_nulls()))
+        # A row with another delimiter than the rest is a product to mend.
+        cell, gaps = _first_filled(_texts(table), table.height), len(table.columns) - 1
+        is_unsplit = [
+            (cell.str.count_matches(mark, literal=True) == gaps) & ~cell.str.contains(f"{mark} ", literal=True)
+            for mark in ",;\t|"
+        ]
+        return alone & ~is_entity & ~_any(is_unsplit, table.height)
+
+    def _page_footers(self, table: Table) -> pl.Series:
+        """`Page 1 of 2` and one more cell, which is no code."""
+        texts = _texts(table)
+        if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 2:
+            return is_one_of(table.rows, [])
+        rows = table.filter(_filled_cells(texts) == 2)
+        rows = rows.filter(_any([text.str.contains(_PAGE_NUMBER) for text in _texts(rows)], rows.height))
+        ids = _first_filled(self._cells(rows, self.ids), rows.height)
+        is_entity = ~ids.str.contains(" ").fill_null(True) | is_one_of(ids, self.stored_ids(ids.drop_nulls()))
+        return is_one_of(table.rows, rows.rows.filter(~is_entity))
+
+
+def _are_labelled(table: Table, labels: pl.Series) -> pl.Series:
+    labelled = labels.str.contains(TOTAL_LABEL).fill_null(False)
+    if labels.str.contains(" ", literal=True).any():
+        trailing = labels.str.contains(TRAILING_LABEL).fill_null(False)
+        if trailing.any():
+            return labelled | (trailing & ~_have_other_words(table, labels))
+    return labelled
+
+
+def _have_other_words(table: Table, labels: pl.Series) -> pl.Series:
+    return _any([text.str.contains(_LONGER_THAN_A_UNIT) & (text != labels) for text in _texts(table)], table.height)
+
+
+def _has_one_cell(table: Table) -> pl.Series:
+    texts = _texts(table)
+    if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 1:
+        return is_one_of(table.rows, [])
+    return _filled_cells(texts) == 1
+
+
+def _filled_cells(texts: list[pl.Series]) -> pl.Series:
+    return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts)).to_series()
+
+
+def _headers_again(table: Table, report: Report) -> pl.Series:
+    """Raises `StopLoad` where they are more or in another order, since the rows below would fill the wrong columns."""
+    headers, width = list(table.columns), len(table.columns)
+    first_cells = _texts(table)[0].str.to_lowercase()
+    candidates = table.filter(is_one_of(first_cells, [header.lower() for header in headers]))
+    repeats = []
+    for row, *cells in zip(candidates.rows, *_texts(candidates), strict=True):
+        filled = [(fold(cell), fold(header)) for cell, header in zip(cells, headers, strict=True) if cell]
+        named = {cell for cell, _ in filled} & set(map(fold, headers))
+        if len(named) < min(2, width) or 3 * len(named) < 2 * len(filled):
+            continue
+        if any(cell != header and not header.startswith(f"{cell}(") for cell, header in filled):
+            raise other_columns(row)
+        repeats.append(row)
+    if repeats:
+        for row in report.frame().filter(pl.col("row").is_in(repeats), code=EXTRA_CELLS.code)["row"]:
+            raise other_columns(row)
+    return is_one_of(table.rows, repeats)
+
+
+def _described(rows: Table) -> list[str]:
+    first_cells = _first_filled(_texts(rows), rows.height)
+    return [f"{row} ({quote(text or '')})" for row, text in zip(rows.rows, first_cells, strict=True)]
+
+
+def _warning(listed: list[str], count: int) -> Report:
+    rows = listing([*listed, *[f"{count - len(listed):,} more"] * (count > len(listed))], most=_ROWS_LISTED + 1)
+    subject = f"Row {rows} is" if count == 1 else f"Rows {rows} are"
+    report = Report()
+    report.add(NO_PRODUCT, f"{subject} passed over as a total, a heading, a footnote or the header again.")
+    return report
+
+
+def _texts(table: Table) -> list[pl.Series]:
+    return [column.text for column in table.columns.values()]
+
+
+def _first_filled(texts: list[pl.Series], height: int) -> pl.Series:
+    return pl.select(pl.coalesce(map(pl.lit, [*texts, repeated(None, height)]))).to_series()
+
+
+def _any(masks: list[pl.Series], height: int) -> pl.Series:
+    none = pl.repeat(False, height, eager=True)
+    return pl.select(pl.any_horizontal(map(pl.lit, [none, *masks]))).to_series().fill_null(False)

@@ -1,0 +1,71 @@
+"""What every format's reader offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pipeline.core.codes.reading import OTHER_COLUMNS, OVER_LIMIT
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import Limits, size_text
+from pipeline.core.table import Table
+
+Row = tuple[int, list[str]]  # a row's number and its cells
+
+
+@dataclass(frozen=True)
+class Peek:
+    grid: list[Row]  # in JSON and XML, row 0 holds the column names
+    used: dict[str, str | int]
+    sheets: list[str] = field(default_factory=list)
+
+
+class Reading(ABC):
+    def __init__(self, file_format: str, limits: Limits) -> None:
+        self.limits = limits
+        self.columns: list[str] = []  # final once `chunks` is exhausted
+        self.used: dict[str, str | int] = {"format": file_format}
+        self.progress = 0.0
+        self._general = Report()
+
+    def chunks(self) -> Iterator[tuple[Table, Report]]:
+        """The data rows in order, with their issues. A fault that ends the load raises StopLoad."""
+        count = 0
+        for table, report in self._read():
+            if not count:
+                report.extend(self._general.frame())
+            count += table.height
+            if count > self.limits.rows:
+                raise over_limit("The file has more rows", f"{self.limits.rows:,} rows")
+            yield table, report
+        if not count:
+            raise self._no_data()
+        self.progress = 1.0
+
+    @abstractmethod
+    def peek(self, rows: int) -> Peek: ...
+
+    @abstractmethod
+    def _read(self) -> Iterator[tuple[Table, Report]]: ...
+
+    @abstractmethod
+    def _no_data(self) -> StopLoad: ...
+
+
+def over_limit(
+    what: str, limit: str, advice: str = "Split the file.", *, row: int | None = None, column: str | None = None
+) -> StopLoad:
+    return StopLoad(OVER_LIMIT, f"{what} than the limit of {limit}. {advice}", row=row, column=column)
+
+
+def other_columns(row: int) -> StopLoad:
+    message = f"The row is a header, with other columns than the first. {OTHER_COLUMNS.advice}"
+    return StopLoad(OTHER_COLUMNS, message, row=row)
+
+
+def too_many_columns(limits: Limits, row: int | None) -> StopLoad:
+    advice = "Remove the columns that are not needed."
+    return over_limit("The file has more columns", f"{limits.columns:,} columns", advice, row=row)
+
+
+def cell_too_large(limits: Limits, row: int, column: str | None = None, advice: str = "Shorten it.") -> StopLoad:
+    return over_limit("A cell is larger", size_text(limits.cell_bytes), advice, row=row, column=column)

@@ -1,0 +1,121 @@
+"""xlsx, xls and ods files, whose cells mean what they show."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, islice, tee
+from pathlib import Path
+
+import polars as pl
+
+from pipeline.core.codes.reading import DOUBTFUL_SHEET
+from pipeline.core.codes.spreadsheets import FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import Limits
+from pipeline.core.names import listing, quote
+from pipeline.core.table import Kind, Mark, Table
+from pipeline.definitions.source import Source
+from pipeline.formats.clean import clean_text, clean_value
+from pipeline.formats.grid import GridReading, block_of, is_filled, text_column
+from pipeline.formats.header import find_header, id_names
+from pipeline.formats.reading import Peek
+from pipeline.formats.spreadsheet.merged_cells import MergedCells
+from pipeline.formats.spreadsheet.number_formats import shown_number
+from pipeline.formats.spreadsheet.process import SheetFacts, SheetRow, ask_worker
+from pipeline.formats.spreadsheet.sheet_choice import has_id_column
+
+_MOST_LISTED = 20
+
+
+class SpreadsheetReading(GridReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        self._messages = ask_worker(path, source, limits, all_visible=bool(id_names(known)))
+        names, candidates = next(self._messages)
+        self._sheets = [clean_value(name) for name in names]
+        offered = [clean_value(name) for name, _ in candidates]
+        with_ids = [place for place, (_, top) in enumerate(candidates) if has_id_column(top, source.header_row, known)]
+        self._sheets_with_ids = [offered[place] for place in with_ids]
+        chosen = with_ids[0] if with_ids else 0
+        self._facts = SheetFacts(**self._messages.send(chosen))
+
+        first, self._batches = tee([_as_shown(*row) for row in batch] for batch in self._messages)
+        rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
+        super().__init__("spreadsheet", limits, find_header(rows, source.header_row, known), source.header_row)
+        self.used["sheet"] = offered[chosen]
+        if known and not self._head.known_names and not source.sheet and len(self._sheets) > 1:
+            message = f"The sheet {quote(offered[chosen])} is read, but names no known column."
+            sheets = listing([quote(name) for name in self._sheets])
+            self._general.add(DOUBTFUL_SHEET, f"{message} The workbook has {sheets}. {DOUBTFUL_SHEET.advice}")
+        if self._facts.has_values_only:
+            message = "An xlsb gives only its values: 12% is read as 0.12, and errors and merged rows as empty."
+            self._general.add(FORMATS_NOT_READ, f"{message} {FORMATS_NOT_READ.advice}")
+        self._report_hidden_rows()
+
+    def peek(self, rows: int) -> Peek:
+        header_row = self._head.header[0] if self._head.header else 0
+        merged = MergedCells(merge for merge in self._facts.merges if merge[0] > header_row)
+        with closing(self._messages):
+            top = map(merged.fill, islice(chain.from_iterable(self._batches), rows))
+            filled = {number: cells for number, cells, _ in top}
+        numbers = range(1, min(rows, max(filled, default=0)) + 1)
+        grid = [(number, [clean_value(cell) for cell in filled.get(number, [])]) for number in numbers]
+        return Peek(grid, self.used, self._sheets)
+
+    def _read(self) -> Iterator[tuple[Table, Report]]:
+        with closing(self._messages):
+            if len(self._sheets_with_ids) > 1:
+                sheets = listing([quote(name) for name in self._sheets_with_ids], most=_MOST_LISTED)
+                message = f"The sheets {sheets} each have the id column, but a load reads one sheet."
+                raise StopLoad(SEVERAL_SHEETS, f"{message} {SEVERAL_SHEETS.advice}")
+            for table, report in super()._read():
+                yield _from_1904(table) if self._facts.days_from_1904 else table, report
+
+    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
+        merged = MergedCells(self._facts.merges)
+        for sent in self._batches:
+            below: Iterator[SheetRow] = (row for row in sent if row[0] > header_row)
+            if self._facts.merges:
+                below = map(merged.fill, below)
+            while batch := list(islice(below, self.limits.rows_per_chunk(width))):
+                numbers, rows, row_kinds = zip(*batch, strict=True)
+                self.progress = numbers[-1] / self._facts.last_row
+                kinds = b"".join(cells[:width].ljust(width, b"\0") for cells in row_kinds)
+                block = block_of(numbers, rows, width)
+                yield block.with_columns(
+                    *(clean_text(block[text_column(place)]) for place in range(width)),
+                    *(pl.Series(_kind_column(place), list(kinds[place::width]), pl.UInt8) for place in range(width)),
+                )
+
+    def _kinds(self, block: pl.DataFrame, place: int) -> pl.Series:
+        return block[_kind_column(place)]
+
+    def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
+        """A sheet's rows have no faults of their own."""
+
+    def _report_hidden_rows(self) -> None:
+        hidden = [row for row in self._facts.hidden_rows if self._head.header and row > self._head.header[0]]
+        if not hidden:
+            return
+        rows = f"Row {hidden[0]} is" if len(hidden) == 1 else f"Rows {listing(hidden, most=_MOST_LISTED)} are"
+        self._general.add(HIDDEN_ROWS, f"{rows} hidden in the sheet, and read like the others. {HIDDEN_ROWS.advice}")
+
+
+def _kind_column(place: int) -> str:
+    return f"kind {place}"
+
+
+def _as_shown(number: int, cells: list[str], kinds: bytes, formats: dict[int, str]) -> SheetRow:
+    if not formats:
+        return number, cells, kinds
+    shown_kinds = bytearray(kinds)
+    for place, code in formats.items():
+        if kinds[place] == Kind.TYPED:
+            cells[place], shown_kinds[place] = shown_number(cells[place], code)
+    return number, cells, bytes(shown_kinds)
+
+
+def _from_1904(table: Table) -> Table:
+    columns = table.columns.items()
+    return table.with_columns(
+        {name: replace(column, marks=column.marks | int(Mark.DAYS_FROM_1904)) for name, column in columns}
+    )

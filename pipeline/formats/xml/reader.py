@@ -1,0 +1,198 @@
+"""XML, read twice: once for its shape, and once for its rows."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, NoReturn
+from xml.parsers import expat
+
+from pipeline.core.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import Limits
+from pipeline.core.names import fold, listing
+from pipeline.definitions.source import Source
+from pipeline.formats.document import PIECE_BYTES, DocumentReading, Record, record_too_large, too_deep
+from pipeline.formats.groups import report_places
+from pipeline.formats.reading import too_many_columns
+from pipeline.formats.text import TextFile, choose_encoding
+from pipeline.formats.xml.outline import Node, name_columns, row_elements
+
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
+
+
+class XmlReading(DocumentReading):
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__("xml", limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding or declared_encoding(path), self._general))
+        self.used["encoding"] = self._file.encoding
+        self._known = known
+
+    def _records(self, report: Report) -> Iterator[Record]:
+        document = self._outline()
+        if not (elements := row_elements(document, self._known)):
+            return
+        known = {fold(name) for name in self._known}
+        for row in elements:
+            if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in document.children:
+                raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
+            row.column = row.tag
+            name_columns(row, known, self.limits)
+        self.used["element"] = listing(list(dict.fromkeys(row.tag for row in elements)))
+        if len(elements) > 1:
+            report_places([row.group().path for row in elements], report)
+        rows = _Rows(document, set(elements), self.limits)
+        parser = _parser()
+        parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
+        parser.CharacterDataHandler = rows.texts.append
+        for _ in self._parse(parser):
+            self.progress = (1 + self._file.share_read) / 2
+            yield from rows.take()
+
+    def _outline(self) -> Node:
+        document = Node()
+        open_nodes = [document]
+        names = 0
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            nonlocal names
+            parent = open_nodes[-1]
+            if (node := parent.children.get(tag)) is None:
+                if len(open_nodes) > self.limits.document_depth:
+                    raise too_deep(self.limits, None)
+                node = parent.children[tag] = Node(tag, parent)
+                names += 1
+            if attributes:
+                names += len(attributes.keys() - node.attributes.keys())
+                node.attributes |= attributes
+            if node.last_parent == parent.count:
+                node.repeats = True
+            node.last_parent = parent.count
+            node.count += 1
+            open_nodes.append(node)
+
+        parser = _parser()
+        parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_nodes.pop()
+        for _ in self._parse(parser):
+            self.progress = self._file.share_read / 2
+            if names > self.limits.columns * _NAMES_PER_COLUMN:
+                raise too_many_columns(self.limits, None)
+        return document
+
+    def _parse(self, parser: expat.XMLParserType) -> Iterator[None]:
+        """Feed the parser, pausing after each piece."""
+        fed = 0
+        try:
+            for piece in self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)):
+                data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
+                fed += len(data)
+                parser.Parse(data)
+                if fed - parser.CurrentByteIndex > self.limits.record_bytes:  # expat holds an unfinished tag whole
+                    raise record_too_large(self.limits, None)
+                yield
+            if fed:
+                parser.Parse("", True)
+                yield
+        except expat.ExpatError as error:
+            place = f"line {error.lineno:,}, character {error.offset + 1:,}"
+            advice = "Mend it there (& is written &amp; and < is &lt;), or export the file again."
+            message = f"The XML is broken on {place}: {expat.ErrorString(error.code)}. {advice}"
+            raise StopLoad(BROKEN_FILE, message) from None
+
+
+class _Rows:
+    """Turns the parser's events into records."""
+
+    def __init__(self, document: Node, rows: set[Node], limits: Limits) -> None:
+        self._limits = limits
+        self.texts: list[str] = []  # of the open row, in order
+        self._rows = rows
+        self._node = document
+        self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
+        self._last_tag = 0  # how many texts came before it
+        self._cells: list[tuple[str, str]] = []
+        self._done: list[Record] = []
+        self._number = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        node = self._node = self._node.children[tag]
+        if not self._open:
+            if node not in self._rows:
+                return
+            self.texts.clear()
+        elif len(self.texts) > self._last_tag and self._has_text_since_tag():
+            self._open[-1][2] = True
+        if attributes:
+            self._cells += [(node.attributes[key], text) for key, text in attributes.items() if key in node.attributes]
+        self._last_tag = len(self.texts)
+        self._open.append([self._last_tag, len(self._cells), False])
+
+    def end(self, _: str) -> None:
+        node = self._node
+        self._node = node.parent or node
+        if not self._open:
+            return
+        first_text, first_cell, has_text = self._open.pop()
+        text = "".join(self.texts[first_text:])
+        if not self._open:
+            self._finish_row(node, "" if node.children else text.strip(), len(text))
+        elif not node.children:
+            self._cells.append((node.column, text))
+        elif has_text or self._has_text_since_tag():  # text with markup in it is one value
+            self._cells[first_cell:] = [(node.column, text)]
+        self._last_tag = len(self.texts)
+
+    def _has_text_since_tag(self) -> bool:
+        return bool("".join(self.texts[self._last_tag :]).strip())
+
+    def take(self) -> list[Record]:
+        if not self._open:
+            self.texts.clear()
+        elif sum(map(len, self.texts)) + len(self._cells) > self._limits.record_bytes:
+            raise record_too_large(self._limits, self._number + 1)
+        done, self._done = self._done, []
+        return done
+
+    def _finish_row(self, row: Node, own_text: str, size: int) -> None:
+        if own_text:
+            self._cells.append((row.column, own_text))
+        values: dict[str, Any] = dict(self._cells)
+        if len(values) < len(self._cells):
+            lists: dict[str, list[str]] = {name: [] for name in values}
+            for name, text in self._cells:
+                lists[name].append(text)
+            values = {name: texts if len(texts) > 1 else texts[0] for name, texts in lists.items()}
+        self._number += 1
+        self._done.append((self._number, values, max(size, sum(len(text) for _, text in self._cells))))
+        self._cells = []
+
+
+def _parser() -> expat.XMLParserType:
+    def refuse(*_: object) -> NoReturn:
+        message = "The XML uses DTD entities or defaults, which are not allowed. Export it with their text written out."
+        raise StopLoad(UNSUPPORTED_FILE, message)
+
+    def check_attribute(_element: str, _name: str, _type: str, default: str | None, _required: int) -> None:
+        if default is not None:  # like an entity, it is written once and copied any number of times
+            refuse()
+
+    parser = expat.ParserCreate("utf-8")
+    parser.buffer_text = True
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
+    parser.AttlistDeclHandler = check_attribute
+    return parser
+
+
+def declared_encoding(path: Path) -> str | None:
+    """Programs declare UTF-8 and UTF-16 without meaning it, so those are left to the bytes."""
+    with path.open("rb") as file:
+        declared = _DECLARED.match(file.read(200))
+    if not declared:
+        return None
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+        "<".encode(name)
+    except (LookupError, UnicodeError):
+        return None
+    return None if name.startswith("utf") else "cp1252" if name == "iso8859-1" else name

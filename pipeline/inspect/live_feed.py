@@ -1,0 +1,128 @@
+"""A feed's rows beside what an adapter makes of them, worked out when they are asked for."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from pipeline.context.context import Context
+from pipeline.context.mapping import new_names
+from pipeline.core.issues import ERROR
+from pipeline.core.table import Table, is_one_of
+from pipeline.engine.preview import FeedRows, Preview
+from pipeline.engine.steps import Outcome
+from pipeline.results.grid import Cell, Grid, Row
+from pipeline.steps.normalize import NORMALIZATION
+from pipeline.steps.normalize.presentation import presented
+from pipeline.steps.step import Stage
+
+
+class Pair(NamedTuple):
+    """An ignored column has no name, and one that a rule made has no header."""
+
+    header: str | None
+    name: str | None
+
+    @property
+    def title(self) -> str:
+        return self.header or self.name or ""
+
+
+class Line(NamedTuple):
+    row: Row
+    cells: list[tuple[Cell | None, Cell | None]]  # raw and normalized
+
+
+@dataclass(frozen=True)
+class LiveRows:
+    raw: Table
+    normalized: Table | None  # None without an adapter, and when a rule stops the load
+    issues: pl.DataFrame
+    pairs: list[Pair]
+
+    @property
+    def general(self) -> list[dict[str, Any]]:
+        """The issues with the whole file, errors first."""
+        found = self.issues.filter(pl.col("row").is_null()).unique("message", maintain_order=True)
+        return found.sort("severity", maintain_order=True).to_dicts()
+
+    @property
+    def stopping(self) -> list[dict[str, Any]]:
+        return [issue for issue in self.general if issue["severity"] == ERROR]
+
+    def records(self) -> list[dict[str, Any]]:
+        """Each row as JSON shows it."""
+        stopping, own = self.stopping, self.issues.rows_by_key("row", named=True, include_key=True)
+        normalized = self.normalized.records() if self.normalized else [None] * self.raw.height
+        return [
+            {"row": number, "raw": raw, "normalized": cells, "issues": [*stopping, *own.get(number, ())]}
+            for number, raw, cells in zip(self.raw.rows, self.raw.records(), normalized, strict=True)
+        ]
+
+    def lines(self, pairs: list[Pair]) -> list[Line]:
+        with_errors = set(self.issues.filter(severity=ERROR)["row"])
+        sources = {name: header for header, name in self.pairs if name}
+        raw = Grid.of(self.raw, issues=self.issues, skipped=with_errors).rows
+        if self.normalized is None:
+            return [Line(row, _beside(row, None, pairs)) for row in raw]
+        rows = Grid.of(self.normalized, self.raw, self.issues, with_errors, sources).rows
+        return [Line(row, _beside(before, row, pairs)) for before, row in zip(raw, rows, strict=True)]
+
+
+def _beside(raw: Row, normalized: Row | None, pairs: list[Pair]) -> list[tuple[Cell | None, Cell | None]]:
+    before: dict[str | None, Cell] = {cell.column: cell for cell in raw.cells}
+    after: dict[str | None, Cell] = {cell.column: cell for cell in normalized.cells} if normalized else {}
+    return [(before.get(header), after.get(name)) for header, name in pairs]
+
+
+class LiveFeed:
+    """`options` is one of `OPTION_FORMS`."""
+
+    def __init__(self, rows: FeedRows, context: Context, options: str = "labels") -> None:
+        self.rows = rows
+        self.context = context
+        self.options = options
+        self._preview = Preview(rows, context)
+
+    def page(self, offset: int, length: int) -> LiveRows:
+        return self._normalize(self.raw_page(offset, length))
+
+    def raw_page(self, offset: int, length: int) -> Table:
+        return _joined(list(self.rows.page(offset, length)))
+
+    def chunks(self) -> Iterator[LiveRows]:
+        return map(self._normalize, self.rows.tables())
+
+    def run(self, raw: Table, stages: Iterable[Stage]) -> tuple[list[Outcome], pl.DataFrame]:
+        """The outcomes, and all the issues of these rows, with those of reading them."""
+        issues, outcomes = self.rows.issues(raw), self._preview.run(raw, stages)
+        # As in a load, a row that could not be read gets no further issues.
+        unread = issues.filter(severity=ERROR)["row"]
+        found = (outcome.issues.filter(~is_one_of(outcome.issues["row"], unread)) for outcome in outcomes)
+        return outcomes, pl.concat([issues, *found])
+
+    def _normalize(self, raw: Table) -> LiveRows:
+        outcomes, issues = self.run(raw, NORMALIZATION if self.context.adapter else ())
+        if outcomes and not outcomes[-1].stops_load:
+            table = presented(outcomes[-1].after, self.context, self.options)
+            return LiveRows(raw, table, issues, self._pairs(table))
+        return LiveRows(raw, None, issues, [Pair(header, None) for header in raw.columns])
+
+    def _pairs(self, normalized: Table) -> list[Pair]:
+        names = new_names(self.rows.headers, self.context)
+        made = [Pair(None, name) for name in normalized.columns if name not in names.values()]
+        return [*(Pair(header, names.get(header)) for header in self.rows.headers), *made]
+
+
+def _joined(tables: list[Table]) -> Table:
+    columns = {
+        name: replace(
+            column,
+            text=pl.concat([table[name].text for table in tables], rechunk=True),
+            kind=pl.concat([table[name].kind for table in tables], rechunk=True),
+            marks=pl.concat([table[name].marks for table in tables], rechunk=True),
+        )
+        for name, column in tables[0].columns.items()
+    }
+    return Table(pl.concat([table.rows for table in tables], rechunk=True), columns)

@@ -1,0 +1,77 @@
+"""One row of a load, at any of its steps."""
+
+from collections.abc import Collection
+from functools import cache
+
+import polars as pl
+
+from pipeline.core.issues import ERROR
+from pipeline.core.table import Column, Table
+from pipeline.results.grid import Note
+from pipeline.results.reader import Results
+
+
+class _OneRow(Results):
+    """Results whose chunk is cut down to one row. Steps share their files, so each is read once."""
+
+    def __init__(self, results: Results, index: int) -> None:
+        super().__init__(results.files, results.steps, results.evidence)
+        self._line = cache(lambda file: pl.scan_parquet(results.files.read(file)).slice(index, 1).collect())
+
+    def _frame(self, file: str, fields: list[str]) -> pl.DataFrame:
+        return self._line(file)
+
+
+class StoredRow:
+    def __init__(self, results: Results, number: int) -> None:
+        self.results = results
+        self.number = number
+        self._by_origin: dict[int, tuple[Results, int]] = {}
+        for origin in {entry.origin for entry in results.steps}:
+            chunk = results.chunk_of(origin, number)
+            if chunk is not None and (index := results.table(origin, chunk, ()).rows.index_of(number)) is not None:
+                self._by_origin[origin] = _OneRow(results, index), chunk
+        self._issues: dict[int, list[dict]] = {}
+
+    def reached(self, step: int) -> bool:
+        if not 0 <= step < len(self.results.steps):
+            return False
+        entry = self.results.steps[step]
+        return entry.origin in self._by_origin and self._by_origin[entry.origin][1] < len(entry.chunks)
+
+    def bases(self, step: int) -> dict[str, str | None]:
+        """Each of a step's columns, with the one that it was made from."""
+        return {column.name: column.base for column in self.results.steps[step].columns}
+
+    def table(self, step: int, names: Collection[str] | None = None) -> Table:
+        results, chunk = self._by_origin[self.results.steps[step].origin]
+        return results.table(step, chunk, names)
+
+    def cell(self, step: int, name: str) -> Column:
+        return self.table(step, [name])[name]
+
+    def issues(self, step: int) -> list[dict]:
+        """The row's own, and those of the whole file."""
+        if step not in self._issues:
+            entry = self.results.steps[step]
+            files = filter(None, [entry.chunks[self._by_origin[entry.origin][1]].issues, entry.general])
+            applies = (pl.col("row") == self.number).fill_null(True)
+            self._issues[step] = [one for file in files for one in self.results.issues(file).filter(applies).to_dicts()]
+        return self._issues[step]
+
+    def notes(self, step: int, name: str, header: str | None) -> list[Note]:
+        """The issues of a cell, and the warnings about its row as a whole."""
+
+        def concerns(issue: dict) -> bool:
+            if issue["column"] is None:
+                return issue["row"] is not None and issue["severity"] != ERROR
+            if issue["name"] != issue["column"] and issue["name"] in self.bases(step):
+                return issue["name"] == name
+            return issue["column"] in (name, header)
+
+        return [Note(issue["severity"], issue["message"]) for issue in self.issues(step) if concerns(issue)]
+
+    def errors(self) -> list[dict]:
+        """Those for which the row is not loaded."""
+        steps = filter(self.reached, range(len(self.results.steps)))
+        return [issue for step in steps for issue in self.issues(step) if issue["severity"] == ERROR and issue["row"]]

@@ -1,0 +1,87 @@
+"""Steps 1 and 2: white space and HTML."""
+
+import html
+from collections.abc import Callable
+from html.entities import html5
+
+import polars as pl
+
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.core.names import SPACES
+from pipeline.core.table import MEMBER_SEPARATOR, Table
+
+_SPACE = r"[\t\p{Zs}]"
+_UNTIDY = rf"{_SPACE}{{2}}|[{_SPACE}--[ ]]|^\s|\s$"
+
+_BLOCKS = (
+    "address|article|aside|blockquote|body|br|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|"
+    "form|h[1-6]|head|header|hr|html|li|main|nav|ol|option|p|pre|section|summary|table|tbody|td|tfoot|th|thead|title|"
+    "tr|ul"
+)
+_INLINE = (
+    "a|abbr|b|big|button|code|col|del|em|embed|font|i|iframe|img|input|ins|label|link|mark|meta|nobr|small|source|"
+    "span|strike|strong|sub|sup|svg|u|video|wbr"
+)
+_NAME = "[a-z][a-z0-9:-]*"
+# Within one branch a quote has one meaning. If it had two, every tag of a crafted cell could be scanned to its end.
+_REST = r"""(?:(?:"[^"]*"|'[^']*'|[^<>"'])*|[^<>]*)>"""
+_CODE = "|".join(rf"<{tag}(?:\s[^<>]*)?>.*?(?:</{tag}\s*>|$)" for tag in ("script", "style"))
+_HIDDEN = rf"(?is)<!--.*?(?:-->|$)|<!\[CDATA\[(.*?)(?:\]\]>|$)|<(?:!\[?|\?)[a-z][^<>]*>|{_CODE}"
+_CLOSING = rf"(?i)</{_NAME}\s*>"
+# Where nothing shows a cell to be HTML, `a<b and c>d` and `Mug <tall>` are text.
+_SURE_ENDING = rf"(?:\s*/?>|\s+(?i-u:{_NAME})\s*={_REST})"
+_ANY_ENDING = rf"(?:/?>|\s{_REST})"
+# Stands for a block tag. It has brackets, so that a `<` in one paragraph and a `>` in the next do not make a tag.
+_BREAK = "<\x01>"
+_ENTITY = r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,7}|[a-zA-Z][a-zA-Z0-9]{1,31});"
+
+
+def clean_whitespace(table: Table, context: Context, report: Report) -> Table:
+    return _rewrite(table, _UNTIDY, _tidy)
+
+
+def strip_html(table: Table, context: Context, report: Report) -> Table:
+    return table if context.rules.keep_html else _rewrite(table, f"<[a-zA-Z/!?]|{_ENTITY}", _plain_text)
+
+
+def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series]) -> Table:
+    """Only the cells that match are touched, so a column without any is shared with the step before."""
+    changed = {}
+    for name, where in table.matching(pattern).items():
+        column = table[name]
+        text = change(column.text.filter(where)).replace("", None)
+        changed[name] = column.put(where, column.text.clone().scatter(where.arg_true(), text)).tidied()
+    return table.with_columns(changed)
+
+
+def _tidy(text: pl.Series) -> pl.Series:
+    text = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars(SPACES)
+    if _holds(text, MEMBER_SEPARATOR):  # a list's members are trimmed like cells, and the empty ones go
+        text = text.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR).str.strip_chars(MEMBER_SEPARATOR)
+    return text
+
+
+def _plain_text(text: pl.Series) -> pl.Series:
+    is_html = text.str.contains(_CLOSING)
+    if _holds(text, "(?i)<(?:[!?]|script|style)"):
+        text = text.str.replace_all(_HIDDEN, "$1")
+    if is_html.any():
+        text = _without_tags(text, _NAME, _ANY_ENDING).zip_with(is_html, text)
+    if not is_html.all():
+        text = text.zip_with(is_html, _without_tags(text, _INLINE, _SURE_ENDING))
+    found = text.str.extract_all(_ENTITY).explode().drop_nulls().unique()
+    # Only whole names: `html.unescape` alone would read the start of `&copyright;`.
+    if entities := [entity for entity in found if entity[1] == "#" or entity[1:] in html5]:
+        text = text.str.replace_many(entities, [html.unescape(entity) for entity in entities])
+    return _tidy(text.str.normalize("NFC") if _holds(text, r"[^\x00-\u02ff]") else text)
+
+
+def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
+    blocks = text.str.replace_all(rf"(?i-u:</?(?:{_BLOCKS})){ending}", _BREAK)
+    return blocks.str.replace_all(rf"(?i-u:</?(?:{inline})){ending}", "").str.replace_all(rf"\s*(?:{_BREAK}\s*)+", " ")
+
+
+def _holds(text: pl.Series, pattern: str) -> bool:
+    """A search costs far less than a replacement that finds nothing."""
+    return bool(text.str.contains(pattern).any())

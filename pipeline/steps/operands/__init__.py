@@ -1,0 +1,1 @@
+"""How the cells that rules and expressions work with are read."""

@@ -1,0 +1,129 @@
+"""Money on its way through rules. A result is a bare number, so its operands must be in the right currency already."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pipeline.context.context import Context
+from pipeline.context.placement import fixed_type
+from pipeline.core.currencies import currency_in_header
+from pipeline.core.issues import Report, quoted
+from pipeline.core.names import fold
+from pipeline.core.table import Column, Kind, Table
+from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.values.cells import Parsed
+from pipeline.values.reader import PLAIN_NUMBER
+
+_BARE = r"^[^\pL\p{Sc}%]*\d[^\pL\p{Sc}%]*$"
+
+
+def property_of(name: str, table: Table, context: Context) -> Property | None:
+    """The one that the column is, or is mapped to."""
+    mapped = [to for to, source in context.config.federated_mappings.items() if table.find(source) == name]
+    for labels in (*([context.attributes] if context.adapter else []), context.vocabulary.labels()):
+        slugs = (slug for target in (name, *mapped) for slug in labels.slugs_for(target))
+        if prop := next(filter(None, map(labels.live, slugs)), None):
+            return prop
+    return None
+
+
+class Amounts:
+    """The operands of a rule that writes the column `target`."""
+
+    def __init__(self, table: Table, context: Context, target: str) -> None:
+        self._table = table
+        self._context = context
+        self._target = target
+
+    @cached_property
+    def _destinations(self) -> list[Property]:
+        """The number properties that the result is stored in, perhaps by way of later rules, for each type of row."""
+        context, vocabulary = self._context, self._context.vocabulary
+        path = fixed_type(self._table, context)
+        of_types = (
+            [context.attributes] if context.adapter else map(vocabulary.labels, [path] if path else vocabulary.types)
+        )
+        numbers = [
+            prop for labels in of_types for prop in labels.properties.values() if prop.type == PropertyType.NUMBER
+        ]
+        if own := self._property(self._target):
+            return [prop for prop in numbers if prop.slug == own.slug] or [own] * (own.type == PropertyType.NUMBER)
+        fed = {slug for slug in {prop.slug for prop in numbers} if fold(self._target) in context.headers_giving([slug])}
+        return [prop for prop in numbers if prop.slug in fed]
+
+    @cached_property
+    def _currency(self) -> str | None:
+        currencies = {prop.currency for prop in self._destinations if prop.currency}
+        return currencies.pop() if len(currencies) == 1 else None
+
+    def converted(self, operands: Sequence[str], terms: Sequence[str] = (), *, multiplied: bool) -> list[str]:
+        """Those that are read in the result's currency. `terms` are added to other operands."""
+        if not operands or not self._currency:
+            return []
+        free = [name for name in operands if self._has_no_currency(name)]
+        if multiplied and any(self.shows_money(name) or self._has_currency(name) for name in operands):
+            # The amount is known, so a column of bare numbers that it is multiplied with is a factor.
+            return [name for name in free if self._shown(name) or name in terms]
+        return free
+
+    def read(self, name: str, column: Column, *, multiplied: bool) -> Parsed:
+        """A `converted` column's numbers."""
+        values = self._context.values
+        as_money = PLAIN_NUMBER.model_copy(update={"currency": self._currency})
+        labelled = self.with_currency_again(name, column)
+        parsed = values.extract_units(name, labelled, as_money, Report())
+        money = values.notation.money(column.header or name, as_money)
+        # A column that is worked out on the way may be a factor itself.
+        may_be_factor = multiplied or not self._property(self._target)
+        if not may_be_factor or money.shown or money.keeps(None):
+            return parsed
+        problem = (
+            f" may be a factor, or an amount in {money.setting}, the currency in the source settings. "
+            "In place of that setting, name the currency in the header or the cells of each column of amounts."
+        )
+        doubtful = parsed.column.is_filled() & labelled.is_kind(Kind.RAW, Kind.TYPED)
+        return Parsed(column, (quoted(column.text) + problem).zip_with(doubtful, parsed.faults))
+
+    def with_currency_again(self, name: str, column: Column) -> Column:
+        """Reading takes the currency off a property's amounts, and a property that has one must see it."""
+        was_read = column.is_kind(Kind.CANONICAL, Kind.NUMBER)
+        if not was_read.any() or not self._property(name) or not self._has_no_currency(name) or not self._currency:
+            return column
+        currency = self._shown(name) or self._context.source.currency
+        return column.put(was_read, column.text + f" {currency}", Kind.TYPED) if currency else column
+
+    def handed_on(self, name: str, column: Column) -> Column:
+        """Cells that become the result as they are leave their header behind, so they take its currency along."""
+        column = self.with_currency_again(name, column)
+        currency = currency_in_header(column.header or name)
+        if not currency or name == self._target or not self._destinations:
+            return column
+        is_bare = column.is_kind(Kind.RAW, Kind.TYPED) & column.text.str.contains(_BARE).fill_null(False)
+        return column.put(is_bare, column.text + f" {currency}")
+
+    def shows_money(self, name: str) -> bool:
+        return self._has_no_currency(name) and bool(self._shown(name))
+
+    def _property(self, name: str) -> Property | None:
+        return property_of(name, self._table, self._context)
+
+    def _has_no_currency(self, name: str) -> bool:
+        prop = self._property(name)
+        return prop is None or (prop.type == PropertyType.NUMBER and not prop.currency)
+
+    def _shown(self, name: str) -> str | None:
+        """The currency that the column keeps by itself, or one of its several."""
+        money = self._context.values.notation.money(self._table[name].header or name, PLAIN_NUMBER)
+        return money.shown or next(iter(money.seen), None)
+
+    def _has_currency(self, name: str) -> bool:
+        prop = self._property(name)
+        return bool(prop and prop.currency)
+
+
+def warning_of_own_rates(parsed: Parsed) -> Parsed:
+    """Whoever converts by hand and then sets a rate, as the fault advises, would convert twice."""
+    if parsed.faults.null_count() == len(parsed.faults):
+        return parsed
+    advice = " If this rule converts by a rate of its own, take that out, or the amount is converted twice."
+    names_rates = parsed.faults.str.contains("(exchangeRates)", literal=True).fill_null(False)
+    return Parsed(parsed.column, (parsed.faults + advice).zip_with(names_rates, parsed.faults))

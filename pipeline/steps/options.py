@@ -1,0 +1,33 @@
+"""Holding a select column to its option set."""
+
+import polars as pl
+
+from pipeline.context.context import Context
+from pipeline.core.codes.loading import UNKNOWN_OPTION
+from pipeline.core.issues import Report
+from pipeline.core.names import did_you_mean, quote
+from pipeline.core.table import Table, map_distinct
+from pipeline.definitions.entity_types import Property
+from pipeline.values.cells import Parsed
+
+# Suggestions cost a comparison with every option, so a column of very many does without.
+_MOST_OPTIONS_TO_SUGGEST_FROM = 200
+
+
+def read_approved(table: Table, name: str, prop: Property, context: Context, report: Report) -> Parsed:
+    """A column in canonical form. Each value that is not among its property's options is refused with a warning."""
+    column = table[name]
+    parsed = context.values.read(name, column, prop, report)
+    if not parsed.unknown.is_empty():
+        titles = [option.title for option in context.schema.options(prop) if not option.archived]
+        titles = titles if len(titles) <= _MOST_OPTIONS_TO_SUGGEST_FROM else []
+
+        def explain(value: str) -> str:
+            hint = did_you_mean(value, titles) or f" {UNKNOWN_OPTION.advice}"
+            return f"{quote(value)} is not an option of {prop.title} and is not stored.{hint}"
+
+        values: pl.Series = parsed.unknown["value"]
+        rows = table.rows.gather(parsed.unknown["index"])
+        messages = map_distinct(values, explain)
+        report.add_rows(UNKNOWN_OPTION, rows, messages, column=column.header or name, name=name, value=values)
+    return parsed

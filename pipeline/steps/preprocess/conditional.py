@@ -1,0 +1,61 @@
+"""Step 5: conditional columns."""
+
+from dataclasses import replace
+
+from pipeline.context.context import Context
+from pipeline.core.codes.loading import MISSING_INPUT
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.names import did_you_mean, quote
+from pipeline.core.table import Column, Table
+from pipeline.definitions.conditions import ConditionalColumn
+from pipeline.steps.operands.amounts import Amounts
+from pipeline.steps.operands.readings import task_for
+
+
+def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
+    for definition in context.config.conditional_columns:
+        table = apply_definition(table, definition, context, report)
+    return table
+
+
+def apply_definition(table: Table, definition: ConditionalColumn, context: Context, report: Report) -> Table:
+    name = target_of(table, context, definition.to_property)
+    column = _evaluate(table, context, report, definition, name)
+    if name in table:
+        column = replace(column, header=column.header or table[name].header, aliases=table[name].aliases)
+    return table.with_columns({name: column})
+
+
+def target_of(table: Table, context: Context, name: str) -> str:
+    """The column that a rule writes. It may call one by its property's label, whatever the file calls it."""
+    labels = context.vocabulary.labels()
+    if name in labels.titles:
+        return name
+    slugs = labels.slugs_for(name)
+    return slugs[0] if len(slugs) == 1 and slugs[0] in table else table.find(name) or name
+
+
+def _evaluate(table: Table, context: Context, report: Report, definition: ConditionalColumn, name: str) -> Column:
+    conditions = [(condition.conditional, condition.value) for condition in definition.conditions]
+    task = task_for(table, name, context, report)
+    if conditions or definition.from_property is None:
+        return context.evaluator.choose(task, table.columns.get(name), conditions, definition.default)
+    source = input_column(table, definition.from_property, name)
+    copy = replace(Amounts(table, context, name).with_currency_again(source, table[source]), aliases=())
+    if definition.default is None:
+        return copy
+    # Beside a column to copy, a default fills the cells that have nothing to copy.
+    return context.evaluator.fill(task, copy, ~copy.is_filled(), definition.default)
+
+
+def input_column(table: Table, wanted: str, reader: str) -> str:
+    """The column that the rule for `reader` reads."""
+    found = table.find(wanted)
+    if found is None:
+        raise StopLoad(
+            MISSING_INPUT,
+            f"The rule for {quote(reader)} reads the column {quote(wanted)}, which the file does not have."
+            + did_you_mean(wanted, table.names()),
+            column=wanted,
+        )
+    return found

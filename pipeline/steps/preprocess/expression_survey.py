@@ -1,0 +1,105 @@
+"""Gathers what conditional columns must know about the file's notation, a stage before the six steps."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pipeline.context.context import Context
+from pipeline.context.targets import targets
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.table import Column, Kind, Table, literal_cell
+from pipeline.definitions.conditions import ConditionalColumn
+from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyType
+from pipeline.expressions.placeholders import is_expression, sources_of, translate
+from pipeline.expressions.tokens import Reading
+from pipeline.steps.operands.readings import Readings, read_by_notation, without_evidence
+from pipeline.steps.preprocess.by_types import transform_quietly
+from pipeline.steps.preprocess.columns import apply_mappings, convert_booleans, remove_unwanted
+from pipeline.steps.preprocess.conditional import apply_definition, target_of
+
+
+def survey(table: Table, context: Context) -> None:
+    definitions = context.config.conditional_columns
+    if not any(map(_wanted, definitions)):
+        return
+    # The step itself reports what stops it.
+    with suppress(StopLoad):
+        table = _as_step_five_gets_it(table, context)
+        _survey_stored_numbers(table, context)
+        done = 0
+        for place, definition in enumerate(definitions):
+            wanted = _wanted(definition)
+            if _are_made_by(definitions[done:place], wanted, table, context):
+                table = _worked_out(table, definitions[done:place], context)
+                done = place
+            for name, prop in Readings(table, context).to_survey(wanted):
+                context.values.survey(name, table[name], prop)
+
+
+def adds_evidence(context: Context) -> bool:
+    """Whether expressions read the notation, and the six steps can give properties cells that show more of it."""
+    definitions = context.config.conditional_columns
+    if not any(map(_wanted, definitions)):
+        return False
+    labels = context.vocabulary.labels()
+    written = [slug for one in definitions if _may_give_text(one) for slug in labels.slugs_for(one.to_property)]
+    # Which of several properties with one label a cell is for depends on its row's type.
+    shared = [slug for slug, title in labels.titles.items() if labels.slugs_labelled(title) not in ([], [slug])]
+    shared += [slug for name in labels.properties for slug in labels.slugs_labelled(name) if slug != name]
+    properties = filter(None, map(labels.live, [*written, *shared]))
+    return any(prop.type in (*NUMERIC_TYPES, PropertyType.DATE) for prop in properties)
+
+
+def _wanted(definition: ConditionalColumn) -> list[tuple[str, Reading]]:
+    conditions = [one.conditional for one in definition.conditions]
+    return list(read_by_notation([*conditions, *_value_sources(definition)]))
+
+
+def _value_sources(definition: ConditionalColumn) -> list[str]:
+    return sources_of([], [definition.default, *(one.value for one in definition.conditions)])
+
+
+def _may_give_text(definition: ConditionalColumn) -> bool:
+    """Whether its cells can be ones that are read under the file's notation."""
+    values = [definition.default, *(one.value for one in definition.conditions)]
+    literals = [value for value in values if isinstance(value, str) and not is_expression(value)]
+    if definition.from_property or any(map(_is_raw_numeral, literals)):
+        return True
+    return any(translate(source).may_give_text for source in _value_sources(definition))
+
+
+def _is_raw_numeral(literal: str) -> bool:
+    return literal_cell(literal)[1] == Kind.RAW and any(map(str.isdigit, literal))
+
+
+def _as_step_five_gets_it(table: Table, context: Context) -> Table:
+    """Without the option columns that no expression names, since turning their labels into keys takes time."""
+    table = remove_unwanted(apply_mappings(table, context, Report()), context, Report())
+    labels = context.vocabulary.labels()
+    options = [name for name in table.columns if (prop := labels.live(name)) and prop.type in SELECT_TYPES]
+    named = {table.find(name) for definition in context.config.conditional_columns for name in definition.inputs()}
+    return transform_quietly(table.without(set(options) - named), context, Report())
+
+
+def _survey_stored_numbers(table: Table, context: Context) -> None:
+    """A column that shows no decimal mark of its own follows these. Those that a rule replaces have no say."""
+    definitions = context.config.conditional_columns
+    replaced = {target_of(table, context, one.to_property) for one in definitions if one.default is not None}
+    for target in targets(table, context):
+        if target.prop.type in NUMERIC_TYPES and target.prop.slug not in replaced:
+            context.values.survey(target.prop.slug, table[target.prop.slug], target.prop)
+
+
+def _are_made_by(
+    definitions: Sequence[ConditionalColumn], wanted: Sequence[tuple[str, Reading]], table: Table, context: Context
+) -> bool:
+    made = {target_of(table, context, one.to_property) for one in definitions if _may_give_text(one)}
+    names = table.with_columns({name: Column.absent(table.height) for name in made - table.columns.keys()})
+    return any(names.find(called) in made for called, reading in wanted if reading != Reading.NUMBER_IF_COMPARED)
+
+
+def _worked_out(table: Table, definitions: Sequence[ConditionalColumn], context: Context) -> Table:
+    unknowing = without_evidence(context)
+    table = convert_booleans(table, context, Report())
+    for definition in definitions:
+        table = apply_definition(table, definition, unknowing, Report())
+    return table

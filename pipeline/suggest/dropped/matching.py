@@ -1,0 +1,128 @@
+"""Which loader a file belongs to, by its headers and then by its name. Where in doubt, a person is asked."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.core.names import fold
+from pipeline.definitions.schema import FEDERATED_ID, ID_COLUMNS
+from pipeline.formats.files import Peek, clean_headers
+from pipeline.suggest.inbox.columns import loader_columns, rule_columns
+
+LEAST_FIT = 0.6
+# Fits that differ by less may be one template, to which a supplier has added a column.
+_CLEAR_LEAD = 0.15
+
+# Each header with its cells in the file's first rows. An empty cell is ''.
+Columns = dict[str, list[str]]
+
+
+def columns_of(found: Peek) -> Columns:
+    header_row = int(found.used.get("headerRow", 0))
+    names = next((cells for number, cells in found.grid if number == header_row), [])
+    rows = [cells for number, cells in found.grid if number > header_row]
+    columns = {
+        header: [cells[place] if place < len(cells) else "" for cells in rows]
+        for place, header in enumerate(clean_headers(names, Report()))
+    }
+    return {
+        header: values for name, (header, values) in zip(names, columns.items(), strict=True) if name or any(values)
+    }
+
+
+def distinct_values(cells: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, cells)))
+
+
+def ids_in(columns: Columns, rules: Context) -> list[str] | None:
+    """What may be the ids of the first rows, as the loader would store them. None where a rule works them out."""
+    written = [one.to_property for one in rules.config.conditional_columns]
+    written += [rule.field for rule in rules.adapter.transform_rules] if rules.adapter else []
+    if rules.config.preprocessor or not rules.headers_giving([FEDERATED_ID]).isdisjoint(map(fold, written)):
+        return None
+    id_headers = rules.headers_giving(ID_COLUMNS)
+    headers = [header for header in columns if fold(header) in id_headers] or list(columns)
+    return [rules.config.id_prefix + cell for header in headers for cell in distinct_values(columns[header])]
+
+
+@dataclass
+class Habits:
+    """What a loader's files look like. `layouts` holds the headers of its recent files, the newest first."""
+
+    rules: Context
+    layouts: list[list[str]]
+    filenames: list[str]
+
+    @cached_property
+    def named(self) -> set[str]:
+        """The columns that its rules name, folded."""
+        adapter = self.rules.adapter
+        own = [*adapter.column_mappings, *adapter.ignored_columns, *rule_columns(adapter)] if adapter else []
+        return set(map(fold, [*own, *loader_columns(self.rules.config)]))
+
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        mappings = self.rules.adapter.column_mappings if self.rules.adapter else {}
+        return {fold(header): fold(target) for header, target in mappings.items()}
+
+    def _keys(self, headers: Sequence[str]) -> set[str]:
+        """A header and the one that it replaced are mapped to one name, and so count as one."""
+        return {self._targets.get(name, name) for name in map(fold, headers)}
+
+    def fit(self, headers: Sequence[str]) -> float:
+        """From 0 to 1, which is for the very columns of a recent file."""
+        keys, fits = self._keys(headers), [0.0]
+        for layout in map(self._keys, self.layouts or [self._expected(headers)]):
+            fits.append(2 * len(keys & layout) / (len(keys) + len(layout) or 1))
+            # Such as only the ids and the prices.
+            fits.append(LEAST_FIT if len(keys) > 1 and keys <= layout else 0)
+        return max(fits)
+
+    def _expected(self, headers: Sequence[str]) -> list[str]:
+        """Before its first load, only its rules can tell."""
+        mappings, labels = self.rules.config.federated_mappings, self.rules.vocabulary.labels()
+        ids = [mappings[slug] for slug in ID_COLUMNS if slug in mappings]
+        if not self._keys(ids) <= self._keys(headers) | set(self._targets.values()):
+            return []
+        understood = [header for header in headers if fold(header) in self.named or labels.slugs_for(header)]
+        return [*self._targets, *understood]
+
+
+@dataclass(frozen=True)
+class Match:
+    """`rivals` are the loaders that fit about equally well, if there are several."""
+
+    loader: int | None
+    rivals: list[int]
+
+
+def match(filename: str, fits: dict[int, float], habits: dict[int, Habits]) -> Match:
+    best = max(fits.values(), default=0)
+    close = [key for key, fit in fits.items() if fit >= LEAST_FIT and best - fit < _CLEAR_LEAD]
+    if len(close) < 2:
+        return Match(next(iter(close), None), [])
+    words = _file_words(filename)
+    vocabularies: list[Callable[[Habits], set[str]]] = [
+        lambda one: _words(one.rules.config.name),
+        lambda one: set.intersection(*map(_file_words, one.filenames or [""])),
+    ]
+    for words_of in vocabularies:
+        known = {key: words_of(habits[key]) & words for key in close}
+        named = [key for key in close if known[key].difference(*(known[other] for other in close if other != key))]
+        if len(named) == 1:
+            return Match(named[0], close)
+    exact = [key for key in close if fits[key] == 1]
+    return Match(exact[0], []) if len(exact) == 1 else Match(None, close)
+
+
+def _file_words(filename: str) -> set[str]:
+    return _words(PurePath(filename).stem)
+
+
+def _words(name: str) -> set[str]:
+    """Without numbers, which are mostly dates."""
+    return set(re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))

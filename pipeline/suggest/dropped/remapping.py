@@ -1,0 +1,84 @@
+"""The rules under which a new header is read as an old one was. Files with the old header load as before."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.context.context import Context
+from pipeline.context.mapping import new_names
+from pipeline.core.names import fold
+from pipeline.core.units import UNITS, unit_in_header
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.builder import write_column
+from pipeline.definitions.loader import LoaderConfig
+from pipeline.expressions import columns_named, is_expression
+
+_COLUMN_KEYS = {"field", "from", "fields", "fromProperty", "fieldToSplitOn", "assortmentItemDropField"}
+_EXPRESSION_KEYS = {"when", "conditional", "default", "value"}
+_PLACEHOLDER = re.compile(r'\{"(?:[^"\\]|\\.)+"\}|\{(?!\s)[^{}]+\}')
+
+
+class Remapping:
+    """`renames` gives each old header's new one. A rule that names an old header is made to name what both become."""
+
+    def __init__(self, rules: Context, renames: Mapping[str, str]) -> None:
+        self._rules, self._renames = rules, renames
+        self._names = new_names(renames, rules)
+        self._common = {fold(old): name for old, name in self._names.items() if fold(old) != fold(name)}
+
+    def adapter(self) -> Adapter:
+        adapter = self._rules.rules
+        rules = adapter.dump()
+        rules["columnMappings"] = adapter.column_mappings | {self._renames[old]: to for old, to in self._names.items()}
+        rules["ignoredColumns"] = adapter.ignored_columns + [
+            new for old, new in self._renames.items() if old not in self._names
+        ]
+        rules["transformRules"] = self._within(rules.get("transformRules", []))
+        rules["defaults"] = {self._name(key): value for key, value in adapter.defaults.items()}
+        rules["valueMappings"] = {}
+        for key, values in adapter.value_mappings.items():
+            rules["valueMappings"].setdefault(self._name(key), {}).update(values)
+        units = {new: unit for old, new in self._renames.items() if (unit := self.unit_of(old, new))}
+        rules["source"] = adapter.source.dump() | {"units": adapter.source.units | units}
+        return Adapter.parse(rules)
+
+    def config(self, config: LoaderConfig) -> LoaderConfig:
+        mappings = {target: self._name(source) for target, source in config.federated_mappings.items()}
+        # Under its common name, a column that is mapped and then removed would take the mapped copy with it.
+        removed = [name if self._name(name) in mappings else self._name(name) for name in config.properties_to_remove]
+        return LoaderConfig.parse(
+            self._within(config.dump()) | {"federatedMappings": mappings, "propertiesToRemove": removed}
+        )
+
+    def unit_of(self, old: str, new: str) -> str | None:
+        """Of a measurement's bare numbers: the new header's own, or else the one that the old header had."""
+        name, labels = self._names.get(old, old), self._rules.attributes
+        copies = [to for to, source in self._rules.config.federated_mappings.items() if fold(source) == fold(old)]
+        props = (labels.live(slug) for target in (name, *copies) for slug in labels.slugs_for(target))
+        family = next((UNITS[prop.unit].family for prop in props if prop and prop.unit), None)
+        if family is None:
+            return None
+        stated = {fold(header): UNITS[symbol] for header, symbol in self._rules.source.units.items()}
+        known = stated.get(fold(old)) or stated.get(fold(name)) or unit_in_header(old, family)
+        unit = (unit_in_header(new, family) or known) if known else None
+        return unit.symbol if unit else None
+
+    def _name(self, column: str) -> str:
+        return self._common.get(fold(column), column)
+
+    def _placeholder(self, found: re.Match[str]) -> str:
+        names = columns_named(found[0])
+        return write_column(self._name(names[0])) if names and fold(names[0]) in self._common else found[0]
+
+    def _within(self, part: Any, key: str = "") -> Any:
+        if isinstance(part, dict):
+            is_literal = part.get("op") in ("prepend", "append") or "assortmentIdentifier" in part
+            return {
+                name: value if is_literal and name == "value" else self._within(value, name)
+                for name, value in part.items()
+            }
+        if isinstance(part, list):
+            return [self._within(member, key) for member in part]
+        if key in _EXPRESSION_KEYS and is_expression(part):
+            return _PLACEHOLDER.sub(self._placeholder, part)
+        return self._name(part) if key in _COLUMN_KEYS and isinstance(part, str) else part

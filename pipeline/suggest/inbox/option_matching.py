@@ -1,0 +1,22 @@
+"""Which option a refused value is likely to mean. Where in doubt, none."""
+
+from collections.abc import Sequence
+
+from pipeline.core.names import caseless
+from pipeline.definitions.entity_types import Option
+from pipeline.suggest.headers import is_slip, plain
+
+
+class OptionMatcher:
+    def __init__(self, options: Sequence[Option]) -> None:
+        self._options = [(option, caseless(option.title), plain(option.title)) for option in options]
+
+    def key_for(self, value: str) -> str | None:
+        """The only option with that code, else the only one that is a slip away, else the only one to begin so."""
+        words, letters = caseless(value), plain(value)
+        keys = (
+            [option.key for option, _, _ in self._options if option.code and caseless(option.code) == words]
+            or [option.key for option, _, bare in self._options if is_slip(letters, bare)]
+            or [option.key for option, title, _ in self._options if title.startswith(f"{words} ")]
+        )
+        return keys[0] if len(keys) == 1 else None

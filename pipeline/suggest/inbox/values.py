@@ -1,0 +1,134 @@
+"""The values that a load would refuse, counted over a feed's chunks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from operator import methodcaller
+
+import polars as pl
+
+from pipeline.context.attributes import placing_columns
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
+from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.engine.steps import Outcome
+from pipeline.suggest.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedValue
+from pipeline.suggest.inbox.option_matching import OptionMatcher
+
+MOST_LISTED = 500  # for each column
+_MOST_COUNTED = 20_000
+_SAMPLES = 3
+_CAN_REFUSE = {
+    *NUMERIC_TYPES,
+    *SELECT_TYPES,
+    PropertyType.STRING,
+    PropertyType.DATE,
+    PropertyType.BOOLEAN,
+    PropertyType.URL,
+}
+_ASKS_FOR_SETTING = rf"Set the [a-z ]+ \(({'|'.join(map(re.escape, SETTINGS))})\) in the source settings\.$"
+
+
+def checked_columns(table: Table, context: Context) -> dict[str, Property]:
+    """Those that are a property which can refuse a value, or that the loader copies to one."""
+    labels = context.attributes
+    copies = {
+        slug: table.find(source)
+        for target, source in context.config.federated_mappings.items()
+        for slug in labels.slugs_for(target)
+    }
+    sources = {name: name for name in table.columns} | copies
+    placing = placing_columns(table, context)
+    found = {name: labels.live(slug) for slug, name in sources.items() if name and name not in placing}
+    return {name: prop for name, prop in found.items() if prop and prop.type in _CAN_REFUSE}
+
+
+class Tally:
+    """Its memory is bounded: of very many distinct values it keeps the most frequent."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._counts: dict[str, tuple[Property, pl.DataFrame]] = {}
+        self._settings: list[OpenSetting] = []
+
+    def add(self, outcomes: Sequence[Outcome]) -> None:
+        """`outcomes` end with those of Value Mapping, Transform Rules and Default Values."""
+        mapping, rules, defaults = outcomes[-3:]
+        table = defaults.after
+        doubtful = []
+        for name, prop in checked_columns(table, self._context).items():
+            refused = self._refused(table, name, prop)
+            if refused.is_empty():
+                continue
+            doubtful.append(refused.drop_nulls("setting"))
+            refused = refused.filter(pl.col("setting").is_null())
+            origin = self._origin(name, prop, refused["index"], mapping.before, rules.before, rules.after)
+            self._count(name, prop, refused.select("value", "fault", "row", origin=origin, rows=1))
+        if doubtful:
+            for (key,), cells in pl.concat(doubtful).group_by("setting"):
+                samples = cells["value"].unique(maintain_order=True).head(_SAMPLES).to_list()
+                rows = cells["row"].n_unique()
+                self._settings.append(OpenSetting(text=key, rows=rows, samples=samples, choices=SETTINGS[key]))
+
+    @property
+    def is_cut_short(self) -> bool:
+        return any(counts.height > MOST_LISTED for _, counts in self._counts.values())
+
+    def items(self) -> Iterator[Item]:
+        yield from self._settings
+        for name, (prop, counts) in self._counts.items():
+            options = [option for option in self._context.schema.options(prop) if not option.archived]
+            choices = {option.key: option.title for option in options}
+            if prop.type == PropertyType.BOOLEAN:
+                choices = {"true": "Yes", "false": "No"}
+            matcher = OptionMatcher(options)
+            for found in counts.head(MOST_LISTED).iter_rows(named=True):
+                yield RefusedValue(
+                    text=found["value"],
+                    rows=found["rows"],
+                    choices=choices,
+                    suggestion=matcher.key_for(found["value"]),
+                    name=name,
+                    prop=prop,
+                    origin=Origin(found["origin"]),
+                    fault=found["fault"],
+                    first_row=found["row"],
+                )
+
+    def _refused(self, table: Table, name: str, prop: Property) -> pl.DataFrame:
+        parsed = self._context.values.read(name, table[name], prop, Report())
+        cells = pl.DataFrame({"value": table[name].text, "fault": parsed.faults}).with_row_index()
+        # A list in a cell that holds one value is no text that a rule could name.
+        unreadable = cells.drop_nulls().filter(~pl.col("value").str.contains(MEMBER_SEPARATOR, literal=True))
+        refused = pl.concat([unreadable, parsed.unknown], how="diagonal")
+        setting = pl.col("fault").str.extract(_ASKS_FOR_SETTING)
+        return refused.with_columns(row=table.rows.gather(refused["index"]), setting=setting)
+
+    def _origin(self, name: str, prop: Property, indexes: pl.Series, *stages: Table) -> pl.Expr:
+        """From the cells before Value Mapping, after it, and after Transform Rules."""
+        raw, mapped, ruled = (
+            stage[name].pick(methodcaller("gather", indexes)) if name in stage else Column.absent(len(indexes))
+            for stage in stages
+        )
+        members = self._context.values.split(raw, prop).text.str.split(MEMBER_SEPARATOR)
+        return (
+            pl.when(ruled.text.is_null())
+            .then(Origin.DEFAULT.value)
+            .when(ruled.text.ne_missing(mapped.text))
+            .then(Origin.RULE.value)
+            .when(pl.lit(members).list.contains(pl.col("value")))
+            .then(Origin.FILE.value)
+            .otherwise(Origin.MAPPING.value)
+        )
+
+    def _count(self, name: str, prop: Property, cells: pl.DataFrame) -> None:
+        earlier = [self._counts[name][1]] if name in self._counts else []
+        counts = (
+            pl.concat([*earlier, cells], how="vertical_relaxed")
+            .group_by("value")
+            .agg(pl.first("fault"), pl.min("row"), pl.col("origin").bitwise_or(), pl.sum("rows"))
+        )
+        self._counts[name] = (
+            prop,
+            counts.sort("rows", "row", "value", descending=[True, False, False]).head(_MOST_COUNTED),
+        )

@@ -1,0 +1,60 @@
+"""What a file is to become: first as proposed, then as a person has changed it."""
+
+from dataclasses import dataclass, field
+
+from pipeline.definitions.entity_types import PropertyType
+
+# A column's target is one of these, `name`, or a property's slug. No slug holds a colon.
+IGNORE, NEW = ":ignore", ":new"
+SHARED, PARENT, STEM = "shared", "parent", "stem"
+
+
+@dataclass
+class ColumnPlan:
+    """All but the target are those of a new property. `unit` is also that of bare numbers."""
+
+    header: str
+    target: str
+    label: str = ""
+    type: str = PropertyType.STRING
+    unit: str = ""
+    on_family: bool = False
+    currency: str = ""
+
+
+@dataclass
+class Plan:
+    """With no `type_path`, the rows get a new type called `type_label`."""
+
+    columns: list[ColumnPlan] = field(default_factory=list)
+    type_path: str = ""
+    type_label: str = ""
+    id_columns: list[str] = field(default_factory=list)
+    id_prefix: str = ""
+    duplicates: str = "error"
+    on_row_error: str = "skipCell"  # so that a first load gets as far as its review
+    variants: str = ""  # SHARED, PARENT, STEM or none
+    family_column: str = ""
+    id_cut: str = ""  # a key of CUTS
+    decimal_separator: str = ""
+    date_order: str = ""
+    currency: str = ""
+    empty_values: list[str] = field(default_factory=list)
+
+    @property
+    def family(self) -> str:
+        """The column that names a row's family, if rows have one."""
+        return self.family_column if self.variants in (SHARED, PARENT) else ""
+
+    @property
+    def cut(self) -> str:
+        """How a row's id gives its family, if it does."""
+        return self.id_cut if self.variants == STEM else ""
+
+    @property
+    def key_columns(self) -> list[str]:
+        """Those whose text is an id just as it stands."""
+        return [*(self.id_columns if len(self.id_columns) == 1 else ()), *filter(None, [self.family])]
+
+    def header_for(self, target: str) -> str | None:
+        return next((column.header for column in self.columns if column.target == target), None)

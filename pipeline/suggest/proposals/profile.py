@@ -1,0 +1,126 @@
+"""What each column of a file holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from pipeline.context.context import Context
+from pipeline.core.issues import Report
+from pipeline.core.sheet_errors import is_sheet_error
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
+from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.loader import LoaderConfig, LoadType
+from pipeline.definitions.schema import Schema
+from pipeline.engine.preview import FeedRows
+from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
+from pipeline.suggest.proposals.words import PLACEHOLDERS
+
+SAMPLE_SIZE = 300
+EXAMPLES = 3
+_MOST_ENDINGS = 1000
+_LONGEST_PLACEHOLDER = max(len(word.encode()) for word in PLACEHOLDERS)
+_PLAIN_RULES = Context(
+    LoaderConfig(name="Plain", load_type=[LoadType.ITEM]), Schema(), adapter=Adapter(name="Plain", type_path="item")
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Distinct cells, and how many rows hold each."""
+
+    column: Column
+    counts: pl.Series
+
+    @classmethod
+    def of(cls, tally: pl.DataFrame, header: str) -> "Values":
+        return cls(Column.of(tally["text"], tally["kind"], header), tally["len"])
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    def rows(self, where: pl.Series) -> int:
+        return int(self.counts.filter(where).sum())
+
+    def share(self, where: pl.Series) -> float:
+        return self.rows(where) / max(self.total, 1)
+
+    def matching(self, pattern: str) -> float:
+        return self.share(self.column.text.str.contains(pattern))
+
+    def cleaned(self) -> "Values":
+        """As an adapter's first two steps leave them."""
+        table = Table(self.counts, {"": self.column})
+        for step in (clean_whitespace, strip_html):
+            table = step(table, _PLAIN_RULES, Report())
+        table = table.filter(table[""].text.is_not_null())
+        return Values(table[""], table.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    header: str
+    filled: int
+    distinct: int
+    examples: Column  # the first few that differ, as the file has them
+    sample: Values  # from all over the file: cleaned, and without placeholders
+    placeholders: list[str]
+    has_gaps: bool
+    has_markup: bool
+    has_padded_digits: bool  # such as `00420`
+    has_lists: bool
+    endings: frozenset[str]  # what follows a cell's last digit, which is nothing for a bare number
+
+
+class FileProfile:
+    """Reads a column at a time, and keeps only samples."""
+
+    def __init__(self, rows: FeedRows) -> None:
+        self.rows = rows
+        self.height = rows.height
+
+    @cached_property
+    def columns(self) -> dict[str, Profile]:
+        return {header: self._profile(header) for header in self.rows.headers}
+
+    def values(self, header: str) -> Values:
+        """Those of the whole file, cleaned."""
+        return Values.of(self._tally(header), header).cleaned()
+
+    def cells(self, headers: Sequence[str]) -> list[pl.Series]:
+        """Whole columns, row by row."""
+        tables = list(self.rows.tables(headers))
+        return [pl.concat([table[header].shown() for table in tables]) for header in headers]
+
+    def _tally(self, header: str) -> pl.DataFrame:
+        chunks = (table[header] for table in self.rows.tables([header]))
+        cells = pl.concat(pl.DataFrame({"text": chunk.text, "kind": chunk.kind}) for chunk in chunks)
+        return cells.drop_nulls().group_by("text", "kind", maintain_order=True).len()
+
+    def _profile(self, header: str) -> Profile:
+        tally = self._tally(header)
+        short = tally["text"].filter(tally["text"].str.len_bytes() <= _LONGEST_PLACEHOLDER)
+        placeholders = short.filter(short.str.to_lowercase().is_in(PLACEHOLDERS)).to_list()
+        real = tally.filter(~pl.col("text").is_in(placeholders)) if placeholders else tally
+        real = real.filter(~is_sheet_error(real["text"]))
+        sample = real.gather_every(real.height // SAMPLE_SIZE + 1)
+        return Profile(
+            header,
+            filled=int(tally["len"].sum()),
+            distinct=tally.height,
+            examples=Values.of(tally.head(EXAMPLES), header).column,
+            sample=Values.of(sample, header).cleaned(),
+            placeholders=placeholders,
+            has_gaps=tally["len"].sum() < self.height,
+            has_markup=sample["text"].str.contains(r"(?i)</(?:p|li|div|b|strong)>|<br").any(),
+            has_padded_digits=tally["text"].str.contains(r"^0[0-9]+$").any(),
+            has_lists=tally["text"].str.contains(MEMBER_SEPARATOR, literal=True).any(),
+            endings=frozenset(
+                real["text"].str.extract(r"[0-9] ?([^0-9]{0,12})$").drop_nulls().unique().head(_MOST_ENDINGS)
+            ),
+        )

@@ -1,0 +1,207 @@
+"""Which type a column's values are of. The parsers that a load uses decide what fits."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from pipeline.core.currencies import USUAL_CODES, codes_of, currency_in_header
+from pipeline.core.issues import Report
+from pipeline.core.table import MEMBER_SEPARATOR
+from pipeline.core.units import find_unit, unit_in_header
+from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.schema import Schema
+from pipeline.definitions.source import Source
+from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.profile import Profile, Values
+from pipeline.values.dates import written_date
+from pipeline.values.lists import split_cells
+from pipeline.values.measurements import quantity
+from pipeline.values.money import CurrencyRule
+from pipeline.values.numbers import amounts
+from pipeline.values.reader import ValueReader
+
+MOST_OPTIONS = 1000
+_FITS = 0.9
+_FITS_ITS_HEADER = 0.6
+_FEW_OPTIONS = 60
+_LONG_TEXT = 80
+_FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
+_READER = ValueReader(Source(), Schema(), words.YES, words.NO)
+
+
+def propose_type(profile: Profile) -> tuple[PropertyType, str]:
+    """With a measurement's unit, which is empty where the file does not tell it."""
+    if not len(profile.sample):
+        return PropertyType.STRING, ""
+    if profile.has_lists:
+        return PropertyType.MULTI_SELECT if _text_type(profile) == PropertyType.MULTI_SELECT else PropertyType.LIST, ""
+    if _is_boolean(profile):
+        return PropertyType.BOOLEAN, ""
+    if _is_date(profile):
+        return PropertyType.DATE, ""
+    if is_code(profile):
+        return PropertyType.SINGLE_SELECT if _are_few_words(profile) else PropertyType.STRING, ""
+    if (unit := _unit(profile)) is not None:
+        return PropertyType.MEASUREMENT, unit
+    return PropertyType.NUMBER if _is_number(profile) else _text_type(profile), ""
+
+
+def is_code(profile: Profile) -> bool:
+    header = profile.header
+    if (
+        words.BARCODE.within(header)
+        or words.CODE.ends(header)
+        or words.CODE_FIRST.starts(header)
+        or profile.has_padded_digits
+    ):
+        return True
+    return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
+
+
+def _are_few_words(profile: Profile) -> bool:
+    """Such codes as those of countries."""
+    return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 10) and not profile.sample.matching("[0-9]")
+
+
+def dimension_of(header: str) -> str | None:
+    """The family of units that a header speaks of."""
+    if words.MONEY.within(header):
+        return None
+    return next((family for family, hint in words.DIMENSIONS.items() if hint.within(header)), None)
+
+
+def written_units(values: Values) -> Counter[str]:
+    """How many rows are in each unit. Bare numbers are under the empty one."""
+    units: Counter[str] = Counter()
+    for text, count in zip(values.column.text, values.counts, strict=True):
+        if found := quantity(text):
+            units[found.unit.symbol if found.unit else ""] += count
+    return units
+
+
+def _reads_as(kind: PropertyType, values: Values) -> float:
+    return values.share(_READER.read("", values.column, Property(slug="any", type=kind), Report()).faults.is_null())
+
+
+def _is_boolean(profile: Profile) -> bool:
+    header, values = profile.header, profile.sample
+    if _reads_as(PropertyType.BOOLEAN, values) < 1:
+        return False
+    if header.endswith("?") or words.FLAG_START.starts(header):
+        return True
+    if values.matching("^[01]") < 1:
+        # One letter on its own may be a gender or a size, unless it ticks some of the rows.
+        is_tick = values.matching("^(?i:[xy])$") == 1 and (profile.has_gaps or words.FLAG.within(header))
+        return len(values) > 1 or is_tick or values.matching("^[A-Za-z]$") == 0
+    if is_code(profile) or dimension_of(header) or words.MONEY.within(header) or words.QUANTITY.within(header):
+        return False
+    return len(values) > 1 or words.FLAG.within(header) or (profile.has_gaps and values.matching("^1") == 1)
+
+
+def _is_date(profile: Profile) -> bool:
+    values, is_hinted = profile.sample, words.DATE.within(profile.header)
+    # Any number of five digits could be a spreadsheet's count of days.
+    if not is_hinted and (values.matching(r"^[0-9]+(?:[.,][0-9]+)?$") > 0.5 or words.CODE.ends(profile.header)):
+        return False
+    fits = pl.Series(bool((found := written_date(text)) and found.readings) for text in values.column.text)
+    return values.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
+
+
+def _unit(profile: Profile) -> str | None:
+    header, units = profile.header, written_units(profile.sample)
+    family = dimension_of(header)
+    if units.total() < profile.sample.total * (_FITS_ITS_HEADER if family else _FITS) or words.MONEY.within(header):
+        return None
+    bare = units.pop("", 0)
+    stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
+    # `Sugar/l` is a ratio, and `Volume/l` a volume.
+    if (unit := next(filter(None, stated), None)) and (family or not re.search(r"/\s?\w+$", header)):
+        return unit.symbol
+    if (
+        (hump := re.search(r"(?<=[a-z])[A-Z][a-z]*$", header))
+        and (unit := find_unit(hump[0]))
+        and unit.family == family
+    ):
+        return unit.symbol
+    if units and (family or units.total() > bare):
+        named = {unit.symbol for unit in map(find_unit, profile.endings) if unit}
+        return "" if "" in profile.endings and len(named) > 1 else units.most_common(1)[0][0]
+    has_other_unit = re.search(r"[(\[%³²/]", header)
+    return "" if family and not has_other_unit else None
+
+
+def _is_number(profile: Profile) -> bool:
+    header = profile.header
+    is_hinted = words.MONEY.within(header) or words.QUANTITY.within(header)
+    if (words.SIZE.ends(header) or words.CHOICE.ends(header)) and not is_hinted:
+        return False
+    fits = pl.Series(map(_is_amount, profile.sample.column.text))
+    return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
+
+
+def propose_currency(profile: Profile) -> str:
+    """The one that the header or most cells name, where its code is beyond doubt."""
+    cells: Counter[str] = Counter()
+    for text, count in zip(profile.sample.column.text, profile.sample.counts, strict=True):
+        cells[" ".join(amount.currency or "" for amount in amounts(text))] += count
+    shown = CurrencyRule(of_header=currency_in_header(profile.header), cells=cells).shown
+    return shown if shown and codes_of(shown) == {shown} else ""
+
+
+def _is_amount(text: str) -> bool:
+    """A rare currency's code is more often a word: `TOP 40` is no price."""
+    return bool(amounts(text)) and USUAL_CODES.issuperset(re.findall("[A-Z]{3}", text))
+
+
+def _text_type(profile: Profile) -> PropertyType:
+    values = profile.sample
+    if values.matching("^(?i)https?://") >= _FITS:
+        if values.matching(r"(?i)[,;|\n\x00]\s*https?://"):
+            return PropertyType.LIST
+        return PropertyType.URL if _reads_as(PropertyType.URL, values) == 1 else PropertyType.STRING
+    lists = split_cells(values.column).text.str.split(MEMBER_SEPARATOR)
+    # The comma of `0,75 l` parts nothing.
+    has_several = (lists.list.len() > 1).any() and not _has_only_decimal_commas(values)
+    if values.matching(_FILE_NAME) >= _FITS:
+        return PropertyType.LIST if has_several else PropertyType.STRING
+    if profile.has_markup or words.PROSE.within(profile.header):
+        return PropertyType.TEXT
+    is_hinted = words.CHOICE.within(profile.header) or words.VARIANT.within(profile.header)
+    is_wording = values.matching(r"=|\s.*\p{Ll}{3}[.!]$") > 0.3
+    if not is_wording and has_several and _are_mixed_options(lists, values, is_hinted):
+        return PropertyType.MULTI_SELECT
+    if not is_wording and _are_options(profile, is_hinted):
+        return PropertyType.SINGLE_SELECT
+    is_long = values.share(values.column.text.str.len_chars() > _LONG_TEXT) > 0.1 or values.matching("\n")
+    return PropertyType.TEXT if is_long else PropertyType.STRING
+
+
+def _has_only_decimal_commas(values: Values) -> bool:
+    others = values.column.text.str.replace_all(r"(^|[^0-9,])[0-9]+,[0-9]+ ?[\p{L}%°]", "$1")
+    return not others.str.contains(r"[,;|\r\n\x00]").any()
+
+
+def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> bool:
+    """Options come back in other company. The parts of `Smith, Jones & Co` do not."""
+    members = lists.explode().drop_nulls()
+    if members.is_empty() or not _are_short(members, is_hinted):
+        return False
+    cells_with = members.unique_counts()
+    if len(cells_with) > _FEW_OPTIONS * (3 if is_hinted else 1):
+        return False
+    is_usual = values.share((lists.list.len() > 1).fill_null(False)) >= 0.3
+    recurring = (cells_with > 1).sum() / len(cells_with)
+    return recurring >= 0.3 or (is_hinted and (is_usual or recurring > 0)) or values.matching(r"[|\x00]") > 0.3
+
+
+def _are_options(profile: Profile, is_hinted: bool) -> bool:
+    if not _are_short(profile.sample.column.text, is_hinted):
+        return False
+    if is_hinted:
+        return profile.distinct <= min(MOST_OPTIONS / 2, max(profile.filled * 0.8, 10))
+    return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 2) and profile.filled > 3
+
+
+def _are_short(texts: pl.Series, is_hinted: bool) -> bool:
+    return (texts.str.len_chars() <= (150 if is_hinted else 50)).all()

@@ -1,0 +1,75 @@
+import pytest
+from django.contrib.auth.models import AnonymousUser, Group, User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+
+from loader_admin.infra.access import Role, requires, rights, role_of
+
+pytestmark = pytest.mark.django_db
+
+
+def call(view, request, user):
+    request.user = user
+    return view(request)
+
+
+def test_roles(viewer, operator):
+    operator.groups.add(Group.objects.get(name="Viewer"))
+    users = [AnonymousUser(), User.objects.create(username="a"), viewer, operator, User.objects.create_superuser("b")]
+    assert [role_of(user) for user in users] == [None, None, Role.VIEWER, Role.OPERATOR, Role.ADMIN]
+
+
+def test_reading_and_writing_need_their_own_roles(rf, viewer, operator):
+    view = requires(write=Role.OPERATOR)(lambda request: HttpResponse())
+    assert (view.read_role, view.write_role) == (Role.VIEWER, Role.OPERATOR)
+    assert call(view, rf.get("/"), viewer).status_code == call(view, rf.post("/"), operator).status_code == 200
+    with pytest.raises(PermissionDenied, match="Operator"):
+        call(view, rf.post("/"), viewer)
+    with pytest.raises(PermissionDenied, match="Viewer"):
+        call(view, rf.get("/"), User.objects.create(username="groupless"))
+
+
+def test_a_view_without_a_write_role_only_reads(rf, admin):
+    assert call(requires()(lambda request: HttpResponse()), rf.post("/"), admin).status_code == 405
+
+
+def test_templates_learn_the_rights(rf, operator):
+    assert call(rights, rf.get("/"), operator) == {"can_operate": True, "can_administer": False}
+
+
+def test_health_needs_no_sign_in(client):
+    assert client.get("/health/").json() == {"status": "ok"}
+
+
+def test_failed_logins_lock_only_that_account(client, viewer, operator):
+    def sign_in(user, password):
+        return client.post("/login/", {"username": user.username, "password": password}).status_code
+
+    assert [sign_in(viewer, "wrong") for _ in range(5)] == [200, 200, 200, 200, 429]
+    assert sign_in(viewer, "password") == 429
+    assert sign_in(operator, "password") == 302
+
+
+@pytest.mark.parametrize("page", ["", "auth/user/", "auth/user/add/", "auth/group/", "authtoken/tokenproxy/"])
+def test_the_accounts_pages_are_for_admins(client, operator, admin, page):
+    assert client.get(f"/admin/{page}", follow=True).request["PATH_INFO"] == "/login/"
+    client.force_login(operator)
+    assert client.get(f"/admin/{page}").status_code == 403
+    client.force_login(admin)
+    assert client.get(f"/admin/{page}").status_code == 200
+
+
+def test_an_admin_adds_a_user_gives_a_token_and_deletes_both(client, admin):
+    client.force_login(admin)
+    group = Group.objects.get(name="Operator")
+    form = {"username": "kim", "groups": [group.pk], "usable_password": "true"}
+    assert client.post("/admin/auth/user/add/", {**form, "password1": "1234", "password2": "1234"}).status_code == 200
+    client.post("/admin/auth/user/add/", {**form, "password1": "tall green oak", "password2": "tall green oak"})
+    kim = User.objects.get(username="kim")
+    assert role_of(kim) == Role.OPERATOR
+    assert client.get(f"/admin/auth/user/{kim.pk}/change/").status_code == 200
+    client.post("/admin/authtoken/tokenproxy/add/", {"user": kim.pk})
+    assert kim.auth_token.key
+    client.post(f"/admin/auth/user/{kim.pk}/delete/", {"post": "yes"})
+    assert list(User.objects.all()) == [admin]
+    assert client.post(f"/admin/auth/group/{group.pk}/change/", {"name": "Other"}).status_code == 403
