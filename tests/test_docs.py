@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from pipeline.core.codes import catalogue
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.definitions.source import Source
 
@@ -52,7 +52,7 @@ def test_every_command_is_described():
     assert set(re.findall(r"^\| `(\w+)", (DOCS / "commands.md").read_text(), re.M)) == commands
 
 
-@pytest.mark.parametrize("definition", [LoaderConfig, Source, Adapter, TransformRule])
+@pytest.mark.parametrize("definition", [LoaderDefinition, Source, AdapterDefinition, TransformRule])
 def test_every_key_is_described(definition):
     manual = "".join(page.read_text() for page in PAGES)
     assert [field.alias for field in definition.model_fields.values() if f"`{field.alias}" not in manual] == []

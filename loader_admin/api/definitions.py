@@ -14,9 +14,14 @@ from loader_admin.api.serializers import DefinitionSerializer
 from loader_admin.infra.access import Role
 from loader_admin.services.rules import adapters, loaders, schema
 from loader_admin.services.rules.schema import reading
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.entity_types import Assortment, EntityType, OptionSet, Project
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.entity_types import (
+    AssortmentDefinition,
+    EntityTypeDefinition,
+    OptionSetDefinition,
+    ProjectDefinition,
+)
+from pipeline.definitions.loader import LoaderDefinition
 
 DELETED_OR_ARCHIVED = {
     200: OpenApiResponse(DefinitionSerializer, "It is in use, so it was archived."),
@@ -29,13 +34,13 @@ class EntityTypeViewSet(DefinitionViewSet):
     """Entity types with their own properties. An update keeps the properties that it leaves out."""
 
     queryset = reading.ENTITY_TYPES
-    definition = EntityType
+    definition = EntityTypeDefinition
     key = "path"
     filterset_class = EntityTypeFilter
     search_fields = ["path", "label"]
     definition_of = staticmethod(reading.entity_type_definition)
 
-    def save(self, definition: EntityType, row: models.EntityType | None) -> models.EntityType:
+    def save(self, definition: EntityTypeDefinition, row: models.EntityType | None) -> models.EntityType:
         return schema.save_entity_type(definition)
 
     def remove(self, row: models.EntityType) -> str:
@@ -53,13 +58,13 @@ class OptionSetViewSet(DefinitionViewSet):
     """Option sets with their options. An update keeps the options that it leaves out."""
 
     queryset = reading.OPTION_SETS
-    definition = OptionSet
+    definition = OptionSetDefinition
     key = "slug"
     filterset_fields = ["slug", "name"]
     search_fields = ["slug", "name"]
     definition_of = staticmethod(reading.option_set_definition)
 
-    def save(self, definition: OptionSet, row: models.OptionSet | None) -> models.OptionSet:
+    def save(self, definition: OptionSetDefinition, row: models.OptionSet | None) -> models.OptionSet:
         return schema.save_option_set(definition)
 
     def remove(self, row: models.OptionSet) -> None:
@@ -77,13 +82,13 @@ class ProjectViewSet(DefinitionViewSet):
     """Projects, which hold items and assortments."""
 
     queryset = models.Project.objects.all()
-    definition = Project
+    definition = ProjectDefinition
     key = "identifier"
     filterset_fields = ["identifier", "name"]
     search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.project_definition)
 
-    def save(self, definition: Project, row: models.Project | None) -> models.Project:
+    def save(self, definition: ProjectDefinition, row: models.Project | None) -> models.Project:
         return schema.save_project(definition)
 
     def remove(self, row: models.Project) -> None:
@@ -94,13 +99,13 @@ class AssortmentViewSet(DefinitionViewSet):
     """Assortments, which hold items."""
 
     queryset = reading.ASSORTMENTS
-    definition = Assortment
+    definition = AssortmentDefinition
     key = "identifier"
     filterset_class = AssortmentFilter
     search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.assortment_definition)
 
-    def save(self, definition: Assortment, row: models.Assortment | None) -> models.Assortment:
+    def save(self, definition: AssortmentDefinition, row: models.Assortment | None) -> models.Assortment:
         return schema.save_assortment(definition)
 
     def remove(self, row: models.Assortment) -> None:
@@ -111,17 +116,17 @@ class AdapterViewSet(DefinitionViewSet):
     """Adapters: each is one supplier's saved rules."""
 
     queryset = models.Adapter.objects.all()
-    definition = Adapter
+    definition = AdapterDefinition
     key = "name"
     can_rename = True
     write_role = Role.OPERATOR
     filterset_fields = ["name"]
     search_fields = ["name"]
 
-    def definition_of(self, row: models.Adapter) -> Adapter:
+    def definition_of(self, row: models.Adapter) -> AdapterDefinition:
         return adapters.definition_of(row)
 
-    def save(self, definition: Adapter, row: models.Adapter | None) -> models.Adapter:
+    def save(self, definition: AdapterDefinition, row: models.Adapter | None) -> models.Adapter:
         return adapters.save_adapter(definition, self.request.user, row)
 
     def remove(self, row: models.Adapter) -> None:
@@ -132,16 +137,16 @@ class LoaderConfigViewSet(DefinitionViewSet):
     """Loader configs. Each change makes a version."""
 
     queryset = models.LoaderConfig.objects.all()
-    definition = LoaderConfig
+    definition = LoaderDefinition
     key = "name"
     can_rename = True
     filterset_fields = ["name"]
     search_fields = ["name"]
 
-    def definition_of(self, row: models.LoaderConfig) -> LoaderConfig:
+    def definition_of(self, row: models.LoaderConfig) -> LoaderDefinition:
         return loaders.definition_of(row)
 
-    def save(self, definition: LoaderConfig, row: models.LoaderConfig | None) -> models.LoaderConfig:
+    def save(self, definition: LoaderDefinition, row: models.LoaderConfig | None) -> models.LoaderConfig:
         return loaders.save_config(definition, self.request.user, row)
 
     def remove(self, row: models.LoaderConfig) -> None:

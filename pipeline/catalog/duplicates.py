@@ -10,7 +10,7 @@ from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
 from pipeline.core.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
 from pipeline.core.issues import IssueKind, Report, quoted
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import NAME, OPTION_NAME
 
 _ROWS_NAMED = 10
@@ -26,7 +26,7 @@ _OUTCOMES = {
 class Duplicates:
     """`headers` gives each slug's header in the file."""
 
-    config: LoaderConfig
+    config: LoaderDefinition
     headers: dict[str, str]
     report: Report
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.catalog import stored
 from pipeline.core.table import is_one_of, repeated
-from pipeline.definitions.entity_types import LIST_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import (
     ASSORTMENT_ID,
     FAMILY_ID,
@@ -66,7 +66,7 @@ class EntityTable:
     assortment: str | None = None
 
     @cached_property
-    def properties(self) -> dict[str, Property]:
+    def properties(self) -> dict[str, PropertyDefinition]:
         found = self.schema.properties_within(self.type_path)
         if self.member_type:
             found |= self.schema.properties(self.member_type)
@@ -126,7 +126,7 @@ def _filled(column: str) -> pl.Expr:
     return pl.col(column).replace("", None)
 
 
-def _cell(fragments: pl.Expr, prop: Property) -> pl.Expr:
+def _cell(fragments: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return fragments
     if prop.type == PropertyType.MEASUREMENT:

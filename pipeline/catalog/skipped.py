@@ -11,7 +11,7 @@ from pipeline.context.records import KEY, Catalog
 from pipeline.core.codes.catalog import DUPLICATE_ID, VALUE_KEPT
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Kind, Table, is_one_of
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
 
 # The id of a row's own entity, and that of its family.
@@ -39,7 +39,7 @@ class SkippedRows:
 
     subjects: pl.DataFrame
     misread: pl.Series
-    config: LoaderConfig
+    config: LoaderDefinition
     report: Report
 
     def without_outranked(self, settled: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from pipeline.core.table import MEMBER_SEPARATOR
-from pipeline.definitions.entity_types import LIST_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, PropertyDefinition, PropertyType
 
 NO_VALUES = "{}"
 # In a patch, the fragment that clears a value.
@@ -30,7 +30,7 @@ def list_fragment(text: pl.Expr) -> pl.Expr:
     return text_fragment(text, "[", "]")
 
 
-def fragment(text: pl.Expr, prop: Property) -> pl.Expr:
+def fragment(text: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
     """Of a canonical cell."""
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return text

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pipeline.context.context import Context
 from pipeline.core.names import fold
 from pipeline.core.table import Table
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import ID_COLUMNS, TYPE_PATH
 from pipeline.expressions import columns_named, is_expression
 
@@ -27,7 +27,7 @@ def placing_columns(table: Table, context: Context, *, in_expressions: bool = Fa
     return {found for source in sources if (found := table.find(source))}
 
 
-def properties(table: Table, context: Context, types: Collection[PropertyType]) -> dict[str, Property]:
+def properties(table: Table, context: Context, types: Collection[PropertyType]) -> dict[str, PropertyDefinition]:
     """Without the columns that an id or a type is copied from, which keep their form."""
     placing = placing_columns(table, context)
     found = {name: context.attributes.live(name) for name in table.columns if name not in placing}

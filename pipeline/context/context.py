@@ -12,8 +12,8 @@ from pipeline.core.limits import Limits
 from pipeline.core.memory import Fact, Memory
 from pipeline.core.names import fold
 from pipeline.core.table import is_one_of
-from pipeline.definitions.adapter import Adapter, Booleans
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition, Booleans
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import ID_COLUMNS, Schema, scope_of
 from pipeline.definitions.source import Source
 from pipeline.expressions import Evaluator
@@ -35,18 +35,18 @@ class Baseline:
 
 @dataclass
 class Context:
-    config: LoaderConfig
+    config: LoaderDefinition
     schema: Schema
     limits: Limits = field(default_factory=Limits)
     last_load: Baseline = field(default_factory=Baseline)
     this_load: Baseline = field(default_factory=Baseline)
-    adapter: Adapter | None = None
+    adapter: AdapterDefinition | None = None
     # A feed's own column mappings, which win over the adapter's.
     feed_mappings: dict[str, str] = field(default_factory=dict)
     catalog: Catalog | None = None
 
     @property
-    def rules(self) -> Adapter:
+    def rules(self) -> AdapterDefinition:
         """The adapter, for the steps that run only when there is one."""
         assert self.adapter
         return self.adapter

@@ -7,13 +7,13 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.placement import fixed_type
 from pipeline.core.table import Table, is_one_of
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 
 
 @dataclass(frozen=True)
 class Target:
     root: str
-    prop: Property
+    prop: PropertyDefinition
     # Its column after construction: the slug, unless another root reads the same slug differently.
     column: str
 
@@ -27,7 +27,7 @@ class Target:
 
 def targets(table: Table, context: Context) -> list[Target]:
     found = []
-    first: dict[str, Property] = {}
+    first: dict[str, PropertyDefinition] = {}
     labels = context.vocabulary.labels(fixed_type(table, context))
     for root in (context.config.root, *context.vocabulary.member_types):
         properties = context.schema.properties_within(root)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from pipeline.core.names import caseless, fold
-from pipeline.definitions.entity_types import Property
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.entity_types import PropertyDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import (
     ASSORTMENT_ID,
     BUILT_IN_COLUMNS,
@@ -26,8 +26,8 @@ ASSORTMENT_ITEM = "assortment-item"
 class Labels:
     """Finds the slugs that a header can mean among some built-in columns and properties."""
 
-    def __init__(self, built_in: Iterable[str], properties: Iterable[Property]) -> None:
-        self.properties: dict[str, Property] = {}
+    def __init__(self, built_in: Iterable[str], properties: Iterable[PropertyDefinition]) -> None:
+        self.properties: dict[str, PropertyDefinition] = {}
         self.titles = {slug: BUILT_IN_COLUMNS[slug] for slug in built_in}
         self._built_in = {fold(title): [slug] for slug, title in self.titles.items()}
         self._live: dict[str, list[str]] = defaultdict(list)
@@ -55,7 +55,7 @@ class Labels:
         """The live properties with this label, even if the header is another's slug."""
         return self._live.get(caseless(header), [])
 
-    def live(self, slug: str) -> Property | None:
+    def live(self, slug: str) -> PropertyDefinition | None:
         prop = self.properties.get(slug)
         return None if prop is None or prop.archived else prop
 
@@ -63,7 +63,7 @@ class Labels:
 class Vocabulary:
     """The types and properties within reach of one loader."""
 
-    def __init__(self, schema: Schema, config: LoaderConfig) -> None:
+    def __init__(self, schema: Schema, config: LoaderDefinition) -> None:
         self.schema = schema
         self.root = config.root
         self.member_types = [PROJECT_ITEM] * config.loads_projects + [ASSORTMENT_ITEM] * config.loads_assortments

@@ -40,7 +40,7 @@ class Booleans(Definition):
         return self
 
 
-class Adapter(Definition):
+class AdapterDefinition(Definition):
     name: Label
     type_path: TypePath
     source: Source = Field(default_factory=Source)

@@ -71,7 +71,7 @@ def refuse_repeats(keys: list[str], list_name: str, key_name: str) -> None:
         seen.add(key)
 
 
-class Option(Definition):
+class OptionDefinition(Definition):
     key: Label
     label: Label | None = None
     code: Label | None = None
@@ -82,10 +82,10 @@ class Option(Definition):
         return self.label or self.key
 
 
-class OptionSet(Definition):
+class OptionSetDefinition(Definition):
     slug: Slug
     name: Label | None = None
-    options: list[Option] = []
+    options: list[OptionDefinition] = []
 
     @model_validator(mode="after")
     def _distinct_keys(self) -> Self:
@@ -93,7 +93,7 @@ class OptionSet(Definition):
         return self
 
 
-class Property(Definition):
+class PropertyDefinition(Definition):
     slug: Slug
     label: Label | None = None
     type: PropertyType
@@ -144,11 +144,11 @@ class Property(Definition):
         return self.type, self.unit, self.option_set, self.target
 
 
-class EntityType(Definition):
+class EntityTypeDefinition(Definition):
     path: TypePath
     label: Label | None = None
     archived: bool = False
-    properties: list[Property] = []
+    properties: list[PropertyDefinition] = []
 
     @model_validator(mode="after")
     def _distinct_slugs(self) -> Self:
@@ -156,12 +156,12 @@ class EntityType(Definition):
         return self
 
 
-class Project(Definition):
+class ProjectDefinition(Definition):
     identifier: Label
     name: Label | None = None
 
 
-class Assortment(Definition):
+class AssortmentDefinition(Definition):
     identifier: Label
     name: Label | None = None
     project: Label | None = None

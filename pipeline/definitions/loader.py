@@ -55,7 +55,7 @@ class Guards(Definition):
     max_rename_percent: Percent = 50
 
 
-class LoaderConfig(Definition):
+class LoaderDefinition(Definition):
     name: Annotated[Name, Field(max_length=200)]
     load_type: list[LoadType]
     federated_mappings: dict[Name, Text] = {}

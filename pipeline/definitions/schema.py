@@ -3,7 +3,14 @@
 from functools import cached_property
 
 from pipeline.definitions.base import Definition
-from pipeline.definitions.entity_types import Assortment, EntityType, Option, OptionSet, Project, Property
+from pipeline.definitions.entity_types import (
+    AssortmentDefinition,
+    EntityTypeDefinition,
+    OptionDefinition,
+    OptionSetDefinition,
+    ProjectDefinition,
+    PropertyDefinition,
+)
 
 FEDERATED_ID = "federatedId"
 NAME = "name"
@@ -54,24 +61,24 @@ def assortment_scope(identifier: str) -> str:
 
 
 class Schema(Definition):
-    option_sets: list[OptionSet] = []
-    entity_types: list[EntityType] = []
-    projects: list[Project] = []
-    assortments: list[Assortment] = []
+    option_sets: list[OptionSetDefinition] = []
+    entity_types: list[EntityTypeDefinition] = []
+    projects: list[ProjectDefinition] = []
+    assortments: list[AssortmentDefinition] = []
 
     @cached_property
-    def types(self) -> dict[str, EntityType]:
+    def types(self) -> dict[str, EntityTypeDefinition]:
         return {kind.path: kind for kind in sorted(self.entity_types, key=lambda kind: kind.path.split(":"))}
 
     def types_within(self, path: str) -> list[str]:
         return [other for other in self.types if is_within(other, path)]
 
-    def properties(self, path: str) -> dict[str, Property]:
+    def properties(self, path: str) -> dict[str, PropertyDefinition]:
         """A type's own and inherited properties, archived ones too. A subtype's definition wins."""
         ancestors = (self.types[ancestor] for ancestor in lineage(path) if ancestor in self.types)
         return {prop.slug: prop for ancestor in ancestors for prop in ancestor.properties}
 
-    def properties_within(self, path: str) -> dict[str, Property]:
+    def properties_within(self, path: str) -> dict[str, PropertyDefinition]:
         """Those of a type and of all its subtypes. One is archived only if it is so in all of them."""
         found = self.properties(path)
         for subtype in self.types_within(path):
@@ -103,7 +110,7 @@ class Schema(Definition):
     def _demands(self) -> set[tuple[str, str]]:
         return {(path, prop.slug) for path, kind in self.types.items() for prop in kind.properties if prop.required}
 
-    def options(self, prop: Property) -> list[Option]:
+    def options(self, prop: PropertyDefinition) -> list[OptionDefinition]:
         """A select property's options, archived ones too."""
         return next((choices.options for choices in self.option_sets if choices.slug == prop.option_set), [])
 

@@ -6,10 +6,16 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from pipeline.core.names import quote
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Definition, Invalid, Path, Problem
-from pipeline.definitions.entity_types import Assortment, EntityType, OptionSet, Project, refuse_repeats
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.entity_types import (
+    AssortmentDefinition,
+    EntityTypeDefinition,
+    OptionSetDefinition,
+    ProjectDefinition,
+    refuse_repeats,
+)
+from pipeline.definitions.loader import LoaderDefinition
 
 MOST_PROBLEMS = 50
 # The keys by which people know an entry, the most telling first.
@@ -17,12 +23,12 @@ _NAMING_KEYS = ("slug", "path", "identifier", "key", "toProperty", "field", "nam
 
 
 class Setup(Definition):
-    option_sets: list[OptionSet] = []
-    entity_types: list[EntityType] = []
-    adapters: list[Adapter] = []
-    projects: list[Project] = []
-    assortments: list[Assortment] = []
-    loader_configs: list[LoaderConfig] = []
+    option_sets: list[OptionSetDefinition] = []
+    entity_types: list[EntityTypeDefinition] = []
+    adapters: list[AdapterDefinition] = []
+    projects: list[ProjectDefinition] = []
+    assortments: list[AssortmentDefinition] = []
+    loader_configs: list[LoaderDefinition] = []
 
     @model_validator(mode="after")
     def _each_is_defined_once(self) -> Self:

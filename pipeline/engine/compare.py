@@ -26,7 +26,7 @@ from pipeline.context.targets import Target, targets
 from pipeline.core.issues import ERROR, Report
 from pipeline.core.table import Table, distinct_texts, is_one_of
 from pipeline.core.threads import map_ahead
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
 from pipeline.engine.runner import Runner
 from pipeline.results.issue_list import error_rows
@@ -119,7 +119,7 @@ class Planner:
 
     def _guarded(self, writer: ChangeWriter) -> GuardedLoad:
         context = self.runner.context
-        properties: dict[str, list[Property]] = defaultdict(list)
+        properties: dict[str, list[PropertyDefinition]] = defaultdict(list)
         for target in self._targets:
             own = (context.vocabulary.labels(path).live(target.prop.slug) for path in sorted(self._types))
             properties[self._headers.get(target.column, target.prop.slug)] += filter(None, own)

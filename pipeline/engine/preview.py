@@ -9,7 +9,7 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.issues import ERROR, Report
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
 from pipeline.engine.steps import Outcome, run_steps
 from pipeline.remote.service import PREPROCESSOR
 from pipeline.results.reader import Results
@@ -60,7 +60,9 @@ class FeedRows:
         found = pl.concat(map(self.results.issues, [entry.general, *files]))
         return found.filter(pl.col("row").is_between(first, last).fill_null(True))
 
-    def evidence(self, header: str, prop: Property, mapped: Collection[str], context: Context) -> dict[str, Any]:
+    def evidence(
+        self, header: str, prop: PropertyDefinition, mapped: Collection[str], context: Context
+    ) -> dict[str, Any]:
         keeps_html = context.adapter and context.adapter.keep_html
         is_stored = prop.slug != PLAIN_NUMBER.slug
         key = (header, prop.type, is_stored, frozenset(mapped), keeps_html, *context.source.empty_values)
@@ -84,7 +86,7 @@ class _WholeColumnReader(ValueReader):
         self._feed = feed
         self._context = replace(context)  # a copy, so that no cycle keeps the JavaScript engine alive
 
-    def survey(self, name: str, column: Column, prop: Property, mapped: Collection[str] = ()) -> None:
+    def survey(self, name: str, column: Column, prop: PropertyDefinition, mapped: Collection[str] = ()) -> None:
         header = column.header
         if header is None or header not in self._feed.headers:
             super().survey(name, column, prop, mapped)

@@ -7,14 +7,14 @@ from pipeline.core.codes.loading import UNKNOWN_OPTION
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import Table, map_distinct
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.values.cells import Parsed
 
 # Suggestions cost a comparison with every option, so a column of very many does without.
 _MOST_OPTIONS_TO_SUGGEST_FROM = 200
 
 
-def read_approved(table: Table, name: str, prop: Property, context: Context, report: Report) -> Parsed:
+def read_approved(table: Table, name: str, prop: PropertyDefinition, context: Context, report: Report) -> Parsed:
     """A column in canonical form. Each value that is not among its property's options is refused with a warning."""
     column = table[name]
     parsed = context.values.read(name, column, prop, report)

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from pipeline.context.vocabulary import Labels
 from pipeline.core.issues import Report
 from pipeline.core.table import Column
-from pipeline.definitions.entity_types import SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.header_words import SYNONYMS
@@ -82,7 +82,7 @@ def name_score(header: str, names: set[str]) -> int:
     return _SLIP if any(is_slip(header, name) for name in names) else _NONE
 
 
-def _fit(values: Sequence[str], prop: Property, reader: ValueReader) -> float:
+def _fit(values: Sequence[str], prop: PropertyDefinition, reader: ValueReader) -> float:
     """The share of the values that the property would take."""
     parsed = reader.read(prop.slug, Column.of(pl.Series(values, dtype=pl.String)), prop, Report())
     return (parsed.faults.null_count() - parsed.unknown["index"].n_unique()) / len(values)

@@ -8,7 +8,7 @@ from pipeline.core.memory import Fact, Memory, Topic
 from pipeline.core.names import fold
 from pipeline.core.table import Column
 from pipeline.core.units import UNITS, Unit, unit_in_header
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.source import Source
 from pipeline.values.dates import DateParser
 from pipeline.values.decimals import DecimalRule
@@ -71,7 +71,7 @@ class Notation:
     def dates(self, key: str) -> DateParser:
         return DateParser(self._source.date_order, frozenset(self._of(key).date_orders))
 
-    def money(self, key: str, prop: Property) -> CurrencyRule:
+    def money(self, key: str, prop: PropertyDefinition) -> CurrencyRule:
         source, cells = self._source, dict(self._of(key).amounts)
         return CurrencyRule(prop.currency, currency_in_header(key), source.currency, source.exchange_rates, cells)
 

@@ -6,12 +6,12 @@ import polars as pl
 
 from pipeline.core.names import caseless
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, spread
-from pipeline.definitions.entity_types import Option
+from pipeline.definitions.entity_types import OptionDefinition
 from pipeline.values.cells import NONE_UNKNOWN
 
 
 class OptionIndex:
-    def __init__(self, options: Sequence[Option]) -> None:
+    def __init__(self, options: Sequence[OptionDefinition]) -> None:
         # Of two with one label, the later entry wins: a live option, then the first listed.
         ranked = sorted(options, key=lambda option: option.archived)[::-1]
         self._by_key = {option.key: option for option in ranked}
@@ -19,7 +19,7 @@ class OptionIndex:
         self._in_any_case = {caseless(option.key): option for option in ranked}
         self._in_any_case |= {caseless(option.label): option for option in ranked if option.label}
 
-    def find(self, text: str) -> Option | None:
+    def find(self, text: str) -> OptionDefinition | None:
         """By its key exactly, else its label in any case, else its key in any case. It may be archived."""
         return self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
 

@@ -11,7 +11,7 @@ from pipeline.core.names import caseless, quote
 from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
 from pipeline.core.table import Column, Kind, Mark, only
 from pipeline.core.units import UNITS
-from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.values.booleans import BooleanParser
@@ -28,7 +28,7 @@ from pipeline.values.options import OptionIndex
 from pipeline.values.texts import read_single, read_url, without_shortened_codes
 
 # For a column that a rule reads as a number, though no number property takes it. No property can have this slug.
-PLAIN_NUMBER = Property(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})
+PLAIN_NUMBER = PropertyDefinition(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})
 # A typed number has a decimal point, whatever the file's notation.
 _TYPED_RULE = DecimalRule()
 _USUAL_BOOLEANS = BooleanParser()
@@ -51,7 +51,7 @@ class ValueReader:
         self._placeholders = set(map(caseless, source.empty_values))
         self._indexes: dict[str | None, OptionIndex] = {}
 
-    def survey(self, name: str, column: Column, prop: Property, mapped: Collection[str] = ()) -> None:
+    def survey(self, name: str, column: Column, prop: PropertyDefinition, mapped: Collection[str] = ()) -> None:
         """Note what a chunk shows about the column's notation. Cells that are to be `mapped` show nothing."""
         if prop.type not in (*NUMERIC_TYPES, PropertyType.DATE) or not column.is_kind(Kind.RAW, Kind.TYPED).any():
             return
@@ -68,7 +68,7 @@ class ValueReader:
         else:
             evidence.add_dates(raw)
 
-    def read(self, name: str, column: Column, prop: Property, report: Report) -> Parsed:
+    def read(self, name: str, column: Column, prop: PropertyDefinition, report: Report) -> Parsed:
         """The column in canonical form. The caller reports its faults and unknown options."""
         return self.refusing_sheet_errors(column, lambda sound: self._read(name, sound, prop, report))
 
@@ -82,7 +82,7 @@ class ValueReader:
         faults = sheet_error_faults(column.text).fill_null(parsed.faults)
         return Parsed(parsed.column.overlay(errors, column), faults, parsed.unknown)
 
-    def _read(self, name: str, column: Column, prop: Property, report: Report) -> Parsed:
+    def _read(self, name: str, column: Column, prop: PropertyDefinition, report: Report) -> Parsed:
         match prop.type:
             case PropertyType.STRING:
                 return without_shortened_codes(read_single(column))
@@ -103,7 +103,7 @@ class ValueReader:
                 return self._read_dates(name, self.without_placeholders(column))
         return read_single(self.without_placeholders(column))
 
-    def extract_units(self, name: str, column: Column, prop: Property, report: Report) -> Parsed:
+    def extract_units(self, name: str, column: Column, prop: PropertyDefinition, report: Report) -> Parsed:
         """Numbers and measurements in canonical form, neither converted nor rounded. Other types stay as they are."""
         if prop.type not in NUMERIC_TYPES:
             return Parsed.faultless(column)
@@ -111,20 +111,20 @@ class ValueReader:
             column, lambda sound: self._read_numeric(name, sound, prop, report, final=False)
         )
 
-    def split(self, column: Column, prop: Property) -> Column:
+    def split(self, column: Column, prop: PropertyDefinition) -> Column:
         """Multi-select and list cells as lists, with their members as typed."""
         if prop.type not in LIST_TYPES:
             return column
         is_option = self._index(prop).knows if prop.type == PropertyType.MULTI_SELECT else None
         return split_cells(self.without_placeholders(column), is_option)
 
-    def to_keys(self, column: Column, prop: Property) -> Column:
+    def to_keys(self, column: Column, prop: PropertyDefinition) -> Column:
         """Labels as keys where they match an option, and as typed where they do not."""
         if prop.type not in SELECT_TYPES:
             return self.split(column, prop)
         return self._read_select(column, prop, keep_unknown=True).column
 
-    def _read_select(self, column: Column, prop: Property, keep_unknown: bool) -> Parsed:
+    def _read_select(self, column: Column, prop: PropertyDefinition, keep_unknown: bool) -> Parsed:
         index = self._index(prop)
         if prop.type == PropertyType.MULTI_SELECT:
             keys, unknown = index.to_keys(self.split(column, prop), Kind.LIST, keep_unknown)
@@ -141,7 +141,7 @@ class ValueReader:
         written = self.notation.dates(column.header or name)
         return parse_column(column, lambda kind: written if kind == Kind.RAW else DateParser())
 
-    def _read_numeric(self, name: str, column: Column, prop: Property, report: Report, final: bool) -> Parsed:
+    def _read_numeric(self, name: str, column: Column, prop: PropertyDefinition, report: Report, final: bool) -> Parsed:
         column = self.without_placeholders(column)
         header = column.header or name
         written = self.notation.decimals(header)
@@ -175,7 +175,7 @@ class ValueReader:
             return column
         return column.put(spelled_as(only(column.text, column.is_kind(Kind.RAW)), self._placeholders), None)
 
-    def _index(self, prop: Property) -> OptionIndex:
+    def _index(self, prop: PropertyDefinition) -> OptionIndex:
         if prop.option_set not in self._indexes:
             self._indexes[prop.option_set] = OptionIndex(self._schema.options(prop))
         return self._indexes[prop.option_set]

@@ -16,10 +16,10 @@ from loader_admin.services.rules.schema import current_schema, save_option_set
 from loader_admin.services.rules.schema.editing import editing
 from loader_admin.services.rules.schema.proposals import option_key
 from pipeline.context.context import Context
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
-from pipeline.definitions.entity_types import Option, OptionSet
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.preview import FeedRows
 from pipeline.suggest.inbox.decisions import Action, Decision, Draft, Unfit
@@ -62,10 +62,10 @@ class _Request:
     rows: FeedRows
     rules: str
     context: Context = field(compare=False)
-    loaders: list[LoaderConfig] = field(compare=False)
+    loaders: list[LoaderDefinition] = field(compare=False)
 
 
-def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderConfig]) -> Findings:
+def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderDefinition]) -> Findings:
     """`loaders` are all those that share the adapter of `context`."""
     try:
         rows = live_feeds.rows_of(feed, context)
@@ -90,11 +90,11 @@ def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | 
 
 
 @editing()
-def carry_out(adapter: Adapter, decisions: Iterable[Decision]) -> Adapter:
+def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> AdapterDefinition:
     """Saves the approved options, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
     draft = Draft(adapter, schema)
-    approved: dict[str, list[Option]] = {}
+    approved: dict[str, list[OptionDefinition]] = {}
     problems = []
     for decision in decisions:
         item = decision.item
@@ -108,21 +108,21 @@ def carry_out(adapter: Adapter, decisions: Iterable[Decision]) -> Adapter:
     if problems:
         raise Invalid(*problems)
     for slug, options in approved.items():
-        save_option_set(OptionSet(slug=slug, options=options))
+        save_option_set(OptionSetDefinition(slug=slug, options=options))
     return draft.adapter()
 
 
-def _approve(value: RefusedValue, schema: Schema, approved: list[Option]) -> None:
+def _approve(value: RefusedValue, schema: Schema, approved: list[OptionDefinition]) -> None:
     """An archived option of that name is restored."""
     options = [*schema.options(value.prop), *approved]
     known = OptionIndex(options).find(value.text)
     if known is None:
-        approved.append(Option.parse({"key": _free_key(value.text, options), "label": value.text}))
+        approved.append(OptionDefinition.parse({"key": _free_key(value.text, options), "label": value.text}))
     elif known.key not in (option.key for option in approved):
-        approved.append(Option.parse(known.dump() | {"archived": False}))
+        approved.append(OptionDefinition.parse(known.dump() | {"archived": False}))
 
 
-def _free_key(label: str, options: Sequence[Option]) -> str:
+def _free_key(label: str, options: Sequence[OptionDefinition]) -> str:
     key, taken = option_key(label), {option.key for option in options}
     candidates = (key if number == 1 else f"{key}-{number}" for number in count(1))
     return next(candidate for candidate in candidates if candidate not in taken)

@@ -26,8 +26,8 @@ from pipeline.context.context import Baseline, Context
 from pipeline.core.files import NewerFormat
 from pipeline.core.issues import located
 from pipeline.core.names import fold
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import ROOTS, LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import ROOTS, LoaderDefinition
 from pipeline.definitions.schema import root_of
 from pipeline.engine.intake import PARSE, FileRows
 from pipeline.engine.preview import FeedRows
@@ -45,7 +45,9 @@ _FEEDS_KEPT = 8
 _Reading = tuple[FeedRows, KnownNames]
 
 
-def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Adapter | None = None) -> Context:
+def rules_for(
+    feed: models.Feed, config: LoaderDefinition | None = None, adapter: AdapterDefinition | None = None
+) -> Context:
     """The saved rules of the feed's loader and adapter, or the unsaved ones that are given."""
     config = config or (loaders.definition_of(feed.config) if feed.config else None)
     if adapter is None:
@@ -54,7 +56,7 @@ def rules_for(feed: models.Feed, config: LoaderConfig | None = None, adapter: Ad
     if config is None:
         root = root_of(adapter.type_path) if adapter else "item"
         load_type = next((kind for kind, own in ROOTS.items() if own == root), "ITEM")
-        config = LoaderConfig.parse({"name": feed.filename[:200], "loadType": load_type})
+        config = LoaderDefinition.parse({"name": feed.filename[:200], "loadType": load_type})
     return Context(
         config,
         current_schema(),

@@ -23,7 +23,7 @@ from pipeline.core.codes.preprocessor import TIMED_OUT
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import Table, is_one_of
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.engine.intake import FileRows
 from pipeline.formats.files import is_document
@@ -51,7 +51,7 @@ class Trial:
     is_async: bool
 
 
-def send_test(config: models.LoaderConfig, unsaved: LoaderConfig) -> Trial:
+def send_test(config: models.LoaderConfig, unsaved: LoaderDefinition) -> Trial:
     service = unsaved.preprocessor
     assert service
     secrets = secrets_for(service, config.secrets)
@@ -82,7 +82,7 @@ def _check(service: Preprocessor, sent: dict[str, Any], body: bytes) -> None:
         split_records(pl.Series(rows, dtype=pl.String), len(header), service.delimiter_character, settings.LIMITS)
 
 
-def _sample(config: models.LoaderConfig, unsaved: LoaderConfig) -> tuple[str, dict[str, Any]]:
+def _sample(config: models.LoaderConfig, unsaved: LoaderDefinition) -> tuple[str, dict[str, Any]]:
     """Where it comes from, in words, and the request's `data`."""
     if (feed := models.Feed.objects.filter(config=config.pk or 0).first()) is None:
         return "Two made-up rows were used, since this loader has no file yet.", _made_up(unsaved)
@@ -95,7 +95,7 @@ def _sample(config: models.LoaderConfig, unsaved: LoaderConfig) -> tuple[str, di
         return f"Two made-up rows were used in place of {quote(feed.filename)}. {reason}", _made_up(unsaved)
 
 
-def _made_up(unsaved: LoaderConfig) -> dict[str, Any]:
+def _made_up(unsaved: LoaderDefinition) -> dict[str, Any]:
     wire = Wire(list(_MADE_UP), Context(unsaved, current_schema()))
     return {"size": 65, "header": list(_MADE_UP), "rows": wire.records(Table.from_text([2, 3], _MADE_UP)).to_list()}
 

@@ -13,7 +13,7 @@ from pipeline.catalog import stored
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
-from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, Property
+from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_value
@@ -53,7 +53,7 @@ def options_of(family_id: str) -> Q:
     return Q(federated_id__in=Record.objects.filter(IS_OPTION, parent=family_id).values("federated_id"))
 
 
-def with_value(prop: Property, typed: str, schema: Schema) -> Q:
+def with_value(prop: PropertyDefinition, typed: str, schema: Schema) -> Q:
     """Text contains what was typed, a list holds it, and anything else equals it. With nothing typed, any value."""
     marker, typed = stored.marker(prop.slug), clean_value(typed)
     line = re.escape(marker)
@@ -77,7 +77,7 @@ def _text_fragment(text: str) -> str:
     return pl.select(stored.text_fragment(pl.lit(text))).item()
 
 
-def _canonical(typed: str, prop: Property, schema: Schema) -> str:
+def _canonical(typed: str, prop: PropertyDefinition, schema: Schema) -> str:
     """Read as a file's cell would be, except that archived options can be looked for too."""
     options = [option.model_copy(update={"archived": False}) for option in schema.options(prop)]
     sets = [each.model_copy(update={"options": options}) for each in schema.option_sets if each.slug == prop.option_set]

@@ -11,7 +11,7 @@ from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.review.figures import PER_PROPERTY, Figures
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import scope_of
 
 
@@ -20,11 +20,11 @@ class Review:
         self.changes = changes
         self.rules = context_from(process.snapshot)
         self.figures = Figures(changes, results_of(process))
-        self.properties: dict[str, Property] = {}
+        self.properties: dict[str, PropertyDefinition] = {}
         for root in (*MEMBER_TYPES, self.rules.config.root):
             self.properties |= self.rules.schema.properties_within(root)
 
-    def property_rows(self) -> list[tuple[str, Property | None, list[tuple[str, int]]]]:
+    def property_rows(self) -> list[tuple[str, PropertyDefinition | None, list[tuple[str, int]]]]:
         """Each with its figures. Those that lose or change stored values come first."""
         tallies = self.figures.per_property()
         order = sorted(tallies, key=lambda slug: (-tallies[slug]["changed"] - tallies[slug]["cleared"], slug))

@@ -10,8 +10,8 @@ from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.rules.adapters import adapter_of
 from loader_admin.services.rules.schema import current_schema
 from pipeline.context.context import Baseline, Context
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 
 
@@ -27,11 +27,11 @@ def take_snapshot(config: models.LoaderConfig, feed: models.Feed) -> dict[str, A
 
 def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) -> Context:
     return Context(
-        LoaderConfig.parse(snapshot["config"]),
+        LoaderDefinition.parse(snapshot["config"]),
         Schema.parse(snapshot["schema"]),
         settings.LIMITS,
         last_load=Baseline(**last.baseline) if last else Baseline(),
-        adapter=Adapter.parse(snapshot["adapter"]) if snapshot.get("adapter") else None,
+        adapter=AdapterDefinition.parse(snapshot["adapter"]) if snapshot.get("adapter") else None,
         feed_mappings=snapshot.get("columnMappings", {}),
         catalog=StoredCatalog(),
     )

@@ -8,17 +8,17 @@ from loader_admin.infra.errors import Refused
 from loader_admin.services.rules import loaders
 from loader_admin.services.rules.schema.editing import editing, find
 from pipeline.core.names import listing, quote
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid
 
 
-def definition_of(adapter: models.Adapter) -> Adapter:
-    return Adapter.parse(adapter.definition)
+def definition_of(adapter: models.Adapter) -> AdapterDefinition:
+    return AdapterDefinition.parse(adapter.definition)
 
 
 @editing()
 def save_adapter(
-    definition: Adapter, user: User | None = None, instance: models.Adapter | None = None
+    definition: AdapterDefinition, user: User | None = None, instance: models.Adapter | None = None
 ) -> models.Adapter:
     """Create or replace the adapter of that name, or replace (and perhaps rename) `instance`."""
     find(models.EntityType.objects.all(), "path", definition.type_path, "typePath")

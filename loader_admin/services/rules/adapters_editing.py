@@ -10,7 +10,7 @@ from loader_admin import models
 from loader_admin.services.rules.adapters import definition_of, save_adapter
 from loader_admin.services.rules.loaders import copy_name
 from loader_admin.services.rules.schema.editing import editing
-from pipeline.definitions.adapter import KEEP_WORDS, Adapter
+from pipeline.definitions.adapter import KEEP_WORDS, AdapterDefinition
 
 _ABSENT = object()
 
@@ -27,7 +27,7 @@ class ChangedMeanwhile(Exception):
 
 
 @editing()
-def save_edit(adapter: models.Adapter, definition: Adapter, user: User, began: dict[str, Any]) -> bool:
+def save_edit(adapter: models.Adapter, definition: AdapterDefinition, user: User, began: dict[str, Any]) -> bool:
     """Save an edit that `began` at a stored definition. Returns whether it changed anything."""
     if adapter.pk:
         latest = definition_of(models.Adapter.objects.get(pk=adapter.pk)).dump()

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.core.names import listing, quote
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 
-_DEFAULTS = LoaderConfig.model_construct(name="", load_type=[])
+_DEFAULTS = LoaderDefinition.model_construct(name="", load_type=[])
 # What an entry is called, in the settings whose keys are the user's own.
 _ENTRIES = {
     "federatedMappings": "the mapping for {}",

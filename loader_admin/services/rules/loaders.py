@@ -12,7 +12,7 @@ from loader_admin.services.rules.schema.editing import editing, find
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.endpoints import check_endpoint
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 
 __all__ = ["copy_name", "definition_of", "delete_config", "describe_changes", "duplicate_config", "save_config"]
 
@@ -20,13 +20,13 @@ __all__ = ["copy_name", "definition_of", "delete_config", "describe_changes", "d
 _COPIED_NAME_LENGTH = 180
 
 
-def definition_of(config: models.LoaderConfig) -> LoaderConfig:
-    return LoaderConfig.parse(config.definition)
+def definition_of(config: models.LoaderConfig) -> LoaderDefinition:
+    return LoaderDefinition.parse(config.definition)
 
 
 @editing()
 def save_config(
-    definition: LoaderConfig, user: User | None = None, instance: models.LoaderConfig | None = None
+    definition: LoaderDefinition, user: User | None = None, instance: models.LoaderConfig | None = None
 ) -> models.LoaderConfig:
     """Create or replace the config of that name, or replace (and perhaps rename) `instance`."""
     _check_references(definition)
@@ -48,7 +48,7 @@ def save_config(
     return config
 
 
-def _check_references(definition: LoaderConfig) -> None:
+def _check_references(definition: LoaderDefinition) -> None:
     if definition.preprocessor:
         try:
             check_endpoint(definition.preprocessor.endpoint, settings.PREPROCESSOR_HOSTS)
@@ -73,7 +73,7 @@ def copy_name(original: models.LoaderConfig | models.Adapter) -> str:
 @editing()
 def duplicate_config(config: models.LoaderConfig, user: User | None) -> models.LoaderConfig:
     name, copy = copy_name(config), models.LoaderConfig(secrets=config.secrets)
-    return save_config(LoaderConfig.parse({**config.definition, "name": name}), user, copy)
+    return save_config(LoaderDefinition.parse({**config.definition, "name": name}), user, copy)
 
 
 @editing()

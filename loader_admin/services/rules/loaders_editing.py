@@ -14,7 +14,7 @@ from pipeline.context.vocabulary import Vocabulary
 from pipeline.core.names import did_you_mean, listing, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.setup import Setup
 
 
@@ -26,7 +26,7 @@ class ChangedMeanwhile(Exception):
 
 
 @editing()
-def save_edit(config: models.LoaderConfig, definition: LoaderConfig, user: User, seen: int) -> models.LoaderConfig:
+def save_edit(config: models.LoaderConfig, definition: LoaderDefinition, user: User, seen: int) -> models.LoaderConfig:
     """Save an edit that began at version number `seen`. An unsaved `config` becomes a loader of its own."""
     versions = models.ConfigVersion.objects.filter(config=config.pk or 0)
     latest, began = versions.first(), versions.filter(number=seen).first()
@@ -36,7 +36,7 @@ def save_edit(config: models.LoaderConfig, definition: LoaderConfig, user: User,
     return save_config(definition, user, config)
 
 
-def _check_new_guards(definition: LoaderConfig, saved: Collection[str]) -> None:
+def _check_new_guards(definition: LoaderDefinition, saved: Collection[str]) -> None:
     """A set-up file may be applied before its properties exist, but in an editor an unknown one is a slip."""
     labels = Vocabulary(current_schema(), definition).labels()
     numbers = [slug for slug, prop in labels.properties.items() if prop.type in NUMERIC_TYPES]
@@ -53,7 +53,7 @@ def import_configs(document: Any, user: User, *, replace: bool) -> list[str]:
     if not isinstance(document, dict):
         raise Invalid.at("This file holds no loader. Export one to see what such a file looks like.")
     if document.keys().isdisjoint(field.alias for field in Setup.model_fields.values()):
-        setup = Setup(loader_configs=[LoaderConfig.parse(document)])
+        setup = Setup(loader_configs=[LoaderDefinition.parse(document)])
     else:
         setup = Setup.parse({"loaderConfigs": document.get("loaderConfigs")})
     names = [definition.name for definition in setup.loader_configs]

@@ -9,8 +9,8 @@ from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules import adapters, loaders
 from pipeline.context.context import Context
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import TYPE_PATH
 
 
@@ -20,7 +20,7 @@ def with_adapter(rules: Context) -> Context:
         return rules
     config = rules.config
     is_free = not models.Adapter.objects.filter(name=config.name).exists()
-    adapter = Adapter(
+    adapter = AdapterDefinition(
         name=config.name if is_free else loaders.copy_name(models.Adapter(name=config.name)),
         type_path=rules.vocabulary.type_named(config.federated_mappings.get(TYPE_PATH, "")) or config.root,
         keep_html=True,
@@ -29,7 +29,7 @@ def with_adapter(rules: Context) -> Context:
     return replace(rules, adapter=adapter)
 
 
-def change_config(config: models.LoaderConfig, definition: LoaderConfig, user: User) -> None:
+def change_config(config: models.LoaderConfig, definition: LoaderDefinition, user: User) -> None:
     if definition.dump() == loaders.definition_of(config).dump():
         return
     if not has_role(user, Role.ADMIN):
@@ -37,7 +37,9 @@ def change_config(config: models.LoaderConfig, definition: LoaderConfig, user: U
     loaders.save_config(definition, user, config)
 
 
-def change_adapter(config: models.LoaderConfig, before: Adapter, after: Adapter, user: User) -> None:
+def change_adapter(
+    config: models.LoaderConfig, before: AdapterDefinition, after: AdapterDefinition, user: User
+) -> None:
     """`before` is from `with_adapter`. A loader without an adapter gets one only for a rule that it cannot hold."""
     definition = loaders.definition_of(config)
     if definition.adapter or after.model_copy(update={"source": before.source}).dump() != before.dump():

@@ -11,7 +11,7 @@ from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors.forms import DefinitionForm
 from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
 from loader_admin.web.loaders.forms import loadable_types
-from pipeline.definitions.adapter import KEEP_WORDS, Adapter
+from pipeline.definitions.adapter import KEEP_WORDS, AdapterDefinition
 from pipeline.definitions.rules import KEYS
 from pipeline.definitions.schema import BUILT_IN_COLUMNS
 
@@ -48,8 +48,8 @@ _CHOICES = SOURCE_CHOICES | {
 _DATE_FORMATS = {"Y-m-d": "2026-03-30", "d.m.Y": "30.03.2026", "m/d/Y": "03/30/2026", "j F Y": "30 March 2026"}
 
 
-class AdapterForm(DefinitionForm[Adapter]):
-    model = Adapter
+class AdapterForm(DefinitionForm[AdapterDefinition]):
+    model = AdapterDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
         return {"keepWords": KEEP_WORDS} | with_visible_delimiter(data)

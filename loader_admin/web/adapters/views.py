@@ -20,7 +20,7 @@ from loader_admin.web.adapters.forms import AdapterForm, offers
 from loader_admin.web.editors.views import Editor, posted, user_of
 from loader_admin.web.editors.yaml_form import YamlForm
 from pipeline.core.names import quote
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid
 
 EDITOR = Editor("adapter", Role.OPERATOR, "adapters", "adapters/page.html", "adapters/conflict.html", "adapter-preview")
@@ -52,13 +52,13 @@ def _form_page(request: HttpRequest, adapter: models.Adapter) -> HttpResponse:
 @requires(write=Role.OPERATOR)
 def edit_yaml(request: HttpRequest, pk: int) -> HttpResponse:
     adapter = get_object_or_404(models.Adapter, pk=pk)
-    return _editor(request, adapter, partial(YamlForm, Adapter), "adapter-yaml", "editors/yaml.html")
+    return _editor(request, adapter, partial(YamlForm, AdapterDefinition), "adapter-yaml", "editors/yaml.html")
 
 
 def _editor(
     request: HttpRequest,
     adapter: models.Adapter,
-    make_form: Callable[..., AdapterForm | YamlForm[Adapter]],
+    make_form: Callable[..., AdapterForm | YamlForm[AdapterDefinition]],
     url_name: str,
     template: str,
     **context: Any,
@@ -82,7 +82,7 @@ def _editor(
 
 def _began_with(request: HttpRequest) -> dict[str, Any]:
     try:
-        return Adapter.model_validate_json(request.POST.get("version", "")).dump()
+        return AdapterDefinition.model_validate_json(request.POST.get("version", "")).dump()
     except ValueError:
         return {}
 

@@ -9,7 +9,7 @@ from loader_admin.services.catalog.entities import MOST_COUNTED, Selection
 from loader_admin.services.catalog.exports import beside_families, exported_records
 from loader_admin.services.catalog.query import EntityFilter
 from pipeline.catalog.stored import members
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import scope_of
 
 PAGE_SIZE = 50
@@ -76,7 +76,9 @@ def entity_table(
     }
 
 
-def _most_filled(properties: dict[str, Property], values: list[dict[str, str]], first: str) -> list[Property]:
+def _most_filled(
+    properties: dict[str, PropertyDefinition], values: list[dict[str, str]], first: str
+) -> list[PropertyDefinition]:
     """The property that is filtered on, and the short ones that these rows fill most."""
     filled = Counter(slug for fragments in values for slug in fragments)
     short = [slug for slug, prop in properties.items() if filled[slug] and prop.type not in _TOO_WIDE]

@@ -10,7 +10,7 @@ from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from loader_admin.services.catalog.members import Home
-from pipeline.definitions.entity_types import SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import HEX, Schema, scope_of
 
 register = template.Library()
@@ -29,7 +29,7 @@ def home_url(home: Home) -> str:
 
 
 @register.simple_tag
-def show_value(fragment: str | None, prop: Property | None, schema: Schema) -> SafeString:
+def show_value(fragment: str | None, prop: PropertyDefinition | None, schema: Schema) -> SafeString:
     """A stored value's JSON text as people read it: with labels, units and links. Nothing for no value."""
     value = json.loads(fragment or "null", parse_float=str, parse_int=str)
     if value is None:
@@ -44,7 +44,7 @@ def show_value(fragment: str | None, prop: Property | None, schema: Schema) -> S
     return _show_text(value, prop, schema)
 
 
-def _show_text(text: str, prop: Property | None, schema: Schema) -> SafeString:
+def _show_text(text: str, prop: PropertyDefinition | None, schema: Schema) -> SafeString:
     if prop is None:
         return escape(text)
     if prop.type in SELECT_TYPES:

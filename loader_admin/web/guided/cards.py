@@ -9,7 +9,13 @@ from loader_admin.services.assist.guided.drafts import Draft
 from loader_admin.web.guided.forms import UNCHOSEN, ColumnForm, PlanForm, offer
 from loader_admin.web.schema.types.forms import TYPE_NAMES
 from pipeline.core.units import UNITS
-from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, Option, Property, PropertyType
+from pipeline.definitions.entity_types import (
+    LIST_TYPES,
+    SELECT_TYPES,
+    OptionDefinition,
+    PropertyDefinition,
+    PropertyType,
+)
 from pipeline.definitions.schema import NAME
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import possible_cuts
@@ -25,9 +31,9 @@ class Card:
     plan: ColumnPlan
     profile: Profile
     form: ColumnForm
-    prop: Property | None
+    prop: PropertyDefinition | None
     result: ColumnResult | None
-    options: list[Option]
+    options: list[OptionDefinition]
     shares_options: bool
     questions: list[BoundField]
     role: str
@@ -77,7 +83,7 @@ def _members(value: object) -> list[object]:
     return value if isinstance(value, list) else [value] * (value is not None)
 
 
-def _units(column: ColumnPlan, prop: Property | None) -> dict[str, str]:
+def _units(column: ColumnPlan, prop: PropertyDefinition | None) -> dict[str, str]:
     """Those that a stored property can take, or else all, with the likely ones first."""
     stored = UNITS[prop.unit].family if prop and prop.unit and column.target != NEW else None
     units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.header))

@@ -14,8 +14,8 @@ from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, 
 from loader_admin.web.editors.yaml_form import YamlForm
 from loader_admin.web.loaders import secrets
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS, EntityType
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS, EntityTypeDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, Schema, root_of
 
 NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
@@ -47,8 +47,8 @@ _CHOICES = SOURCE_CHOICES | {
 }
 
 
-class ConfigForm(DefinitionForm[LoaderConfig]):
-    model = LoaderConfig
+class ConfigForm(DefinitionForm[LoaderDefinition]):
+    model = LoaderDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
         return with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
@@ -56,7 +56,7 @@ class ConfigForm(DefinitionForm[LoaderConfig]):
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
         return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
 
-    def parse_for_trial(self) -> LoaderConfig:
+    def parse_for_trial(self) -> LoaderDefinition:
         """Only the fields that decide what is sent count, so that an unfinished form can be tested."""
         data = self.meant(self._read(self.root, self.model, ()))
         if not data["preprocessor"]:
@@ -72,9 +72,9 @@ class ConfigForm(DefinitionForm[LoaderConfig]):
         return removed | data["preprocessor"]
 
 
-class ConfigYamlForm(YamlForm[LoaderConfig]):
+class ConfigYamlForm(YamlForm[LoaderDefinition]):
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
-        super().__init__(LoaderConfig, stored, posted)
+        super().__init__(LoaderDefinition, stored, posted)
         if posted is not None:
             self.shown = secrets.without_secrets(self.text)
 
@@ -111,7 +111,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     }
 
 
-def loadable_types(schema: Schema) -> list[EntityType]:
+def loadable_types(schema: Schema) -> list[EntityTypeDefinition]:
     """The likeliest first."""
     types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
     return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))

@@ -22,7 +22,7 @@ from loader_admin.web.loaders import secrets
 from loader_admin.web.loaders.forms import LOAD_TYPES, NEW_LOADER, ConfigForm, ConfigYamlForm, ImportForm, offers
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.yaml_text import read_yaml, write_yaml
 
 VERSIONS_PER_PAGE = 25
@@ -91,7 +91,7 @@ def _editor(
 
 
 def _warn_of_dropped(
-    request: HttpRequest, had: dict[str, str], saved: models.LoaderConfig, definition: LoaderConfig
+    request: HttpRequest, had: dict[str, str], saved: models.LoaderConfig, definition: LoaderDefinition
 ) -> None:
     service, kept = definition.preprocessor, secrets.stored_in(saved)
     if lost := [
@@ -134,7 +134,7 @@ def version(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     if request.method == "POST":
         had = secrets.stored_in(old.config)
         try:
-            definition = LoaderConfig.parse(old.definition)
+            definition = LoaderDefinition.parse(old.definition)
             saved = save_config(definition, user_of(request), old.config)
         except Invalid as error:
             context["errors"] = ["This version cannot be restored.", *error.problems]

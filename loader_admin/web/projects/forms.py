@@ -6,7 +6,7 @@ from loader_admin import models
 from loader_admin.services.catalog.members import Home
 from loader_admin.services.rules.schema import save_assortment, save_project
 from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
-from pipeline.definitions.entity_types import Assortment, Project
+from pipeline.definitions.entity_types import AssortmentDefinition, ProjectDefinition
 
 
 class HomeForm(SchemaForm):
@@ -34,7 +34,7 @@ class ProjectForm(HomeForm):
     model = models.Project
 
     def save(self) -> str:
-        return reverse("project-detail", args=[save_project(Project.parse(self.definition())).pk])
+        return reverse("project-detail", args=[save_project(ProjectDefinition.parse(self.definition())).pk])
 
 
 class AssortmentForm(HomeForm):
@@ -45,4 +45,4 @@ class AssortmentForm(HomeForm):
     def save(self) -> str:
         project = self.cleaned_data["project"]
         definition = self.definition() | ({"project": project.identifier} if project else {})
-        return reverse("assortment-detail", args=[save_assortment(Assortment.parse(definition)).pk])
+        return reverse("assortment-detail", args=[save_assortment(AssortmentDefinition.parse(definition)).pk])

@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from loader_admin.models import LoaderProcess
 from pipeline.catalog.change_set import CREATE, DELETE, FOREIGN, UPDATE
 from pipeline.core.table import number_text
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, TYPE_PATH, Schema
 from pipeline.remote.service import PREPROCESSOR
 
@@ -31,7 +31,7 @@ _FILTERS = {action: word for action, (_, word) in _ACTIONS.items()} | {
 
 
 @register.filter
-def title_of(slug: str, prop: Property | None) -> str:
+def title_of(slug: str, prop: PropertyDefinition | None) -> str:
     return prop.title if prop else _FIELD_TITLES.get(slug, slug)
 
 

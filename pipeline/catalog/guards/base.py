@@ -17,7 +17,7 @@ from pipeline.core.issues import IssueKind, quoted
 from pipeline.core.memory import Fact, Memory
 from pipeline.core.names import fold
 from pipeline.core.table import Table
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
 
@@ -70,7 +70,7 @@ class GuardedLoad:
     history: History
     changes: ChangeWriter
     # By the header that each comes from, the properties that it stores. Of a slug, one for each type of its rows.
-    properties: Mapping[str, list[Property]]
+    properties: Mapping[str, list[PropertyDefinition]]
     # The file's ids, and those of the last file that it lacks.
     ids: pl.Series
     missing: pl.Series

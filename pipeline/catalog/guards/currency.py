@@ -9,7 +9,7 @@ from pipeline.core.currencies import are_one_currency, clearest, is_currency
 from pipeline.core.memory import Fact, Topic
 from pipeline.core.names import fold, listing, quote
 from pipeline.core.table import distinct_texts
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 
 _CURRENCY_HEADER = re.compile(
     r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
@@ -126,7 +126,7 @@ class CurrencyColumnGuard(Guard):
     title = "Some amounts are in another currency"
 
     @cached_property
-    def _numbers(self) -> list[Property]:
+    def _numbers(self) -> list[PropertyDefinition]:
         return [prop for props in self.load.properties.values() for prop in props if prop.type == PropertyType.NUMBER]
 
     @cached_property

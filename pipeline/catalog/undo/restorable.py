@@ -5,7 +5,7 @@ import polars as pl
 from pipeline.catalog.stored import texts_in
 from pipeline.context.records import Catalog, fetch_all
 from pipeline.core.table import is_one_of
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import Schema, assortment_scope, scope_of
 
 
@@ -14,7 +14,7 @@ class Fitness:
         self._catalog = catalog
         self._now = now
         # By type and slug, the properties whose old values need a look. None stands for one that has gone.
-        self._doubtful: dict[tuple[str, str], Property | None] = {}
+        self._doubtful: dict[tuple[str, str], PropertyDefinition | None] = {}
         for path in then.types:
             current = now.properties(path)
             for slug, old in then.properties(path).items():
@@ -53,7 +53,7 @@ class Fitness:
         existing = [assortment_scope(assortment.identifier) for assortment in self._now.assortments]
         return is_one_of(scopes, existing) & is_one_of(ids, self._catalog.fetch("item", ids.unique())["id"])
 
-    def _fits(self, fragments: pl.Series, prop: Property) -> pl.Series:
+    def _fits(self, fragments: pl.Series, prop: PropertyDefinition) -> pl.Series:
         texts = pl.select(texts_in(pl.lit(fragments))).to_series()
         if not prop.target:
             return texts.list.eval(pl.element().is_in(sorted(_keys(self._now, prop)))).list.all()
@@ -62,5 +62,5 @@ class Fitness:
         return is_one_of(ids, fetch_all(self._catalog, scopes.join(ids.unique().to_frame("id"), how="cross"))["id"])
 
 
-def _keys(schema: Schema, prop: Property) -> set[str]:
+def _keys(schema: Schema, prop: PropertyDefinition) -> set[str]:
     return {option.key for option in schema.options(prop)}

@@ -7,7 +7,7 @@ from pipeline.core.memory import Topic
 from pipeline.core.names import caseless, fold, listing, quote
 from pipeline.core.table import Kind, number_text
 from pipeline.core.units import UNITS, unit_in_header
-from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.inspect.trace.hops import Change, Owner, Place, Reason, value_of
 from pipeline.values.cells import Unreadable
 from pipeline.values.evidence import Evidence
@@ -18,7 +18,7 @@ _MARKS = {".": "a point", ",": "a comma"}
 _ORDERS = {"DMY": "day first", "MDY": "month first"}
 
 
-def read_as(change: Change, prop: Property | None) -> list[Reason]:
+def read_as(change: Change, prop: PropertyDefinition | None) -> list[Reason]:
     value = value_of(change.new)
     if emptied := placeholder(change):
         return emptied
@@ -72,7 +72,7 @@ def _notation(change: Change, key: str) -> str | None:
     return change.context.values.notation.choices().get(change.old.header or change.name, {}).get(key)
 
 
-def _number(change: Change, prop: Property) -> list[Reason]:
+def _number(change: Change, prop: PropertyDefinition) -> list[Reason]:
     context, old_text, new_text = change.context, change.old_text or "", change.new.text[0] or ""
     defined, reasons = Place(Owner.PROPERTY, (prop.slug,)), []
     if (mark := _notation(change, "decimalSeparator")) and re.search("[.,]", old_text):
@@ -108,7 +108,7 @@ def _witness_of_mark(change: Change) -> str:
     return "in this loader's last file" if rule.remembered and not rule.seen else "the column's numbers suggest"
 
 
-def _exchange(change: Change, prop: Property) -> list[Reason]:
+def _exchange(change: Change, prop: PropertyDefinition) -> list[Reason]:
     old, found = change.old, amounts(change.old_text or "")
     if old is None or not found or old.kind[0] not in (Kind.RAW, Kind.TYPED):
         return []
@@ -123,7 +123,7 @@ def _exchange(change: Change, prop: Property) -> list[Reason]:
     return [Reason(text, _setting(change.context, "exchange_rates", rate.currency))]
 
 
-def _bare_unit(change: Change, prop: Property) -> Reason:
+def _bare_unit(change: Change, prop: PropertyDefinition) -> Reason:
     assert change.old is not None and prop.unit
     header, units = change.old.header or change.name, change.context.source.units
     if change.old.kind[0] != Kind.NUMBER:
@@ -158,7 +158,7 @@ def _boolean(change: Change) -> list[Reason]:
     return [Reason(f"{quote(word)} is one of the adapter's words for {meaning}.", place)]
 
 
-def _options(change: Change, prop: Property) -> list[Reason]:
+def _options(change: Change, prop: PropertyDefinition) -> list[Reason]:
     value, place = value_of(change.new), Place(Owner.OPTIONS, (prop.option_set or "",))
     titles = {option.key: option.title for option in change.context.schema.options(prop) if not option.archived}
     matched = [quote(titles[key]) for key in value.members or [value.text] if key in titles]

@@ -10,7 +10,7 @@ from pipeline.context.targets import Target, targets
 from pipeline.core.codes.loading import BAD_ID, OPTION_VALUES_UNUSED, UNREADABLE_VALUE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.table import Column, Kind, Table, repeated
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, NAME, OPTION_ID, OPTION_NAME, TYPE_PATH
 from pipeline.steps.construct.assortments import assortment_columns
 from pipeline.steps.construct.colors import complete_colors
@@ -89,7 +89,7 @@ def _read_by_type(parsed: Parsed, given: Column, target: Target, types: pl.Serie
     return parsed
 
 
-def _require_adapters_currency(prop: Property, path: str, context: Context) -> None:
+def _require_adapters_currency(prop: PropertyDefinition, path: str, context: Context) -> None:
     """The adapter has read the amounts already, in the currency of its own type."""
     normalized = context.attributes.live(prop.slug) if context.adapter else None
     if normalized and normalized.currency != prop.currency:

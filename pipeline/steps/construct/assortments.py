@@ -11,12 +11,12 @@ from pipeline.core.codes.loading import MISSING_SOURCE, NO_ASSORTMENT
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, map_distinct
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.loader import AssortmentSplit
 from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED
 from pipeline.steps.construct.faults import refuse
 
-_FLAG = Property(slug="dropped", type=PropertyType.BOOLEAN)
+_FLAG = PropertyDefinition(slug="dropped", type=PropertyType.BOOLEAN)
 
 
 def assortment_columns(table: Table, built: Table, context: Context, report: Report) -> dict[str, Column]:
@@ -63,7 +63,7 @@ def _find(table: Table, wanted: str, setting: str, context: Context) -> str:
     return name
 
 
-def _split_values(split: AssortmentSplit, prop: Property | None, context: Context) -> dict[str, list[str]]:
+def _split_values(split: AssortmentSplit, prop: PropertyDefinition | None, context: Context) -> dict[str, list[str]]:
     options = context.schema.options(prop) if prop else []
     keys = {fold(option.title): option.key for option in options}
     exact_keys = {option.key for option in options}

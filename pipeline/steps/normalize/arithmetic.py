@@ -12,7 +12,7 @@ from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, map_distinct, number_text, only, repeated
 from pipeline.core.units import UNITS
-from pipeline.definitions.entity_types import NUMERIC_TYPES, Property
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.operands.amounts import Amounts, warning_of_own_rates
 from pipeline.steps.preprocess.conditional import input_column
@@ -39,7 +39,7 @@ _SHORT = r"^-?[0-9]{1,9}(\.[0-9]{1,6})?$"
 _FIXED = pl.Decimal(38, 14)
 
 
-def as_number(name: str, context: Context) -> Property:
+def as_number(name: str, context: Context) -> PropertyDefinition:
     prop = context.attributes.live(name)
     return prop if prop and prop.type in NUMERIC_TYPES else PLAIN_NUMBER
 

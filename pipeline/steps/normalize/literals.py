@@ -4,12 +4,12 @@ from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.table import Column, Scalar
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.source import Source
 from pipeline.values.reader import ValueReader
 
 
-def caught_up(reader: ValueReader, name: str, column: Column, prop: Property, report: Report) -> Column:
+def caught_up(reader: ValueReader, name: str, column: Column, prop: PropertyDefinition, report: Report) -> Column:
     """The cells in the form that those steps give, or as they are where they cannot be read."""
     read = reader.extract_units if prop.type == PropertyType.NUMBER else reader.read
     return read(name, column, prop, report).column

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pipeline.context.attributes import properties
 from pipeline.context.context import Context
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, map_distinct
-from pipeline.definitions.entity_types import SELECT_TYPES, Option, PropertyType
+from pipeline.definitions.entity_types import SELECT_TYPES, OptionDefinition, PropertyType
 
-OPTION_FORMS: dict[str, Callable[[Option], str]] = {
+OPTION_FORMS: dict[str, Callable[[OptionDefinition], str]] = {
     "labels": lambda option: option.title,
     "keys": lambda option: option.key,
     "codes": lambda option: option.code or option.key,

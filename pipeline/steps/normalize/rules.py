@@ -14,7 +14,7 @@ from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, is_one_of, literal_cell, only
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.expressions.placeholders import sources_of
 from pipeline.expressions.tokens import Reading
@@ -40,9 +40,9 @@ _TEXT_EDITS: dict[str, Callable[[pl.Expr, TransformRule], pl.Expr]] = {
 _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
 
 
-def read_by_rules(table: Table, context: Context) -> dict[str, Property]:
+def read_by_rules(table: Table, context: Context) -> dict[str, PropertyDefinition]:
     """The columns whose cells rules will copy among numbers or dates, perhaps by way of other copies."""
-    read: dict[str, Property] = {}
+    read: dict[str, PropertyDefinition] = {}
     for rule in reversed(context.rules.transform_rules):
         name = rule_target(rule.field, table, context)
         if rule.op == "copy" and (prop := _copied_as(rule, name, context) or read.get(name)):
@@ -125,7 +125,7 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     return column.put(too_long, None, Kind.REFUSED)
 
 
-def _copied_as(rule: TransformRule, name: str, context: Context) -> Property | None:
+def _copied_as(rule: TransformRule, name: str, context: Context) -> PropertyDefinition | None:
     """Cells that join those of another column are read first, while their own notation and unit are known."""
     prop = context.attributes.live(name)
     return prop if rule.when and prop and prop.type in WITH_NOTATION else None

@@ -25,7 +25,7 @@ from pipeline.core.table import (
     only,
 )
 from pipeline.definitions.adapter import KEEP_STORED
-from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.steps.normalize.literals import caught_up, settled
 from pipeline.values.measurements import quantity
 from pipeline.values.numbers import amounts
@@ -111,7 +111,7 @@ def map_values(table: Table, context: Context, report: Report) -> Table:
     return table.with_columns(changed)
 
 
-def map_for(targets: dict[str, Scalar], column: Column, prop: Property | None, context: Context) -> ValueMap:
+def map_for(targets: dict[str, Scalar], column: Column, prop: PropertyDefinition | None, context: Context) -> ValueMap:
     if prop and prop.type in WITH_NOTATION:
         keys = [key for key in targets if not _matches_as_typed(key, prop)]
         as_read = zip(_as_read(keys, column, prop, context), keys, strict=True)
@@ -125,20 +125,20 @@ def keys_as_typed(table: Table, name: str, context: Context) -> set[str]:
     return {caseless(key) for key in found.targets if _matches_as_typed(key, prop)} if found and prop else set()
 
 
-def _matches_as_typed(key: str, prop: Property) -> bool:
+def _matches_as_typed(key: str, prop: PropertyDefinition) -> bool:
     """Once read, `£17.00` could not be told from `€17.00`, nor `50` from `50 cm`."""
     if prop.type == PropertyType.MEASUREMENT:
         return bool((found := quantity(key)) and not found.unit and any(found.readings.values()))
     return prop.type == PropertyType.NUMBER and any(amount.currency for amount in amounts(key))
 
 
-def _as_read(keys: list[str], column: Column, prop: Property, context: Context) -> list[str]:
+def _as_read(keys: list[str], column: Column, prop: PropertyDefinition, context: Context) -> list[str]:
     """What steps 4 to 6 made of cells that hold these texts, so that a mapping of `31.12.9999` still finds them."""
     cells = replace(Column.of(pl.Series(keys, dtype=pl.String), header=column.header), aliases=column.aliases)
     return caught_up(context.values, prop.slug, cells, prop, Report()).text.fill_null(cells.text).to_list()
 
 
-def _map_list(column: Column, found: ValueMap, prop: Property, context: Context) -> Column:
+def _map_list(column: Column, found: ValueMap, prop: PropertyDefinition, context: Context) -> Column:
     # No wildcards on the whole cell: `steel*` must not swallow the members after the first.
     whole = map_distinct(column.text, lambda text: found.key_for(text, wildcards=False))
     unmapped = whole.is_null() & ~is_sheet_error(column.text)

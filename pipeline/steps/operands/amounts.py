@@ -9,14 +9,14 @@ from pipeline.core.currencies import currency_in_header
 from pipeline.core.issues import Report, quoted
 from pipeline.core.names import fold
 from pipeline.core.table import Column, Kind, Table
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.values.cells import Parsed
 from pipeline.values.reader import PLAIN_NUMBER
 
 _BARE = r"^[^\pL\p{Sc}%]*\d[^\pL\p{Sc}%]*$"
 
 
-def property_of(name: str, table: Table, context: Context) -> Property | None:
+def property_of(name: str, table: Table, context: Context) -> PropertyDefinition | None:
     """The one that the column is, or is mapped to."""
     mapped = [to for to, source in context.config.federated_mappings.items() if table.find(source) == name]
     for labels in (*([context.attributes] if context.adapter else []), context.vocabulary.labels()):
@@ -35,7 +35,7 @@ class Amounts:
         self._target = target
 
     @cached_property
-    def _destinations(self) -> list[Property]:
+    def _destinations(self) -> list[PropertyDefinition]:
         """The number properties that the result is stored in, perhaps by way of later rules, for each type of row."""
         context, vocabulary = self._context, self._context.vocabulary
         path = fixed_type(self._table, context)
@@ -103,7 +103,7 @@ class Amounts:
     def shows_money(self, name: str) -> bool:
         return self._has_no_currency(name) and bool(self._shown(name))
 
-    def _property(self, name: str) -> Property | None:
+    def _property(self, name: str) -> PropertyDefinition | None:
         return property_of(name, self._table, self._context)
 
     def _has_no_currency(self, name: str) -> bool:

@@ -14,7 +14,7 @@ from pipeline.definitions.entity_types import (
     NUMERIC_TYPES,
     SELECT_TYPES,
     TEXT_TYPES,
-    Property,
+    PropertyDefinition,
     PropertyType,
 )
 from pipeline.expressions.evaluator import Task
@@ -29,7 +29,7 @@ _MEASUREMENTS = [
     PLAIN_NUMBER.model_copy(update={"type": PropertyType.MEASUREMENT, "unit": unit}) for unit in ("mm", "g", "ml")
 ]
 _DATE = PLAIN_NUMBER.model_copy(update={"type": PropertyType.DATE})
-_BOOLEAN = Property(slug="boolean", type=PropertyType.BOOLEAN)
+_BOOLEAN = PropertyDefinition(slug="boolean", type=PropertyType.BOOLEAN)
 _WORDS = {"true": ["true", "yes"], "false": ["false", "no"]}
 _WITH_UNITS = (Reading.QUANTITY, Reading.MEASUREMENT)
 _WITH_NOTATION = (Reading.NUMBER, Reading.NUMBER_IF_COMPARED, Reading.DATE, *_WITH_UNITS)
@@ -66,13 +66,13 @@ class Readings:
     def handed_on(self, name: str, column: Column) -> Column:
         return column
 
-    def to_survey(self, wanted: Iterable[tuple[str, Reading]]) -> list[tuple[str, Property]]:
+    def to_survey(self, wanted: Iterable[tuple[str, Reading]]) -> list[tuple[str, PropertyDefinition]]:
         """The columns that must be surveyed over the whole file before they are read so, and as what."""
         found = [(name, reading) for called, reading in wanted if (name := self._table.find(called))]
         props = {(name, prop.type): prop for name, reading in found for prop in self._surveyed_as(name, reading)}
         return [(name, prop) for (name, _), prop in props.items()]
 
-    def _surveyed_as(self, name: str, reading: Reading) -> list[Property]:
+    def _surveyed_as(self, name: str, reading: Reading) -> list[PropertyDefinition]:
         prop = self._property(name)
         if reading == Reading.DATE:
             return [prop if prop and prop.type == PropertyType.DATE else _DATE]
@@ -105,14 +105,14 @@ class Readings:
         prop = self._property(name)
         return self._table[name].header is None or (prop is not None and prop.type in LIST_TYPES)
 
-    def _property(self, name: str) -> Property | None:
+    def _property(self, name: str) -> PropertyDefinition | None:
         return property_of(name, self._table, self._context)
 
-    def _numbers(self, name: str, column: Column, prop: Property | None) -> Parsed:
+    def _numbers(self, name: str, column: Column, prop: PropertyDefinition | None) -> Parsed:
         own = prop if prop and prop.type == PropertyType.NUMBER else PLAIN_NUMBER
         return self._values.extract_units(name, column, own, Report())
 
-    def _quantities(self, name: str, column: Column, prop: Property | None, bare_too: bool) -> pl.Series:
+    def _quantities(self, name: str, column: Column, prop: PropertyDefinition | None, bare_too: bool) -> pl.Series:
         numbers = self._numbers(name, column, prop)
         answers = _spelled(numbers)
         if prop and prop.type == PropertyType.NUMBER:
@@ -129,7 +129,7 @@ class Readings:
             pending = pending & ~settled
         return answers
 
-    def _names(self, column: Column, prop: Property | None) -> list[list[str]]:
+    def _names(self, column: Column, prop: PropertyDefinition | None) -> list[list[str]]:
         if prop is None or prop.type not in (*SELECT_TYPES, *LIST_TYPES):
             members = only(column.text, column.is_kind(Kind.LIST))
             return list(map(_members, members.to_list()))
@@ -138,7 +138,9 @@ class Readings:
         keys = map(_members, self._values.to_keys(column, prop).text.to_list())
         return [[*own, *(titles[key] for key in own if key in titles)] for own in keys]
 
-    def _words(self, name: str, column: Column, prop: Property | None, words: Collection[str]) -> list[list[str]]:
+    def _words(
+        self, name: str, column: Column, prop: PropertyDefinition | None, words: Collection[str]
+    ) -> list[list[str]]:
         """Only in a yes/no property is `Y` the same as `1`. In any other column they may be codes."""
         asked = {word.lower() for word in words}
         meanings = {meaning: [word for word in usual if word in asked] for meaning, usual in _WORDS.items()}
@@ -174,7 +176,7 @@ class _ValueReadings(Readings):
     def handed_on(self, name: str, column: Column) -> Column:
         return self._amounts.handed_on(name, column)
 
-    def _numbers(self, name: str, column: Column, prop: Property | None) -> Parsed:
+    def _numbers(self, name: str, column: Column, prop: PropertyDefinition | None) -> Parsed:
         if name in self._converted:
             return warning_of_own_rates(self._amounts.read(name, column, multiplied=self._multiplied))
         return warning_of_own_rates(super()._numbers(name, column, prop))

@@ -8,9 +8,9 @@ from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.core.names import fold
 from pipeline.core.units import UNITS, unit_in_header
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.builder import write_column
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.expressions import columns_named, is_expression
 
 _COLUMN_KEYS = {"field", "from", "fields", "fromProperty", "fieldToSplitOn", "assortmentItemDropField"}
@@ -26,7 +26,7 @@ class Remapping:
         self._names = new_names(renames, rules)
         self._common = {fold(old): name for old, name in self._names.items() if fold(old) != fold(name)}
 
-    def adapter(self) -> Adapter:
+    def adapter(self) -> AdapterDefinition:
         adapter = self._rules.rules
         rules = adapter.dump()
         rules["columnMappings"] = adapter.column_mappings | {self._renames[old]: to for old, to in self._names.items()}
@@ -40,13 +40,13 @@ class Remapping:
             rules["valueMappings"].setdefault(self._name(key), {}).update(values)
         units = {new: unit for old, new in self._renames.items() if (unit := self.unit_of(old, new))}
         rules["source"] = adapter.source.dump() | {"units": adapter.source.units | units}
-        return Adapter.parse(rules)
+        return AdapterDefinition.parse(rules)
 
-    def config(self, config: LoaderConfig) -> LoaderConfig:
+    def config(self, config: LoaderDefinition) -> LoaderDefinition:
         mappings = {target: self._name(source) for target, source in config.federated_mappings.items()}
         # Under its common name, a column that is mapped and then removed would take the mapped copy with it.
         removed = [name if self._name(name) in mappings else self._name(name) for name in config.properties_to_remove]
-        return LoaderConfig.parse(
+        return LoaderDefinition.parse(
             self._within(config.dump()) | {"federatedMappings": mappings, "propertiesToRemove": removed}
         )
 

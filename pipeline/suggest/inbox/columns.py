@@ -7,8 +7,8 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.names import fold, quote
 from pipeline.core.table import Table
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.engine.preview import FeedRows
 from pipeline.expressions import columns_named
 from pipeline.suggest.headers import match_columns
@@ -18,7 +18,7 @@ _VALUES_TRIED = 30
 _SAMPLES = 3
 
 
-def rule_columns(adapter: Adapter) -> Iterator[str]:
+def rule_columns(adapter: AdapterDefinition) -> Iterator[str]:
     """Those that its transform rules read or write."""
     for rule in adapter.transform_rules:
         yield from (rule.field, *rule.ingredients())
@@ -26,7 +26,7 @@ def rule_columns(adapter: Adapter) -> Iterator[str]:
             yield from columns_named(source)
 
 
-def loader_columns(config: LoaderConfig) -> Iterator[str]:
+def loader_columns(config: LoaderDefinition) -> Iterator[str]:
     yield from (*config.federated_mappings.values(), *config.properties_to_remove)
     yield from (name for definition in config.conditional_columns for name in definition.inputs())
     split = config.assortment_split
@@ -34,7 +34,7 @@ def loader_columns(config: LoaderConfig) -> Iterator[str]:
 
 
 def unmapped_columns(
-    feed: FeedRows, layout: Table, context: Context, loaders: Iterable[LoaderConfig]
+    feed: FeedRows, layout: Table, context: Context, loaders: Iterable[LoaderDefinition]
 ) -> list[UnmappedColumn]:
     """`layout` has the columns as step 3 leaves them. None that any of `loaders` uses is offered for ignoring."""
     headers = _unmapped_headers(layout, context, loaders)
@@ -69,7 +69,7 @@ def unmapped_columns(
     ]
 
 
-def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderConfig]) -> list[str]:
+def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderDefinition]) -> list[str]:
     wanted = [*rule_columns(context.rules), *(name for config in loaders for name in loader_columns(config))]
     used = set(map(layout.find, wanted))
     # The adapter has no say over a header that the feed maps itself, nor over one whose place such a header took.

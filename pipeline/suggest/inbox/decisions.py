@@ -9,7 +9,7 @@ from pipeline.context.vocabulary import Labels
 from pipeline.core.issues import Report
 from pipeline.core.names import caseless, fold, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Scalar, literal_cell
-from pipeline.definitions.adapter import KEEP_STORED, Adapter
+from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
 from pipeline.definitions.entity_types import LIST_TYPES, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
@@ -39,14 +39,14 @@ class Unfit(Exception):
 class Draft:
     """An adapter that takes one decision after another. Approving a value changes the schema instead."""
 
-    def __init__(self, adapter: Adapter, schema: Schema) -> None:
+    def __init__(self, adapter: AdapterDefinition, schema: Schema) -> None:
         self._rules = adapter.dump()
         self._labels = Labels([], schema.properties_within(adapter.type_path).values())
         words = adapter.booleans
         self._reader = ValueReader(Source(date_order=adapter.source.date_order), schema, words.truthy, words.falsy)
 
-    def adapter(self) -> Adapter:
-        return Adapter.parse(self._rules)
+    def adapter(self) -> AdapterDefinition:
+        return AdapterDefinition.parse(self._rules)
 
     def take(self, decision: Decision) -> None:
         match decision.item, decision.action:

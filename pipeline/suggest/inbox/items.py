@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from pipeline.core.codes.loading import REFUSED_CELL, UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE
 from pipeline.core.codes.normalizing import LEFT_AS_TYPED
 from pipeline.core.names import caseless, fold
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 
 # The issues of a load that a decision can settle.
 SETTLED_KINDS = (UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE, REFUSED_CELL, LEFT_AS_TYPED)
@@ -68,7 +68,7 @@ class RefusedValue(Item):
     kind = "value"
 
     name: str  # its column, as the adapter's rules call it
-    prop: Property
+    prop: PropertyDefinition
     origin: Origin
     fault: str | None  # why it cannot be read, or None if it is merely not an option
     first_row: int

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pipeline.core.names import caseless
-from pipeline.definitions.entity_types import Option
+from pipeline.definitions.entity_types import OptionDefinition
 from pipeline.suggest.headers import is_slip, plain
 
 
 class OptionMatcher:
-    def __init__(self, options: Sequence[Option]) -> None:
+    def __init__(self, options: Sequence[OptionDefinition]) -> None:
         self._options = [(option, caseless(option.title), plain(option.title)) for option in options]
 
     def key_for(self, value: str) -> str | None:

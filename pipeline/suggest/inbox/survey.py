@@ -7,7 +7,7 @@ from pipeline.context.context import Context
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.names import fold
 from pipeline.core.table import Table
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.engine.preview import FeedRows, Preview
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults, map_columns
@@ -28,7 +28,7 @@ class Findings:
     obstacle: str | None = None  # what kept the feed's values from being checked
 
 
-def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderConfig]) -> Findings:
+def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderDefinition]) -> Findings:
     """`loaders` are all those that share the adapter."""
     try:
         layout = map_columns(Table.from_text([], {header: [] for header in feed.headers}), context, Report())

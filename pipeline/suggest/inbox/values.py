@@ -10,7 +10,7 @@ from pipeline.context.attributes import placing_columns
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
-from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, Property, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.engine.steps import Outcome
 from pipeline.suggest.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedValue
 from pipeline.suggest.inbox.option_matching import OptionMatcher
@@ -29,7 +29,7 @@ _CAN_REFUSE = {
 _ASKS_FOR_SETTING = rf"Set the [a-z ]+ \(({'|'.join(map(re.escape, SETTINGS))})\) in the source settings\.$"
 
 
-def checked_columns(table: Table, context: Context) -> dict[str, Property]:
+def checked_columns(table: Table, context: Context) -> dict[str, PropertyDefinition]:
     """Those that are a property which can refuse a value, or that the loader copies to one."""
     labels = context.attributes
     copies = {
@@ -48,7 +48,7 @@ class Tally:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._counts: dict[str, tuple[Property, pl.DataFrame]] = {}
+        self._counts: dict[str, tuple[PropertyDefinition, pl.DataFrame]] = {}
         self._settings: list[OpenSetting] = []
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
@@ -95,7 +95,7 @@ class Tally:
                     first_row=found["row"],
                 )
 
-    def _refused(self, table: Table, name: str, prop: Property) -> pl.DataFrame:
+    def _refused(self, table: Table, name: str, prop: PropertyDefinition) -> pl.DataFrame:
         parsed = self._context.values.read(name, table[name], prop, Report())
         cells = pl.DataFrame({"value": table[name].text, "fault": parsed.faults}).with_row_index()
         # A list in a cell that holds one value is no text that a rule could name.
@@ -104,7 +104,7 @@ class Tally:
         setting = pl.col("fault").str.extract(_ASKS_FOR_SETTING)
         return refused.with_columns(row=table.rows.gather(refused["index"]), setting=setting)
 
-    def _origin(self, name: str, prop: Property, indexes: pl.Series, *stages: Table) -> pl.Expr:
+    def _origin(self, name: str, prop: PropertyDefinition, indexes: pl.Series, *stages: Table) -> pl.Expr:
         """From the cells before Value Mapping, after it, and after Transform Rules."""
         raw, mapped, ruled = (
             stage[name].pick(methodcaller("gather", indexes)) if name in stage else Column.absent(len(indexes))
@@ -121,7 +121,7 @@ class Tally:
             .otherwise(Origin.MAPPING.value)
         )
 
-    def _count(self, name: str, prop: Property, cells: pl.DataFrame) -> None:
+    def _count(self, name: str, prop: PropertyDefinition, cells: pl.DataFrame) -> None:
         earlier = [self._counts[name][1]] if name in self._counts else []
         counts = (
             pl.concat([*earlier, cells], how="vertical_relaxed")

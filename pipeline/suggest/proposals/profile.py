@@ -10,8 +10,8 @@ from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig, LoadType
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import Schema
 from pipeline.engine.preview import FeedRows
 from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
@@ -22,7 +22,9 @@ EXAMPLES = 3
 _MOST_ENDINGS = 1000
 _LONGEST_PLACEHOLDER = max(len(word.encode()) for word in PLACEHOLDERS)
 _PLAIN_RULES = Context(
-    LoaderConfig(name="Plain", load_type=[LoadType.ITEM]), Schema(), adapter=Adapter(name="Plain", type_path="item")
+    LoaderDefinition(name="Plain", load_type=[LoadType.ITEM]),
+    Schema(),
+    adapter=AdapterDefinition(name="Plain", type_path="item"),
 )
 
 

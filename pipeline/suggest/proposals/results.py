@@ -10,7 +10,7 @@ from pipeline.context.context import Context
 from pipeline.core.currencies import are_one_currency
 from pipeline.core.issues import Report
 from pipeline.core.table import ROW_NUMBER, Column, Table, cell_value
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.engine.preview import Preview
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.presentation import presented
@@ -73,7 +73,7 @@ def _padded(column: Column) -> Column:
     return Column.of(column.text.extend_constant(None, missing), column.kind.extend_constant(0, missing), column.header)
 
 
-def _read_whole(file: FileProfile, header: str, prop: Property, context: Context) -> ColumnResult:
+def _read_whole(file: FileProfile, header: str, prop: PropertyDefinition, context: Context) -> ColumnResult:
     if prop.type == PropertyType.TEXT and not file.columns[header].has_lists:
         return ColumnResult()
     values = whole_column(file, header)

@@ -9,7 +9,7 @@ from pipeline.core.currencies import USUAL_CODES, codes_of, currency_in_header
 from pipeline.core.issues import Report
 from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.core.units import find_unit, unit_in_header
-from pipeline.definitions.entity_types import Property, PropertyType
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.proposals import words
@@ -81,7 +81,9 @@ def written_units(values: Values) -> Counter[str]:
 
 
 def _reads_as(kind: PropertyType, values: Values) -> float:
-    return values.share(_READER.read("", values.column, Property(slug="any", type=kind), Report()).faults.is_null())
+    return values.share(
+        _READER.read("", values.column, PropertyDefinition(slug="any", type=kind), Report()).faults.is_null()
+    )
 
 
 def _is_boolean(profile: Profile) -> bool:

@@ -18,17 +18,17 @@ from pipeline.catalog.stored import (
     without_clears,
 )
 from pipeline.core.table import MEMBER_SEPARATOR
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 # Slugs that begin alike, and texts that look like the stored form.
 PROPERTIES = [
-    Property(slug="a", type="string"),
-    Property(slug="a1", type="list"),
-    Property(slug="aB", type="number"),
-    Property(slug="ba", type="boolean"),
-    Property(slug="width", type="measurement", unit="mm"),
+    PropertyDefinition(slug="a", type="string"),
+    PropertyDefinition(slug="a1", type="list"),
+    PropertyDefinition(slug="aB", type="number"),
+    PropertyDefinition(slug="ba", type="boolean"),
+    PropertyDefinition(slug="width", type="measurement", unit="mm"),
 ]
 pieces = st.sampled_from([",\n", '"', "\\", '\n"ba":', "null", '":null', "\n}", "{\n"])
 texts = st.lists(pieces | st.characters(codec="utf-8", min_codepoint=1), min_size=1, max_size=5).map("".join)

@@ -1,10 +1,10 @@
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.steps.operands.readings import task_for
 
-CONFIG = LoaderConfig.parse({"name": "case", "loadType": ["ITEM"]})
+CONFIG = LoaderDefinition.parse({"name": "case", "loadType": ["ITEM"]})
 
 
 def task(table, report=None):

@@ -1,7 +1,7 @@
 import pytest
 
 from pipeline.context.vocabulary import Labels
-from pipeline.definitions.entity_types import Option
+from pipeline.definitions.entity_types import OptionDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.setup import Setup
 from pipeline.suggest.headers import match_columns
@@ -48,5 +48,5 @@ def test_a_property_goes_to_the_better_column_and_to_neither_of_two_equals():
     [("Grey", "Gray"), ("c04", "Navy Blue"), ("navy", "Navy Blue"), ("Light", None), ("Female", None), ("XXL", None)],
 )
 def test_a_value_is_matched_only_where_there_is_little_doubt(value, key):
-    options = [Option(key=name) for name in ("Gray", "Light Red", "Light Blue", "Male", "XL")]
-    assert OptionMatcher([*options, Option(key="Navy Blue", code="C04")]).key_for(value) == key
+    options = [OptionDefinition(key=name) for name in ("Gray", "Light Red", "Light Blue", "Male", "XL")]
+    assert OptionMatcher([*options, OptionDefinition(key="Navy Blue", code="C04")]).key_for(value) == key

@@ -2,7 +2,7 @@ import polars as pl
 
 from pipeline.core.issues import Report
 from pipeline.core.table import Column, Kind
-from pipeline.definitions.entity_types import Property
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.values.reader import ValueReader
@@ -20,7 +20,7 @@ SCHEMA = Schema.parse({"optionSets": [{"slug": "material", "options": OPTIONS}]}
 def prop(type, **settings):
     if type.endswith("select"):
         settings["optionSet"] = "material"
-    return Property.parse({"slug": "value", "type": type, **settings})
+    return PropertyDefinition.parse({"slug": "value", "type": type, **settings})
 
 
 def column_of(cells, kind=Kind.RAW, header="Header"):

@@ -14,7 +14,7 @@ from loader_admin.services.processes.stored import results_of
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.context.context import Context
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.source import Source
 from pipeline.results.reader import Results
 from pipeline.suggest.inbox.items import Item
@@ -103,7 +103,7 @@ class Load:
 
     def save_settings(self, **settings: object) -> None:
         config = self.read_rules().config
-        change_config(self.config, LoaderConfig.parse(config.model_copy(update=settings).dump()), self.user)
+        change_config(self.config, LoaderDefinition.parse(config.model_copy(update=settings).dump()), self.user)
 
     def save_source(self, settings: Source) -> None:
         rules = with_adapter(self.read_rules())

@@ -18,10 +18,10 @@ from loader_admin.services.rules.setup import apply_setup
 from pipeline.context.context import Context
 from pipeline.core.names import fold, quote
 from pipeline.core.units import UNITS
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
-from pipeline.definitions.entity_types import TEXT_TYPES, Property, PropertyType
-from pipeline.definitions.loader import LoaderConfig, LoadType
+from pipeline.definitions.entity_types import TEXT_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.setup import Setup
 from pipeline.definitions.source import Source
@@ -51,13 +51,13 @@ class Draft:
         self.additions = Additions(plan, file, schema, self._source)
         self.new_schema = self.additions.applied()
         properties = self.new_schema.properties(self.additions.type_path)
-        self.properties: dict[str, Property] = {
+        self.properties: dict[str, PropertyDefinition] = {
             header: properties[slug] for header, slug in self.additions.targets.items() if slug != NAME
         }
 
     @cached_property
     def results(self) -> dict[str, ColumnResult]:
-        config = LoaderConfig(name=self.supplier, load_type=[LoadType.ITEM])
+        config = LoaderDefinition(name=self.supplier, load_type=[LoadType.ITEM])
         return column_results(self.file, Context(config, self.new_schema, settings.LIMITS, adapter=self._adapter([])))
 
     @cached_property
@@ -123,7 +123,7 @@ class Draft:
             return [Problem((field,), message)]
         return []
 
-    def _fault(self, column: ColumnPlan, prop: Property) -> tuple[str, str] | None:
+    def _fault(self, column: ColumnPlan, prop: PropertyDefinition) -> tuple[str, str] | None:
         """The field that is wrong, and why."""
         header, is_new = column.header, column.target == NEW
         if header in self.plan.key_columns and prop.type not in TEXT_TYPES:
@@ -142,7 +142,7 @@ class Draft:
             option_sets=list(self.additions.option_sets.values()),
             entity_types=[self.additions.entity_type],
             adapters=[self._adapter(adapter_rules(plan, column_names(plan, targets)))],
-            loader_configs=[LoaderConfig.parse(config)],
+            loader_configs=[LoaderDefinition.parse(config)],
         )
 
     @cached_property
@@ -156,11 +156,11 @@ class Draft:
             if whole_column(self.file, column.header).matching(BARE)
         }
 
-    def _adapter(self, rules: list[dict[str, Any]]) -> Adapter:
+    def _adapter(self, rules: list[dict[str, Any]]) -> AdapterDefinition:
         names = column_names(self.plan, self.additions.targets)
         flags = [header for header, prop in self.properties.items() if prop.type == PropertyType.BOOLEAN]
         written = {text.lower() for header in flags for text in self.file.columns[header].sample.column.text}
-        return Adapter.parse(
+        return AdapterDefinition.parse(
             {
                 "name": self.supplier,
                 "typePath": self.additions.type_path,

@@ -15,7 +15,7 @@ from loader_admin.services.processes.feeds import require_file
 from pipeline.context.context import Context
 from pipeline.core.issues import StopLoad, located
 from pipeline.core.names import fold
-from pipeline.definitions.adapter import Adapter
+from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.source import Source
 from pipeline.engine.preview import FeedRows
 from pipeline.formats.files import Peek, peek
@@ -72,7 +72,7 @@ def _profile(rows: FeedRows) -> FileProfile:
 
 
 def _context(feed: models.Feed, source: Source) -> Context:
-    return rules_for(feed, adapter=Adapter(name="First load", type_path="item", source=source))
+    return rules_for(feed, adapter=AdapterDefinition(name="First load", type_path="item", source=source))
 
 
 def names_in_use() -> set[str]:

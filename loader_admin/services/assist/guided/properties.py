@@ -9,7 +9,14 @@ from pipeline.core.names import caseless, fold, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.base import Problem
-from pipeline.definitions.entity_types import SELECT_TYPES, EntityType, Option, OptionSet, Property, PropertyType
+from pipeline.definitions.entity_types import (
+    SELECT_TYPES,
+    EntityTypeDefinition,
+    OptionDefinition,
+    OptionSetDefinition,
+    PropertyDefinition,
+    PropertyType,
+)
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
@@ -34,8 +41,8 @@ class Additions:
         self.problems: list[Problem] = []
         self.type_path = plan.type_path or self._new_path()
         self.existing = schema.properties(self.type_path)
-        self.new: dict[str, Property] = {}
-        self.option_sets: dict[str, OptionSet] = {}
+        self.new: dict[str, PropertyDefinition] = {}
+        self.option_sets: dict[str, OptionSetDefinition] = {}
         self.targets: dict[str, str] = {}  # by header
         self._under_root = schema.properties_within(ROOT)
         self._labels = {fold(title) for title in BUILT_IN_COLUMNS.values()}
@@ -49,14 +56,16 @@ class Additions:
                 self.targets[column.header] = self._add(column) if column.target == NEW else column.target
 
     @property
-    def entity_type(self) -> EntityType:
+    def entity_type(self) -> EntityTypeDefinition:
         named = {} if self._plan.type_path else {"label": self._plan.type_label or None}
-        return EntityType.parse({"path": self.type_path, "properties": list(self.new.values()), **named})
+        return EntityTypeDefinition.parse({"path": self.type_path, "properties": list(self.new.values()), **named})
 
     def applied(self) -> Schema:
         """The schema as it would be."""
         stored = self._schema.types.get(self.type_path)
-        whole = EntityType(path=self.type_path, properties=[*(stored.properties if stored else ()), *self.new.values()])
+        whole = EntityTypeDefinition(
+            path=self.type_path, properties=[*(stored.properties if stored else ()), *self.new.values()]
+        )
         sets = {each.slug: each for each in self._schema.option_sets} | self.option_sets
         types = self._schema.types | {self.type_path: whole}
         return Schema(option_sets=list(sets.values()), entity_types=list(types.values()))
@@ -100,7 +109,7 @@ class Additions:
         wanted = property_slug(column.label)[:_LONGEST_SLUG] or "property"
         slug = _free(wanted, {*BUILT_IN_COLUMNS, *self.existing, *self.new, *clashing}, "")
         self._labels.add(fold(column.label))
-        self.new[slug] = Property(
+        self.new[slug] = PropertyDefinition(
             slug=slug,
             label=column.label,
             type=PropertyType(column.type),
@@ -111,18 +120,18 @@ class Additions:
         )
         return slug
 
-    def _add_options(self, column: ColumnPlan, namesake: Property | None) -> str:
+    def _add_options(self, column: ColumnPlan, namesake: PropertyDefinition | None) -> str:
         sets = {each.slug: each for each in self._schema.option_sets} | self.option_sets
         if namesake and namesake.option_set:
             target = sets[namesake.option_set]
         else:
             slug = _free(hyphenated_slug(column.label)[:_LONGEST_SLUG] or "options", sets, "-")
-            target = OptionSet(slug=slug, name=column.label)
+            target = OptionSetDefinition(slug=slug, name=column.label)
         index, options = OptionIndex(target.options), {option.key: option for option in target.options}
         for label in self._option_labels(column):
             if not index.knows(label):
                 key = _free(option_key(label), options, "-")
-                options[key] = Option(key=key, label=label)
+                options[key] = OptionDefinition(key=key, label=label)
         self.option_sets[target.slug] = target.model_copy(update={"options": list(options.values())})
         return target.slug
 

@@ -12,7 +12,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.infra.locks import catalog_lock
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import EntityType, Option, Property
+from pipeline.definitions.entity_types import EntityTypeDefinition, OptionDefinition, PropertyDefinition
 
 Row = TypeVar("Row", bound=Model)
 Removal = Literal["deleted", "archived"]
@@ -46,7 +46,7 @@ def _missing(rows: QuerySet[Row], name: str) -> str:
     return f"There is no {rows.model._meta.verbose_name} {quote(name)}."
 
 
-def label_and_archived(definition: EntityType | Property | Option) -> dict[str, Any]:
+def label_and_archived(definition: EntityTypeDefinition | PropertyDefinition | OptionDefinition) -> dict[str, Any]:
     """Those of the two that a definition gives. The others stay as they are."""
     return definition.model_dump(include={"label", "archived"}, exclude_unset=True, exclude_none=True)
 

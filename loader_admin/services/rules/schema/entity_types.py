@@ -19,7 +19,7 @@ from loader_admin.services.rules.schema.reading import property_definition
 from loader_admin.services.rules.schema.usage import has_values, records_of
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import ROOTS, EntityType, Property, PropertyType
+from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
 
 BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
@@ -28,14 +28,14 @@ _STORAGE_KEYS = {"type": "type", "unit": "unit", "optionSet": "option set", "tar
 
 
 @editing()
-def save_entity_type(definition: EntityType) -> models.EntityType:
+def save_entity_type(definition: EntityTypeDefinition) -> models.EntityType:
     """Create or update the type and the properties that it lists. Its other properties stay."""
     entity_type = store_entity_type(definition)
     check_against_other_types(definition)
     return entity_type
 
 
-def store_entity_type(definition: EntityType, *, tolerate_name: bool = False) -> models.EntityType:
+def store_entity_type(definition: EntityTypeDefinition, *, tolerate_name: bool = False) -> models.EntityType:
     """The first half of a save. Types that depend on each other are all stored before any is checked."""
     if definition.archived and definition.path in ROOTS:
         raise Invalid.at(f"{quote(definition.path)} is a root, which cannot be archived.", "archived")
@@ -54,7 +54,7 @@ def store_entity_type(definition: EntityType, *, tolerate_name: bool = False) ->
     return entity_type
 
 
-def check_against_other_types(definition: EntityType) -> None:
+def check_against_other_types(definition: EntityTypeDefinition) -> None:
     namesakes = _properties_under(root_of(definition.path)).exclude(entity_type__path=definition.path)
     by_slug: dict[str, list[models.Property]] = {}
     for row in namesakes.select_related("entity_type", "option_set"):
@@ -72,7 +72,7 @@ def check_against_other_types(definition: EntityType) -> None:
                 raise Invalid.at(message, "properties", index, key)
 
 
-def _store_property(row: models.Property, prop: Property) -> None:
+def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
     path = row.entity_type.path
     if prop.slug in BUILT_IN_COLUMNS:
         raise Invalid.at(f"{quote(prop.slug)} is a built-in column. Choose another slug.", "slug")
@@ -104,7 +104,7 @@ def _store_property(row: models.Property, prop: Property) -> None:
     )
 
 
-def _storage_difference(row: models.Property, prop: Property) -> tuple[str, str] | None:
+def _storage_difference(row: models.Property, prop: PropertyDefinition) -> tuple[str, str] | None:
     """The first key in which they differ, and the row's side of it in words."""
     pairs = zip(_STORAGE_KEYS.items(), property_definition(row).storage, prop.storage, strict=True)
     return next(((key, f"{noun} {quote(str(old))}") for (key, noun), old, new in pairs if old != new), None)

@@ -10,12 +10,12 @@ from loader_admin.services.rules.schema.editing import (
 )
 from loader_admin.services.rules.schema.usage import has_option
 from pipeline.core.names import listing, quote
-from pipeline.definitions.entity_types import OptionSet
+from pipeline.definitions.entity_types import OptionSetDefinition
 from pipeline.definitions.schema import root_of
 
 
 @editing()
-def save_option_set(definition: OptionSet) -> models.OptionSet:
+def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
     """Create or update the set and the options that it lists. Its other options stay."""
     option_set, _ = models.OptionSet.objects.get_or_create(slug=definition.slug, defaults={"name": definition.slug})
     update(option_set, name=definition.name or option_set.name)

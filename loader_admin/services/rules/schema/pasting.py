@@ -10,14 +10,14 @@ from loader_admin.services.rules.schema.proposals import option_key
 from loader_admin.services.rules.schema.reading import option_set_definition
 from pipeline.core.names import fold, quote
 from pipeline.definitions.base import Invalid, Problem
-from pipeline.definitions.entity_types import Option, OptionSet
+from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
 
 _COLUMNS = ["key", "label", "code"]
 
 
 class Pasted(NamedTuple):
-    added: list[Option]
-    repeats: list[Option]
+    added: list[OptionDefinition]
+    repeats: list[OptionDefinition]
 
 
 @editing()
@@ -40,7 +40,7 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
             problems.append(Problem(("options",), f"Line {number}: {error.problems[-1]}"))
     if problems:
         raise Invalid(*problems)
-    save_option_set(OptionSet(slug=option_set.slug, options=pasted.added))
+    save_option_set(OptionSetDefinition(slug=option_set.slug, options=pasted.added))
     return pasted
 
 
@@ -54,13 +54,15 @@ def _lines(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             yield number, cells
 
 
-def _option(cells: dict[str, str]) -> Option:
+def _option(cells: dict[str, str]) -> OptionDefinition:
     if "\t" in cells.get("code", ""):
         raise Invalid.at("It has more than three columns. Copy only the key, the label and the code.")
-    return Option.parse({"key": option_key(cells["label"])} | {name: text for name, text in cells.items() if text})
+    return OptionDefinition.parse(
+        {"key": option_key(cells["label"])} | {name: text for name, text in cells.items() if text}
+    )
 
 
-def _check_repeat(option: Option, known: Option) -> None:
+def _check_repeat(option: OptionDefinition, known: OptionDefinition) -> None:
     """Skipping a line that says something else would lose what it says."""
     if option.label and fold(option.label) != fold(known.title):
         raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")

@@ -6,13 +6,13 @@ from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.schema.editing import editing, existing, find, update
 from pipeline.core.names import listing, quote
-from pipeline.definitions.entity_types import Assortment, Project
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.entity_types import AssortmentDefinition, ProjectDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import assortment_scope, project_scope
 
 
 @editing()
-def save_project(definition: Project) -> models.Project:
+def save_project(definition: ProjectDefinition) -> models.Project:
     identifier = definition.identifier
     project, _ = models.Project.objects.get_or_create(identifier=identifier, defaults={"name": identifier})
     update(project, name=definition.name or project.name)
@@ -20,7 +20,7 @@ def save_project(definition: Project) -> models.Project:
 
 
 @editing()
-def save_assortment(definition: Assortment) -> models.Assortment:
+def save_assortment(definition: AssortmentDefinition) -> models.Assortment:
     identifier = definition.identifier
     project = definition.project and find(models.Project.objects.all(), "identifier", definition.project, "project")
     assortment, _ = models.Assortment.objects.get_or_create(identifier=identifier, defaults={"name": identifier})
@@ -38,7 +38,7 @@ def remove_project(identifier: str) -> None:
 
 @editing()
 def remove_assortment(identifier: str) -> None:
-    def splits_into_it(config: LoaderConfig) -> bool:
+    def splits_into_it(config: LoaderDefinition) -> bool:
         values = config.assortment_split.values if config.assortment_split else []
         return any(value.assortment_identifier == identifier for value in values)
 
@@ -47,11 +47,11 @@ def remove_assortment(identifier: str) -> None:
 
 
 def _delete_unused(
-    row: models.Project | models.Assortment, scope: str, is_named_by: Callable[[LoaderConfig], bool]
+    row: models.Project | models.Assortment, scope: str, is_named_by: Callable[[LoaderDefinition], bool]
 ) -> None:
     if models.Record.objects.filter(scope=scope).exists():
         raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
-    configs = (LoaderConfig.parse(config.definition) for config in models.LoaderConfig.objects.all())
+    configs = (LoaderDefinition.parse(config.definition) for config in models.LoaderConfig.objects.all())
     if users := [quote(config.name) for config in configs if is_named_by(config)]:
         raise Refused(f"{quote(row.name)} cannot be deleted while a loader names it: {listing(users)}.")
     row.delete()

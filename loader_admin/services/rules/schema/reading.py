@@ -1,7 +1,14 @@
 """From the database's rows to the pipeline's definitions."""
 
 from loader_admin import models
-from pipeline.definitions.entity_types import Assortment, EntityType, Option, OptionSet, Project, Property
+from pipeline.definitions.entity_types import (
+    AssortmentDefinition,
+    EntityTypeDefinition,
+    OptionDefinition,
+    OptionSetDefinition,
+    ProjectDefinition,
+    PropertyDefinition,
+)
 from pipeline.definitions.schema import Schema
 
 # With these relations fetched, making a definition costs no query.
@@ -19,17 +26,19 @@ def current_schema() -> Schema:
     )
 
 
-def option_set_definition(row: models.OptionSet) -> OptionSet:
+def option_set_definition(row: models.OptionSet) -> OptionSetDefinition:
     # There may be thousands, and each was validated when it was saved.
     options = [
-        Option.model_construct(key=option.key, label=option.label, code=option.code or None, archived=option.archived)
+        OptionDefinition.model_construct(
+            key=option.key, label=option.label, code=option.code or None, archived=option.archived
+        )
         for option in row.options.all()
     ]
-    return OptionSet(slug=row.slug, name=row.name, options=options)
+    return OptionSetDefinition(slug=row.slug, name=row.name, options=options)
 
 
-def property_definition(row: models.Property) -> Property:
-    return Property.model_validate(
+def property_definition(row: models.Property) -> PropertyDefinition:
+    return PropertyDefinition.model_validate(
         {
             "slug": row.slug,
             "label": row.label,
@@ -47,14 +56,16 @@ def property_definition(row: models.Property) -> Property:
     )
 
 
-def entity_type_definition(row: models.EntityType) -> EntityType:
+def entity_type_definition(row: models.EntityType) -> EntityTypeDefinition:
     properties = [property_definition(prop) for prop in row.properties.all()]
-    return EntityType(path=row.path, label=row.label, archived=row.archived, properties=properties)
+    return EntityTypeDefinition(path=row.path, label=row.label, archived=row.archived, properties=properties)
 
 
-def project_definition(row: models.Project) -> Project:
-    return Project(identifier=row.identifier, name=row.name)
+def project_definition(row: models.Project) -> ProjectDefinition:
+    return ProjectDefinition(identifier=row.identifier, name=row.name)
 
 
-def assortment_definition(row: models.Assortment) -> Assortment:
-    return Assortment(identifier=row.identifier, name=row.name, project=row.project.identifier if row.project else None)
+def assortment_definition(row: models.Assortment) -> AssortmentDefinition:
+    return AssortmentDefinition(
+        identifier=row.identifier, name=row.name, project=row.project.identifier if row.project else None
+    )

@@ -8,11 +8,11 @@ from loader_admin import models
 from loader_admin.services.rules.schema import save_option_set
 from loader_admin.services.rules.schema.pasting import paste_options
 from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
-from pipeline.definitions.entity_types import OptionSet
+from pipeline.definitions.entity_types import OptionSetDefinition
 
 
 def _save_set(**definition: Any) -> str:
-    return reverse("option-set-detail", args=[save_option_set(OptionSet.parse(definition)).pk])
+    return reverse("option-set-detail", args=[save_option_set(OptionSetDefinition.parse(definition)).pk])
 
 
 class NewOptionSetForm(SchemaForm):

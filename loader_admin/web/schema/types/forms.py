@@ -11,7 +11,7 @@ from loader_admin.services.rules.schema.proposals import property_slug
 from loader_admin.services.rules.schema.tree import type_tree
 from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
 from pipeline.core.units import UNITS, symbols_of
-from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityType, PropertyType
+from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityTypeDefinition, PropertyType
 from pipeline.definitions.schema import root_of
 
 TYPE_NAMES: dict[str, str] = {
@@ -54,7 +54,7 @@ def _unit_choices() -> list[tuple[str, Any]]:
 
 
 def _save_type(**definition: Any) -> str:
-    return reverse("type-detail", args=[save_entity_type(EntityType.parse(definition)).pk])
+    return reverse("type-detail", args=[save_entity_type(EntityTypeDefinition.parse(definition)).pk])
 
 
 class NewTypeForm(SchemaForm):

@@ -3,13 +3,13 @@ import pytest
 from loader_admin import models
 from loader_admin.services.rules.loaders import delete_config, describe_changes, duplicate_config, save_config
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.loader import LoaderDefinition
 
 pytestmark = pytest.mark.django_db
 
 
 def config(**settings):
-    return LoaderConfig.parse({"name": "Acme", "loadType": ["ITEM"], **settings})
+    return LoaderDefinition.parse({"name": "Acme", "loadType": ["ITEM"], **settings})
 
 
 def column(target, value):

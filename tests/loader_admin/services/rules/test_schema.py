@@ -3,7 +3,7 @@ import pytest
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules import schema
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import Assortment, EntityType, OptionSet
+from pipeline.definitions.entity_types import AssortmentDefinition, EntityTypeDefinition, OptionSetDefinition
 from tests.loader_admin.definitions import SHOP, apply, store
 
 
@@ -13,7 +13,7 @@ def shop(db):
 
 
 def save(path, **prop):
-    return schema.save_entity_type(EntityType.parse({"path": path, "properties": [prop]}))
+    return schema.save_entity_type(EntityTypeDefinition.parse({"path": path, "properties": [prop]}))
 
 
 def properties(path="item:product"):
@@ -25,7 +25,7 @@ def test_the_schema_is_read_in_a_few_queries(django_assert_max_num_queries):
         current = schema.current_schema()
     wood = current.properties("item:product")["wood"]
     assert [(option.title, option.code) for option in current.options(wood)][:2] == [("Oak", "01"), ("steel", None)]
-    assert current.assortments == [Assortment(identifier="fall-eu", name="Europe", project="fall")]
+    assert current.assortments == [AssortmentDefinition(identifier="fall-eu", name="Europe", project="fall")]
 
 
 def test_missing_ancestors_are_made():
@@ -45,7 +45,7 @@ def test_an_update_keeps_labels_archiving_and_what_it_does_not_list():
 
 def test_an_option_keeps_its_label_and_archiving():
     for option in ({"key": "oak", "archived": True}, {"key": "oak", "code": "2"}):
-        saved = schema.save_option_set(OptionSet.parse({"slug": "material", "options": [option]}))
+        saved = schema.save_option_set(OptionSetDefinition.parse({"slug": "material", "options": [option]}))
     oak = saved.options.get(key="oak")
     assert (saved.name, saved.options.count(), oak.label, oak.code, oak.archived) == ("Material", 3, "Oak", "2", True)
 

@@ -11,8 +11,8 @@ import yaml
 from pipeline.context.context import Context
 from pipeline.core.files import MemoryFiles
 from pipeline.core.limits import Limits
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.intake import FileRows
 from pipeline.engine.runner import LoadFailed, Runner
@@ -39,10 +39,10 @@ class Normalized:
 
 def context_for(config=None, feed_mappings=None, limits=None, **adapter):
     return Context(
-        LoaderConfig.parse({"name": "case", "loadType": ["ITEM"], "onRowError": "skip", **(config or {})}),
+        LoaderDefinition.parse({"name": "case", "loadType": ["ITEM"], "onRowError": "skip", **(config or {})}),
         SCHEMA,
         limits or Limits(),
-        adapter=Adapter.parse({"name": "supplier", "typePath": "item:product", **adapter}),
+        adapter=AdapterDefinition.parse({"name": "supplier", "typePath": "item:product", **adapter}),
         feed_mappings=feed_mappings or {},
     )
 

@@ -1,8 +1,8 @@
 import pytest
 
 from pipeline.context.context import Context
-from pipeline.definitions.adapter import Adapter
-from pipeline.definitions.loader import LoaderConfig
+from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.suggest.dropped.matching import Habits, match
 from pipeline.suggest.dropped.renames import lost_headers
@@ -11,8 +11,8 @@ LAST = {"Art": ["A1", "A2"], "Title": ["Jar", "Vase"], "Net": ["4", "9"], "Gross
 
 
 def habits(name="Acme", layouts=(LAST,), filenames=()):
-    adapter = Adapter(name=name, type_path="item", column_mappings={header: f"to{header}" for header in LAST})
-    rules = Context(LoaderConfig.parse({"name": name, "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
+    adapter = AdapterDefinition(name=name, type_path="item", column_mappings={header: f"to{header}" for header in LAST})
+    rules = Context(LoaderDefinition.parse({"name": name, "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
     return Habits(rules, list(map(list, layouts)), list(filenames))
 
 
@@ -79,7 +79,7 @@ def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
     [("Prix HT", "Prix TTC", False), ("Price EUR", "Price USD", False), ("Net price", "Net price EUR", True)],
 )
 def test_another_amount_is_not_proposed_as_a_new_name(old, new, is_proposed):
-    adapter = Adapter(name="Acme", type_path="item", column_mappings={old: "price"})
-    rules = Context(LoaderConfig.parse({"name": "Acme", "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
+    adapter = AdapterDefinition(name="Acme", type_path="item", column_mappings={old: "price"})
+    rules = Context(LoaderDefinition.parse({"name": "Acme", "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
     (lost,) = lost_headers({old: ["4"]}, {new: ["4"]}, Habits(rules, [[old]], []), rules)
     assert (lost.proposal, lost.candidates) == (new if is_proposed else None, [new])
