@@ -8,6 +8,7 @@ import polars as pl
 
 from pipeline.core.names import QUOTED_LENGTH, quote
 from pipeline.core.table import ROW_NUMBER, Table, is_one_of
+from pipeline.core.trail import Trail
 
 ERROR = "error"
 WARNING = "warning"
@@ -63,7 +64,8 @@ class StopLoad(Exception):
 class Report:
     """Collects the issues of one step on one chunk. A message leaves out the row and column: `located` adds them."""
 
-    def __init__(self) -> None:
+    def __init__(self, trail: Trail | None = None) -> None:
+        self.trail = trail  # only while a row is traced
         self._single: list[tuple[Any, ...]] = []
         self._frames: list[pl.DataFrame] = []
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum, IntFlag
@@ -259,6 +259,19 @@ class Table:
                 if kind != Kind.ABSENT:
                     record[name] = cell_value(text, kind)
         return records
+
+
+def concatenated(tables: Sequence[Table]) -> Table:
+    """The rows of tables that have the same columns."""
+
+    def joined(name: str, part: str) -> pl.Series:
+        return pl.concat([getattr(table[name], part) for table in tables], rechunk=True)
+
+    columns = {
+        name: replace(column, text=joined(name, "text"), kind=joined(name, "kind"), marks=joined(name, "marks"))
+        for name, column in tables[0].columns.items()
+    }
+    return Table(pl.concat([table.rows for table in tables], rechunk=True), columns)
 
 
 def spread(text: pl.Series, distinct: pl.Series, answers: pl.Series) -> pl.Series:

@@ -12,7 +12,7 @@ from pipeline.core.codes import catalogue
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.table import Table, is_one_of
 from pipeline.core.threads import map_ahead
-from pipeline.engine.steps import Outcome, run_steps
+from pipeline.engine.steps import Outcome, run_stage
 from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
 from pipeline.steps.step import Stage
@@ -85,10 +85,7 @@ class Runner:
         count = len(self.results.steps[previous].chunks)
 
         def work(chunk: int) -> list[Outcome]:
-            outcomes = run_steps(self.results.table(previous, chunk), stage.steps, self.context)
-            if stage.survey and not outcomes[-1].stops_load:
-                stage.survey(outcomes[-1].after, self.context)
-            return outcomes
+            return run_stage(self.results.table(previous, chunk), stage, self.context)
 
         self.watcher.progress(stage.title, 0)
         with self._stopping(), self._sharing_time(previous + 1), closing(map_ahead(work, range(count))) as chunks:

@@ -1,7 +1,6 @@
-"""Takes one table through some steps."""
+"""The one function that runs steps. Loads, previews, the inbox, proposals and traces differ in what they give it."""
 
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -9,39 +8,53 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.table import Column, Table
-from pipeline.steps.step import Step
+from pipeline.core.trail import Trail
+from pipeline.steps.step import Stage, Step
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One step's work on some rows. Each column of `before` is its own base."""
+    """One step's work on some rows."""
 
     name: str
-    before: Table
+    before: Table  # each of its columns is its own base
     after: Table
     issues: pl.DataFrame
     seconds: float
+    trail: Trail | None
 
     @property
     def stops_load(self) -> bool:
+        """Whether there is an error with the file as a whole."""
         return not self.issues.is_empty() and self.issues.filter(severity=ERROR)["row"].has_nulls()
 
 
-def run_steps(table: Table, steps: Iterable[Step], context: Context) -> list[Outcome]:
-    """Cut short after a step that `stops_load`."""
+def run_stage(table: Table, stage: Stage, context: Context, *, explain: bool = False) -> list[Outcome]:
+    """Take a table through a stage's steps and its survey, or up to a step that stops the load.
+
+    With `explain`, the table must be one row, and each outcome has a trail that says which rule did what.
+    """
     outcomes = []
-    for step in steps:
-        started = time.perf_counter()
-        before = Table(table.rows, {name: _own_base(name, column) for name, column in table.columns.items()})
-        table, report = before, Report()
-        try:
-            table = step.run(before, context, report)
-        except StopLoad as stop:
-            report.add(stop.kind, stop.message, column=stop.column)
-        outcomes.append(Outcome(step.name, before, table, report.frame(), time.perf_counter() - started))
-        if outcomes[-1].stops_load:
-            break
+    for step in stage.steps:
+        outcome = _run_step(table, step, context, Report(Trail() if explain else None))
+        outcomes.append(outcome)
+        if outcome.stops_load:
+            return outcomes
+        table = outcome.after
+    if stage.survey:
+        stage.survey(table, context)
     return outcomes
+
+
+def _run_step(table: Table, step: Step, context: Context, report: Report) -> Outcome:
+    started = time.perf_counter()
+    before = Table(table.rows, {name: _own_base(name, column) for name, column in table.columns.items()})
+    try:
+        after = step.run(before, context, report)
+    except StopLoad as stop:
+        after = before
+        report.add(stop.kind, stop.message, column=stop.column)
+    return Outcome(step.name, before, after, report.frame(), time.perf_counter() - started, report.trail)
 
 
 def _own_base(name: str, column: Column) -> Column:

@@ -1,7 +1,7 @@
 """A feed's rows beside what an adapter makes of them, worked out when they are asked for."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -10,7 +10,8 @@ from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, is_one_of
-from pipeline.engine.preview import FeedRows, Preview
+from pipeline.engine.feed_rows import FeedRows
+from pipeline.engine.in_memory import InMemoryRun
 from pipeline.engine.steps import Outcome
 from pipeline.results.grid import Cell, Grid, Row
 from pipeline.steps.normalize import NORMALIZATION
@@ -83,13 +84,13 @@ class LiveFeed:
         self.rows = rows
         self.context = context
         self.options = options
-        self._preview = Preview(rows, context)
+        self._preview = InMemoryRun(rows, context)
 
     def page(self, offset: int, length: int) -> LiveRows:
         return self._normalize(self.raw_page(offset, length))
 
     def raw_page(self, offset: int, length: int) -> Table:
-        return _joined(list(self.rows.page(offset, length)))
+        return self.rows.page(offset, length)
 
     def chunks(self) -> Iterator[LiveRows]:
         return map(self._normalize, self.rows.tables())
@@ -113,16 +114,3 @@ class LiveFeed:
         names = new_names(self.rows.headers, self.context)
         made = [Pair(None, name) for name in normalized.columns if name not in names.values()]
         return [*(Pair(header, names.get(header)) for header in self.rows.headers), *made]
-
-
-def _joined(tables: list[Table]) -> Table:
-    columns = {
-        name: replace(
-            column,
-            text=pl.concat([table[name].text for table in tables], rechunk=True),
-            kind=pl.concat([table[name].kind for table in tables], rechunk=True),
-            marks=pl.concat([table[name].marks for table in tables], rechunk=True),
-        )
-        for name, column in tables[0].columns.items()
-    }
-    return Table(pl.concat([table.rows for table in tables], rechunk=True), columns)

@@ -41,6 +41,9 @@ class Span:
     last_row: int
     height: int
 
+    def overlaps(self, first_row: int, last_row: int) -> bool:
+        return self.first_row <= last_row and self.last_row >= first_row
+
 
 @dataclass
 class StepEntry:

@@ -44,6 +44,14 @@ class Results:
         chunk = bisect_left(spans, row, key=lambda span: span.last_row)
         return chunk if chunk < len(spans) and spans[chunk].first_row <= row else None
 
+    def locate(self, step: int, row: int) -> tuple[int, int] | None:
+        """The chunk that holds a row of the file, and the row's position in it."""
+        chunk = self.chunk_of(step, row)
+        if chunk is None:
+            return None
+        index = self.table(step, chunk, ()).rows.index_of(row)
+        return None if index is None else (chunk, index)
+
     def table(self, step: int, chunk: int, names: Collection[str] | None = None) -> Table:
         """A chunk's rows after a step, with all its columns or only the named ones."""
         entries = [entry for entry in self.steps[step].columns if names is None or entry.name in names]

@@ -21,7 +21,7 @@ from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
-from pipeline.engine.preview import FeedRows
+from pipeline.engine.feed_rows import FeedRows
 from pipeline.suggest.inbox.decisions import Action, Decision, Draft, Unfit
 from pipeline.suggest.inbox.items import Item, RefusedValue, ranked
 from pipeline.suggest.inbox.survey import Findings, survey

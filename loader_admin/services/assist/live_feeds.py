@@ -29,8 +29,8 @@ from pipeline.core.names import fold
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import ROOTS, LoaderDefinition
 from pipeline.definitions.schema import root_of
+from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.intake import PARSE, FileRows
-from pipeline.engine.preview import FeedRows
 from pipeline.engine.runner import LoadFailed, Runner
 from pipeline.formats.header import KnownNames
 from pipeline.inspect.feed_file import write_feed

@@ -4,7 +4,7 @@ from django import forms
 
 from loader_admin.services.processes.feeds import FeedMappings
 from loader_admin.web.editors.forms import DefinitionForm
-from pipeline.engine.preview import FeedRows
+from pipeline.engine.feed_rows import FeedRows
 
 
 class UploadForm(forms.Form):

@@ -11,8 +11,8 @@ from django.urls import path
 
 from loader_admin.infra.access import Role, requires, role_of
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.reports.trace.cells import CellTrace, Pruned, Untraceable, trace_cell, trace_value
-from loader_admin.services.reports.trace.rules import link_to
+from loader_admin.services.reports.traces import CellTrace, Pruned, Untraceable, trace_cell, trace_value
+from loader_admin.web.trace.rule_links import link_to
 from pipeline.core.files import NewerFormat
 from pipeline.inspect.trace.hops import Address, Hop
 

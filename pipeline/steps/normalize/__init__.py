@@ -10,17 +10,11 @@ from pipeline.steps.step import Stage, Step
 
 NORMALIZE = "Normalize"
 
+CLEANUP = Stage(NORMALIZE, (Step("Whitespace Cleanup", clean_whitespace), Step("HTML Stripping", strip_html)))
+
 # Two stages, because a number or a date can be read only once its whole column has been seen.
 NORMALIZATION = (
-    Stage(
-        NORMALIZE,
-        (
-            Step("Whitespace Cleanup", clean_whitespace),
-            Step("HTML Stripping", strip_html),
-            Step("Column Mapping", map_columns),
-        ),
-        survey=typed.survey,
-    ),
+    Stage(NORMALIZE, (*CLEANUP.steps, Step("Column Mapping", map_columns)), survey=typed.survey),
     Stage(
         NORMALIZE,
         (

@@ -9,7 +9,7 @@ from pipeline.core.names import fold, quote
 from pipeline.core.table import Table
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.engine.preview import FeedRows
+from pipeline.engine.feed_rows import FeedRows
 from pipeline.expressions import columns_named
 from pipeline.suggest.headers import match_columns
 from pipeline.suggest.inbox.items import UnmappedColumn

@@ -8,7 +8,8 @@ from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.engine.preview import FeedRows, Preview
+from pipeline.engine.feed_rows import FeedRows
+from pipeline.engine.in_memory import InMemoryRun
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults, map_columns
 from pipeline.suggest.inbox.columns import rule_columns, unmapped_columns
@@ -38,7 +39,7 @@ def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderDefinition]
     needed = {*checked_columns(layout, context), *map(layout.find, rule_columns(context.rules))}
     headers = {column.header or name for name, column in layout.columns.items() if name in needed}
     headers |= {header for header in feed.headers if fold(header) in map(fold, context.feed_mappings)}
-    preview, tally = Preview(feed, context), Tally(context)
+    preview, tally = InMemoryRun(feed, context), Tally(context)
     for table in feed.tables(headers):
         outcomes = preview.run(table, _STAGES)
         if outcomes[-1].stops_load:

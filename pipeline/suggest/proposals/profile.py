@@ -13,7 +13,7 @@ from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import Schema
-from pipeline.engine.preview import FeedRows
+from pipeline.engine.feed_rows import FeedRows
 from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.suggest.proposals.words import PLACEHOLDERS
 

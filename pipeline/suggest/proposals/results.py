@@ -11,7 +11,7 @@ from pipeline.core.currencies import are_one_currency
 from pipeline.core.issues import Report
 from pipeline.core.table import ROW_NUMBER, Column, Table, cell_value
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
-from pipeline.engine.preview import Preview
+from pipeline.engine.in_memory import InMemoryRun
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.presentation import presented
 from pipeline.suggest.proposals.profile import EXAMPLES, FileProfile, Values
@@ -56,7 +56,7 @@ def column_results(file: FileProfile, context: Context) -> dict[str, ColumnResul
     names = context.rules.column_mappings
     examples = {header: _padded(file.columns[header].examples) for header in names}
     table = Table(pl.Series(range(EXAMPLES), dtype=ROW_NUMBER), examples)
-    after = presented(Preview(file.rows, context).run(table, NORMALIZATION)[-1].after, context, "labels")
+    after = presented(InMemoryRun(file.rows, context).run(table, NORMALIZATION)[-1].after, context, "labels")
     results = {}
     for header, name in names.items():
         prop = context.attributes.live(name)

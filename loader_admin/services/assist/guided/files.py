@@ -17,7 +17,7 @@ from pipeline.core.issues import StopLoad, located
 from pipeline.core.names import fold
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.source import Source
-from pipeline.engine.preview import FeedRows
+from pipeline.engine.feed_rows import FeedRows
 from pipeline.formats.files import Peek, peek
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.columns import free_name, readable

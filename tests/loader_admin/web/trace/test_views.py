@@ -5,7 +5,7 @@ from loader_admin.management.demo import install_demo
 from loader_admin.models import LoaderProcess, Record
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.stored import results_of
-from loader_admin.services.reports.trace.cells import trace_cell, trace_value
+from loader_admin.services.reports.traces import trace_cell, trace_value
 from pipeline.inspect.trace.hops import Address, value_of
 from tests.loading import apply, configure, finish, load
 
