@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -13,6 +13,8 @@ from pipeline.core.trail import Trail
 ERROR = "error"
 WARNING = "warning"
 
+# The fields of a `Remedy`. They are null where no setting would help, and in the results of earlier releases.
+REMEDY_SCHEMA = pl.Schema({"setting": pl.String(), "setting_value": pl.String()})
 # `column` is the header in the user's file, `name` what the step called it, and `value` the text at fault.
 ISSUE_SCHEMA = pl.Schema(
     {
@@ -23,6 +25,7 @@ ISSUE_SCHEMA = pl.Schema(
         "name": pl.String(),
         "value": pl.String(),
         "message": pl.String(),
+        **REMEDY_SCHEMA,
     }
 )
 _NO_ISSUES = ISSUE_SCHEMA.to_frame()
@@ -48,6 +51,13 @@ class IssueKind:
     @property
     def severity(self) -> str:
         return ERROR if self.area else WARNING
+
+
+class Remedy(NamedTuple):
+    """The source setting that would mend an issue. Without a value, a person must choose one."""
+
+    setting: str  # its key in a set-up file, such as `dateOrder`
+    value: str | None = None
 
 
 class StopLoad(Exception):
@@ -80,7 +90,7 @@ class Report:
         value: str | None = None,
     ) -> None:
         """One issue. Without a row it is general, and is kept once however many chunks report it."""
-        self._single.append((row, kind.severity, kind.code, column, name or column, value, message))
+        self._single.append((row, kind.severity, kind.code, column, name or column, value, message, None, None))
 
     def add_rows(
         self,
@@ -91,11 +101,13 @@ class Report:
         column: str | None = None,
         name: str | None = None,
         value: pl.Series | None = None,
+        remedies: pl.DataFrame | None = None,
     ) -> None:
-        """One issue for each of `rows`."""
+        """Adds one issue for each of `rows`."""
         if rows.is_empty():
             return
-        fields = (rows, kind.severity, kind.code, column, name or column, value, message)
+        remedy = (None, None) if remedies is None else remedies.get_columns()
+        fields = (rows, kind.severity, kind.code, column, name or column, value, message, *remedy)
         self._frames.append(
             pl.select(
                 pl.lit(given).cast(dtype).alias(key)
@@ -103,8 +115,16 @@ class Report:
             )
         )
 
-    def add_cells(self, kind: IssueKind, table: Table, name: str, where: pl.Series, message: pl.Series | str) -> None:
-        """One issue for each selected cell of a column. A series of messages is as long as the table."""
+    def add_cells(
+        self,
+        kind: IssueKind,
+        table: Table,
+        name: str,
+        where: pl.Series,
+        message: pl.Series | str,
+        remedies: pl.DataFrame | None = None,
+    ) -> None:
+        """Adds one issue for each selected cell of a column. `remedies` and a series of messages cover every row."""
         if not where.any():
             return
         column = table[name]
@@ -115,6 +135,7 @@ class Report:
             column=column.header or name,
             name=name,
             value=column.shown().filter(where),
+            remedies=None if remedies is None else remedies.filter(where),
         )
 
     def extend(self, issues: pl.DataFrame) -> None:

@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.core.codes import catalogue
 from pipeline.core.codes.reading import ROUTINE_NOTICES
-from pipeline.core.issues import ERROR, ISSUE_SCHEMA, WARNING, IssueKind
+from pipeline.core.issues import ERROR, ISSUE_SCHEMA, REMEDY_SCHEMA, WARNING, IssueKind, Remedy
 from pipeline.results.manifest import IssueFile
 from pipeline.results.reader import Results
 
@@ -74,8 +74,10 @@ class IssueGroup:
     def issues(self, results: Results) -> IssueList:
         return IssueList(results, code=self.kind.code, column=self.column, step=self.step)
 
-    def mentions(self, results: Results, words: str) -> bool:
-        return any(frame["message"].str.contains(words, literal=True).any() for frame in self.issues(results).frames())
+    def remedies(self, results: Results) -> set[Remedy]:
+        """The settings that would mend some of these issues."""
+        frames = (frame.select(*REMEDY_SCHEMA).drop_nulls("setting") for frame in self.issues(results).frames())
+        return {Remedy(*fields) for frame in frames for fields in frame.unique().iter_rows()}
 
 
 def issue_groups(results: Results) -> list[IssueGroup]:

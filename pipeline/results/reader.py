@@ -79,7 +79,10 @@ class Results:
         return (self.table(step, chunk, names) for chunk in range(len(self.steps[step].chunks)))
 
     def issues(self, found: IssueFile | None) -> pl.DataFrame:
-        return read_frame(self.files, found.file) if found else ISSUE_SCHEMA.to_frame()
+        """The issues in a file. A field that an earlier release did not store is null."""
+        if found is None:
+            return ISSUE_SCHEMA.to_frame()
+        return pl.concat([ISSUE_SCHEMA.to_frame(), read_frame(self.files, found.file)], how="diagonal")
 
     def _frame(self, file: str, fields: list[str]) -> pl.DataFrame:
         return read_frame(self.files, file, fields).rechunk()

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from pipeline.core.issues import Remedy
 from pipeline.core.table import only
 from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
 
@@ -18,6 +19,7 @@ _MONTH_NUMBERS = {"sept": 9} | {
     spelling.lower(): number for number, name in enumerate(MONTHS, 1) for spelling in (name, name[:3])
 }
 _ORDER_NAMES = {"DMY": "day", "MDY": "month"}
+_OTHER_ORDER = {"DMY": "MDY", "MDY": "DMY"}
 _EXCEL_EPOCH = date(1899, 12, 30)
 _DAYS_UNTIL_1904 = 1462
 _FIRST_POSIX_YEAR = 69
@@ -119,7 +121,8 @@ class DateParser(Parser):
         if self._setting and self._setting not in days:
             raise Unreadable(
                 f"does not have the {_ORDER_NAMES[self._setting]} first, as the source settings say. "
-                "Mend the cell, or change the date order (dateOrder)."
+                "Mend the cell, or change the date order (dateOrder).",
+                self._remedy,
             )
         if len(set(days.values())) == 1:
             return min(days.values()).isoformat()
@@ -130,10 +133,18 @@ class DateParser(Parser):
         if self._setting:
             raise Unreadable(
                 f"could be {either}, as its column's other dates are not written as the source settings say. "
-                "Mend them, or change the date order (dateOrder)."
+                "Mend them, or change the date order (dateOrder).",
+                self._remedy,
             )
         cause = ", as its column has dates in both orders" if f"{separator}DMY" in self._seen else ""
-        raise Unreadable(f"could be {either}{cause}. Set the date order (dateOrder) in the source settings.")
+        raise Unreadable(
+            f"could be {either}{cause}. Set the date order (dateOrder) in the source settings.", self._remedy
+        )
+
+    @property
+    def _remedy(self) -> Remedy:
+        """The other order than the one that is set, or an open choice."""
+        return Remedy("dateOrder", _OTHER_ORDER.get(self._setting or ""))
 
     def parse_plain(self, text: pl.Series) -> pl.Series:
         iso = text.str.extract(r"^([1-9][0-9]{3}-[0-9]{2}-[0-9]{2})(?:[T ][0-2][0-9](?::[0-5][0-9]){1,2}Z?)?$")

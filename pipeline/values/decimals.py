@@ -7,6 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
+from pipeline.core.issues import Remedy
 from pipeline.core.table import number_text
 from pipeline.values.cells import Unreadable
 
@@ -17,6 +18,7 @@ DIGITS = rf"[.,]?[0-9](?:[0-9.,{_GROUPING}]*[0-9])?(?:[eE][-+]?[0-9]{{1,4}}|[.,]
 # Keeps a number within what a JSON reader can hold.
 _MOST_DIGITS = 300
 _MARK_NAMES = {".": "point", ",": "comma"}
+_OTHER_MARK = {".": ",", ",": "."}
 _SET_IT = "Set the decimal mark (decimalSeparator) in the source settings."
 # Twelve digits on each side, shifted by up to six places, fit this type exactly.
 _PLAIN_DIGITS = 12
@@ -91,11 +93,17 @@ class DecimalRule:
         shown = self.seen or self.in_file
         return bool(shown) and self.setting not in shown
 
+    @property
+    def _remedy(self) -> Remedy:
+        """The other mark than the one that is set, or an open choice."""
+        return Remedy("decimalSeparator", _OTHER_MARK.get(self.setting or ""))
+
     def choose(self, found: Readings) -> Decimal:
         if self.setting and self.setting not in found:
             raise Unreadable(
                 f"is not written with the decimal {_MARK_NAMES[self.setting]} that the source settings name. "
-                "Mend the cell, or change the decimal mark (decimalSeparator)."
+                "Mend the cell, or change the decimal mark (decimalSeparator).",
+                self._remedy,
             )
         if not is_ambiguous(found):
             return next(iter(found.values()))
@@ -107,12 +115,15 @@ class DecimalRule:
         if self.setting:
             raise Unreadable(
                 f"could be {either}, as the file's other numbers are not written as the source settings say. "
-                "Mend them, or change the decimal mark (decimalSeparator)."
+                "Mend them, or change the decimal mark (decimalSeparator).",
+                self._remedy,
             )
         if self.seen or self.in_file:
             place = "its column" if self.seen else "the file"
-            raise Unreadable(f"could be {either}, as {place} has both decimal points and commas. {_SET_IT}")
-        raise Unreadable(f"could be {either}. {_SET_IT}")
+            raise Unreadable(
+                f"could be {either}, as {place} has both decimal points and commas. {_SET_IT}", self._remedy
+            )
+        raise Unreadable(f"could be {either}. {_SET_IT}", self._remedy)
 
     def plain(self, text: pl.Series) -> pl.Series:
         """The ungrouped numbers that need no further thought, with a decimal point. Null for the rest."""

@@ -6,9 +6,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from pipeline.core.currencies import are_one_currency, clearest, codes_of
+from pipeline.core.issues import Remedy
 from pipeline.core.names import listing
 from pipeline.values.cells import Unreadable
 from pipeline.values.decimals import Readings
+
+SET_A_RATE = Remedy("exchangeRates")
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,8 @@ class CurrencyRule:
             return Unreadable(f"{finding}, but the currency in its header is {self.kept}. Mend the cell.")
         else:
             return Unreadable(f"{finding}, but the currency of most of its column is {self.kept}. Mend the cell.")
-        return Unreadable(f"{finding}, but {cause}. Give it in {self.kept}, or set a rate for it (exchangeRates).")
+        advice = f"Give it in {self.kept}, or set a rate for it (exchangeRates)."
+        return Unreadable(f"{finding}, but {cause}. {advice}", SET_A_RATE)
 
 
 def _only(found: Sequence[Amount]) -> Amount:

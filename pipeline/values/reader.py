@@ -1,6 +1,7 @@
 """Reads a column as a property's type, under the source settings and what the whole file shows."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -80,7 +81,7 @@ class ValueReader:
         column = column.overlay(errors, self.without_placeholders(column))
         parsed = read(column.put(errors, None))
         faults = sheet_error_faults(column.text).fill_null(parsed.faults)
-        return Parsed(parsed.column.overlay(errors, column), faults, parsed.unknown)
+        return replace(parsed, column=parsed.column.overlay(errors, column), faults=faults)
 
     def _read(self, name: str, column: Column, prop: PropertyDefinition, report: Report) -> Parsed:
         match prop.type:

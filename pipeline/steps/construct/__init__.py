@@ -32,7 +32,7 @@ def construct(table: Table, context: Context, report: Report) -> Table:
         name = target.prop.slug
         parsed = read_approved(table, name, target.prop, context, report)
         parsed = _read_by_type(parsed, table[name], target, columns[TYPE_PATH].text, context)
-        columns[target.column] = refuse(table, name, parsed.column, parsed.faults, context, report)
+        columns[target.column] = refuse(table, name, parsed, context, report)
     built = Table(table.rows, columns)
     if context.config.root == "color":
         built = complete_colors(built, context, report)
@@ -68,7 +68,7 @@ def _id(table: Table, name: str, context: Context, report: Report) -> Column:
 
 def _name(table: Table, name: str, context: Context, report: Report) -> Column:
     parsed = context.values.refusing_sheet_errors(table[name], read_single)
-    return refuse(table, name, _as_text(parsed.column), parsed.faults, context, report)
+    return refuse(table, name, replace(parsed, column=_as_text(parsed.column)), context, report)
 
 
 def _as_text(column: Column) -> Column:
@@ -85,7 +85,11 @@ def _read_by_type(parsed: Parsed, given: Column, target: Target, types: pl.Serie
             _require_adapters_currency(own, path, context)
         if own and (own.precision, own.currency) != (target.prop.precision, target.prop.currency):
             read, of_type = context.values.read(own.slug, given, own, Report()), types.eq_missing(path)
-            parsed = Parsed(parsed.column.overlay(of_type, read.column), read.faults.zip_with(of_type, parsed.faults))
+            parsed = Parsed(
+                parsed.column.overlay(of_type, read.column),
+                read.faults.zip_with(of_type, parsed.faults),
+                remedies={**parsed.remedies, **read.remedies},
+            )
     return parsed
 
 

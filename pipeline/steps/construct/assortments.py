@@ -43,7 +43,7 @@ def assortment_columns(table: Table, built: Table, context: Context, report: Rep
     drop_field = context.config.assortment_item_drop_field
     if drop_field and (name_of_flag := column_named(drop_field, table, context)):
         parsed = context.values.read(name_of_flag, table[name_of_flag], _FLAG, report)
-        columns[DROPPED] = refuse(table, name_of_flag, parsed.column, parsed.faults, context, report)
+        columns[DROPPED] = refuse(table, name_of_flag, parsed, context, report)
     return columns
 
 

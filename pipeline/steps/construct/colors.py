@@ -9,6 +9,7 @@ from pipeline.core.issues import Report, quoted
 from pipeline.core.table import Column, Kind, Table, is_one_of, map_distinct, repeated
 from pipeline.definitions.schema import CHANNELS, HEX
 from pipeline.steps.construct.faults import refuse
+from pipeline.values.cells import Parsed
 
 _LEVELS = [str(level) for level in range(256)]
 
@@ -22,7 +23,7 @@ def complete_colors(table: Table, context: Context, report: Report) -> Table:
         text = table[name].text
         wrong = text.is_not_null() & ~is_one_of(text, _LEVELS)
         faults = _where(wrong, quoted(text) + " is not a whole number from 0 to 255.")
-        given[name] = refuse(table, name, table[name], faults, context, report)
+        given[name] = refuse(table, name, Parsed(table[name], faults), context, report)
     pairs = [map_distinct(given[name].text, lambda level: f"{int(level):02x}") for name in CHANNELS]
     stated = given[HEX].text
     filled = [pair.fill_null(stated.str.slice(2 * index, 2)) for index, pair in enumerate(pairs)]
@@ -31,10 +32,10 @@ def complete_colors(table: Table, context: Context, report: Report) -> Table:
     refused = _any([column.is_kind(Kind.REFUSED) for column in given.values()])
     partial = final.is_null() & _any([pair.is_not_null() for pair in pairs]) & ~refused
     fault = repeated("A color needs all of red, green and blue, or its hex value.", table.height)
-    refuse(table, HEX, given[HEX], _where(partial, fault), context, report)
+    refuse(table, HEX, Parsed(given[HEX], _where(partial, fault)), context, report)
     disagree = (final != stated).fill_null(False)
     message = quoted(stated) + " does not match the RGB values, which give " + quoted(final) + ". Correct one of them."
-    refuse(table, HEX, given[HEX], _where(disagree, message), context, report)
+    refuse(table, HEX, Parsed(given[HEX], _where(disagree, message)), context, report)
     final = _where(~disagree, final)
 
     texts = {HEX: final}
@@ -59,7 +60,7 @@ def _read_hex(table: Table, context: Context, report: Report) -> Column:
     digits = digits.str.extract("^(?:#|0x)?([0-9a-f]{6})$")
     wrong = column.text.is_not_null() & digits.is_null()
     faults = _where(wrong, quoted(column.text) + " is not a hex color. Write six digits, such as 00a0ff.")
-    return refuse(table, HEX, replace(column, text=digits), faults, context, report)
+    return refuse(table, HEX, Parsed(replace(column, text=digits), faults), context, report)
 
 
 def _where(mask: pl.Series, text: pl.Series) -> pl.Series:

@@ -1,18 +1,18 @@
-import polars as pl
-
 from pipeline.context.context import Context
 from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
 from pipeline.core.issues import Report
 from pipeline.core.table import Column, Kind, Table
+from pipeline.values.cells import Parsed
 
 
-def refuse(table: Table, name: str, read: Column, faults: pl.Series, context: Context, report: Report) -> Column:
-    """`read` without its unreadable cells, each of which is a row error or, under `skipCell`, a warning."""
+def refuse(table: Table, name: str, parsed: Parsed, context: Context, report: Report) -> Column:
+    """The column without its unreadable cells, each of which is a row error or, under `skipCell`, a warning."""
+    faults = parsed.faults
     if faults.null_count() == len(faults):
-        return read
-    unreadable = faults.is_not_null()
+        return parsed.column
+    unreadable, remedies = faults.is_not_null(), parsed.cell_remedies()
     if context.config.on_row_error == "skipCell":
-        report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.")
+        report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.", remedies)
     else:
-        report.add_cells(UNREADABLE_VALUE, table, name, unreadable, faults)
-    return read.put(unreadable, None, Kind.REFUSED)
+        report.add_cells(UNREADABLE_VALUE, table, name, unreadable, faults, remedies)
+    return parsed.column.put(unreadable, None, Kind.REFUSED)

@@ -1,6 +1,7 @@
 """Steps 4 to 7, 11 and 12, which go by a property's type and use the parsers that construction uses."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import polars as pl
 
@@ -13,7 +14,7 @@ from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_
 from pipeline.steps.normalize.rules import read_by_rules, survey_operands
 from pipeline.steps.normalize.value_mapping import keys_as_typed, mapped_cells
 from pipeline.steps.options import read_approved
-from pipeline.values.cells import spelled_as
+from pipeline.values.cells import Parsed, spelled_as
 
 UNITS = "Unit Extraction"
 MEASUREMENTS = "Measurement Normalization"
@@ -35,7 +36,7 @@ def extract_units(table: Table, context: Context, report: Report) -> Table:
     for name, prop in properties(table, context, NUMERIC_TYPES).items():
         waiting = _left_for_mapping(table, name, context)
         parsed = context.values.extract_units(name, table[name].put(waiting, None), prop, report)
-        _warn(table, name, parsed.faults, UNITS, context, report)
+        _warn(table, name, parsed, UNITS, context, report)
         changed[name] = parsed.column.overlay(waiting, table[name])
     return table.with_columns(changed)
 
@@ -47,7 +48,8 @@ def convert_measurements(table: Table, context: Context, report: Report) -> Tabl
         parsed = context.values.read(name, table[name].put(waiting, None), prop, report)
         if parsed.faults.is_not_null().any():
             already_warned = context.values.extract_units(name, table[name], prop, Report()).faults.is_not_null()
-            _warn(table, name, parsed.faults.set(already_warned, None), MEASUREMENTS, context, report)
+            unwarned = replace(parsed, faults=parsed.faults.set(already_warned, None))
+            _warn(table, name, unwarned, MEASUREMENTS, context, report)
         changed[name] = parsed.column.overlay(waiting, table[name])
     return table.with_columns(changed)
 
@@ -76,7 +78,7 @@ def _read(table: Table, kind: PropertyType, step: str, context: Context, report:
     changed = {}
     for name, prop in properties(table, context, {kind}).items():
         parsed = context.values.read(name, table[name], prop, report)
-        _warn(table, name, parsed.faults, step, context, report)
+        _warn(table, name, parsed, step, context, report)
         changed[name] = parsed.column
     return table.with_columns(changed)
 
@@ -86,8 +88,9 @@ def _left_for_mapping(table: Table, name: str, context: Context) -> pl.Series:
     return spelled_as(text, keys) if keys else is_one_of(text, [])
 
 
-def _warn(table: Table, name: str, faults: pl.Series, step: str, context: Context, report: Report) -> None:
+def _warn(table: Table, name: str, parsed: Parsed, step: str, context: Context, report: Report) -> None:
     """Not about a value that step 8 is going to map."""
-    if (unreadable := faults.is_not_null()).any():
+    if (unreadable := parsed.faults.is_not_null()).any():
         unreadable = unreadable & ~mapped_cells(table, name, context)
-        report.add_cells(LEFT_AS_TYPED, table, name, unreadable, faults + f" {step} left it as typed.")
+        messages = parsed.faults + f" {step} left it as typed."
+        report.add_cells(LEFT_AS_TYPED, table, name, unreadable, messages, parsed.cell_remedies())

@@ -11,6 +11,7 @@ from pipeline.core.names import fold
 from pipeline.core.table import Column, Kind, Table
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.values.cells import Parsed
+from pipeline.values.money import SET_A_RATE
 from pipeline.values.reader import PLAIN_NUMBER
 
 _BARE = r"^[^\pL\p{Sc}%]*\d[^\pL\p{Sc}%]*$"
@@ -81,7 +82,9 @@ class Amounts:
             "In place of that setting, name the currency in the header or the cells of each column of amounts."
         )
         doubtful = parsed.column.is_filled() & labelled.is_kind(Kind.RAW, Kind.TYPED)
-        return Parsed(column, (quoted(column.text) + problem).zip_with(doubtful, parsed.faults))
+        return Parsed(
+            column, (quoted(column.text) + problem).zip_with(doubtful, parsed.faults), remedies=parsed.remedies
+        )
 
     def with_currency_again(self, name: str, column: Column) -> Column:
         """Reading takes the currency off a property's amounts, and a property that has one must see it."""
@@ -125,5 +128,5 @@ def warning_of_own_rates(parsed: Parsed) -> Parsed:
     if parsed.faults.null_count() == len(parsed.faults):
         return parsed
     advice = " If this rule converts by a rate of its own, take that out, or the amount is converted twice."
-    names_rates = parsed.faults.str.contains("(exchangeRates)", literal=True).fill_null(False)
+    names_rates = parsed.cell_remedies()["setting"].eq_missing(SET_A_RATE.setting)
     return Parsed(parsed.column, (parsed.faults + advice).zip_with(names_rates, parsed.faults))

@@ -1,6 +1,5 @@
 """The values that a load would refuse, counted over a feed's chunks."""
 
-import re
 from collections.abc import Iterator, Sequence
 from operator import methodcaller
 
@@ -26,7 +25,6 @@ _CAN_REFUSE = {
     PropertyType.BOOLEAN,
     PropertyType.URL,
 }
-_ASKS_FOR_SETTING = rf"Set the [a-z ]+ \(({'|'.join(map(re.escape, SETTINGS))})\) in the source settings\.$"
 
 
 def checked_columns(table: Table, context: Context) -> dict[str, PropertyDefinition]:
@@ -97,12 +95,15 @@ class Tally:
 
     def _refused(self, table: Table, name: str, prop: PropertyDefinition) -> pl.DataFrame:
         parsed = self._context.values.read(name, table[name], prop, Report())
-        cells = pl.DataFrame({"value": table[name].text, "fault": parsed.faults}).with_row_index()
+        is_open_setting = pl.col("setting").is_in(list(SETTINGS)) & pl.col("setting_value").is_null()
+        cells = parsed.cell_remedies().select(
+            value=table[name].text, fault=parsed.faults, setting=pl.when(is_open_setting).then("setting")
+        )
         # A list in a cell that holds one value is no text that a rule could name.
-        unreadable = cells.drop_nulls().filter(~pl.col("value").str.contains(MEMBER_SEPARATOR, literal=True))
+        is_nameable = ~pl.col("value").str.contains(MEMBER_SEPARATOR, literal=True)
+        unreadable = cells.with_row_index().drop_nulls("fault").filter(is_nameable)
         refused = pl.concat([unreadable, parsed.unknown], how="diagonal")
-        setting = pl.col("fault").str.extract(_ASKS_FOR_SETTING)
-        return refused.with_columns(row=table.rows.gather(refused["index"]), setting=setting)
+        return refused.with_columns(row=table.rows.gather(refused["index"]))
 
     def _origin(self, name: str, prop: PropertyDefinition, indexes: pl.Series, *stages: Table) -> pl.Expr:
         """From the cells before Value Mapping, after it, and after Transform Rules."""

@@ -35,7 +35,7 @@ def decision_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
 
 def _setting_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
     for item in (item for item in load.open_items if isinstance(item, OpenSetting)):
-        if group.mentions(load.results, f"({item.text})"):
+        if item.text in {remedy.setting for remedy in group.remedies(load.results)}:
             choices = {"": "Choose…"} | _mappings(item, "{}")
             yield Fix(
                 key=item.text,

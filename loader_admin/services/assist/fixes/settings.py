@@ -10,24 +10,19 @@ from pipeline.core.codes.catalog import DUPLICATE_ID
 from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
 from pipeline.core.codes.spreadsheets import SEVERAL_SHEETS
 from pipeline.core.currencies import are_one_currency, clearest
+from pipeline.core.issues import Remedy
 from pipeline.definitions.source import Source
 from pipeline.results.issue_list import IssueGroup
 from pipeline.suggest.inbox.items import SETTLED_KINDS
 from pipeline.values.money import CurrencyRule
 
 _REPEATS = {"first": "Use the first row", "last": "Use the last row", "merge": "Merge the rows"}
-# How an issue names the setting, what else each of its values could be, and what it is about.
+# For each remedy: the field of the source settings, what it is about, and how that is then read.
 _NOTATIONS = {
-    "decimal_separator": (
-        "change the decimal mark",
-        {",": (".", "a decimal point"), ".": (",", "a decimal comma")},
-        "numbers",
-    ),
-    "date_order": (
-        "change the date order",
-        {"DMY": ("MDY", "the month first"), "MDY": ("DMY", "the day first")},
-        "dates",
-    ),
+    Remedy("decimalSeparator", "."): ("decimal_separator", "numbers", "a decimal point"),
+    Remedy("decimalSeparator", ","): ("decimal_separator", "numbers", "a decimal comma"),
+    Remedy("dateOrder", "MDY"): ("date_order", "dates", "the month first"),
+    Remedy("dateOrder", "DMY"): ("date_order", "dates", "the day first"),
 }
 
 
@@ -67,21 +62,22 @@ def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
 
 def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
     """For cells that contradict a setting, as when a supplier changes to another country's notation."""
-    for field, (mention, others, things) in _NOTATIONS.items():
-        other = others.get(getattr(load.rules.source, field))
-        if other and group.kind in SETTLED_KINDS and group.mentions(load.results, mention):
-            value, words = other
+    if group.kind not in SETTLED_KINDS:
+        return
+    for remedy in _NOTATIONS.keys() & group.remedies(load.results):
+        field, things, notation = _NOTATIONS[remedy]
+        if getattr(load.rules.source, field) not in (None, remedy.value):
             yield Fix(
                 key=f"other-{field}",
-                title=f"Read all {things} with {words}",
+                title=f"Read all {things} with {notation}",
                 effect=f"It holds for all the {things} in this supplier’s files.",
                 role=load.source_role(field),
-                save=partial(_save_notation, load, Source.parse({field: value})),
+                save=partial(_save_remedy, load, remedy),
             )
 
 
-def _save_notation(load: Load, setting: Source, answers: Answers) -> None:
-    load.save_source(setting)
+def _save_remedy(load: Load, remedy: Remedy, answers: Answers) -> None:
+    load.save_source(Source.parse({remedy.setting: remedy.value}))
 
 
 def currency_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:

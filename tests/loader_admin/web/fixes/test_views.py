@@ -95,6 +95,15 @@ def test_a_file_in_another_notation_can_be_read_the_other_way(acme, client, owne
     assert approved(mend(client, first, "Read all numbers with a decimal point"), "stock") == [1200]
 
 
+def test_a_second_click_does_not_turn_the_notation_back(acme, client):
+    configure(adapter="acme", source={"decimalSeparator": ","})
+    first = load("sku,name,price\nA,Jar,4.95\n")
+    form = fixes_of(client, first).context["causes"][0]["forms"][0]
+    assert form.fix.title == "Read all numbers with a decimal point"
+    assert send(client, form).url == send(client, form).url
+    assert rules(LoaderConfig, "case")["source"] == {"decimalSeparator": "."}
+
+
 def test_each_cause_has_only_its_own_fixes_and_shared_questions_are_asked_once(acme, client):
     first = load("sku,name,launch,price\nA,Jar,04/05/2026,3\nB,Pot,04/05/2026,ask\n")
     page = fixes_of(client, first)
