@@ -6,8 +6,8 @@ from pipeline.context.context import Context
 from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.references import Use, references
 from pipeline.definitions.schema import ID_COLUMNS, TYPE_PATH
-from pipeline.expressions import columns_named, is_expression
 
 # The types whose cells are read by what the rest of their column shows.
 WITH_NOTATION = frozenset({*NUMERIC_TYPES, PropertyType.DATE})
@@ -16,14 +16,8 @@ _PLACING = {fold(slug) for slug in (*ID_COLUMNS, TYPE_PATH)}
 
 def placing_columns(table: Table, context: Context, *, in_expressions: bool = False) -> set[str]:
     """Those that an id or a type is copied from or, if asked, built from. A condition on a column does not count."""
-    config = context.config
-    sources = [source for target, source in config.federated_mappings.items() if fold(target) in _PLACING]
-    for definition in config.conditional_columns:
-        if fold(definition.to_property) in _PLACING:
-            sources += filter(None, [definition.from_property])
-            values = [definition.default, *(condition.value for condition in definition.conditions)]
-            expressions = filter(is_expression, values) if in_expressions else ()
-            sources += [name for expression in expressions for name in columns_named(str(expression))]
+    uses = Use.MAPPED_FROM | (Use.INGREDIENT if in_expressions else Use.COPIED)
+    sources = [source.name for source in references(context.config, uses) if fold(source.target) in _PLACING]
     return {found for source in sources if (found := table.find(source))}
 
 

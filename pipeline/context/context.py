@@ -14,6 +14,7 @@ from pipeline.core.names import fold
 from pipeline.core.table import is_one_of
 from pipeline.definitions.adapter import AdapterDefinition, Booleans
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.references import Use, names_in, references
 from pipeline.definitions.schema import ID_COLUMNS, Schema, scope_of
 from pipeline.definitions.source import Source
 from pipeline.expressions import Evaluator
@@ -89,21 +90,19 @@ class Context:
 
     def known_names(self) -> KnownNames:
         """The column names by which a reader recognizes the header row."""
-        names = {*self.vocabulary.names(), *self.config.federated_mappings.values(), *self.config.properties_to_remove}
-        names.update(name for definition in self.config.conditional_columns for name in definition.inputs())
+        names = {*self.vocabulary.names(), *names_in(self.config, Use.MAPPED_FROM | Use.REMOVED | Use.READ)}
         if self.adapter:
-            names.update(self.adapter.column_mappings, self.adapter.ignored_columns, self.feed_mappings)
+            names.update(names_in(self.adapter, Use.MAPPED_FROM | Use.REMOVED), self.feed_mappings)
         return KnownNames(names - {""}, ids=self.headers_giving(ID_COLUMNS))
 
     def headers_giving(self, slugs: Iterable[str]) -> frozenset[str]:
         """The headers, folded, from which the rules may copy or make these columns."""
-        links = list(self.config.federated_mappings.items())
-        links += [(one.to_property, name) for one in self.config.conditional_columns for name in one.ingredients()]
+        sources = references(self.config, Use.MAPPED_FROM | Use.INGREDIENT) + references(self.adapter, Use.INGREDIENT)
+        links = [(source.target, source.name) for source in sources]
         links += self.vocabulary.labels().titles.items()
         if self.adapter:
             mappings = self.adapter.column_mappings | self.feed_mappings
             links += [(target, header) for header, target in mappings.items()]
-            links += [(rule.field, name) for rule in self.adapter.transform_rules for name in rule.ingredients()]
         found = set(map(fold, slugs))
         while more := {fold(source) for target, source in links if fold(target) in found} - found:
             found |= more

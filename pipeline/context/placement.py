@@ -5,6 +5,7 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.names import fold
 from pipeline.core.table import Table, map_distinct, repeated
+from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import TYPE_PATH
 
 
@@ -64,6 +65,4 @@ def column_named(wanted: str, table: Table, context: Context) -> str | None:
 
 def steering_columns(table: Table, context: Context) -> set[str]:
     """Columns that decide a row's assortment and need not be properties."""
-    split = context.config.assortment_split
-    wanted = [split and split.field_to_split_on, context.config.assortment_item_drop_field]
-    return {found for name in wanted if name and (found := table.find(name))}
+    return {found for name in names_in(context.config, Use.STEERING) if (found := table.find(name))}

@@ -1,13 +1,12 @@
 """Conditions and the values that they choose."""
 
-from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, model_validator
 
 from pipeline.core.table import Scalar
 from pipeline.definitions.base import Definition, FieldError, Name, Value
-from pipeline.expressions import check_syntax, columns_named, is_expression
+from pipeline.expressions import check_syntax, is_expression
 
 
 def _checked(source: str) -> str:
@@ -39,16 +38,3 @@ class ConditionalColumn(Definition):
         if self.from_property is None and not self.conditions and self.default is None:
             raise FieldError("Give a column to copy, a condition or a default.", "default")
         return self
-
-    def inputs(self) -> list[str]:
-        """The columns that it reads."""
-        return [*self.ingredients(), *(name for one in self.conditions for name in columns_named(one.conditional))]
-
-    def ingredients(self) -> list[str]:
-        """The columns that its value is made from."""
-        values = [self.default, *(condition.value for condition in self.conditions)]
-        return [*filter(None, [self.from_property]), *columns_in(values)]
-
-
-def columns_in(values: Iterable[Scalar]) -> list[str]:
-    return [name for value in values if is_expression(value) for name in columns_named(str(value))]

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from pipeline.core.table import literal_cell
 from pipeline.definitions.base import Definition, FieldError, Name, Text, Value
-from pipeline.definitions.conditions import Condition, Expression, ValueOrExpression, columns_in
+from pipeline.definitions.conditions import Condition, Expression, ValueOrExpression
 from pipeline.expressions import check_syntax, is_expression
 
 Op = Literal[
@@ -103,12 +103,6 @@ class TransformRule(Definition):
     def replacement(self) -> str:
         r"""`replace` as Polars wants it. `$1`, `\1` and `${name}` are groups, and any other `$` is itself."""
         return _GROUP.sub(lambda found: f"${{{name}}}" if (name := _group_name(found)) else "$$", self.replace)
-
-    def ingredients(self) -> list[str]:
-        """The other columns that its value is made from."""
-        values = [self.default, *(condition.value for condition in self.conditions)]
-        values += [self.value] if self.op == "set_value" else []
-        return [*filter(None, [self.from_column]), *self.fields, *columns_in(values)]
 
     def _check_pattern(self) -> None:
         try:

@@ -10,6 +10,7 @@ from pipeline.core.memory import Fact, Topic
 from pipeline.core.names import fold, listing, quote
 from pipeline.core.table import distinct_texts
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
+from pipeline.definitions.references import Use, names_in
 
 _CURRENCY_HEADER = re.compile(
     r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
@@ -103,8 +104,7 @@ class CurrencyGuard(Guard):
                 )
 
     def _is_worked_out(self, slug: str) -> bool:
-        rules = self.context.adapter.transform_rules if self.context.adapter else []
-        targets = [*(one.to_property for one in self.context.config.conditional_columns), *(one.field for one in rules)]
+        targets = names_in(self.context.config, Use.COMPUTED) + names_in(self.context.adapter, Use.COMPUTED)
         return not self.context.headers_giving([slug]).isdisjoint(map(fold, targets))
 
     def facts(self) -> Iterator[Fact]:

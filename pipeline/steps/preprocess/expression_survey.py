@@ -9,6 +9,7 @@ from pipeline.core.issues import Report, StopLoad
 from pipeline.core.table import Column, Kind, Table, literal_cell
 from pipeline.definitions.conditions import ConditionalColumn
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyType
+from pipeline.definitions.references import Use, names_in
 from pipeline.expressions.placeholders import is_expression, sources_of, translate
 from pipeline.expressions.tokens import Reading
 from pipeline.steps.operands.readings import Readings, read_by_notation, without_evidence
@@ -76,7 +77,7 @@ def _as_step_five_gets_it(table: Table, context: Context) -> Table:
     table = remove_unwanted(apply_mappings(table, context, Report()), context, Report())
     labels = context.vocabulary.labels()
     options = [name for name in table.columns if (prop := labels.live(name)) and prop.type in SELECT_TYPES]
-    named = {table.find(name) for definition in context.config.conditional_columns for name in definition.inputs()}
+    named = {table.find(name) for name in names_in(context.config, Use.READ)}
     return transform_quietly(table.without(set(options) - named), context, Report())
 
 

@@ -9,9 +9,9 @@ from pathlib import PurePath
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.names import fold
+from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import FEDERATED_ID, ID_COLUMNS
 from pipeline.formats.files import Peek, clean_headers
-from pipeline.suggest.inbox.columns import loader_columns, rule_columns
 
 LEAST_FIT = 0.6
 # Fits that differ by less may be one template, to which a supplier has added a column.
@@ -40,8 +40,7 @@ def distinct_values(cells: list[str]) -> list[str]:
 
 def ids_in(columns: Columns, rules: Context) -> list[str] | None:
     """What may be the ids of the first rows, as the loader would store them. None where a rule works them out."""
-    written = [one.to_property for one in rules.config.conditional_columns]
-    written += [rule.field for rule in rules.adapter.transform_rules] if rules.adapter else []
+    written = names_in(rules.config, Use.COMPUTED) + names_in(rules.adapter, Use.COMPUTED)
     if rules.config.preprocessor or not rules.headers_giving([FEDERATED_ID]).isdisjoint(map(fold, written)):
         return None
     id_headers = rules.headers_giving(ID_COLUMNS)
@@ -61,8 +60,8 @@ class Habits:
     def named(self) -> set[str]:
         """The columns that its rules name, folded."""
         adapter = self.rules.adapter
-        own = [*adapter.column_mappings, *adapter.ignored_columns, *rule_columns(adapter)] if adapter else []
-        return set(map(fold, [*own, *loader_columns(self.rules.config)]))
+        own = names_in(adapter, Use.TAKEN_FROM_FILE | Use.COMPUTED)
+        return set(map(fold, [*own, *names_in(self.rules.config, Use.TAKEN_FROM_FILE)]))
 
     @cached_property
     def _targets(self) -> dict[str, str]:

@@ -1,36 +1,20 @@
 """The columns that nothing takes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import polars as pl
 
 from pipeline.context.context import Context
 from pipeline.core.names import fold, quote
 from pipeline.core.table import Table
-from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.references import Use, names_in
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.expressions import columns_named
 from pipeline.suggest.headers import match_columns
 from pipeline.suggest.inbox.items import UnmappedColumn
 
 _VALUES_TRIED = 30
 _SAMPLES = 3
-
-
-def rule_columns(adapter: AdapterDefinition) -> Iterator[str]:
-    """Those that its transform rules read or write."""
-    for rule in adapter.transform_rules:
-        yield from (rule.field, *rule.ingredients())
-        for source in filter(None, [rule.when, *(condition.conditional for condition in rule.conditions)]):
-            yield from columns_named(source)
-
-
-def loader_columns(config: LoaderDefinition) -> Iterator[str]:
-    yield from (*config.federated_mappings.values(), *config.properties_to_remove)
-    yield from (name for definition in config.conditional_columns for name in definition.inputs())
-    split = config.assortment_split
-    yield from filter(None, (split.field_to_split_on if split else None, config.assortment_item_drop_field))
 
 
 def unmapped_columns(
@@ -70,7 +54,8 @@ def unmapped_columns(
 
 
 def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderDefinition]) -> list[str]:
-    wanted = [*rule_columns(context.rules), *(name for config in loaders for name in loader_columns(config))]
+    wanted = names_in(context.rules, Use.READ | Use.COMPUTED)
+    wanted += [name for config in loaders for name in names_in(config, Use.TAKEN_FROM_FILE)]
     used = set(map(layout.find, wanted))
     # The adapter has no say over a header that the feed maps itself, nor over one whose place such a header took.
     by_feed, by_adapter = set(map(fold, context.feed_mappings)), set(map(fold, context.rules.column_mappings))

@@ -8,11 +8,12 @@ from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.references import Use, names_in
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.in_memory import InMemoryRun
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults, map_columns
-from pipeline.suggest.inbox.columns import rule_columns, unmapped_columns
+from pipeline.suggest.inbox.columns import unmapped_columns
 from pipeline.suggest.inbox.items import Item, ranked
 from pipeline.suggest.inbox.values import Tally, checked_columns
 
@@ -36,7 +37,7 @@ def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderDefinition]
     except StopLoad as stop:
         return Findings(obstacle=stop.message)
     columns = unmapped_columns(feed, layout, context, loaders)
-    needed = {*checked_columns(layout, context), *map(layout.find, rule_columns(context.rules))}
+    needed = {*checked_columns(layout, context), *map(layout.find, names_in(context.rules, Use.READ | Use.COMPUTED))}
     headers = {column.header or name for name, column in layout.columns.items() if name in needed}
     headers |= {header for header in feed.headers if fold(header) in map(fold, context.feed_mappings)}
     preview, tally = InMemoryRun(feed, context), Tally(context)

@@ -1,0 +1,156 @@
+"""Which columns, properties and options a loader or an adapter names, and what for."""
+
+from collections.abc import Iterator
+from enum import Flag, auto
+from typing import NamedTuple
+
+from pipeline.core.table import Scalar, literal_cell
+from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
+from pipeline.definitions.base import Path
+from pipeline.definitions.conditions import Condition
+from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.source import Source
+from pipeline.expressions import columns_named, is_expression
+
+
+class Use(Flag):
+    """What a rule names something for. Join several with `|`."""
+
+    MAPPED_FROM = auto()  # a mapping's source. A loader's is a constant in a file that has no such column.
+    MAPPED_TO = auto()
+    COPIED = auto()  # a rule takes the column's cell as it is
+    COMBINED = auto()  # an expression or a join works a value out from the column
+    TESTED = auto()  # a condition reads the column
+    COMPUTED = auto()  # a transform rule or a conditional column writes the column
+    REMOVED = auto()  # the column is removed or ignored
+    STEERING = auto()  # the column decides a row's assortment
+    CONFIGURED = auto()  # the column has a unit, value mappings, a default or a guard
+    OPTION = auto()  # a fixed value for the target, which is an option if the target is a select
+    TYPE = auto()
+    PROJECT = auto()
+    ASSORTMENT = auto()
+    ADAPTER = auto()
+
+    INGREDIENT = COPIED | COMBINED
+    READ = INGREDIENT | TESTED
+    TAKEN_FROM_FILE = MAPPED_FROM | READ | REMOVED | STEERING
+
+
+_ANY_USE = ~Use(0)
+
+
+class Reference(NamedTuple):
+    """One name in a rule, as it was written: only a file and the schema tell a header from a slug or a label."""
+
+    name: str
+    use: Use
+    path: Path  # the setting that holds the name
+    target: str = ""  # the column that the setting fills
+
+
+def references(rules: LoaderDefinition | AdapterDefinition | None, uses: Use = _ANY_USE) -> list[Reference]:
+    """All that the rules name for one of these uses. Texts inside JavaScript are not taken for options."""
+    if rules is None:
+        return []
+    if isinstance(rules, LoaderDefinition):
+        found = [*_in_loader(rules)]
+    else:
+        found = [*_in_adapter(rules)]
+        if Use.OPTION in uses:  # There may be thousands, and loads never ask for them.
+            found += _mapped_values(rules)
+    return [reference for reference in found if reference.use in uses]
+
+
+def names_in(rules: LoaderDefinition | AdapterDefinition | None, uses: Use) -> list[str]:
+    """Only the names of the `references`."""
+    return [reference.name for reference in references(rules, uses)]
+
+
+def _in_loader(loader: LoaderDefinition) -> Iterator[Reference]:
+    for target, source in loader.federated_mappings.items():
+        yield from _in_mapping(source, target, ("federatedMappings", target))
+    for index, name in enumerate(loader.properties_to_remove):
+        yield Reference(name, Use.REMOVED, ("propertiesToRemove", index))
+    for index, column in enumerate(loader.conditional_columns):
+        path, target = ("conditionalColumns", index), column.to_property
+        yield Reference(target, Use.COMPUTED, (*path, "toProperty"))
+        yield from _if_given(column.from_property, Use.COPIED, (*path, "fromProperty"), target)
+        yield from _in_choice(column.conditions, column.default, path, target)
+    yield from _in_source(loader.source)
+    yield from _if_given(loader.adapter, Use.ADAPTER, ("adapter",))
+    yield from _if_given(loader.workspace_identifier, Use.PROJECT, ("workspaceIdentifier",))
+    if split := loader.assortment_split:
+        yield Reference(split.field_to_split_on, Use.STEERING, ("assortmentSplit", "fieldToSplitOn"))
+        for index, value in enumerate(split.values):
+            path_of_value = ("assortmentSplit", "values", index)
+            yield Reference(value.value, Use.OPTION, (*path_of_value, "value"), split.field_to_split_on)
+            yield Reference(value.assortment_identifier, Use.ASSORTMENT, (*path_of_value, "assortmentIdentifier"))
+    yield from _if_given(loader.assortment_item_drop_field, Use.STEERING, ("assortmentItemDropField",))
+    for name in loader.guards.max_change_percent:
+        yield Reference(name, Use.CONFIGURED, ("guards", "maxChangePercent", name))
+
+
+def _in_adapter(adapter: AdapterDefinition) -> Iterator[Reference]:
+    yield Reference(adapter.type_path, Use.TYPE, ("typePath",))
+    yield from _in_source(adapter.source)
+    for header, target in adapter.column_mappings.items():
+        yield from _in_mapping(header, target, ("columnMappings", header))
+    for index, name in enumerate(adapter.ignored_columns):
+        yield Reference(name, Use.REMOVED, ("ignoredColumns", index))
+    for name in adapter.value_mappings:
+        yield Reference(name, Use.CONFIGURED, ("valueMappings", name))
+    for index, rule in enumerate(adapter.transform_rules):
+        path, target = ("transformRules", index), rule.field
+        yield Reference(target, Use.COMPUTED, (*path, "field"))
+        yield from _if_given(rule.from_column, Use.COPIED, (*path, "from"), target)
+        yield from (Reference(name, Use.COMBINED, (*path, "fields"), target) for name in rule.fields)
+        yield from _in_expression(rule.when, Use.TESTED, (*path, "when"), target)
+        yield from _in_choice(rule.conditions, rule.default, path, target)
+        if rule.op == "set_value":
+            yield from _in_value(rule.value, (*path, "value"), target)
+    for name, cell in adapter.defaults.items():
+        yield Reference(name, Use.CONFIGURED, ("defaults", name))
+        yield from _in_cell(cell, ("defaults", name), name)
+
+
+def _mapped_values(adapter: AdapterDefinition) -> Iterator[Reference]:
+    for name, mappings in adapter.value_mappings.items():
+        for written, cell in mappings.items():
+            if cell != KEEP_STORED:
+                yield from _in_cell(cell, ("valueMappings", name, written), name)
+
+
+def _in_source(source: Source) -> list[Reference]:
+    return [Reference(header, Use.CONFIGURED, ("source", "units", header)) for header in source.units]
+
+
+def _in_mapping(source: str, target: str, path: Path) -> list[Reference]:
+    return [Reference(source, Use.MAPPED_FROM, path, target), Reference(target, Use.MAPPED_TO, path)]
+
+
+def _in_choice(conditions: list[Condition], default: Scalar, path: Path, target: str) -> Iterator[Reference]:
+    yield from _in_value(default, (*path, "default"), target)
+    for index, condition in enumerate(conditions):
+        own_path = (*path, "conditions", index)
+        yield from _in_expression(condition.conditional, Use.TESTED, (*own_path, "conditional"), target)
+        yield from _in_value(condition.value, (*own_path, "value"), target)
+
+
+def _in_value(value: Scalar, path: Path, target: str) -> list[Reference]:
+    if is_expression(value):
+        return _in_expression(str(value), Use.COMBINED, path, target)
+    return _in_cell(value, path, target)
+
+
+def _in_expression(source: str | None, use: Use, path: Path, target: str) -> list[Reference]:
+    return [Reference(name, use, path, target) for name in columns_named(source)] if source else []
+
+
+def _in_cell(cell: Scalar, path: Path, target: str) -> list[Reference]:
+    """Each member of a fixed value, which may be a list such as `oak|steel`."""
+    text = literal_cell(cell)[0] or ""
+    return [Reference(member.strip(), Use.OPTION, path, target) for member in text.split("|") if member.strip()]
+
+
+def _if_given(name: str | None, use: Use, path: Path, target: str = "") -> list[Reference]:
+    return [Reference(name, use, path, target)] if name else []
