@@ -9,12 +9,12 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from loader_admin.services.processes.preprocessor.callbacks import Answer, receive
+from loader_admin.services.processes.preprocessor.callbacks import Receipt, receive
 from pipeline.remote.protocol import Malformed, Reply, too_large
 
 _REFUSALS = {
-    Answer.UNKNOWN: (HTTPStatus.NOT_FOUND, "No call has this pipelineToken."),
-    Answer.GONE: (HTTPStatus.GONE, "The load has timed out, failed or been cancelled."),
+    Receipt.UNKNOWN: (HTTPStatus.NOT_FOUND, "No call has this pipelineToken."),
+    Receipt.GONE: (HTTPStatus.GONE, "The load has timed out, failed or been cancelled."),
 }
 
 

@@ -1,4 +1,4 @@
-"""The Celery application. Its messages carry only a process's id, and no result is kept."""
+"""The Celery application. Its messages carry only a job's name and id, and no result is kept."""
 
 import os
 

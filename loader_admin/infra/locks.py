@@ -19,8 +19,13 @@ def lock(name: str, *, wait: bool = True) -> Iterator[bool]:
         yield taken
 
 
+def is_free(name: str) -> bool:
+    with lock(name, wait=False) as is_taken:
+        return is_taken
+
+
 def catalog_lock() -> AbstractContextManager[bool]:
-    """Held from Compare through commit, and by schema edits. Take it before opening a transaction."""
+    """The lock that commits, schema edits and pruning hold. Take it before opening a transaction."""
     return lock("catalog")
 
 

@@ -115,6 +115,11 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+# Named here, because `services.jobs` lies below the services whose jobs it runs.
+JOB_KINDS = [
+    "loader_admin.services.processes.running.ProcessJob",
+    "loader_admin.services.processes.preprocessor.callbacks.CallbackTimeout",
+]
 
 USE_TZ = True
 USE_I18N = False

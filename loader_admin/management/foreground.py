@@ -11,8 +11,8 @@ from typing import Any
 from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.jobs.sweeper import run_brief_jobs
 from loader_admin.services.processes import actions
-from loader_admin.services.processes.preprocessor.callbacks import expire_overdue
 from loader_admin.services.processes.queue import ahead_of
 from loader_admin.services.processes.report import process_json
 from loader_admin.services.processes.running import run
@@ -41,7 +41,7 @@ class ProcessCommand(LoaderCommand):
                     ahead = ahead_of(process)
                     if ahead or process.status == Status.AWAITING_CALLBACK:
                         time.sleep(_POLL_SECONDS)
-                        expire_overdue()
+                        run_brief_jobs()
                     if ahead:
                         run(ahead.pk)  # there may be no worker to do it
                     run(process.pk, foreground=True, observer=observer)

@@ -3,12 +3,13 @@ from loader_admin.models.calls import PreprocessorCall
 from loader_admin.models.configs import ConfigVersion, LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.processes import LoaderProcess, Status
-from loader_admin.models.records import Record, RecordCount
+from loader_admin.models.records import CatalogRevision, Record, RecordCount
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
 
 __all__ = [
     "Adapter",
     "Assortment",
+    "CatalogRevision",
     "ConfigVersion",
     "EntityType",
     "Feed",

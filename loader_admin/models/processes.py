@@ -1,3 +1,5 @@
+"""Processes, and the statuses that they go through."""
+
 import uuid
 
 from django.conf import settings
@@ -6,9 +8,12 @@ from django.db import models
 from loader_admin.models.configs import LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.fields import OrderedJSONField
+from loader_admin.models.jobs import Job
 
 
 class Status(models.TextChoices):
+    """Where a process stands."""
+
     PENDING = "PENDING", "Queued"
     RUNNING = "RUNNING", "Running"
     AWAITING_CALLBACK = "AWAITING_CALLBACK", "Waiting for the preprocessor"
@@ -20,11 +25,20 @@ class Status(models.TextChoices):
 
 ACTIVE = (Status.PENDING, Status.RUNNING, Status.AWAITING_CALLBACK)
 FINISHED = (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
+LOAD, UNDO = "load", "undo"
 
 
-class LoaderProcess(models.Model):
-    """One load of a feed, or one undo of a load. Its rows, issues and changes are files in `folder`."""
+def process_lock_name(key: uuid.UUID) -> str:
+    return f"process-{key.hex}"
 
+
+class LoaderProcess(Job):
+    """One change to the catalog, such as a load or an undo. Its rows, issues and changes are files in `folder`."""
+
+    job_name = "process"
+
+    # A key of `services.processes.kinds.KINDS`.
+    kind = models.CharField(max_length=30, default=LOAD)
     config = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, related_name="processes")
     config_name = models.CharField(max_length=200)
     feed = models.ForeignKey(Feed, models.PROTECT, null=True, related_name="processes")
@@ -35,9 +49,6 @@ class LoaderProcess(models.Model):
     idempotency_key = models.CharField(max_length=64, blank=True)
 
     status = models.CharField(max_length=20, choices=Status, default=Status.PENDING, db_index=True)
-    # Rises with each claim. A runner writes only while the number is still its own.
-    attempt = models.PositiveIntegerField(default=0)
-    interruptions = models.PositiveSmallIntegerField(default=0)
     # Run by a command rather than a worker, so nobody is waiting for it once the command has gone.
     foreground = models.BooleanField(default=False)
     key = models.UUIDField(default=uuid.uuid4)
@@ -82,7 +93,11 @@ class LoaderProcess(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{'Undo' if self.undoes_id else 'Load'} {self.pk}"
+        return f"{self.kind.capitalize()} {self.pk}"
+
+    @property
+    def lock_name(self) -> str:
+        return process_lock_name(self.key)
 
     @property
     def folder(self) -> str:

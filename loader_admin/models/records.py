@@ -1,3 +1,5 @@
+"""The catalog: its records, their counts and its revision."""
+
 import json
 from functools import cached_property
 from typing import Any
@@ -8,7 +10,7 @@ from loader_admin.models.fields import BytewiseTextField
 
 
 class Record(models.Model):
-    """An entity, or its membership of a project or an assortment. Only `services.upsert` writes these."""
+    """An entity, or its membership of a project or an assortment. `services.catalog.upsert` writes these."""
 
     # `item`, `color`, `custom-entity:<kind>`, `size-range-template`, `project:<id>` or `assortment:<id>`.
     scope = BytewiseTextField()
@@ -53,3 +55,12 @@ class RecordCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.count} of {self.type_path} in {self.scope}"
+
+
+class CatalogRevision(models.Model):
+    """The one row that counts changes to the records and to what loaders know of their earlier loads."""
+
+    number = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"Revision {self.number}"

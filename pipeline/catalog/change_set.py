@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
 
@@ -74,6 +75,7 @@ class ChangeSet:
             rows = stored.slice(group * ROW_GROUP, ROW_GROUP).collect()
             yield from rows[[position % ROW_GROUP for position in inside]].to_dicts()
 
+    @cached_property
     def digest(self) -> str:
         """Equal for two change sets exactly when they do the same to the same records."""
         digest = hashlib.sha256()

@@ -88,7 +88,7 @@ class ChangeWriter:
         """`slug`, `scope`, `id`, `row`, `before`, `after` and `percent`, the furthest first."""
         return self._moves[0] if self._moves else None
 
-    def finish(self, skipped: int, extras: dict[str, Any], side_frames: dict[str, pl.DataFrame | None]) -> ChangeSet:
+    def finish(self, skipped: int, extras: dict[str, Any], side_frames: dict[str, pl.DataFrame]) -> ChangeSet:
         counts = dict.fromkeys(_ENTITY_WORDS.values(), 0) | {"skipped": skipped}
         members: dict[str, dict[str, dict[str, int]]] = {"assortment": {}, "project": {}}
         for scope, actions in sorted(self.actions.items()):

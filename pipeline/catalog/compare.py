@@ -1,41 +1,42 @@
 """Sets what a file says about some records against what is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from pipeline.catalog.archived import keep_archived
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
 from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
-from pipeline.context.context import Context
 from pipeline.context.records import FIELDS, KEY, Catalog, are_related
 from pipeline.core.codes.catalog import MISSING_VALUE, TYPE_CLASH
 from pipeline.core.issues import IssueKind, Report, quoted
 from pipeline.core.names import quote
 from pipeline.core.table import is_one_of, repeated
-from pipeline.definitions.schema import NAME, OPTION_NAME, TYPE_PATH
+from pipeline.definitions.schema import NAME, OPTION_NAME, TYPE_PATH, Schema
 
 _IS_NEW = pl.col("pk").is_null()
 
 
 @dataclass
-class Comparison:
-    """Compares one bucket. `drafts` are all its drafts, since a record's error is on each of the record's rows."""
+class DraftComparison:
+    """Compares one bucket's drafts with the catalog. A record's error is reported on each of its `drafts`' rows."""
 
     drafts: pl.DataFrame
-    # What `archived_named` gives.
-    archived: pl.DataFrame
-    context: Context
-    headers: dict[str, str]
+    schema: Schema
+    catalog: Catalog
     report: Report
+    # Each slug's header in the file, and what `archived_named` finds in it.
+    headers: dict[str, str] = field(default_factory=dict)
+    archived: pl.DataFrame = field(default_factory=pl.DataFrame)
 
-    def run(self, settled: pl.DataFrame, catalog: Catalog) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """Each sound record with its action, before and after; and the `differences` of those that are stored."""
-        frame = beside_stored(settled, catalog).filter(~(pl.col("dropped") & _IS_NEW))
+    def run(self, settled: pl.DataFrame) -> Bucket:
+        """The sound records among `settled`, which has one draft for each."""
+        frame = beside_stored(settled, self.catalog).filter(~(pl.col("dropped") & _IS_NEW))
         frame = frame.with_columns(after_data=without_clears(frame["patch"]))
-        frame = self._check_new(self._check_nesting(self._check_types(frame), catalog))
+        frame = self._check_new(self._check_nesting(self._check_types(frame)))
         keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
         keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
         frame = frame.with_columns(
@@ -46,10 +47,10 @@ class Comparison:
         edits = self._edits(frame)
         merged = edited(frame["before_data"], edits)
         frame = frame.with_columns(after_data=pl.when(_IS_NEW).then("after_data").otherwise(merged))
-        differs = pl.any_horizontal(pl.col(f"before_{field}") != pl.col(f"after_{field}") for field in FIELDS)
+        differs = pl.any_horizontal(pl.col(f"before_{name}") != pl.col(f"after_{name}") for name in FIELDS)
         comes_or_goes = pl.when(_IS_NEW).then(pl.lit(CREATE)).when("dropped").then(pl.lit(DELETE))
         action = comes_or_goes.when(differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
-        return frame.with_columns(action=action), edits
+        return Bucket(frame.with_columns(action=action), edits)
 
     def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
         # Equal text means equal values, so only the records whose text differs are taken apart.
@@ -65,7 +66,7 @@ class Comparison:
         required = [
             f"{path} {slug}"
             for path in open_records["after_type"].unique()
-            for slug, prop in self.context.schema.properties(path).items()
+            for slug, prop in self.schema.properties(path).items()
             if prop.required
         ]
         may_clear = pl.col("before").is_not_null() & ~is_one_of(edits["after_type"] + " " + edits["slug"], required)
@@ -82,14 +83,14 @@ class Comparison:
         self._fail(TYPE_CLASH, clashes, message + f". {TYPE_CLASH.advice}", TYPE_PATH)
         return self._without(frame, [clashes])
 
-    def _check_nesting(self, frame: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    def _check_nesting(self, frame: pl.DataFrame) -> pl.DataFrame:
         """No entity is both a family and an option."""
         nested = frame.filter(pl.col("role") == FAMILY, pl.col("before_parent") != "")
         message = " is an option of " + quoted(nested["before_parent"]) + " and cannot be a family as well."
         self._fail(TYPE_CLASH, nested, message, "")
         adopted = frame.filter(pl.col("parent").is_not_null(), before_parent="")
         if not adopted.is_empty():
-            adopted = adopted.filter(is_one_of(adopted["id"], catalog.with_options(adopted["id"])))
+            adopted = adopted.filter(is_one_of(adopted["id"], self.catalog.with_options(adopted["id"])))
             message = " has options of its own and cannot be an option of " + quoted(adopted["parent"]) + " as well."
             self._fail(TYPE_CLASH, adopted, message, "")
         return self._without(frame, [nested, adopted])
@@ -98,7 +99,7 @@ class Comparison:
         failed = []
         for (path, role), new in frame.filter(_IS_NEW).partition_by("type", "role", as_dict=True).items():
             lacking = {} if role == MEMBER else {OPTION_NAME if role == OPTION else NAME: pl.col("name").is_null()}
-            for slug, prop in self.context.schema.properties(path).items():
+            for slug, prop in self.schema.properties(path).items():
                 applies = role in (FLAT, MEMBER) or (prop.level == "family") == (role == FAMILY)
                 if prop.required and not prop.archived and applies:
                     lacking[slug] = ~pl.col("after_data").fill_null(NO_VALUES).str.contains(marker(slug), literal=True)

@@ -59,7 +59,7 @@ def item_ids(table: Table) -> pl.Series:
     return ids
 
 
-def roster(table: Table) -> pl.DataFrame:
+def named_memberships(table: Table) -> pl.DataFrame:
     """`row`, `id` and `scope` for each of a row's assortments. The scope is null for a row without any."""
     assortments = _text(table, ASSORTMENT_ID).str.split(MEMBER_SEPARATOR)
     frame = pl.DataFrame({"row": table.rows, "id": item_ids(table), "scope": assortments}).explode("scope")
@@ -123,19 +123,19 @@ def find_parents(table: Table, context: Context, catalog: Catalog) -> pl.Series 
 def _member_drafts(table: Table, root: str, stored: list[Target], context: Context) -> pl.DataFrame:
     values = _values(table, {target: table[target.column] for target in stored}, None, context)
     values = values.with_columns(role=pl.lit(MEMBER), type=pl.lit(root))
-    homes = roster(table)
+    memberships = named_memberships(table)
     if root == ASSORTMENT_ITEM:
         values = values.with_columns(dropped=_text(table, DROPPED) == "true")
     elif root == PROJECT_ITEM and context.config.workspace_identifier:
-        homes = homes.with_columns(scope=pl.lit(project_scope(context.config.workspace_identifier)))
+        memberships = memberships.with_columns(scope=pl.lit(project_scope(context.config.workspace_identifier)))
     else:
         projects = {
             assortment_scope(assortment.identifier): project_scope(assortment.project)
             for assortment in context.schema.assortments
             if assortment.project
         }
-        homes = homes.with_columns(scope=map_distinct(homes["scope"], projects.get))
-    return homes.drop_nulls().unique(maintain_order=True).join(values, on="row", maintain_order="left")
+        memberships = memberships.with_columns(scope=map_distinct(memberships["scope"], projects.get))
+    return memberships.drop_nulls().unique(maintain_order=True).join(values, on="row", maintain_order="left")
 
 
 def _values(table: Table, columns: dict[Target, Column], name: Column | None, context: Context) -> pl.DataFrame:

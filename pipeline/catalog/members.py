@@ -13,9 +13,11 @@ from pipeline.core.names import listing
 from pipeline.core.table import ROW_NUMBER, is_one_of
 
 
-def may_delete(roster: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report) -> bool:
+def may_delete(
+    memberships: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report
+) -> bool:
     """Not while a skipped row could be about any member. A `misread` row's cells may be in the wrong columns."""
-    rows = roster.filter(is_one_of(roster["row"], skipped))
+    rows = memberships.filter(is_one_of(memberships["row"], skipped))
     unusable = rows["row"].filter(rows["id"].is_null() | rows["scope"].is_null())
     doubtful = beside_stored(rows.filter(is_one_of(rows["row"], misread)).drop_nulls(), catalog)
     blocking = pl.concat([unusable, doubtful["row"].filter(doubtful["pk"].is_null())]).unique().sort().to_list()
@@ -28,19 +30,19 @@ def may_delete(roster: pl.DataFrame, skipped: pl.Series, misread: pl.Series, cat
     return not blocking
 
 
-def without_protected(drafts: pl.DataFrame, roster: pl.DataFrame, skipped: pl.Series) -> pl.DataFrame:
+def without_protected(drafts: pl.DataFrame, memberships: pl.DataFrame, skipped: pl.Series) -> pl.DataFrame:
     """Without the drafts that would drop the member of a skipped row."""
-    protected = roster.filter(is_one_of(roster["row"], skipped)).select(*KEY, dropped=True)
+    protected = memberships.filter(is_one_of(memberships["row"], skipped)).select(*KEY, dropped=True)
     return drafts.join(protected, on=protected.columns, how="anti", maintain_order="left")
 
 
 def absent_members(
-    roster: pl.DataFrame, skipped: pl.Series, catalog: Catalog, limits: Limits
+    memberships: pl.DataFrame, skipped: pl.Series, catalog: Catalog, limits: Limits
 ) -> Iterator[pl.DataFrame]:
     """Deletions, from each assortment that a loaded row names, of the members that no row does."""
-    without_assortment = roster["id"].filter(roster["scope"].is_null())
-    for scope in roster["scope"].filter(~is_one_of(roster["row"], skipped)).drop_nulls().unique().sort():
-        staying = pl.concat([roster.filter(scope=scope)["id"], without_assortment])
+    without_assortment = memberships["id"].filter(memberships["scope"].is_null())
+    for scope in memberships["scope"].filter(~is_one_of(memberships["row"], skipped)).drop_nulls().unique().sort():
+        staying = pl.concat([memberships.filter(scope=scope)["id"], without_assortment])
         stored = catalog.ids(scope)
         leaving = stored.filter(~is_one_of(stored, staying)).sort().to_frame("id")
         for part in leaving.iter_slices(limits.chunk_rows):

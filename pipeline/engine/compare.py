@@ -1,181 +1,100 @@
-"""The Compare step: constructed rows in, a change set out. It writes nothing to the catalog."""
+"""The Compare step, which serves every kind of process: a plan in, a guarded change set out."""
 
-import tempfile
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
-from functools import cached_property, partial
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict
+from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.archived import archived_named
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.change_writer import ChangeWriter
-from pipeline.catalog.compare import Comparison
-from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, roster
-from pipeline.catalog.duplicates import Duplicates
-from pipeline.catalog.guards import GUARDS, Bucket, Guard, GuardedLoad, History
-from pipeline.catalog.left_out import values_left_out
-from pipeline.catalog.members import absent_members, may_delete, without_protected
-from pipeline.catalog.references import resolve_references
-from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
-from pipeline.catalog.spool import Spool
+from pipeline.catalog.guards import Guard, GuardedLoad, LoaderHistory
 from pipeline.context.records import Catalog
-from pipeline.context.targets import Target, targets
 from pipeline.core.issues import ERROR, Report
-from pipeline.core.table import Table, distinct_texts, is_one_of
-from pipeline.core.threads import map_ahead
-from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
-from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.engine.runner import Runner
-from pipeline.results.issue_list import error_rows
 
 COMPARE = "Compare"
 
 
-@dataclass
-class Planner:
-    runner: Runner
-    catalog: Catalog
-    folder: str
-    history: History
-    _targets: list[Target] = field(default_factory=list)
-    # Each column's header in the user's file. The id's header is under ''.
-    _headers: dict[str, str] = field(default_factory=dict)
-    _clearable: set[str] = field(default_factory=set)
-    _types: set[str] = field(default_factory=set)
-    _rosters: list[pl.DataFrame] = field(default_factory=list)
-    _ids: list[pl.Series] = field(default_factory=list)
-    _skipped_subjects: list[pl.DataFrame] = field(default_factory=list)
+class Plan:
+    """What a process would change. Only `buckets` has to be written; the rest is for a plan that comes from a file."""
 
-    def plan(self) -> ChangeSet:
-        results, constructed = self.runner.results, self.runner.last_step
-        step = results.begin(COMPARE)
-        results.keep_rows(step)
-        with self.runner.phase(step), tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
-            spool = Spool(Path(scratch), self.runner.context.limits)
-            self._draft(constructed, spool)
-            writer, guards, issues = self._compare_until_stable(spool)
-            self.runner.record(step, issues)
-            self.runner.require_a_row()
-            return self._finish(writer, guards)
+    def __init__(self, runner: Runner, catalog: Catalog) -> None:
+        self.runner = runner
+        self.catalog = catalog
+        # The properties whose values are counted: on new records, and on stored ones.
+        self.slugs: set[str] = set()
+        self.guarded_slugs: set[str] = set()
+        # The properties that each of the file's headers stores, and the file's ids.
+        self.properties: dict[str, list[PropertyDefinition]] = {}
+        self.ids: pl.Series | None = None
 
-    def _draft(self, constructed: int, spool: Spool) -> None:
-        context, results = self.runner.context, self.runner.results
-        tables = map_ahead(partial(results.table, constructed), range(len(results.steps[constructed].chunks)))
-        # The catalog is asked on this thread, which has the database connection.
-        inputs = ((rows, context, find_parents(rows, context, self.catalog)) for rows in map(self._take_note, tables))
-        for drafts in map_ahead(lambda given: make_drafts(*given), inputs):
-            self.runner.watcher.progress(COMPARE, 0)
-            spool.add(drafts)
+    def prepared(self) -> AbstractContextManager[None]:
+        """Holds whatever `buckets` needs, for as long as the step lasts."""
+        return nullcontext()
 
-    def _take_note(self, table: Table) -> Table:
-        """Keep what Compare needs to know of every row, and return those that are not skipped."""
-        context = self.runner.context
-        self._targets = targets(table, context)
-        self._clearable |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
-        self._headers = {name: column.header for name, column in table.columns.items() if column.header}
-        own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
-        self._headers[""] = self._headers.get(own_id, own_id)
-        self._ids += [table[name].text for name in ID_COLUMNS if name in table]
-        if context.config.loads_assortments:
-            self._rosters.append(roster(table))
-        skipped = is_one_of(table.rows, self.runner.skipped)
-        if skipped.any():
-            self._skipped_subjects.append(subjects_of(table.filter(skipped), context, self.catalog))
-            table = table.filter(~skipped)
-        self._types.update(distinct_texts(table[TYPE_PATH].text))
-        return table
+    def buckets(self, report: Report) -> Iterator[Bucket]:
+        """The records that it is about, before and after, in order of id."""
+        raise NotImplementedError
 
-    def _compare_until_stable(self, spool: Spool) -> tuple[ChangeWriter, list[Guard], pl.DataFrame]:
-        """A row that fails here takes its family's values, its memberships and references to it along."""
-        skipped, earlier_errors = self.runner.skipped, Report()
+    def drop_failed_rows(self, errors: pl.DataFrame) -> bool:
+        """Leave these errors' rows out of the next `buckets`. False if that could change no other record."""
+        return False
+
+    def summary(self) -> dict[str, Any]:
+        """What it adds to the change set's summary."""
+        return {}
+
+
+def compare(plan: Plan, guards: Sequence[type[Guard]], history: LoaderHistory, folder: str) -> ChangeSet:
+    """Store the plan's change set in the folder, with the guards' holds. Nothing is written to the catalog."""
+    runner = plan.runner
+    step = runner.results.begin(COMPARE)
+    runner.results.keep_rows(step)
+    with runner.phase(step), plan.prepared():
+        missing = _missing_ids(plan, history)
+        issues = Report()
         while True:
             report = Report()
-            writer = self._new_writer()
-            load = self._guarded(writer)
-            guards = [guard(load) for guard in GUARDS]
-            for compared, edits in self._compare(spool, skipped, report):
-                writer.add(compared, edits)
-                bucket = Bucket(compared, edits)
-                for guard in guards:
+            writer = ChangeWriter(runner.results.files, folder, history.loader_id, plan.slugs, plan.guarded_slugs)
+            load = GuardedLoad(
+                runner.context, runner.results, plan.catalog, history, writer, plan.properties, plan.ids, missing
+            )
+            watching = [guard(load) for guard in guards]
+            for bucket in plan.buckets(report):
+                writer.add(bucket.records, bucket.differences)
+                for guard in watching:
                     guard.watch(bucket)
-            issues = report.frame()
-            errors = issues.filter(severity=ERROR)
-            is_final = not self._references() and not self._rosters and not spool.has_role(FAMILY, MEMBER)
-            if errors.is_empty() or is_final or self.runner.stops_on_row_error:
-                earlier_errors.extend(issues)
-                return writer, guards, earlier_errors.frame().unique(maintain_order=True).sort("row", "code", "column")
-            earlier_errors.extend(errors)
-            skipped = pl.concat([skipped, errors["row"].unique()])
+            errors = report.frame().filter(severity=ERROR)
+            if errors.is_empty() or not plan.drop_failed_rows(errors):
+                break
+            issues.extend(errors)
+        issues.extend(report.frame())
+        runner.record(step, issues.frame().unique(maintain_order=True).sort("row", "code", "column"))
+        runner.require_a_row()
+        return _finish(plan, load, watching)
 
-    def _new_writer(self) -> ChangeWriter:
-        slugs = {target.prop.slug for target in self._targets}
-        numbers = {target.prop.slug for target in self._targets if target.prop.type in NUMERIC_TYPES}
-        return ChangeWriter(
-            self.runner.results.files, self.folder, self.history.loader_id, slugs, self._clearable | numbers
-        )
 
-    def _guarded(self, writer: ChangeWriter) -> GuardedLoad:
-        context = self.runner.context
-        properties: dict[str, list[PropertyDefinition]] = defaultdict(list)
-        for target in self._targets:
-            own = (context.vocabulary.labels(path).live(target.prop.slug) for path in sorted(self._types))
-            properties[self._headers.get(target.column, target.prop.slug)] += filter(None, own)
-        missing = pl.Series(dtype=pl.String) if self._missing is None else self._missing["id"]
-        ids = self._file_ids["id"]
-        return GuardedLoad(context, self.runner.results, self.catalog, self.history, writer, properties, ids, missing)
+def _missing_ids(plan: Plan, history: LoaderHistory) -> pl.Series | None:
+    """The ids of the loader's last file that this one lacks. None unless there are two files."""
+    if plan.ids is None or (last_ids := history.last_ids()) is None:
+        return None
+    return last_ids.to_frame("id").join(plan.ids.to_frame("id"), on="id", how="anti")["id"].sort()
 
-    @cached_property
-    def _file_ids(self) -> pl.DataFrame:
-        return pl.concat(self._ids).drop_nulls().unique().to_frame("id")
 
-    @cached_property
-    def _missing(self) -> pl.DataFrame | None:
-        last_ids = self.history.last_ids()
-        return (
-            None if last_ids is None else last_ids.to_frame("id").join(self._file_ids, on="id", how="anti").sort("id")
-        )
-
-    def _compare(
-        self, spool: Spool, skipped: pl.Series, report: Report
-    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame | None]]:
-        """Each bucket's records and edits."""
-        context, results = self.runner.context, self.runner.results
-        origin = results.steps[-1].origin
-        misread = error_rows(results, 0, origin + 1)
-        subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, spool.subjects(skipped)])
-        skipped_rows = SkippedRows(subjects, misread, context.config, report)
-        deletes = False
-        if self._rosters:
-            rows = pl.concat(self._rosters)
-            deletes = may_delete(rows, skipped, misread, self.catalog, report)
-        references = self._references()
-        in_file = spool.index(skipped) if references else pl.DataFrame()
-        archived = archived_named(results, self._targets, context.schema)
-        for done, drafts in spool.buckets(skipped):
-            self.runner.watcher.progress(COMPARE, done)
-            if drafts["dropped"].any():
-                drafts = without_protected(drafts, rows, skipped) if deletes else drafts.filter(dropped=False)
-            if references:
-                drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
-            settled = Duplicates(context.config, self._headers, report).settle(drafts)
-            settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
-            yield Comparison(drafts, archived, context, self._headers, report).run(settled, self.catalog)
-        if deletes and not context.config.partial_assortment_update:
-            for leaving in absent_members(rows, skipped, self.catalog, context.limits):
-                yield leaving, None
-
-    def _finish(self, writer: ChangeWriter, guards: list[Guard]) -> ChangeSet:
-        facts = [*self.runner.context.values.notation.facts(), *(fact for guard in guards for fact in guard.facts())]
-        extras = {
-            "missing": 0 if self._missing is None else self._missing.height,
-            "holds": [asdict(hold) for guard in guards for hold in guard.holds()],
-            "facts": facts,
-            "leftOut": values_left_out(self.runner.results, self.runner.last_step - 1),
-        }
-        return writer.finish(len(self.runner.skipped), extras, {"ids": self._file_ids, "missing": self._missing})
-
-    def _references(self) -> list[Target]:
-        return [target for target in self._targets if target.prop.type == PropertyType.REFERENCE]
+def _finish(plan: Plan, load: GuardedLoad, guards: list[Guard]) -> ChangeSet:
+    facts = list(load.context.values.notation.facts())
+    for guard in guards:
+        facts += guard.facts()
+    summary = {
+        "missing": 0 if load.missing is None else len(load.missing),
+        "holds": [asdict(hold) for guard in guards for hold in guard.holds()],
+        "facts": facts,
+        **plan.summary(),
+    }
+    id_lists = {"ids": load.ids, "missing": load.missing}
+    side_frames = {name: ids.to_frame("id") for name, ids in id_lists.items() if ids is not None}
+    return load.changes.finish(len(plan.runner.skipped), summary, side_frames)

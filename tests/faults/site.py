@@ -7,6 +7,7 @@ from pathlib import Path
 from celery import Celery
 
 from loader_admin.infra.broker import QUEUE
+from loader_admin.services.jobs.waking import TASK
 from tests.faults.storages import Gate
 from tests.serving import COMMAND, Installation
 
@@ -75,7 +76,7 @@ class Site(Installation):
 
     def send_message(self, number):
         with self._celery() as celery:
-            celery.send_task("loader_admin.run_process", [number], ignore_result=True)
+            celery.send_task(TASK, ["process", number], ignore_result=True)
 
     def lose_messages(self):
         """Returns how many there were."""

@@ -5,7 +5,6 @@ from contextlib import closing
 
 from tests.faults.site import COMPARING, PARSING, feed, items
 from tests.serving import CASE_CONFIG
-from tests.waiting import wait_for
 
 
 def test_a_lost_message_is_sent_again(site):
@@ -25,12 +24,12 @@ def test_a_repeated_message_runs_nothing_twice(site):
     site.send_message(number + 100)
     # The idle worker takes messages in order, so it has seen both by the time that it starts on this load.
     later = site.upload(feed(250, 2), "other")
-    wait_for(lambda: site.stored(later, "activity") == "Compare", "the other worker")
+    assert site.reaches(later)["counts"]["created"] == 250
     site.gate.open()
-    assert site.reaches(later)["counts"]["updated"] == 250
+    assert site.reaches(number)["counts"]["updated"] == 250
     site.send_message(number)
-    assert site.load(feed(250, 2))["counts"]["unchanged"] == 250
-    assert (site.stored(number, "attempt"), site.process(number)["counts"]["created"]) == (1, 250)
+    assert site.load(feed(250, 1))["counts"]["unchanged"] == 250
+    assert (site.stored(number, "attempt"), site.process(number)["counts"]["updated"]) == (1, 250)
 
 
 def test_an_upload_is_kept_while_the_embedded_broker_refuses_it(site):

@@ -1,6 +1,5 @@
 """What else happens while a load runs."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
@@ -47,22 +46,34 @@ def test_cancel_takes_effect_within_a_chunk_until_the_upsert(site, meanwhile):
     assert site.catalog() == items(250, 1)
 
 
-def test_loads_of_the_same_ids_give_the_result_of_one_after_the_other(site):
+def test_a_load_that_is_overtaken_while_it_compares_is_compared_again(site):
     site.open(CASE_CONFIG | {"name": "other"}, workers=0)
     site.start("worker")
     site.start("worker")
-    first, _ = site.hold(COMPARING, feed(250, 1, brand="Oak"))
-    second = site.upload(feed(300, 2, stock=7), "other")
-    wait_for(lambda: site.stored(second, "activity") == "Compare", "the second load")
-    time.sleep(0.5)
-    assert site.catalog() == {}
+    overtaken, _ = site.hold(COMPARING, feed(250, 1, brand="Oak"))
+    assert site.reaches(site.upload(feed(200, 2, stock=7), "other"))["counts"]["created"] == 200
     site.gate.open()
-    counts = [site.reaches(number)["counts"] for number in (first, second)]
-    assert [(each["created"], each["updated"]) for each in counts] == [(250, 0), (50, 250)]
+    process = site.reaches(overtaken)
+    assert (process["counts"]["created"], process["counts"]["updated"]) == (50, 200)
+    assert [step["name"] for step in process["steps"]][-3:] == ["Construct Entities", "Compare", "Upsert"]
+    assert site.catalog() == items(250, 1, brand="Oak") | items(200, 1, stock=7, brand="Oak")
+
+
+def test_a_dry_run_beside_another_load_is_shown_again_once_that_has_landed(site):
+    site.open(CASE_CONFIG | {"name": "other"}, workers=2)
+    first, _ = site.hold('"Compare"', feed(250, 1, brand="Oak"))
+    second = site.upload(feed(300, 2, stock=7), "other", dryRun=True)
+    assert site.reaches(second)["counts"]["created"] == 300
+    site.gate.open()
+    assert site.reaches(first)["counts"]["created"] == 250
+    for status in ("AWAITING_REVIEW", "COMPLETED"):
+        site.api.post(f"loader-processes/{second}/approve/").raise_for_status()
+        process = site.reaches(second)
+        assert (process["status"], process["counts"]["created"], process["counts"]["updated"]) == (status, 50, 250)
     assert site.catalog() == items(300, 2, stock=7) | items(250, 2, stock=7, brand="Oak")
 
 
-def test_a_schema_edit_comes_wholly_before_or_after_the_comparison(site, meanwhile):
+def test_a_schema_edit_comes_wholly_before_or_after_the_commit(site, meanwhile):
     site.open()
     (product,) = site.api.get("entity-types/", params={"path": "item:product"}).json()["results"]
     url = f"entity-types/{product['id']}/"
@@ -74,7 +85,12 @@ def test_a_schema_edit_comes_wholly_before_or_after_the_comparison(site, meanwhi
     assert site.reaches(number)["status"] == "COMPLETED"
     assert site.catalog() == items(250, 1, stock="007")
 
-    site.hold(COMPARING, feed(250, 1, origin="Peru"))
+    number, _ = site.hold(COMPARING, feed(250, 1, description="Tall"))
+    assert site.api.delete(f"{url}properties/description/").status_code == 204
+    site.gate.open()
+    assert site.reaches(number)["counts"]["unchanged"] == 250
+
+    site.hold(COMMITTING, feed(250, 1, origin="Peru"))
     retyping = meanwhile(site.api.patch, url, json={"properties": [{"slug": "origin", "type": "number"}]})
     assert is_waiting(retyping)
     site.gate.open()
@@ -95,7 +111,7 @@ def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):
 
     number, _ = site.hold('"Compare"', feed(250, 1))
     deadline = datetime.now(UTC) + timedelta(seconds=4)
-    site.sql(f"UPDATE loader_admin_preprocessorcall SET deadline = '{deadline:%F %T.%f}{'Z' * site.is_on_postgres}'")
+    site.sql(f"UPDATE loader_admin_preprocessorcall SET due_at = '{deadline:%F %T.%f}{'Z' * site.is_on_postgres}'")
     site.gate.close(COMMITTING)
     site.gate.open()
     site.gate.held()

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from loader_admin.infra.locks import lock
 from loader_admin.management.foreground import ProcessCommand
 from loader_admin.services.processes.actions import approve
-from loader_admin.services.processes.queue import process_lock
 
 
 class Command(ProcessCommand):
@@ -15,7 +15,7 @@ class Command(ProcessCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         process = self.find_process(options["id"])
-        with process_lock(process.key, wait=True):
+        with lock(process.lock_name):
             approve(process, None, foreground=True)
             self.run_to_end(process)
         self.report(process, as_json=options["json"])

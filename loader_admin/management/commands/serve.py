@@ -18,7 +18,7 @@ from loader_admin.management.base import LoaderCommand
 from loader_admin.management.demo import install_demo
 from loader_admin.management.request_bodies import answer_unkept_bodies
 from loader_admin.management.supervisor import keep_worker_until
-from loader_admin.services.processes.sweeper import sweep_until
+from loader_admin.services.jobs.sweeper import sweep_until
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
 _THREADS = 32

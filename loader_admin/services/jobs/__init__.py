@@ -1,1 +1,4 @@
-"""Work that is due: claiming it, attempting it, and finding it again after a crash."""
+"""Work that is due: a `Job` row is claimed and run (`running`), woken (`waking`) and found again (`sweeper`).
+
+To add a kind of job, derive its model from `Job`, write its `JobKind` and list that in `settings.JOB_KINDS`.
+"""

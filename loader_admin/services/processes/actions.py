@@ -6,16 +6,26 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
-from loader_admin.models.processes import FINISHED
+from loader_admin.models.processes import FINISHED, LOAD, UNDO
 from loader_admin.services.processes.feeds import FeedMappings, require_file, store_feed
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.queue import wake_next, wake_worker
 from loader_admin.services.processes.snapshot import take_snapshot
 
 CHANGED_SINCE_SEEN = "The changes are no longer those that you saw. Review them again."
+
+
+def start(kind: str, user: User | None, **fields: Any) -> LoaderProcess:
+    """Queue a process of any kind. Its `snapshot` must name a config and a schema, by which pages show it."""
+    with transaction.atomic():
+        process = LoaderProcess.objects.create(kind=kind, started_by=user, due_at=Now(), **fields)
+    wake_worker(process)
+    return process
 
 
 def upload(
@@ -28,7 +38,8 @@ def upload(
     mappings: FeedMappings | None = None,
 ) -> LoaderProcess:
     """Queue the load of a feed, or of a file to keep. A key that this user has sent before gets the first process."""
-    key = idempotency_key and hashlib.sha256(f"{user and user.pk} {idempotency_key}".encode()).hexdigest()
+    users_key = f"{user.pk if user else None} {idempotency_key}"
+    key = hashlib.sha256(users_key.encode()).hexdigest() if idempotency_key else ""
     if key and (first := LoaderProcess.objects.filter(idempotency_key=key).first()):
         return first
     feed = file if isinstance(file, Feed) else store_feed(file, config, user, mappings=mappings)
@@ -46,24 +57,21 @@ def upload(
 
 def start_load(config: LoaderConfig, feed: Feed, user: User | None, **fields: Any) -> LoaderProcess:
     snapshot = take_snapshot(config, feed)
-    return _create(config=config, config_name=config.name, feed=feed, snapshot=snapshot, started_by=user, **fields)
+    return start(LOAD, user, config=config, config_name=config.name, feed=feed, snapshot=snapshot, **fields)
 
 
 def rerun(process: LoaderProcess, user: User | None, *, dry_run: bool | None = None) -> LoaderProcess:
-    """A new process on the stored file, with today's rules. It is reviewed if the first one was to be."""
-    if process.undoes:
-        return undo(process.undoes, user)
-    if process.config is None:
-        raise Refused("Its loader has been deleted. Download the file and load it with another one.")
-    if process.feed is None or not process.feed.file:
-        raise Refused("Its file has been pruned. Upload it again.")
-    return start_load(process.config, process.feed, user, dry_run=process.dry_run if dry_run is None else dry_run)
+    """Start a new process like this one. Unless told otherwise, it is reviewed if the first one was to be."""
+    start_again = kind_of(process).rerun
+    if start_again is None:
+        raise Refused(f"{process} cannot be run again.")
+    return start_again(process, user, process.dry_run if dry_run is None else dry_run)
 
 
 def cancel(process: LoaderProcess) -> None:
-    """Also discards a load that waits for review."""
+    """Stop a process before its commit, or discard one that waits for review."""
     unfinished = LoaderProcess.objects.filter(pk=process.pk).exclude(status__in=FINISHED)
-    unfinished.update(status=Status.CANCELLED, activity="", finished_at=timezone.now())
+    unfinished.update(status=Status.CANCELLED, activity="", finished_at=timezone.now(), due_at=None, is_claimed=False)
     process.refresh_from_db()
     if process.status != Status.CANCELLED:
         raise Refused(f"{process} cannot be cancelled: it has {process.get_status_display().lower()}.")
@@ -71,10 +79,10 @@ def cancel(process: LoaderProcess) -> None:
 
 
 def approve(process: LoaderProcess, user: User | None, *, digest: str = "", foreground: bool = False) -> None:
-    """`digest` is that of the changes which the user saw."""
+    """Queue a reviewed process for its commit. `digest` is that of the changes which the user saw."""
     waiting = LoaderProcess.objects.filter(pk=process.pk, status=Status.AWAITING_REVIEW)
     approved = waiting.filter(digest=digest or process.digest).update(
-        status=Status.PENDING, approved_by=user, approved_at=timezone.now(), foreground=foreground, interruptions=0
+        status=Status.PENDING, due_at=Now(), approved_by=user, approved_at=timezone.now(), foreground=foreground
     )
     process.refresh_from_db()
     if not approved and process.status == Status.AWAITING_REVIEW:
@@ -84,39 +92,29 @@ def approve(process: LoaderProcess, user: User | None, *, digest: str = "", fore
     wake_worker(process)
 
 
-def undo(load: LoaderProcess, user: User | None, **fields: Any) -> LoaderProcess:
-    if refusal := why_not_undo(load):
+def undo(process: LoaderProcess, user: User | None, **fields: Any) -> LoaderProcess:
+    """Queue the process that takes this one back."""
+    if refusal := why_not_undo(process):
         raise Refused(refusal)
+    rules = {"config": process.config, "config_name": process.config_name, "snapshot": process.snapshot}
     try:
-        return _create(
-            config=load.config,
-            config_name=load.config_name,
-            undoes=load,
-            snapshot=load.snapshot,
-            started_by=user,
-            **fields,
-        )
+        return start(UNDO, user, undoes=process, **rules, **fields)
     except IntegrityError:
-        raise Refused(why_not_undo(load)) from None
+        raise Refused(why_not_undo(process)) from None
 
 
-def why_not_undo(load: LoaderProcess) -> str | None:
-    if load.undoes_id:
-        return "An undo cannot be undone. Run the load again instead."
-    if load.status != Status.COMPLETED:
-        return f"{load} has written nothing, so there is nothing to undo."
-    if earlier := undo_of(load):
-        return f"{load} is undone already, by process {earlier.pk}."
-    return None if load.changes else f"{load} cannot be undone, because its change set has been pruned."
+def why_not_undo(process: LoaderProcess) -> str | None:
+    if refusal := kind_of(process).undo_refusal:
+        return refusal
+    if process.status != Status.COMPLETED:
+        return f"{process} has written nothing, so there is nothing to undo."
+    if earlier := undo_of(process):
+        return f"{process} is undone already, by process {earlier.pk}."
+    if not process.changes:
+        return f"{process} cannot be undone, because its change set has been pruned."
+    return None
 
 
-def undo_of(load: LoaderProcess) -> LoaderProcess | None:
+def undo_of(process: LoaderProcess) -> LoaderProcess | None:
     """The undo that has happened or is under way."""
-    return load.undos.exclude(status__in=(Status.FAILED, Status.CANCELLED)).first()
-
-
-def _create(**fields: Any) -> LoaderProcess:
-    with transaction.atomic():
-        process = LoaderProcess.objects.create(**fields)
-    wake_worker(process)
-    return process
+    return process.undos.exclude(status__in=(Status.FAILED, Status.CANCELLED)).first()

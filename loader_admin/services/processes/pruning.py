@@ -3,36 +3,53 @@
 from collections import Counter
 from datetime import datetime
 
-from django.db.models import Q
+from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import Feed, LoaderProcess
 from loader_admin.models.processes import FINISHED
+from loader_admin.services.catalog.revision import raise_revision
 
 
 def prune(before: datetime, *, feeds: bool = False, change_sets: bool = False) -> Counter[str]:
-    """Returns how many of each were removed. A row stops naming its files before they go."""
-    removed: Counter[str] = Counter()
-    old = LoaderProcess.objects.filter(status__in=FINISHED, finished_at__lt=before).only("key", "results", "changes")
-    for process in old.exclude(results=""):
+    """Remove the files of what ended before a time, and count them. A row stops naming its files before they go."""
+    old = LoaderProcess.objects.filter(status__in=FINISHED, finished_at__lt=before).only("key")
+    removed = Counter({"step results": _prune_results(old)})
+    if change_sets:
+        removed["change sets"] = _prune_change_sets(old)
+    if feeds:
+        removed["feeds"] = _prune_feeds(before)
+    return +removed
+
+
+def _prune_results(old: QuerySet[LoaderProcess]) -> int:
+    processes = old.exclude(results="")
+    for process in processes:
         old.filter(pk=process.pk).update(results="")
         process.calls.update(reply="")
         delete_folder(f"{process.folder}/results")
         delete_folder(f"{process.folder}/replies")
-        removed["step results"] += 1
+    return len(processes)
+
+
+def _prune_change_sets(old: QuerySet[LoaderProcess]) -> int:
     unfinished = LoaderProcess.objects.exclude(status__in=FINISHED)
-    for process in old.exclude(changes="").exclude(undos__in=unfinished) if change_sets else ():
-        # Compare reads the last load's change set under this lock.
-        with catalog_lock():
+    processes = old.exclude(changes="").exclude(undos__in=unfinished)
+    for process in processes:
+        # A comparison reads earlier change sets: it either holds this lock, or notices the new revision.
+        with catalog_lock(), transaction.atomic():
             old.filter(pk=process.pk).update(changes="")
+            raise_revision()
         delete_folder(f"{process.folder}/changes")
-        removed["change sets"] += 1
+    return len(processes)
+
+
+def _prune_feeds(before: datetime) -> int:
     recent = LoaderProcess.objects.filter(Q(finished_at=None) | Q(finished_at__gte=before))
-    for feed in (
-        Feed.objects.filter(created_at__lt=before).exclude(file="").exclude(processes__in=recent) if feeds else ()
-    ):
+    feeds = Feed.objects.filter(created_at__lt=before).exclude(file="").exclude(processes__in=recent)
+    for feed in feeds:
         Feed.objects.filter(pk=feed.pk).update(file="")
         feed.file.delete(save=False)
-        removed["feeds"] += 1
-    return removed
+    return len(feeds)

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 
 from loader_admin import models
-from loader_admin.models import LoaderProcess
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.rules.adapters import adapter_of
 from loader_admin.services.rules.schema import current_schema
@@ -25,12 +24,13 @@ def take_snapshot(config: models.LoaderConfig, feed: models.Feed) -> dict[str, A
     }
 
 
-def context_from(snapshot: dict[str, Any], last: LoaderProcess | None = None) -> Context:
+def context_from(snapshot: dict[str, Any], last_load: Baseline | None = None) -> Context:
+    """The rules of a snapshot, as the steps take them."""
     return Context(
         LoaderDefinition.parse(snapshot["config"]),
         Schema.parse(snapshot["schema"]),
         settings.LIMITS,
-        last_load=Baseline(**last.baseline) if last else Baseline(),
+        last_load=last_load or Baseline(),
         adapter=AdapterDefinition.parse(snapshot["adapter"]) if snapshot.get("adapter") else None,
         feed_mappings=snapshot.get("columnMappings", {}),
         catalog=StoredCatalog(),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.processes.kinds import kind_of
 from pipeline.context.context import Context
-from pipeline.engine.stages import phases
 from pipeline.remote.service import PREPROCESSOR
 
 
@@ -35,7 +35,7 @@ class Entry:
 
 def timeline(process: LoaderProcess, context: Context) -> list[Entry]:
     ran = {step["name"]: _ran(process, number) for number, step in enumerate(process.steps, start=1)}
-    planned = {} if process.undoes_id else phases(context)
+    planned = kind_of(process).phases(context)
     if _sent_before_parsing(process):
         planned = {PREPROCESSOR: [PREPROCESSOR]} | planned
     entries = [

@@ -8,6 +8,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from loader_admin.models import LoaderProcess, Status
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.timeline import Entry, State
 from pipeline.core.issues import Area, located
 
@@ -44,6 +45,11 @@ _COLUMN_SETTINGS = {".": "Decimal point", ",": "Decimal comma", "DMY": "Day firs
 def status_pill(process: LoaderProcess) -> SafeString:
     tone = "info" if process.is_active else _TONES.get(process.status, "plain")
     return format_html('<span class="pill pill-{}">{}</span>', tone, process.get_status_display())
+
+
+@register.filter
+def process_title(process: LoaderProcess) -> str:
+    return kind_of(process).title(process)
 
 
 @register.filter

@@ -16,6 +16,7 @@ from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes import actions
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.overview import listed, oldest_first
 from loader_admin.services.processes.queue import ahead_of
 from loader_admin.services.processes.snapshot import context_from
@@ -77,6 +78,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     rules = context_from(process.snapshot)
     context = {
         "process": process,
+        "process_kind": kind_of(process),
         "timeline": timeline(process, rules),
         "schema": rules.schema,
         "root_type": rules.config.root,

@@ -17,6 +17,7 @@ from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.processes import actions
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.review import Review
 from loader_admin.services.processes.stored import changes_of
 from loader_admin.web.fixes.views import holds_shown
@@ -44,6 +45,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         show = ""  # as after the last fix
     context = {
         "process": process,
+        "process_kind": kind_of(process),
         "is_waiting": process.status == Status.AWAITING_REVIEW,
         "review": review,
         "summary": changes.summary,

@@ -1,7 +1,7 @@
 """Why a load should wait for a person. To add a guard, write its class and list it here."""
 
 from pipeline.catalog.change_set import ChangeSet
-from pipeline.catalog.guards.base import Bucket, Guard, GuardedLoad, History, Hold
+from pipeline.catalog.guards.base import Guard, GuardedLoad, Hold, LoaderHistory
 from pipeline.catalog.guards.currency import CurrencyColumnGuard, CurrencyGuard
 from pipeline.catalog.guards.identity import ForeignNameGuard, LostZerosGuard, RespelledIdGuard
 from pipeline.catalog.guards.order import NewerFileGuard
@@ -9,7 +9,7 @@ from pipeline.catalog.guards.reading import ConstantGuard, EncodingGuard, UnitGu
 from pipeline.catalog.guards.shares import ChangeGuard, ClearGuard, DeleteGuard, RenameGuard, ShiftGuard
 from pipeline.catalog.guards.unit_column import UnitColumnGuard
 
-__all__ = ["GUARDS", "Bucket", "Guard", "GuardedLoad", "History", "Hold", "holds_in"]
+__all__ = ["GUARDS", "Guard", "GuardedLoad", "Hold", "LoaderHistory", "holds_in"]
 
 # A review lists their holds in this order: a cause comes before what may follow from it.
 GUARDS: tuple[type[Guard], ...] = (

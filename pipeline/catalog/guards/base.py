@@ -3,19 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import polars as pl
 
-from pipeline.catalog.change_set import UPDATE
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.stored import as_text
 from pipeline.context.context import Context
-from pipeline.context.records import Catalog, is_member
+from pipeline.context.records import Catalog
 from pipeline.core.issues import IssueKind, quoted
 from pipeline.core.memory import Fact, Memory
-from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.results.issue_list import IssueList
@@ -42,10 +40,11 @@ class Hold:
         return " ".join(filter(None, [self.finding, examples, self.advice]))
 
 
-class History(Protocol):
+class LoaderHistory(Protocol):
     """What is known of the loads before this one. Only those that are in the catalog count."""
 
     loader_id: int
+    loader_names: dict[int, str]
 
     def last_ids(self) -> pl.Series | None:
         """The ids in this loader's last file."""
@@ -53,10 +52,9 @@ class History(Protocol):
     def written(self, records: pl.DataFrame) -> pl.Series:
         """For each record, by its `scope`, `id` and `previous`, whether this loader has ever written it."""
 
-    def loader_names(self) -> Mapping[int, str]: ...
-
+    @property
     def other_memories(self) -> Mapping[str, Memory]:
-        """By the other loaders' names."""
+        """The other loaders' memories, by their names."""
 
     def newer_file(self, ids: pl.Series | None) -> str | None:
         """In words, this loader's latest file that came after this load's. With `ids`, one that has any of them."""
@@ -67,13 +65,13 @@ class GuardedLoad:
     context: Context
     results: Results
     catalog: Catalog
-    history: History
+    history: LoaderHistory
     changes: ChangeWriter
     # By the header that each comes from, the properties that it stores. Of a slug, one for each type of its rows.
     properties: Mapping[str, list[PropertyDefinition]]
-    # The file's ids, and those of the last file that it lacks.
-    ids: pl.Series
-    missing: pl.Series
+    # The file's ids, and those of the last file that it lacks. None without those files.
+    ids: pl.Series | None
+    missing: pl.Series | None
 
     def issues(self, kind: IssueKind) -> list[dict[str, Any]]:
         return [issue for frame in IssueList(self.results, code=kind.code).frames() for issue in frame.to_dicts()]
@@ -86,30 +84,6 @@ class GuardedLoad:
         """Its chunks, as they came in. None if a rule made the column."""
         if header in self.headers:
             yield from self.results.tables(self.results.steps[-1].origin, [header])
-
-
-class Bucket:
-    """Some records, in order of id, with their action and their state before and after."""
-
-    def __init__(self, records: pl.DataFrame, edits: pl.DataFrame | None) -> None:
-        self.records = records
-        self._edits = edits
-
-    @cached_property
-    def edits(self) -> pl.DataFrame:
-        """`id`, `slug`, `before` and `after` of each stored value that changes, as fragments."""
-        if self._edits is None or self._edits.is_empty():
-            return pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String))
-        edits = self._edits.filter(pl.col("before").is_not_null()).sort("index", "slug")
-        return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after")
-
-    @cached_property
-    def renamed(self) -> pl.DataFrame:
-        """The entities that get another name. Case and spacing make none."""
-        before, after = pl.col("before_name"), pl.col("after_name")
-        changed = self.records.filter(~is_member(pl.col("scope")), before != after, before != "", action=UPDATE)
-        pairs = changed.select(before, after).iter_rows()
-        return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))
 
 
 class Guard:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from pipeline.catalog.guards.base import Bucket, Guard, Hold, counted
+from pipeline.catalog.bucket import Bucket
+from pipeline.catalog.guards.base import Guard, Hold, counted
 from pipeline.core.currencies import are_one_currency, clearest, is_currency
 from pipeline.core.memory import Fact, Topic
 from pipeline.core.names import fold, listing, quote
@@ -67,7 +68,7 @@ class CurrencyGuard(Guard):
         if own := self.context.memory.recall(Topic.CURRENCY, slug):
             return [(own, "this loader's last file")]
         others = (
-            (memory.recall(Topic.CURRENCY, slug), name) for name, memory in self.load.history.other_memories().items()
+            (memory.recall(Topic.CURRENCY, slug), name) for name, memory in self.load.history.other_memories.items()
         )
         return [(currency, f"the files of {quote(name)}") for currency, name in others if currency]
 

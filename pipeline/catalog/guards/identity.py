@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import CREATE
-from pipeline.catalog.guards.base import EXAMPLES, Bucket, Guard, GuardedLoad, Hold, counted
+from pipeline.catalog.guards.base import EXAMPLES, Guard, GuardedLoad, Hold, counted
 from pipeline.context.records import is_member
 from pipeline.core.issues import quoted
 from pipeline.core.names import SPACES, listing, quote
@@ -34,7 +35,7 @@ class ForeignNameGuard(Guard):
         if taken_over.is_empty():
             return
         self.found.add_names("", taken_over)
-        names = self.load.history.loader_names()
+        names = self.load.history.loader_names
         makers = {quote(names[pk]) if pk in names else "a deleted loader" for pk in taken_over["creator"].unique()}
         yield self.hold(
             f"{counted(taken_over.height, 'product')} that {listing(sorted(makers))} made would get another name.",
@@ -50,7 +51,8 @@ class RespelledIdGuard(Guard):
 
     def __init__(self, load: GuardedLoad) -> None:
         super().__init__(load)
-        self._missing = pl.DataFrame({"old": load.missing, "core": self._core(load.missing)})
+        missing = pl.Series(dtype=pl.String) if load.missing is None else load.missing
+        self._missing = pl.DataFrame({"old": missing, "core": self._core(missing)})
 
     def watch(self, bucket: Bucket) -> None:
         if self._missing.is_empty():

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE
 from pipeline.catalog.change_writer import MOVES_KEPT
-from pipeline.catalog.guards.base import EXAMPLES, Bucket, Guard, GuardedLoad, Hold
+from pipeline.catalog.guards.base import EXAMPLES, Guard, GuardedLoad, Hold
 from pipeline.catalog.stored import number_in
 from pipeline.core.issues import quoted
 from pipeline.core.names import did_you_mean, quote

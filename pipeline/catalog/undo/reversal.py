@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import AFTER, BEFORE, CREATE, DELETE, UNCHANGED, UPDATE
 from pipeline.catalog.stored import NO_VALUES, edited, members
 from pipeline.catalog.undo.left_alone import LATER, UNFIT, LeftAlone
@@ -20,8 +21,8 @@ class Reversal:
         self._fitness = Fitness(catalog, then, now)
         self._left_alone = LeftAlone(report)
 
-    def of(self, changes: pl.DataFrame, referred_to: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """What `ChangeWriter.add` takes. Entities in `referred_to` are not deleted."""
+    def of(self, changes: pl.DataFrame, referred_to: pl.DataFrame) -> Bucket:
+        """The records that take these changes back. Entities in `referred_to` are not deleted."""
         frame = with_today(changes, self._catalog)
         updates, edits = Updates(self._fitness, self._left_alone).reverse(frame.filter(did=UPDATE))
         parts = [
@@ -31,7 +32,7 @@ class Reversal:
         ]
         columns = ["position", *KEY, "action", "pk", "previous", *BEFORE, *AFTER]
         planned = pl.concat(part.select(*columns, creator=pl.coalesce("creator", "first_creator")) for part in parts)
-        return planned.sort("position").with_columns(row=pl.lit(None, ROW_NUMBER)), edits
+        return Bucket(planned.sort("position").with_columns(row=pl.lit(None, ROW_NUMBER)), edits)
 
     def _delete_created(self, frame: pl.DataFrame, referred_to: pl.DataFrame) -> pl.DataFrame:
         frame = frame.join(referred_to.with_columns(is_needed=True), on=KEY, how="left", maintain_order="left")

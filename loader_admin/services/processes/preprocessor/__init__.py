@@ -1,1 +1,1 @@
-"""Calling a preprocessor (`calls`), taking its callbacks (`callbacks`) and keeping its credentials (`secrets`)."""
+"""Calling a preprocessor (`calls`) and waiting for its callbacks (`callbacks`)."""

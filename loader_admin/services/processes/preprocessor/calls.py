@@ -15,7 +15,8 @@ from django.utils.crypto import salted_hmac
 from loader_admin.infra.secrets import secrets_for, stored_secrets
 from loader_admin.infra.storage import FILES, save
 from loader_admin.models import PreprocessorCall, Status
-from loader_admin.services.processes.attempt import Attempt, Superseded
+from loader_admin.services.jobs.attempt import Superseded
+from loader_admin.services.processes.attempt import ProcessAttempt
 from pipeline.core.codes.preprocessor import TIMED_OUT, UNREACHABLE
 from pipeline.core.issues import StopLoad
 from pipeline.definitions.endpoints import check_endpoint
@@ -29,7 +30,7 @@ def hashed(token: str) -> str:
 
 
 def store_reply(call: PreprocessorCall, body: bytes) -> dict[str, object]:
-    """Returns the fields that mark the call as answered. An error is kept without the secrets that it quotes."""
+    """Keep a reply, and return the fields that mark the call as answered. An error loses the secrets it quotes."""
     secrets = stored_secrets(call.process.config.secrets if call.process.config else "")
     if any(secret.encode() in body for secret in secrets) and (error := stated_error(body)):
         body = json.dumps({"error": redacted(error, secrets)}).encode()
@@ -49,18 +50,18 @@ def send(service: Preprocessor, secrets: dict[str, str], body: bytes) -> bytes:
 
 
 def redacted(text: str, secrets: list[str]) -> str:
-    """Also hides the start of a secret where a quotation was cut short inside it."""
+    """The text with its secrets hidden, also where a quotation was cut short inside one."""
     whole = [re.escape(secret) for secret in sorted(secrets, key=len, reverse=True)]
     cut_short = [rf"{re.escape(secret[:4])}\S*…" for secret in secrets]
     return re.sub("|".join(whole + cut_short), "[hidden]", text) if secrets else text
 
 
 class Calls:
-    """Implements `pipeline.remote.service.Service`."""
+    """A process's calls to its preprocessor. Implements `pipeline.remote.service.Service`."""
 
-    def __init__(self, attempt: Attempt, service: Preprocessor) -> None:
+    def __init__(self, attempt: ProcessAttempt, service: Preprocessor) -> None:
         self._attempt = attempt
-        self._process = attempt.process
+        self._process = attempt.job
         self._service = service
         self._secrets = secrets_for(service, self._process.config.secrets if self._process.config else "")
 
@@ -76,35 +77,38 @@ class Calls:
 
     def call(self, request: Request) -> None:
         self._attempt.progress(PREPROCESSOR, (request.batch - 1) / request.of_batches)
-        token = self._token(request.batch)
-        waiting = {"token_hash": hashed(token), "deadline": self._deadline()} if self._service.is_async else {}
-        defaults = {"of_batches": request.of_batches, **waiting}
-        call, _ = self._process.calls.get_or_create(batch=request.batch, defaults=defaults)
-        this_call = self._process.calls.filter(pk=call.pk)
-        if not self._service.is_async:
-            reply = send(self._service, self._secrets, request.body(token, self._process.config_name))
-            this_call.update(**store_reply(call, reply))
-            return
+        call, _ = self._process.calls.get_or_create(batch=request.batch, defaults={"of_batches": request.of_batches})
+        if self._service.is_async:
+            self._await_callback(call, request)
+        else:
+            self._process.calls.filter(pk=call.pk).update(**store_reply(call, self._send(request)))
+
+    def _await_callback(self, call: PreprocessorCall, request: Request) -> None:
+        """Return if the callback has come already. Otherwise release the process, which the callback resumes."""
         if call.expired:
             message = f"No callback came within the timeout of {self._service.timeout * 1000:.0f} ms."
             raise StopLoad(TIMED_OUT, f"{message} Check that the service can reach this server. {TIMED_OUT.advice}")
+        this_call = self._process.calls.filter(pk=call.pk)
         # After a crash there is no telling whether the request went out, so it goes again under the same token.
         if not call.acknowledged and not call.reply:
-            this_call.update(deadline=self._deadline())
-            check_acknowledgement(send(self._service, self._secrets, request.body(token, self._process.config_name)))
-            this_call.update(acknowledged=True, deadline=self._deadline())
+            this_call.update(token_hash=hashed(self._token(request.batch)), due_at=self._deadline())
+            check_acknowledgement(self._send(request))
+            this_call.update(acknowledged=True, due_at=self._deadline())
         with transaction.atomic():
             # Locks the process's row, as a callback does, so one of the two sees what the other did.
             self._attempt.update(activity=PREPROCESSOR)
             if this_call.exclude(reply="").exists():
                 return
-            self._attempt.update(status=Status.AWAITING_CALLBACK, interruptions=0)
+            self._attempt.release(status=Status.AWAITING_CALLBACK)
         raise Superseded
+
+    def _send(self, request: Request) -> bytes:
+        return send(self._service, self._secrets, request.body(self._token(request.batch), self._process.config_name))
 
     def _deadline(self) -> datetime:
         return timezone.now() + timedelta(seconds=self._service.timeout)
 
     def _token(self, batch: int) -> str:
-        """Derived from the secret key, so that it is the same after a restart without being stored."""
+        """A batch's `pipelineToken`. It is derived from the secret key, so it outlasts a restart unstored."""
         subject = f"{self._process.key} {batch if self._service.is_async else 0}"
         return str(UUID(bytes=salted_hmac("pipeline-token", subject, algorithm="sha256").digest()[:16], version=4))

@@ -3,7 +3,8 @@
 import pytest
 from django.core.management import call_command
 
-from loader_admin.services.processes import actions, queue
+from loader_admin.services.jobs import waking
+from loader_admin.services.processes import actions
 from tests import loading
 from tests.loading import configure, finish, load, stored
 
@@ -17,7 +18,7 @@ def priced(price):
 @pytest.fixture
 def woken(monkeypatch):
     sent = []
-    monkeypatch.setattr(queue, "send", sent.append)
+    monkeypatch.setattr(waking, "send", lambda job: sent.append(job.pk))
     return sent
 
 

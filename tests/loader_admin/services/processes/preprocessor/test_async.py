@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from loader_admin.services.jobs.sweeper import run_brief_jobs
 from loader_admin.services.processes import actions
-from loader_admin.services.processes.preprocessor.callbacks import expire_overdue
 from tests.loading import finish, load, stored
 
 FEED = "sku,name\nA,Jar\nB,Mug\n"
@@ -96,12 +96,14 @@ def test_an_acknowledgement_can_fail_the_load(use, service, acknowledgement):
 
 def test_a_late_callback_is_gone_before_and_after_the_wait_is_ended(wait, service):
     process = wait(timeoutSeconds=60)
-    assert expire_overdue() == []
-    assert timedelta(0) < process.calls.get().deadline - timezone.now() <= timedelta(seconds=60)
-    process.calls.update(deadline=timezone.now() - timedelta(seconds=1))
+    run_brief_jobs()
+    assert finish(process).status == "AWAITING_CALLBACK"
+    assert timedelta(0) < process.calls.get().due_at - timezone.now() <= timedelta(seconds=60)
+    process.calls.update(due_at=timezone.now() - timedelta(seconds=1))
     assert call_back(service.requests[0]) == 410
-    assert expire_overdue() == [process.pk]
-    assert (finish(process).failure["code"], len(service.requests)) == ("service-timeout", 1)
+    run_brief_jobs()
+    process.refresh_from_db()
+    assert (process.failure["code"], len(service.requests)) == ("service-timeout", 1)
     assert (call_back(service.requests[0]), stored()) == (410, {})
 
 

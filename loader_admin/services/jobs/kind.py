@@ -1,0 +1,46 @@
+"""What a kind of job has to say for itself, and the list of kinds."""
+
+from typing import Any, ClassVar, Generic
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.utils.module_loading import import_string
+
+from loader_admin.services.jobs.attempt import AnyJob, Attempt
+from pipeline.core.issues import IssueKind
+
+
+class JobKind(Generic[AnyJob]):
+    """The work that the rows of one model stand for."""
+
+    model: type[AnyJob]
+    # Further fields that a claim sets.
+    claim_fields: ClassVar[dict[str, Any]] = {}
+    # For brief work that must be on time though every worker is busy.
+    runs_in_sweeper = False
+
+    def due(self) -> QuerySet[AnyJob]:
+        """The rows whose time has come, by the database's clock, which all machines share."""
+        return self.model._default_manager.filter(due_at__lte=Now())
+
+    def may_start(self, job: AnyJob) -> bool:
+        """Whether it is a due job's turn."""
+        return True
+
+    def run(self, attempt: Attempt[AnyJob]) -> None:
+        """Do the work. A job that is not released here is released afterwards, and is then no longer due."""
+        raise NotImplementedError
+
+    def fail(self, attempt: Attempt[AnyJob], fault: IssueKind, cause: str) -> None:
+        """Record that the work crashed, could not be stored, or has lost too many workers."""
+        raise NotImplementedError
+
+    def after(self, job: AnyJob) -> None:
+        """Follow up on an attempt, however it ended."""
+
+
+def job_kinds() -> dict[str, JobKind[Any]]:
+    """The kinds in `settings.JOB_KINDS`, by their models' `job_name`."""
+    kinds = [import_string(path)() for path in settings.JOB_KINDS]
+    return {kind.model.job_name: kind for kind in kinds}

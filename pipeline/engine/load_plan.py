@@ -1,0 +1,136 @@
+"""The plan of a load: its constructed rows as drafts, set against the stored records."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pipeline.catalog.archived import archived_named
+from pipeline.catalog.bucket import Bucket
+from pipeline.catalog.compare import DraftComparison
+from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, named_memberships
+from pipeline.catalog.duplicates import Duplicates
+from pipeline.catalog.left_out import values_left_out
+from pipeline.catalog.members import absent_members, may_delete, without_protected
+from pipeline.catalog.references import resolve_references
+from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
+from pipeline.catalog.spool import Spool
+from pipeline.context.records import Catalog
+from pipeline.context.targets import Target, targets
+from pipeline.core.issues import Report
+from pipeline.core.table import Table, distinct_texts, is_one_of
+from pipeline.core.threads import map_ahead
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyType
+from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
+from pipeline.engine.compare import COMPARE, Plan
+from pipeline.engine.runner import Runner
+from pipeline.results.issue_list import error_rows
+
+
+class LoadPlan(Plan):
+    """What the rows of the runner's last step say of the catalog."""
+
+    def __init__(self, runner: Runner, catalog: Catalog) -> None:
+        super().__init__(runner, catalog)
+        self._context = runner.context
+        self._constructed = runner.last_step
+        self._skipped = runner.skipped
+        self._targets: list[Target] = []
+        # Each column's header in the user's file. The id's header is under ''.
+        self._headers: dict[str, str] = {}
+        self._types: set[str] = set()
+        # Each of these gets a part from each chunk.
+        self._id_parts: list[pl.Series] = []
+        self._memberships: list[pl.DataFrame] = []
+        self._skipped_subjects: list[pl.DataFrame] = []
+
+    @contextmanager
+    def prepared(self) -> Iterator[None]:
+        with tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
+            self._spool = Spool(Path(scratch), self._context.limits)
+            self._spool_drafts()
+            self._describe_file()
+            yield
+
+    def buckets(self, report: Report) -> Iterator[Bucket]:
+        context, results = self._context, self.runner.results
+        misread = error_rows(results, 0, results.steps[-1].origin + 1)
+        subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
+        skipped_rows = SkippedRows(subjects, misread, context.config, report)
+        memberships = pl.concat(self._memberships) if self._memberships else pl.DataFrame()
+        deletes = bool(self._memberships) and may_delete(memberships, self._skipped, misread, self.catalog, report)
+        references = self._references()
+        in_file = self._spool.index(self._skipped) if references else pl.DataFrame()
+        archived = archived_named(results, self._targets, context.schema)
+        for done, drafts in self._spool.buckets(self._skipped):
+            self.runner.watcher.progress(COMPARE, done)
+            has_drops = drafts["dropped"].any()
+            if has_drops and deletes:
+                drafts = without_protected(drafts, memberships, self._skipped)
+            elif has_drops:
+                drafts = drafts.filter(dropped=False)
+            if references:
+                drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
+            settled = Duplicates(context.config, self._headers, report).settle(drafts)
+            settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
+            comparison = DraftComparison(drafts, context.schema, self.catalog, report, self._headers, archived)
+            yield comparison.run(settled)
+        if deletes and not context.config.partial_assortment_update:
+            yield from map(Bucket, absent_members(memberships, self._skipped, self.catalog, context.limits))
+
+    def drop_failed_rows(self, errors: pl.DataFrame) -> bool:
+        """A failed row takes its family's values, its memberships and references to it along."""
+        rows_are_linked = self._references() or self._memberships or self._spool.has_role(FAMILY, MEMBER)
+        if self.runner.stops_on_row_error or not rows_are_linked:
+            return False
+        self._skipped = pl.concat([self._skipped, errors["row"].unique()])
+        return True
+
+    def summary(self) -> dict[str, Any]:
+        return {"leftOut": values_left_out(self.runner.results, self._constructed)}
+
+    def _spool_drafts(self) -> None:
+        results = self.runner.results
+        chunks = range(len(results.steps[self._constructed].chunks))
+        tables = map(self._take_note, map_ahead(partial(results.table, self._constructed), chunks))
+        # The catalog is asked on this thread, which has the database connection.
+        inputs = ((table, self._context, find_parents(table, self._context, self.catalog)) for table in tables)
+        for drafts in map_ahead(lambda given: make_drafts(*given), inputs):
+            self.runner.watcher.progress(COMPARE, 0)
+            self._spool.add(drafts)
+
+    def _take_note(self, table: Table) -> Table:
+        """Keep what Compare needs to know of every row, and return those that are not skipped."""
+        self._targets = targets(table, self._context)
+        self.guarded_slugs |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
+        self._headers = {name: column.header for name, column in table.columns.items() if column.header}
+        own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
+        self._headers[""] = self._headers.get(own_id, own_id)
+        self._id_parts += [table[name].text for name in ID_COLUMNS if name in table]
+        if self._context.config.loads_assortments:
+            self._memberships.append(named_memberships(table))
+        is_skipped = is_one_of(table.rows, self._skipped)
+        if is_skipped.any():
+            self._skipped_subjects.append(subjects_of(table.filter(is_skipped), self._context, self.catalog))
+            table = table.filter(~is_skipped)
+        self._types.update(distinct_texts(table[TYPE_PATH].text))
+        return table
+
+    def _describe_file(self) -> None:
+        """Fill in what the guards are told of the file."""
+        self.ids = pl.concat(self._id_parts).drop_nulls().unique()
+        for target in self._targets:
+            slug = target.prop.slug
+            self.slugs.add(slug)
+            if target.prop.type in NUMERIC_TYPES:
+                self.guarded_slugs.add(slug)
+            of_each_type = (self._context.vocabulary.labels(path).live(slug) for path in sorted(self._types))
+            header = self._headers.get(target.column, slug)
+            self.properties.setdefault(header, []).extend(filter(None, of_each_type))
+
+    def _references(self) -> list[Target]:
+        return [target for target in self._targets if target.prop.type == PropertyType.REFERENCE]
