@@ -49,13 +49,14 @@ def _is_iso_code(code: str) -> bool:
 
 
 def is_currency(text: str) -> bool:
-    """Whether it is a sign or a code of money."""
-    is_code_shaped = re.fullmatch("[A-Z]{3}", text) and text not in _CODES
-    return _is_iso_code(text) if is_code_shaped else bool(re.fullmatch(CURRENCY, text))
+    """Whether a text is a sign or a code of money."""
+    if re.fullmatch("[A-Z]{3}", text) and text not in _CODES:
+        return _is_iso_code(text)
+    return bool(re.fullmatch(CURRENCY, text))
 
 
 def check_currency(text: str) -> str:
-    """The code that a setting names."""
+    """The code that a setting names. Raises `ValueError` for anything else."""
     codes = codes_of(text)
     if len(codes) != 1 or not _is_iso_code(min(codes)):
         raise ValueError("A currency is given by its code of three letters, such as EUR or USD.")
@@ -64,6 +65,7 @@ def check_currency(text: str) -> str:
 
 @cache
 def codes_of(currency: str) -> frozenset[str]:
+    """The codes that a sign or a code can stand for."""
     spelling = currency.upper().removesuffix(".")
     return frozenset(_CODES.get(spelling, spelling).split())
 
@@ -75,7 +77,7 @@ def are_one_currency(currencies: Iterable[str]) -> bool:
 
 
 def clearest(currencies: Iterable[str]) -> str:
-    """Of spellings of one currency, its code, or else the sign that leaves the least open."""
+    """The clearest of some spellings of one currency: its code, or else the sign that leaves the least open."""
     best = min(sorted(currencies), key=lambda currency: len(codes_of(currency)))
     return min(codes_of(best)) if len(codes_of(best)) == 1 else best
 

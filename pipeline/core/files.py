@@ -9,7 +9,7 @@ import polars as pl
 
 
 class Files(Protocol):
-    """Each name is written once."""
+    """A store of named files. Each name is written once."""
 
     def write(self, name: str, content: bytes) -> None: ...
 
@@ -17,7 +17,7 @@ class Files(Protocol):
 
 
 class MemoryFiles(dict[str, bytes]):
-    """For previews, which keep nothing."""
+    """A store of files that keeps nothing on disk."""
 
     def write(self, name: str, content: bytes) -> None:
         self[name] = content
@@ -43,7 +43,7 @@ def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) ->
 
 
 def write_manifest(files: Files, name: str, version: int, content: dict[str, Any]) -> None:
-    """Dataclasses are written as their fields."""
+    """Stores `content` as JSON with its format's version. Dataclasses are written as their fields."""
     files.write(name, json.dumps({"format": version, **content}, default=vars, separators=(",", ":")).encode())
 
 

@@ -32,6 +32,8 @@ _NO_ISSUES = ISSUE_SCHEMA.to_frame()
 
 
 class Area(StrEnum):
+    """The part of a load in which an error fails it, as the API names it."""
+
     PARSING = "PARSING_CSV"
     PREPROCESSOR = "CALLING_PREPROCESSOR"
     VALIDATING = "VALIDATING_DATA"
@@ -41,7 +43,7 @@ class Area(StrEnum):
 
 @dataclass(frozen=True)
 class IssueKind:
-    """A kind with an `area` is an error, and fails a load in that area. One without is a warning."""
+    """A kind of issue, with its title and advice. One with an `area` is an error, and one without a warning."""
 
     code: str
     title: str
@@ -89,7 +91,7 @@ class Report:
         name: str | None = None,
         value: str | None = None,
     ) -> None:
-        """One issue. Without a row it is general, and is kept once however many chunks report it."""
+        """Adds one issue. Without a row it is general, and is kept once however many chunks report it."""
         self._single.append((row, kind.severity, kind.code, column, name or column, value, message, None, None))
 
     def add_rows(
@@ -147,7 +149,7 @@ class Report:
         return report
 
     def frame(self) -> pl.DataFrame:
-        """General issues first, then by row."""
+        """All the issues: the general ones first, then by row."""
         if not self:
             return _NO_ISSUES
         single = pl.DataFrame(self._single, schema=ISSUE_SCHEMA, orient="row")

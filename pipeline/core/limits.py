@@ -7,6 +7,8 @@ MIB = 1024 * 1024
 
 @dataclass(frozen=True)
 class Limits:
+    """The limits of one installation. Its settings may replace any of these defaults."""
+
     csv_bytes: int = 1024 * MIB
     rows: int = 5_000_000
     columns: int = 2_000
@@ -35,6 +37,7 @@ class Limits:
 
 
 def size_text(size: int) -> str:
+    """A limit in bytes as a message shows it."""
     for unit, name in ((1024 * MIB, "GiB"), (MIB, "MiB")):
         if size >= unit and size % unit == 0:
             return f"{size // unit:,} {name}"

@@ -10,7 +10,7 @@ _MARK_NAMES = {".": "a decimal point", ",": "a decimal comma"}
 
 
 class Topic(StrEnum):
-    """The values are stored."""
+    """What a fact is about. The values are stored."""
 
     ENCODING = "encoding"
     DECIMAL_MARK = "decimalMark"

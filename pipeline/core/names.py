@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, count
 
 QUOTED_LENGTH = 80
 # What is trimmed: Unicode's white space, then the characters of no width, the marks of direction among them.
@@ -21,7 +22,7 @@ def fold(name: str) -> str:
 
 
 def nearest(name: str, candidates: Iterable[str], cutoff: int = 80) -> str | None:
-    """The candidate that `name` may be a slip for."""
+    """The candidate that `name` may be a slip for. `cutoff` is the least similarity, from 0 to 100."""
     from rapidfuzz import fuzz, process
 
     match = process.extractOne(name, sorted(candidates), scorer=fuzz.ratio, processor=fold, score_cutoff=cutoff)
@@ -29,9 +30,15 @@ def nearest(name: str, candidates: Iterable[str], cutoff: int = 80) -> str | Non
 
 
 def did_you_mean(name: str, candidates: Iterable[str], cutoff: int = 70) -> str:
-    """A sentence to append to a message, or nothing."""
+    """The sentence that names the `nearest` candidate, to append to a message. Empty if none is near."""
     match = nearest(name, candidates, cutoff)
     return f" Did you mean {quote(match)}?" if match else ""
+
+
+def free_name(wanted: str, is_taken: Callable[[str], bool], joint: str = " ") -> str:
+    """`wanted` itself, or else with the lowest number after it that makes it free."""
+    numbered = (f"{wanted}{joint}{number}" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if not is_taken(name))
 
 
 def quote(text: str) -> str:

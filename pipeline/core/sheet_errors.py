@@ -23,14 +23,14 @@ _BEGINS_LIKE_ONE = (pl.first().str.starts_with("#") | pl.first().str.starts_with
 
 
 def is_sheet_error(text: pl.Series) -> pl.Series:
-    """A null-free mask. A cell that has been split into a list of one is among them."""
+    """A null-free mask of the cells that hold a spreadsheet's error, also as a list of one."""
     may_be = text.to_frame().select(_BEGINS_LIKE_ONE).to_series()
     # The long pattern costs several times as much, and few columns need it.
     return text.str.contains(_SHEET_ERROR).fill_null(False) if may_be.any() else may_be
 
 
 def sheet_error_faults(text: pl.Series) -> pl.Series:
-    """Why each such cell cannot be read, and null for the others."""
+    """Why each cell with a spreadsheet's error cannot be read, and null for the others."""
     errors = only(text, is_sheet_error(text))
     faults = quoted(errors) + " is a spreadsheet's error, not a value. Mend the formula and save the file again."
     uncalculated = "The cell's formula was never calculated. Open the file in a spreadsheet program and save it again."

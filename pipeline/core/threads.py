@@ -12,7 +12,7 @@ AT_ONCE = 2
 
 
 def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Generator[Made, None, None]:
-    """`map`, in order. Close it to wait for what is still in the works."""
+    """Like `map`, but works on the next input meanwhile. Close it to wait for what is still in the works."""
     with ThreadPoolExecutor(AT_ONCE) as pool:
         pending: deque[Future[Made]] = deque()
         for given in inputs:

@@ -7,6 +7,8 @@ from decimal import Decimal
 
 @dataclass(frozen=True)
 class Unit:
+    """A unit of one family: length, weight or volume."""
+
     symbol: str
     family: str
     size: Decimal  # in millimetres, milligrams or millilitres
@@ -14,6 +16,7 @@ class Unit:
 
 
 def _metric(family: str, base: str, names: str, powers: dict[str, int]) -> dict[str, Unit]:
+    """The units made of a base and its prefixes, by each of their spellings."""
     prefixes = {"m": "milli", "c": "centi", "d": "deci", "": "", "k": "kilo"}
     spellings = {}
     for prefix, power in powers.items():
@@ -74,4 +77,5 @@ def unit_in_header(header: str, family: str) -> Unit | None:
     header = _DENOMINATOR.sub("", header.replace("_per_", " per ")).rstrip()
     bracketed = [unit for text in _BRACKETED.findall(header) if (unit := find_unit(text))]
     last = [unit for text in _LAST_WORD.findall(header) if (unit := find_unit(text))]
-    return next((unit for unit in bracketed + last if unit.family == family), bracketed[0] if bracketed else None)
+    of_family = [unit for unit in bracketed + last if unit.family == family]
+    return next(iter(of_family + bracketed), None)

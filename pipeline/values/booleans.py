@@ -11,10 +11,11 @@ _FALSE = "false f no n 0 0.0 off inactive disabled nein nee nej non não nao fal
 
 
 class BooleanParser(Parser):
+    """Reads words as true or false. A supplier's own words win over the usual ones."""
+
     kind = Kind.BOOLEAN
 
     def __init__(self, truthy: Sequence[str] = (), falsy: Sequence[str] = ()) -> None:
-        """A supplier's own words win over the usual ones."""
         meanings = ((_TRUE.split(), "true"), (_FALSE.split(), "false"), (truthy, "true"), (falsy, "false"))
         self._words = {caseless(word): meaning for words, meaning in meanings for word in words}
         self.settled = None if truthy or falsy else "^(?:true|false)$"

@@ -76,7 +76,8 @@ def parse_column(column: Column, parser_for: Callable[[Kind], Parser]) -> Parsed
         if pending.any():
             answers, problems = _parse_texts(only(column.text, pending), parser, remedies)
             result = result.put(pending if problems is None else answers.is_not_null(), answers, parser.kind)
-            faults = faults if problems is None else problems.zip_with(pending, faults)
+            if problems is not None:
+                faults = problems.zip_with(pending, faults)
     return Parsed(result, faults, remedies=remedies)
 
 
@@ -91,7 +92,9 @@ def _parse_texts(text: pl.Series, parser: Parser, remedies: dict[str, Remedy]) -
     problems: dict[str, str] = {}
     for value in distinct.gather(rest).to_list():
         try:
-            parsed.append(parser.parse(_single(value)))
+            if MEMBER_SEPARATOR in value:
+                raise Unreadable(SEVERAL_VALUES)
+            parsed.append(parser.parse(value))
         except Unreadable as problem:
             parsed.append(None)
             problems[value] = f"{quote(value.replace(MEMBER_SEPARATOR, ', '))} {problem}"
@@ -103,14 +106,8 @@ def _parse_texts(text: pl.Series, parser: Parser, remedies: dict[str, Remedy]) -
     return spread(text, distinct, answers), faults
 
 
-def _single(text: str) -> str:
-    if MEMBER_SEPARATOR in text:
-        raise Unreadable(SEVERAL_VALUES)
-    return text
-
-
 def in_plain_digits(text: str) -> str:
-    """With the full-width digits, marks and letters of East Asian files as the ordinary ones."""
+    """A text with the full-width digits, marks and letters of East Asian files as the ordinary ones."""
     return text if text.isascii() else text.translate(_FULL_WIDTH)
 
 

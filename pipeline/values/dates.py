@@ -56,7 +56,7 @@ class WrittenDate:
 
 
 def written_date(text: str) -> WrittenDate | None:
-    """None if the text is not shaped like a date, and no readings if the calendar lacks that day."""
+    """What a text can mean as a date. None if it is not shaped like one; no readings if there is no such day."""
     if len(text) > LONGEST_VALUE:
         return None
     text = " ".join(in_plain_digits(text).split())
@@ -85,12 +85,15 @@ def _day(year: str, month: str, day: str) -> date | None:
     if len(year) == 2:
         number += 1900 if number >= _FIRST_POSIX_YEAR else 2000
     try:
-        return date(number, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day)) if number >= 1000 else None
+        found = date(number, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
     except ValueError:
         return None
+    return found if found.year >= 1000 else None
 
 
 class DateParser(Parser):
+    """Reads a column's dates, in the order that the setting or the column's other dates establish."""
+
     # Leaves 29 February to `parse_plain`.
     settled = (
         "^[1-9][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
@@ -98,7 +101,7 @@ class DateParser(Parser):
     )
 
     def __init__(self, setting: str | None = None, seen: frozenset[str] = frozenset()) -> None:
-        """`seen` holds the separator and order, such as `/DMY`, of the column's cells that can be read one way only."""
+        """`seen` holds the separator and order, such as `/DMY`, of the cells that can be read one way only."""
         self._setting = setting
         self._seen = seen
 

@@ -26,6 +26,7 @@ _EXACT = pl.Decimal(38, 18)
 
 
 def _written_with(mark: str, other: str) -> re.Pattern[str]:
+    """The pattern of a number whose decimal mark is `mark`, and whose digits `other` may group."""
     grouped = rf"[1-9][0-9]{{0,2}}(?P<by>[{other}{_GROUPING}])[0-9]{{3}}(?:(?P=by)[0-9]{{3}})*"
     indian = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if other == "," else ""
     whole = rf"(?P<whole>[0-9]*|(?:{grouped}{indian})(?!.*[eE]))"
@@ -59,6 +60,7 @@ def point_is_doubtful(found: Readings) -> bool:
 
 
 def bounded_text(number: Decimal) -> str:
+    """A number's canonical text. Raises `Unreadable` if it is too long to store."""
     text = number_text(number)
     if len(text) > _MOST_DIGITS:
         raise Unreadable("has too many digits to store as a number. If it is a code, use a string property.")
@@ -99,6 +101,7 @@ class DecimalRule:
         return Remedy("decimalSeparator", _OTHER_MARK.get(self.setting or ""))
 
     def choose(self, found: Readings) -> Decimal:
+        """The one of a number's readings that counts. Raises `Unreadable` where nothing settles it."""
         if self.setting and self.setting not in found:
             raise Unreadable(
                 f"is not written with the decimal {_MARK_NAMES[self.setting]} that the source settings name. "
@@ -133,9 +136,8 @@ class DecimalRule:
             lengths = [f"1,{_PLAIN_DIGITS}"] if is_sure else ["1,2", f"4,{_PLAIN_DIGITS}"]
             fractions += [f"[{mark}][0-9]{{{length}}}" for length in lengths]
         is_plain = pl.first().str.contains(rf"^-?[0-9]{{1,{_PLAIN_DIGITS}}}(?:{'|'.join(fractions)})?$")
-        return (
-            text.to_frame().select(pl.when(is_plain).then(pl.first().str.replace(",", ".", literal=True))).to_series()
-        )
+        with_point = pl.first().str.replace(",", ".", literal=True)
+        return text.to_frame().select(pl.when(is_plain).then(with_point)).to_series()
 
 
 def plain_text(plain: pl.Series, precision: int | None, factor: Decimal | None = None) -> pl.Series:

@@ -22,6 +22,8 @@ _COUNTING = Lock()
 
 @dataclass
 class Evidence:
+    """The marks, currencies, units and date orders that one column's cells have shown so far."""
+
     decimal_marks: set[str] = field(default_factory=set)  # of numbers that can be read one way only
     doubtful_marks: set[str] = field(default_factory=set)  # of those that can be read two ways
     currencies: set[str] = field(default_factory=set)
@@ -33,7 +35,7 @@ class Evidence:
     is_stored: bool = False  # a column that only rules read as a number may hold anything, such as versions
 
     def add_numbers(self, raw: pl.Series, typed: pl.Series) -> None:
-        """`typed` cells have a decimal point in any file, so they show only their currency."""
+        """Notes marks and currencies. `typed` cells have a point in any file, so they show only a currency."""
         named = typed.filter(typed.str.contains(_NAMES_SOMETHING))
         counts = Counter({"": len(typed) - len(named)})
         for text in (raw, named):
@@ -43,8 +45,9 @@ class Evidence:
                 currencies = sorted({amount.currency for amount in found if amount.currency})
                 self.currencies.update(currencies)
                 counts[" ".join(currencies)] += count
-                for amount in found if text is raw else ():
-                    self._add_marks(amount.readings)
+                if text is raw:
+                    for amount in found:
+                        self._add_marks(amount.readings)
         if not self.is_counted:
             with _COUNTING:
                 self.amounts += counts
@@ -81,7 +84,7 @@ class Evidence:
         return dumped | {"is_stored": self.is_stored} if dumped else {}
 
     def merge(self, dumped: Mapping[str, Any]) -> None:
-        """Take in what was seen of the whole column."""
+        """Takes in the `dump` of what was seen of the whole column."""
         for name, found in self._sets().items():
             found.update(dumped.get(name, ()))
         self.is_stored |= dumped.get("is_stored", False)

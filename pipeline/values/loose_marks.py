@@ -11,7 +11,7 @@ _CENTS = {".": r"^[^.,]+\.[0-9]{2}[^0-9.,]*$", ",": r"^[^.,]+,[0-9]{2}[^0-9.,]*$
 
 
 class LooseMarks:
-    """Such a column may hold versions or codes, so only one of nothing but numbers counts, and only by its prices."""
+    """The decimal marks in a file's first rows. Only prices in a column of nothing but numbers count."""
 
     def __init__(self, marks: Mapping[str, str] | None = None) -> None:
         self._marks = {header: set(found) for header, found in (marks or {}).items()}
@@ -19,6 +19,7 @@ class LooseMarks:
 
     @property
     def agreed(self) -> str | None:
+        """The mark, if all the columns that show one agree."""
         marks = set().union(*self._marks.values())
         return marks.pop() if len(marks) == 1 else None
 

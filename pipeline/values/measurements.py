@@ -42,11 +42,14 @@ ZERO = "^[-+0.,]+$"
 
 @dataclass(frozen=True)
 class Quantity:
+    """A measurement as it was written: what its number may mean, and its unit if it has one."""
+
     readings: Readings
     unit: Unit | None
 
 
 def quantity(text: str) -> Quantity | None:
+    """What a text says as a measurement, or None if it is not one."""
     if len(text) > LONGEST_VALUE:
         return None
     text = in_plain_digits(text)
@@ -57,7 +60,8 @@ def quantity(text: str) -> Quantity | None:
     else:
         return None
     unit = find_unit(match["unit"] or "")
-    return Quantity(found, unit) if found and (unit or not match["unit"]) else None
+    has_unknown_unit = match["unit"] and not unit
+    return Quantity(found, unit) if found and not has_unknown_unit else None
 
 
 def _spelled_out(glyph: re.Match[str]) -> str:
@@ -76,6 +80,7 @@ def is_exact(unit: Unit, target: Unit) -> bool:
 
 
 def convert(value: Decimal, unit: Unit, target: Unit, precision: int | None) -> Decimal:
+    """A value in the target unit. Without a `precision`, an inexact conversion keeps three significant digits."""
     if unit is not target:
         value = _EXACT.divide(_EXACT.multiply(value, unit.size), target.size)
     if precision is None and not is_exact(unit, target):
@@ -84,6 +89,8 @@ def convert(value: Decimal, unit: Unit, target: Unit, precision: int | None) -> 
 
 
 class MeasurementParser(Parser):
+    """Reads a column's measurements, and converts them to the property's unit."""
+
     def __init__(
         self, rule: DecimalRule, target: Unit, bare: Sequence[Unit], precision: int | None, converts: bool
     ) -> None:

@@ -16,12 +16,16 @@ SET_A_RATE = Remedy("exchangeRates")
 
 @dataclass(frozen=True)
 class Amount:
+    """A number as it was written, with its currency's sign or code if it has one."""
+
     readings: Readings
     currency: str | None
 
 
 @dataclass(frozen=True)
 class Rate:
+    """An exchange rate from the source settings."""
+
     currency: str
     factor: Decimal
 
@@ -82,8 +86,10 @@ class CurrencyRule:
                     "Name the one to take (currency) in the source settings."
                 )
             return _only(found), None
-        if fitting := [amount for amount in found if are_one_currency([*self._spellings(amount), self.kept])]:
-            return _only([amount for amount in fitting if amount.currency == self.kept] or fitting), None
+        fitting = [amount for amount in found if are_one_currency([*self._spellings(amount), self.kept])]
+        if fitting:
+            exact = [amount for amount in fitting if amount.currency == self.kept]
+            return _only(exact or fitting), None
         for amount in sorted(found, key=lambda amount: len(self._spellings(amount)), reverse=True):
             if rate := self._rate(self._spellings(amount)):
                 return amount, rate
@@ -95,17 +101,19 @@ class CurrencyRule:
 
     def _spellings(self, amount: Amount) -> list[str]:
         """An amount's currency, narrowed down by the column's: under `Price (CAD)`, $ is no US dollar."""
-        own, column = amount.currency or "", self._stated or self.main
+        own = amount.currency or ""
+        column = self._stated or self.main
         return [own, column] if column and are_one_currency([own, column]) else [own]
 
     def _rate(self, spellings: Sequence[str]) -> Rate | None:
-        """None also where a sign fits several of the rates."""
+        """The exchange rate for a currency. None if there is none, or if a sign fits several."""
         codes = [code for code in self.rates if are_one_currency([code, *spellings])]
         if len(codes) != 1 or not (self.of_property or self.setting):
             return None
         return Rate(codes[0], Decimal(repr(self.rates[codes[0]])))
 
     def _rate_of_bare_numbers(self) -> Rate | None:
+        """The rate for numbers that name no currency. Raises `Unreadable` if theirs is in doubt."""
         assumed = self._stated or self.kept
         foreign = sum(
             count

@@ -21,7 +21,7 @@ WHOLE_FILE = ""
 
 
 class Notation:
-    """Columns go by their header in the file, or by their name if a rule made them."""
+    """The evidence of all a file's columns. Each goes by its header, or by its name if a rule made it."""
 
     def __init__(self, source: Source, memory: Memory) -> None:
         self.columns: dict[str, Evidence] = {}
@@ -43,28 +43,31 @@ class Notation:
     def load(self, dumped: Mapping[str, Any]) -> None:
         for key, found in dumped.items():
             if key == WHOLE_FILE:
-                self.delimiter, self.remembered_mark = found["delimiter"], found["remembered_mark"]
+                self.delimiter = found["delimiter"]
+                self.remembered_mark = found["remembered_mark"]
                 self.loose_marks = LooseMarks(found["loose"])
             else:
                 self.columns.setdefault(key, Evidence()).merge(found)
 
     def end_survey(self) -> None:
-        """Every chunk has been seen."""
+        """Stops counting currencies, once every chunk has been seen."""
         for evidence in self.columns.values():
             evidence.is_counted |= bool(evidence.amounts)
 
     @property
     def decimal_marks(self) -> frozenset[str]:
-        """Those that the file's stored columns show."""
+        """The decimal marks that the file's stored columns show."""
         stored = (evidence for evidence in list(self.columns.values()) if evidence.is_stored)
         return frozenset().union(*(evidence.decimal_marks for evidence in stored))
 
     def decimals(self, key: str) -> DecimalRule:
+        in_file = self.decimal_marks
+        loose_mark = None if in_file else self.loose_marks.agreed
         return DecimalRule(
-            self._source.decimal_separator,
-            frozenset(self._of(key).decimal_marks),
-            self.decimal_marks,
-            (None if self.decimal_marks else self.loose_marks.agreed) or self.remembered_mark,
+            setting=self._source.decimal_separator,
+            seen=frozenset(self._of(key).decimal_marks),
+            in_file=in_file,
+            remembered=loose_mark or self.remembered_mark,
             among_semicolons=self.delimiter == ";",
         )
 
@@ -72,12 +75,14 @@ class Notation:
         return DateParser(self._source.date_order, frozenset(self._of(key).date_orders))
 
     def money(self, key: str, prop: PropertyDefinition) -> CurrencyRule:
-        source, cells = self._source, dict(self._of(key).amounts)
+        source = self._source
+        cells = dict(self._of(key).amounts)
         return CurrencyRule(prop.currency, currency_in_header(key), source.currency, source.exchange_rates, cells)
 
     def bare_units(self, name: str, column: Column, family: str) -> list[Unit]:
         """What a column's numbers without a unit may be in: one unit, several, or none if nothing tells."""
-        key, units = column.header or name, self._source.units
+        key = column.header or name
+        units = self._source.units
         folded = {fold(header): symbol for header, symbol in units.items()}
         for header in (key, *column.aliases, name):
             if symbol := units.get(header) or folded.get(fold(header)):
@@ -106,7 +111,7 @@ class Notation:
         return choices
 
     def facts(self) -> list[Fact]:
-        """A file with both marks leaves the next nothing to go by."""
+        """What the loader is to remember. A file with both marks leaves the next nothing to go by."""
         marks = self.decimal_marks
         return [Fact(Topic.DECIMAL_MARK, "", min(marks) if len(marks) == 1 else "")] if marks else []
 

@@ -30,7 +30,7 @@ _LISTED_AMOUNTS = (
 
 
 def round_decimal(value: Decimal, decimals: int) -> Decimal:
-    """Half up, away from zero: 1.005 gives 1.01. Negative `decimals` round to tens, hundreds and so on."""
+    """Rounds half away from zero: 1.005 gives 1.01. Negative `decimals` round to tens, hundreds and so on."""
     if int(value.as_tuple().exponent) >= -decimals:
         return value
     return value.quantize(Decimal((0, (1,), -decimals)), context=_HALF_UP)
@@ -68,6 +68,8 @@ def _listed_amounts(text: str) -> list[Amount]:
 
 
 class NumberParser(Parser):
+    """Reads a column's numbers, and converts amounts in another currency by their exchange rate."""
+
     def __init__(self, rule: DecimalRule, precision: int | None, money: CurrencyRule) -> None:
         self._rule = rule
         self._precision = precision

@@ -11,6 +11,8 @@ from pipeline.values.cells import NONE_UNKNOWN
 
 
 class OptionIndex:
+    """Finds an option set's options by what a cell says."""
+
     def __init__(self, options: Sequence[OptionDefinition]) -> None:
         # Of two with one label, the later entry wins: a live option, then the first listed.
         ranked = sorted(options, key=lambda option: option.archived)[::-1]
@@ -20,7 +22,7 @@ class OptionIndex:
         self._in_any_case |= {caseless(option.label): option for option in ranked if option.label}
 
     def find(self, text: str) -> OptionDefinition | None:
-        """By its key exactly, else its label in any case, else its key in any case. It may be archived."""
+        """The option with this key exactly, else this label in any case, else this key. It may be archived."""
         return self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
 
     def knows(self, text: str) -> bool:
@@ -32,7 +34,8 @@ class OptionIndex:
         texts = distinct.to_list()
         matches = [self._match(text, keep_unknown) for text in texts]
         keys = [key for key, _ in matches]
-        unknown = _rows_with(column, {text: names for text, (_, names) in zip(texts, matches, strict=True) if names})
+        unknown_by_text = {text: members for text, (_, members) in zip(texts, matches, strict=True) if members}
+        unknown = _rows_with(column, unknown_by_text)
         answers = column.text if keys == texts else spread(column.text, distinct, pl.Series(keys, dtype=pl.String))
         if unknown.is_empty():
             return column.put(column.is_filled(), answers, kind), unknown
@@ -43,6 +46,7 @@ class OptionIndex:
         return column.put(matched, answers, kind).put(refused, None, Kind.REFUSED), unknown
 
     def _match(self, text: str, keep_unknown: bool) -> tuple[str | None, list[str]]:
+        """One cell as keys, and those of its members that are no live option."""
         kept: dict[str, None] = {}
         unknown: dict[str, None] = {}
         for member in text.split(MEMBER_SEPARATOR):

@@ -36,7 +36,7 @@ _USUAL_BOOLEANS = BooleanParser()
 
 
 class ValueReader:
-    """Survey every chunk, then read. Only RAW and TYPED cells depend on the rest of the file."""
+    """Reads columns as their properties' types. Survey every chunk first: RAW and TYPED cells depend on the file."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class ValueReader:
         self._indexes: dict[str | None, OptionIndex] = {}
 
     def survey(self, name: str, column: Column, prop: PropertyDefinition, mapped: Collection[str] = ()) -> None:
-        """Note what a chunk shows about the column's notation. Cells that are to be `mapped` show nothing."""
+        """Notes what a chunk shows about the column's notation. Cells that are to be `mapped` show nothing."""
         if prop.type not in (*NUMERIC_TYPES, PropertyType.DATE) or not column.is_kind(Kind.RAW, Kind.TYPED).any():
             return
         text = self.without_placeholders(column).text
@@ -129,20 +129,22 @@ class ValueReader:
         index = self._index(prop)
         if prop.type == PropertyType.MULTI_SELECT:
             keys, unknown = index.to_keys(self.split(column, prop), Kind.LIST, keep_unknown)
-            return Parsed(keys, Parsed.faultless(keys).faults, unknown)
+            return replace(Parsed.faultless(keys), unknown=unknown)
         single = read_single(self.without_placeholders(column))
         several = single.faults.is_not_null()
         keys, unknown = index.to_keys(single.column.put(several, None), Kind.CANONICAL, keep_unknown)
         return Parsed(keys.overlay(several, column), single.faults, unknown)
 
     def _read_dates(self, name: str, column: Column) -> Parsed:
-        if (from_1904 := column.has_mark(Mark.DAYS_FROM_1904)).any():
+        from_1904 = column.has_mark(Mark.DAYS_FROM_1904)
+        if from_1904.any():
             dates = counted_from_1904(only(column.text, from_1904))
             column = column.put(dates.is_not_null(), dates, Kind.CANONICAL)
         written = self.notation.dates(column.header or name)
         return parse_column(column, lambda kind: written if kind == Kind.RAW else DateParser())
 
     def _read_numeric(self, name: str, column: Column, prop: PropertyDefinition, report: Report, final: bool) -> Parsed:
+        """Reads numbers or measurements. Only a `final` reading converts and rounds them."""
         column = self.without_placeholders(column)
         header = column.header or name
         written = self.notation.decimals(header)
@@ -160,18 +162,20 @@ class ValueReader:
         target = UNITS[prop.unit]
         known = self.notation.bare_units(name, column, target.family)
 
-        def parser_for(kind: Kind) -> MeasurementParser:
+        def measurement_parser(kind: Kind) -> MeasurementParser:
             # A NUMBER comes from a rule, a default or an expression, so the file's unit is not its unit.
             bare = known if known and kind != Kind.NUMBER else [target]
             return MeasurementParser(written if kind == Kind.RAW else _TYPED_RULE, target, bare, precision, final)
 
-        parsed = parse_column(column, parser_for)
-        if parsed.column is not column and not known and (needs_unit(column) & parsed.faults.is_null()).any():
+        parsed = parse_column(column, measurement_parser)
+        may_have_assumed = parsed.column is not column and not known
+        if may_have_assumed and (needs_unit(column) & parsed.faults.is_null()).any():
             message = f"{quote(header)} has numbers without a unit, which are read as {target.symbol}."
             report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name)
         return parsed
 
     def without_placeholders(self, column: Column) -> Column:
+        """The column with the words that mean empty (emptyValues) taken out."""
         if not self._placeholders:
             return column
         return column.put(spelled_as(only(column.text, column.is_kind(Kind.RAW)), self._placeholders), None)

@@ -1,4 +1,4 @@
-"""Properties that store a cell as it was typed."""
+"""Reads ids, web addresses and other text, which is stored as it was typed."""
 
 import polars as pl
 
@@ -7,8 +7,6 @@ from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, only
 from pipeline.values.cells import SEVERAL_VALUES, Parsed
 
 _URL = r"^(?i:https?)://[^\s/?#\x00]+(?:[/?#][^\r\n\x00]*)?$"
-
-
 # Long codes that a spreadsheet has turned into numbers like 4.00638E+12, also as members of a list.
 _SHORTENED = r"(?:^|\x00)[0-9](?:(?:[.,][0-9]+)?[eE]\+|[.,][0-9]+[eE])[0-9]{2,3}(?:\x00|$)"
 # The same after a rule has joined or edited them. No stated figure has this many digits before its exponent.
@@ -27,12 +25,13 @@ _AS_TEXT = "Format the column as text in the spreadsheet, enter the codes again 
 
 
 def read_single(column: Column) -> Parsed:
-    """Text that is one value, so that a list of several is a fault."""
+    """Reads text that is one value, so that a list of several is a fault."""
     is_list = column.is_kind(Kind.LIST)
     if not is_list.any():
         return Parsed.faultless(column)
     several = column.text.str.contains(MEMBER_SEPARATOR, literal=True).fill_null(False)
-    return _refusing(Parsed.faultless(column.put(is_list & ~several, column.text, Kind.RAW)), several, SEVERAL_VALUES)
+    unlisted = column.put(is_list & ~several, column.text, Kind.RAW)
+    return _refusing(Parsed.faultless(unlisted), several, SEVERAL_VALUES)
 
 
 def read_url(column: Column) -> Parsed:
@@ -42,6 +41,7 @@ def read_url(column: Column) -> Parsed:
 
 
 def read_id(column: Column) -> Parsed:
+    """Reads ids, and refuses those that a spreadsheet has turned into a date or a rounded number."""
     is_date = column.is_kind(Kind.TYPED)
     if is_date.any():
         is_date &= column.text.str.contains(_DATE_CELL).fill_null(False)
@@ -50,6 +50,7 @@ def read_id(column: Column) -> Parsed:
 
 
 def without_shortened_codes(parsed: Parsed, as_part: str = _IN_CODE) -> Parsed:
+    """Adds a fault for each long code that a spreadsheet has rounded, as in `4.00638E+12`."""
     text = parsed.column.text
     if not text.str.contains(_EXPONENT).any():
         return parsed

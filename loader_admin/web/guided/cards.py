@@ -21,7 +21,7 @@ from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import possible_cuts
 from pipeline.suggest.proposals.identity import ids_of
 from pipeline.suggest.proposals.plan import IGNORE, NEW, STEM, ColumnPlan
-from pipeline.suggest.proposals.profile import Profile
+from pipeline.suggest.proposals.profile import ColumnProfile
 from pipeline.suggest.proposals.results import ColumnResult
 from pipeline.suggest.proposals.types import dimension_of
 
@@ -29,7 +29,7 @@ from pipeline.suggest.proposals.types import dimension_of
 @dataclass
 class Card:
     plan: ColumnPlan
-    profile: Profile
+    profile: ColumnProfile
     form: ColumnForm
     prop: PropertyDefinition | None
     result: ColumnResult | None

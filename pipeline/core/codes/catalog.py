@@ -1,4 +1,4 @@
-"""Comparing with the catalog, writing to it, and undoing."""
+"""Issues from comparing with the catalog, writing to it, and undoing."""
 
 from pipeline.core.issues import Area, IssueKind
 

@@ -1,4 +1,4 @@
-"""Validation, the six steps and entity construction."""
+"""Issues from validation, the six steps and entity construction."""
 
 from pipeline.core.issues import Area, IssueKind
 

@@ -1,4 +1,4 @@
-"""The 13 normalization steps."""
+"""Issues from the 13 normalization steps."""
 
 from pipeline.core.issues import Area, IssueKind
 

@@ -1,4 +1,4 @@
-"""Calling a preprocessor."""
+"""Issues from calling a preprocessor."""
 
 from pipeline.core.issues import Area, IssueKind
 

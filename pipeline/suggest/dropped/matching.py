@@ -1,7 +1,7 @@
 """Which loader a file belongs to, by its headers and then by its name. Where in doubt, a person is asked."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -22,16 +22,16 @@ Columns = dict[str, list[str]]
 
 
 def columns_of(found: Peek) -> Columns:
+    """A file's first rows by their headers, without the columns that have neither a header nor a value."""
     header_row = int(found.used.get("headerRow", 0))
     names = next((cells for number, cells in found.grid if number == header_row), [])
     rows = [cells for number, cells in found.grid if number > header_row]
-    columns = {
-        header: [cells[place] if place < len(cells) else "" for cells in rows]
-        for place, header in enumerate(clean_headers(names, Report()))
-    }
-    return {
-        header: values for name, (header, values) in zip(names, columns.items(), strict=True) if name or any(values)
-    }
+    columns = {}
+    for place, header in enumerate(clean_headers(names, Report())):
+        values = [cells[place] if place < len(cells) else "" for cells in rows]
+        if names[place] or any(values):
+            columns[header] = values
+    return columns
 
 
 def distinct_values(cells: list[str]) -> list[str]:
@@ -49,7 +49,7 @@ def ids_in(columns: Columns, rules: Context) -> list[str] | None:
 
 
 @dataclass
-class Habits:
+class UsualFiles:
     """What a loader's files look like. `layouts` holds the headers of its recent files, the newest first."""
 
     rules: Context
@@ -69,12 +69,13 @@ class Habits:
         return {fold(header): fold(target) for header, target in mappings.items()}
 
     def _keys(self, headers: Sequence[str]) -> set[str]:
-        """A header and the one that it replaced are mapped to one name, and so count as one."""
+        """The names that headers are mapped to. A header and the one that it replaced so count as one."""
         return {self._targets.get(name, name) for name in map(fold, headers)}
 
     def fit(self, headers: Sequence[str]) -> float:
-        """From 0 to 1, which is for the very columns of a recent file."""
-        keys, fits = self._keys(headers), [0.0]
+        """How well a file's headers fit, from 0 to 1, which is for the very columns of a recent file."""
+        keys = self._keys(headers)
+        fits = [0.0]
         for layout in map(self._keys, self.layouts or [self._expected(headers)]):
             fits.append(2 * len(keys & layout) / (len(keys) + len(layout) or 1))
             # Such as only the ids and the prices.
@@ -82,8 +83,9 @@ class Habits:
         return max(fits)
 
     def _expected(self, headers: Sequence[str]) -> list[str]:
-        """Before its first load, only its rules can tell."""
-        mappings, labels = self.rules.config.federated_mappings, self.rules.vocabulary.labels()
+        """The headers that the rules expect, for a loader that has had no file yet."""
+        mappings = self.rules.config.federated_mappings
+        labels = self.rules.vocabulary.labels()
         ids = [mappings[slug] for slug in ID_COLUMNS if slug in mappings]
         if not self._keys(ids) <= self._keys(headers) | set(self._targets.values()):
             return []
@@ -93,27 +95,25 @@ class Habits:
 
 @dataclass(frozen=True)
 class Match:
-    """`rivals` are the loaders that fit about equally well, if there are several."""
+    """The loader that a file belongs to, if that is clear. `rivals` are several that fit about equally well."""
 
     loader: int | None
     rivals: list[int]
 
 
-def match(filename: str, fits: dict[int, float], habits: dict[int, Habits]) -> Match:
+def match(filename: str, fits: dict[int, float], usual: dict[int, UsualFiles]) -> Match:
+    """The loader that fits best. Of several, the file's name must single one out, or one must fit exactly."""
     best = max(fits.values(), default=0)
     close = [key for key, fit in fits.items() if fit >= LEAST_FIT and best - fit < _CLEAR_LEAD]
     if len(close) < 2:
         return Match(next(iter(close), None), [])
-    words = _file_words(filename)
-    vocabularies: list[Callable[[Habits], set[str]]] = [
-        lambda one: _words(one.rules.config.name),
-        lambda one: set.intersection(*map(_file_words, one.filenames or [""])),
-    ]
-    for words_of in vocabularies:
-        known = {key: words_of(habits[key]) & words for key in close}
-        named = [key for key in close if known[key].difference(*(known[other] for other in close if other != key))]
-        if len(named) == 1:
-            return Match(named[0], close)
+    of_loaders = {key: _words(usual[key].rules.config.name) for key in close}
+    of_files = {key: set.intersection(*map(_file_words, usual[key].filenames or [""])) for key in close}
+    for known in (of_loaders, of_files):
+        owners = [[key for key in close if word in known[key]] for word in _file_words(filename)]
+        singled_out = {keys[0] for keys in owners if len(keys) == 1}
+        if len(singled_out) == 1:
+            return Match(singled_out.pop(), close)
     exact = [key for key in close if fits[key] == 1]
     return Match(exact[0], []) if len(exact) == 1 else Match(None, close)
 
@@ -123,5 +123,5 @@ def _file_words(filename: str) -> set[str]:
 
 
 def _words(name: str) -> set[str]:
-    """Without numbers, which are mostly dates."""
+    """The words of a name, without its numbers, which are mostly dates."""
     return set(re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))

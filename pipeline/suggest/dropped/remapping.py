@@ -19,10 +19,11 @@ _PLACEHOLDER = re.compile(r'\{"(?:[^"\\]|\\.)+"\}|\{(?!\s)[^{}]+\}')
 
 
 class Remapping:
-    """`renames` gives each old header's new one. A rule that names an old header is made to name what both become."""
+    """Rewrites rules for `renames`, each old header's new one. A rule then names what both headers become."""
 
     def __init__(self, rules: Context, renames: Mapping[str, str]) -> None:
-        self._rules, self._renames = rules, renames
+        self._rules = rules
+        self._renames = renames
         self._names = new_names(renames, rules)
         self._common = {fold(old): name for old, name in self._names.items() if fold(old) != fold(name)}
 
@@ -30,9 +31,8 @@ class Remapping:
         adapter = self._rules.rules
         rules = adapter.dump()
         rules["columnMappings"] = adapter.column_mappings | {self._renames[old]: to for old, to in self._names.items()}
-        rules["ignoredColumns"] = adapter.ignored_columns + [
-            new for old, new in self._renames.items() if old not in self._names
-        ]
+        ignored = [new for old, new in self._renames.items() if old not in self._names]
+        rules["ignoredColumns"] = adapter.ignored_columns + ignored
         rules["transformRules"] = self._within(rules.get("transformRules", []))
         rules["defaults"] = {self._name(key): value for key, value in adapter.defaults.items()}
         rules["valueMappings"] = {}
@@ -51,8 +51,9 @@ class Remapping:
         )
 
     def unit_of(self, old: str, new: str) -> str | None:
-        """Of a measurement's bare numbers: the new header's own, or else the one that the old header had."""
-        name, labels = self._names.get(old, old), self._rules.attributes
+        """The unit of a measurement's bare numbers: the new header's own, or else the old header's."""
+        name = self._names.get(old, old)
+        labels = self._rules.attributes
         copies = [to for to, source in self._rules.config.federated_mappings.items() if fold(source) == fold(old)]
         props = (labels.live(slug) for target in (name, *copies) for slug in labels.slugs_for(target))
         family = next((UNITS[prop.unit].family for prop in props if prop and prop.unit), None)
@@ -60,8 +61,7 @@ class Remapping:
             return None
         stated = {fold(header): UNITS[symbol] for header, symbol in self._rules.source.units.items()}
         known = stated.get(fold(old)) or stated.get(fold(name)) or unit_in_header(old, family)
-        unit = (unit_in_header(new, family) or known) if known else None
-        return unit.symbol if unit else None
+        return (unit_in_header(new, family) or known).symbol if known else None
 
     def _name(self, column: str) -> str:
         return self._common.get(fold(column), column)
@@ -71,6 +71,7 @@ class Remapping:
         return write_column(self._name(names[0])) if names and fold(names[0]) in self._common else found[0]
 
     def _within(self, part: Any, key: str = "") -> Any:
+        """A dumped definition with every old header replaced, in its column fields and its expressions."""
         if isinstance(part, dict):
             is_literal = part.get("op") in ("prepend", "append") or "assortmentIdentifier" in part
             return {

@@ -3,19 +3,15 @@
 import re
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
-
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.core.currencies import USUAL_CODES
 from pipeline.core.names import fold
-from pipeline.suggest.dropped.matching import Columns, Habits, distinct_values
-from pipeline.suggest.headers import clear_winner, name_score, plain
+from pipeline.suggest.dropped.matching import Columns, UsualFiles, distinct_values
+from pipeline.suggest.headers.likeness import clear_pairs, likeness, plain
 
 _NAME, _VALUES, _PLACE = "a similar name", "the same values", "the same place"
 _WEIGHTS = {_NAME: 2, _VALUES: 2, _PLACE: 1}
-_SIMILAR_NAME = 75
-_SHORTEST_PART = 3
 # Headers that differ in one of these are alike in every other way, and mean another amount.
 _MEASURES = (
     [{"net", "netto", "ht", "excl", "ex", "exkl"}, {"gross", "brutto", "bruto", "ttc", "incl", "inc", "inkl"}],
@@ -25,47 +21,46 @@ _MEASURES = (
 
 @dataclass(frozen=True)
 class LostHeader:
+    """A header of the last file that this one lacks, with the new headers that it may have become."""
+
     header: str
     candidates: list[str]
     proposal: str | None
     reasons: list[str]
 
 
-def lost_headers(before: Columns, now: Columns, habits: Habits, rules: Context) -> list[LostHeader]:
-    """`rules` have an adapter. A column that they made no use of is not missed."""
-    old_names, names = new_names(before, rules), new_names(now, rules)
-    present, supplied = set(map(fold, now)), set(map(fold, names.values()))
-    familiar = {fold(header) for header in before} | habits.named
+def lost_headers(before: Columns, now: Columns, usual: UsualFiles, rules: Context) -> list[LostHeader]:
+    """The used headers that are gone, where the file has new ones. `rules` must have an adapter."""
+    familiar = set(map(fold, before)) | usual.named
     new = [header for header in now if fold(header) not in familiar]
-    lost = [
-        header
-        for header in before
-        if fold(header) not in present and fold(old_names.get(header, header)) not in supplied
-        if fold(header) in habits.named or old_names.get(header) in rules.attributes.titles
-    ]
     if not new:
         return []
+    lost = _missed(before, now, usual, rules)
     reasons = {(old, header): _reasons(old, header, before, now) for old in lost for header in new}
     # Only the values tell a renamed column from another one: `Height` is not the new `Weight`.
-    scores = {pair: sum(map(_WEIGHTS.__getitem__, found)) for pair, found in reasons.items() if _VALUES in found}
-    heirs = {old: clear_winner({header: scores.get((old, header), 0) for header in new}) for old in lost}
-    forebears = {header: clear_winner({old: scores.get((old, header), 0) for old in lost}) for header in new}
-    return [
-        LostHeader(old, new, heir, reasons[old, heir])
-        if heir and forebears[heir] == old
-        else LostHeader(old, new, None, [])
-        for old, heir in heirs.items()
-    ]
+    scores = {pair: sum(_WEIGHTS[reason] for reason in found) for pair, found in reasons.items() if _VALUES in found}
+    proposals = clear_pairs(scores)
+    return [LostHeader(old, new, proposals.get(old), reasons.get((old, proposals.get(old, "")), [])) for old in lost]
+
+
+def _missed(before: Columns, now: Columns, usual: UsualFiles, rules: Context) -> list[str]:
+    """The earlier headers that the rules made use of, and that no column of the new file stands in for."""
+    old_names = new_names(before, rules)
+    present = set(map(fold, now))
+    supplied = set(map(fold, new_names(now, rules).values()))
+    used = [old for old in before if fold(old) in usual.named or old_names.get(old) in rules.attributes.titles]
+    return [old for old in used if fold(old) not in present and fold(old_names.get(old, old)) not in supplied]
 
 
 def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
+    """What speaks for one header being another's new name, in the words that a page shows."""
     if _are_other_amounts(old, new):
         return []
     old_values, values = distinct_values(before[old]), distinct_values(now[new])
     if old_values and values and _is_numeric(old_values) != _is_numeric(values) and plain(old) != plain(new):
         return []
     holds = {
-        _NAME: _are_similar(plain(old), plain(new)),
+        _NAME: bool(likeness(old, new)),
         _VALUES: _have_same_values(old, new, before, now),
         _PLACE: _place(old, before, now) == _place(new, now, before),
     }
@@ -73,7 +68,7 @@ def _reasons(old: str, new: str, before: Columns, now: Columns) -> list[str]:
 
 
 def _have_same_values(old: str, new: str, before: Columns, now: Columns) -> bool:
-    """In half of the rows that both files have. Where rows cannot be paired, in half of the distinct values."""
+    """Whether two columns agree in half of their rows or, where rows cannot be paired, of their values."""
     key = _pairing_column(before, now)
     if key is None:
         old_values, values = (set(distinct_values(cells)) for cells in (before[old], now[new]))
@@ -85,7 +80,7 @@ def _have_same_values(old: str, new: str, before: Columns, now: Columns) -> bool
 
 
 def _pairing_column(before: Columns, now: Columns) -> str | None:
-    """The first that both files have, that tells rows apart and that has a value in common."""
+    """The first column that both files have, that tells rows apart and that has a value in common."""
     for header in (header for header in before if header in now):
         cells = list(filter(None, before[header]))
         if len(set(cells)) == len(cells) and not set(cells).isdisjoint(now[header]):
@@ -102,18 +97,14 @@ def _are_other_amounts(*headers: str) -> bool:
     return False
 
 
-def _are_similar(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    is_part = len(shorter) >= _SHORTEST_PART and shorter in longer
-    return is_part or bool(name_score(one, {other})) or (bool(shorter) and fuzz.ratio(one, other) >= _SIMILAR_NAME)
-
-
 def _is_numeric(values: list[str]) -> bool:
-    """Whether most are mostly digits, as prices, dates and measurements are."""
-    return 2 * sum(2 * sum(map(str.isdigit, value)) >= len(plain(value)) > 0 for value in values) > len(values)
+    """Whether most values are mostly digits, as prices, dates and measurements are."""
+    numeric = [value for value in values if 0 < len(plain(value)) <= 2 * sum(map(str.isdigit, value))]
+    return 2 * len(numeric) > len(values)
 
 
 def _place(header: str, columns: Columns, others: Columns) -> tuple[str, int]:
-    """Counted from the last column before it that both files have, so that one added elsewhere does not move it."""
-    shared, earlier = set(map(fold, others)), list(map(fold, columns))[: list(columns).index(header)]
+    """A column's place, counted from the last one before it that both files have. One added elsewhere moves nothing."""
+    shared = set(map(fold, others))
+    earlier = list(map(fold, columns))[: list(columns).index(header)]
     return next(((name, gap) for gap, name in enumerate(reversed(earlier)) if name in shared), ("", len(earlier)))

@@ -10,7 +10,7 @@ from pipeline.core.table import Table
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.references import Use, names_in
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.suggest.headers import match_columns
+from pipeline.suggest.headers.properties import match_columns
 from pipeline.suggest.inbox.items import UnmappedColumn
 
 _VALUES_TRIED = 30

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.core.names import caseless
 from pipeline.definitions.entity_types import OptionDefinition
-from pipeline.suggest.headers import is_slip, plain
+from pipeline.suggest.headers.likeness import is_slip, plain
 
 
 class OptionMatcher:

@@ -7,17 +7,17 @@ import polars as pl
 
 from pipeline.context.vocabulary import Labels
 from pipeline.core.currencies import is_currency
-from pipeline.core.names import fold
+from pipeline.core.names import fold, free_name
 from pipeline.core.table import MEMBER_SEPARATOR, is_one_of
 from pipeline.core.units import find_unit
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
-from pipeline.suggest.headers import match_columns
+from pipeline.suggest.headers.properties import match_columns
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families, propose_families
 from pipeline.suggest.proposals.identity import ids_of, propose_id, propose_name
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
-from pipeline.suggest.proposals.profile import FileProfile, Profile
+from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import dimension_of, is_code, propose_currency, propose_type
 from pipeline.values.lists import split_cells
 
@@ -27,7 +27,7 @@ _WORDED = {*TEXT_TYPES, *SELECT_TYPES}
 
 
 def propose(file: FileProfile) -> Plan:
-    """As for an empty catalog: every column that is kept is a new property."""
+    """A plan for a file as for an empty catalog, in which every column that is kept is a new property."""
     plan = Plan(columns=[_new_property(column, file) for column in file.columns.values()], id_columns=propose_id(file))
     worded = [file.columns[each.header] for each in plan.columns if each.type in _WORDED]
     name = propose_name([column for column in worded if column.header not in plan.id_columns], file.height)
@@ -49,7 +49,7 @@ def propose(file: FileProfile) -> Plan:
 
 
 def has_texts_of_its_own(plan: Plan, file: FileProfile) -> bool:
-    """As a supplier's range does, and a file of ids with prices, barcodes or units does not."""
+    """Whether a file describes products, as one of ids with prices, barcodes or units does not."""
     kept = (column for column in plan.columns if column.target != IGNORE and column.header not in plan.id_columns)
     worded = [file.columns[column.header] for column in kept if column.type in (*_WORDED, *LIST_TYPES)]
     return any(
@@ -62,9 +62,10 @@ def _is_unit_or_currency(text: str) -> bool:
 
 
 def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> None:
-    """A column that has become an id is no new property as well, and one that has ceased to be is not lost."""
+    """Ignores the columns that have become ids, and takes back those `earlier` keys that have ceased to be."""
     for column in plan.columns:
-        is_key, was_key = column.header in plan.key_columns, column.header in earlier
+        is_key = column.header in plan.key_columns
+        was_key = column.header in earlier
         if is_key and not was_key and column.target == NEW:
             column.target = IGNORE
         elif was_key and not is_key and column.target == IGNORE and file.columns[column.header].filled:
@@ -72,7 +73,7 @@ def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> Non
 
 
 def propose_levels(plan: Plan, file: FileProfile) -> None:
-    """Prices, sizes and the like stay on the variant even where this file has them alike, as the next may not."""
+    """Puts on the family what its variants share. Not prices, sizes and the like, which may differ next time."""
     families = Families.of(file, plan)
     for column in plan.columns:
         may_vary = column.type in (*NUMERIC_TYPES, PropertyType.BOOLEAN) or words.VARIANT.within(column.header)
@@ -93,7 +94,7 @@ def existing_targets(plan: Plan, file: FileProfile, schema: Schema, type_path: s
 
 
 def propose_targets(plan: Plan, file: FileProfile, schema: Schema) -> None:
-    """Among the properties of the plan's type. The other kept columns get labels that are free in it."""
+    """Points columns at the properties of the plan's type. The other kept columns get labels that are free."""
     type_path = plan.type_path or "item"
     matches = existing_targets(plan, file, schema, type_path)
     taken = {fold(name) for pair in BUILT_IN_COLUMNS.items() for name in pair}
@@ -102,18 +103,12 @@ def propose_targets(plan: Plan, file: FileProfile, schema: Schema) -> None:
         if column.target not in (IGNORE, NAME):
             column.target = matches.get(column.header, NEW)
         if column.target == NEW:
-            column.label = free_name(column.label, taken)
+            column.label = free_name(column.label, lambda label: fold(label) in taken)
             taken.add(fold(column.label))
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    """`taken` holds folded names."""
-    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
-    return next(each for each in (name, *numbered) if fold(each) not in taken)
-
-
 def readable(name: str) -> str:
-    """`net_weight` and `netWeight` give `Net weight`."""
+    """A header as a label: `net_weight` and `netWeight` give `Net weight`."""
     if " " not in name:
         name = re.sub(r"(?<=[a-z]{2})[A-Z](?=[a-z])", lambda hump: f" {hump[0].lower()}", name)
         name = re.sub(r"(?<=[a-z])\.(?=[a-z])", " ", name)
@@ -122,28 +117,38 @@ def readable(name: str) -> str:
     return name[:1].upper() + name[1:]
 
 
-def _lists_ids(column: Profile, ids: pl.Series) -> bool:
-    """As a column of related products does."""
+def _lists_ids(column: ColumnProfile, ids: pl.Series) -> bool:
+    """Whether a column holds lists of the file's ids, as one of related products does."""
     members = split_cells(column.sample.column).text.str.split(MEMBER_SEPARATOR).explode()
     return len(members) > len(column.sample) and is_one_of(members, ids).sum() > len(members) / 2
 
 
-def _new_property(column: Profile, file: FileProfile) -> ColumnPlan:
+def _new_property(column: ColumnProfile, file: FileProfile) -> ColumnPlan:
     kind, unit = propose_type(column)
-    if kind == PropertyType.MEASUREMENT and not unit and (units := _units_beside(column, file)):
-        # One unit for the whole column would misread the rows that state another.
-        kind, unit = (kind, units.pop()) if len(units) == 1 else (PropertyType.NUMBER, "")
+    if kind == PropertyType.MEASUREMENT and not unit:
+        units = _units_beside(column, file)
+        if len(units) > 1:
+            # One unit for the whole column would misread the rows that state another.
+            kind = PropertyType.NUMBER
+        elif units:
+            unit = units.pop()
     label = readable(column.header) or "Column"
-    # A measurement shows its own unit.
-    ending = re.fullmatch(r"(.+?),? (?:([(\[])?(?:in )?(\w+)[)\]]?)", label)
-    if unit and ending and find_unit(ending[3]) and (ending[2] or dimension_of(ending[1])):
-        label = ending[1]
+    if unit:
+        label = _without_unit(label)
     currency = propose_currency(column) if kind == PropertyType.NUMBER else ""
     return ColumnPlan(column.header, NEW if column.filled else IGNORE, label, kind, unit, currency=currency)
 
 
-def _units_beside(column: Profile, file: FileProfile) -> set[str]:
-    """Those in a column such as `Weight unit`."""
+def _without_unit(label: str) -> str:
+    """`Weight (kg)` gives `Weight`, since a measurement shows its own unit."""
+    parts = re.fullmatch(r"(?P<name>.+?),? (?P<bracket>[(\[])?(?:in )?(?P<unit>\w+)[)\]]?", label)
+    if parts and find_unit(parts["unit"]) and (parts["bracket"] or dimension_of(parts["name"])):
+        return parts["name"]
+    return label
+
+
+def _units_beside(column: ColumnProfile, file: FileProfile) -> set[str]:
+    """The units that another column, such as `Weight unit`, gives for this one."""
     family = dimension_of(column.header)
     for other in file.columns.values():
         if words.UNIT.ends(other.header) and dimension_of(other.header) in (family, None):

@@ -19,19 +19,19 @@ _ROWS_FOR_CUTS = 3000
 
 @dataclass(frozen=True)
 class Cut:
-    """Keeps an id's first parts or, with -1, all but its last: `TEE-RED-S` belongs to `TEE` or to `TEE-RED`."""
+    """A way to make a family's id of a variant's: `TEE-RED-S` gives `TEE` with 1 part, and `TEE-RED` with -1."""
 
     separator: str
     parts: int
 
     def stems(self, ids: pl.Series) -> pl.Series:
-        """Null for an id that it leaves whole."""
+        """Each id as it is cut, and null for one that is left whole."""
         other = f"[^{self.separator}]"
         kept = ".*" if self.parts < 0 else f"(?:{other}*[{self.separator}]){{{self.parts - 1}}}{other}*"
         return ids.str.extract(f"(?s)^({kept})[{self.separator}]").str.strip_chars().replace("", None)
 
     def expression(self, name: str) -> str:
-        """The same in a load, where an id that is left whole gives itself or nothing."""
+        """The expression that cuts ids in a load, where an id that is left whole gives itself or nothing."""
         return f"{{{name}}}.split('{self.separator}').slice(0, {self.parts}).join('{self.separator}')"
 
 
@@ -39,10 +39,11 @@ CUTS = {f"{separator}{parts}": Cut(separator, parts) for separator in "-._/" for
 
 
 class Families:
-    """`named` holds each row's family. A row that names itself is no variant."""
+    """A file's rows, grouped by the family that `named` gives for each. A row that names itself is no variant."""
 
     def __init__(self, file: FileProfile, ids: pl.Series, named: pl.Series) -> None:
-        self._file, self._row_ids = file, ids
+        self._file = file
+        self._row_ids = ids
         self._named = pl.select(pl.when(named != ids).then(named)).to_series()
         self.ids = self._named.drop_nulls().unique()
         self.variants = self._named.count()
@@ -65,11 +66,12 @@ class Families:
 
     @property
     def have_rows(self) -> bool:
-        """Of their own, beside those of their variants."""
+        """Whether most families have a row of their own, beside those of their variants."""
         return self.without_row <= len(self.ids) * (1 - _MOSTLY)
 
     @property
     def are_usual(self) -> bool:
+        """Whether these groups have the size and the shape of real families."""
         if self.ids.is_empty() or len(self.nested):
             return False
         return self.have_rows or (len(self.ids) > 1 and 1.2 <= self.variants / len(self.ids) <= _LARGEST_USUAL_FAMILY)
@@ -83,13 +85,13 @@ class Families:
         return _differing(self._values(header))
 
     def share(self, header: str) -> bool:
-        """A value that only some later variant has is that variant's own."""
+        """Whether each family has one value in a column. One that only a later variant has is that variant's own."""
         values = self._values(header)
         given = values.drop_nulls()["family"].n_unique()
         return given > 0 and values.filter("leads")["value"].count() == given and not _differing(values)
 
     def begin_alike(self, header: str) -> bool:
-        """As `Runner, 41` and `Runner, 42` do."""
+        """Whether the values in most families begin alike, as `Runner, 41` and `Runner, 42` do."""
         value = pl.col("value")
         ends = self._values(header).drop_nulls().group_by("family").agg(low=value.min(), high=value.max())
         beginnings = ends["low"].str.head(ends["low"].str.len_chars() // 2)
@@ -106,7 +108,7 @@ class Families:
 
     @cached_property
     def _rows(self) -> pl.DataFrame:
-        """A family is led by its own row, or else by its first."""
+        """Each row's family, and whether it leads it. A family is led by its own row, or else by its first."""
         rows = pl.DataFrame({"family": self._row_ids.zip_with(self._is_own_row, self._named), "own": self._is_own_row})
         place = pl.int_range(pl.len())
         return rows.with_columns(leads=(place == pl.col("own").arg_max()).over("family"))
@@ -120,8 +122,10 @@ def _differing(values: pl.DataFrame) -> int:
 
 
 def propose_families(plan: Plan, file: FileProfile, name: str | None) -> None:
+    """Sets how the plan finds families: by a part of a joined id, by a column, or by cutting the ids."""
     if len(plan.id_columns) > 1:
-        plan.variants, plan.family_column = SHARED, plan.id_columns[0]
+        plan.variants = SHARED
+        plan.family_column = plan.id_columns[0]
         return
     ids = ids_of(file, plan.id_columns)
     for header, column in file.columns.items():
@@ -129,20 +133,23 @@ def propose_families(plan: Plan, file: FileProfile, name: str | None) -> None:
             continue
         families = Families(file, ids, file.cells([header])[0])
         if families.are_usual and (families.have_rows or families.begin_ids or _is_named(families, header, name)):
-            plan.variants, plan.family_column = PARENT if families.have_rows else SHARED, header
+            plan.variants = PARENT if families.have_rows else SHARED
+            plan.family_column = header
             return
     traits = [header for header, column in file.columns.items() if column.filled and words.VARIANT.within(header)]
     for key, families in possible_cuts(file, ids).items():
         if not name or not families.are_usual:
             continue
         is_marked = families.have_rows or any(map(families.in_ids, traits))
-        if families.begin_alike(name) if is_marked else families.share(name):
-            plan.variants, plan.id_cut = STEM, key
+        have_one_name = families.begin_alike(name) if is_marked else families.share(name)
+        if have_one_name:
+            plan.variants = STEM
+            plan.id_cut = key
             return
 
 
 def _is_named(families: Families, header: str, name: str | None) -> bool:
-    """The names in a mere category may begin alike too, but it has no code of its own."""
+    """Whether names show that groups are families. A mere category's may begin alike too, but it has no code."""
     return bool(name and (families.share(name) or (words.CODE.ends(header) and families.begin_alike(name))))
 
 

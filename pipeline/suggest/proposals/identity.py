@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.suggest.headers import plain
+from pipeline.suggest.headers.likeness import Likeness, likeness
 from pipeline.suggest.proposals import words
-from pipeline.suggest.proposals.profile import FileProfile, Profile
+from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import is_code
 
 _MOSTLY = 0.9
@@ -17,6 +17,8 @@ _CLEAR_HINT = 0.5
 
 @dataclass(frozen=True)
 class IdCounts:
+    """How well some ids tell a file's rows apart."""
+
     distinct: pl.Series
     empty: int
     repeated: int  # rows whose id an earlier row has
@@ -27,9 +29,8 @@ class IdCounts:
         given = ids.drop_nulls()
         is_first = given.is_first_distinct()
         again = given.filter(~is_first)
-        return cls(
-            given.filter(is_first), ids.null_count(), len(again), again.unique(maintain_order=True)[:3].to_list()
-        )
+        repeats = again.unique(maintain_order=True)[:3].to_list()
+        return cls(given.filter(is_first), ids.null_count(), len(again), repeats)
 
 
 def ids_of(file: FileProfile, headers: Sequence[str]) -> pl.Series:
@@ -38,17 +39,18 @@ def ids_of(file: FileProfile, headers: Sequence[str]) -> pl.Series:
     if len(parts) == 1:
         return parts[0]
     escaped = [part.fill_null("").str.replace_all(r"[\\|]", r"\$0") for part in parts]
-    return pl.select(pl.concat_str(escaped, separator="|")).to_series().replace("|" * (len(parts) - 1), None)
+    joined = pl.select(pl.concat_str(escaped, separator="|")).to_series()
+    return joined.replace("|" * (len(parts) - 1), None)
 
 
 def joining_expression(names: Sequence[str]) -> str:
-    """A `|` within a part is escaped, so different parts never give the same id."""
+    """The expression that joins columns into an id. A `|` is escaped, so different parts give different ids."""
     parts = f"[{', '.join(f'{{{name}}}' for name in names)}]"
     return rf"{parts}.join('') && {parts}.map(part => String(part).replace(/[\\|]/g, '\\$&')).join('|')"
 
 
 def propose_id(file: FileProfile) -> list[str]:
-    """The likeliest column and, if its values repeat, those that tell its rows apart."""
+    """The likeliest id column and, if its values repeat, those that tell its rows apart."""
     best = max(file.columns.values(), key=lambda column: _id_score(column, file.height))
     if best.distinct >= best.filled * _MOSTLY:
         return [best.header]
@@ -56,25 +58,28 @@ def propose_id(file: FileProfile) -> list[str]:
     parts = [column for column in others if words.VARIANT.within(column.header) or words.TIER.starts(column.header)]
     if _id_hint(best) < _CLEAR_HINT:
         parts += [column for column in others if column not in parts and _may_be_part(column)]
-    chosen, repeated = [best.header], best.filled - best.distinct
+    chosen = [best.header]
+    repeated = best.filled - best.distinct
     for column in parts:
         left = IdCounts.of(ids_of(file, [*chosen, column.header])).repeated
         if left < repeated and len(chosen) < _MOST_ID_PARTS:
-            chosen, repeated = [*chosen, column.header], left
+            chosen.append(column.header)
+            repeated = left
         if not repeated:
             return chosen
     return [best.header]
 
 
-def _may_be_part(column: Profile) -> bool:
-    """Prices, stock and prose change from week to week, and an id must not."""
+def _may_be_part(column: ColumnProfile) -> bool:
+    """Whether a column can be part of an id. Prices, stock and prose change from week to week, so they cannot."""
     is_short_word = column.sample.matching(r"^.{0,20}\p{L}.{0,20}$") == 1 and not words.PROSE.within(column.header)
     return not column.has_gaps and not words.MONEY.within(column.header) and (is_code(column) or is_short_word)
 
 
-def _id_hint(column: Profile) -> float:
+def _id_hint(column: ColumnProfile) -> float:
+    """How much a column's header speaks for its being the id, or below zero against it."""
     header = column.header
-    if plain(header) in words.ID_HEADERS or "sku" in words.words_of(header):
+    if likeness(header, "federated id") >= Likeness.SYNONYM or "sku" in words.words_of(header):
         return 1.0
     if words.BARCODE.within(header):
         return 0.5
@@ -86,13 +91,13 @@ def _id_hint(column: Profile) -> float:
     return 0.2 * (is_code(column) or words.NAME.within(header)) - 1.5 * any(hint.within(header) for hint in against)
 
 
-def _id_score(column: Profile, height: int) -> float:
+def _id_score(column: ColumnProfile, height: int) -> float:
     looks_like_one = column.sample.matching(r"^\S{1,40}$") - column.sample.matching(r"^\d+[.,]\d\d?$|://")
     return (1 + _id_hint(column) + looks_like_one) * column.filled / height + column.distinct / height
 
 
-def propose_name(columns: Sequence[Profile], height: int) -> str | None:
-    """Of some columns of text."""
+def propose_name(columns: Sequence[ColumnProfile], height: int) -> str | None:
+    """The header of the one among some columns of text that holds the rows' names, if any does."""
     # Some shops name only the first row of each family.
     full = (column for column in columns if column.filled >= height / (20 if _is_called_name(column) else 2))
     scores = {column.header: _name_score(column, height) for column in full}
@@ -100,12 +105,13 @@ def propose_name(columns: Sequence[Profile], height: int) -> str | None:
     return best if best and scores[best] >= 1 else None
 
 
-def _is_called_name(column: Profile) -> bool:
-    return plain(column.header) in words.NAME_HEADERS
+def _is_called_name(column: ColumnProfile) -> bool:
+    return likeness(column.header, "name") >= Likeness.SYNONYM
 
 
-def _name_score(column: Profile, height: int) -> float:
-    header, variety = column.header, column.distinct / height
+def _name_score(column: ColumnProfile, height: int) -> float:
+    header = column.header
+    variety = column.distinct / height
     if _is_called_name(column):
         return 3 + variety
     is_of_product = words.PRODUCT.within(header) or words.FAMILY.within(header)

@@ -11,7 +11,7 @@ SHARED, PARENT, STEM = "shared", "parent", "stem"
 
 @dataclass
 class ColumnPlan:
-    """All but the target are those of a new property. `unit` is also that of bare numbers."""
+    """Where one column goes. The fields after `target` describe a new property; `unit` is also of bare numbers."""
 
     header: str
     target: str
@@ -24,7 +24,7 @@ class ColumnPlan:
 
 @dataclass
 class Plan:
-    """With no `type_path`, the rows get a new type called `type_label`."""
+    """What a whole file is to become. With no `type_path`, the rows get a new type called `type_label`."""
 
     columns: list[ColumnPlan] = field(default_factory=list)
     type_path: str = ""
@@ -53,8 +53,9 @@ class Plan:
 
     @property
     def key_columns(self) -> list[str]:
-        """Those whose text is an id just as it stands."""
-        return [*(self.id_columns if len(self.id_columns) == 1 else ()), *filter(None, [self.family])]
+        """The columns whose text is an id just as it stands."""
+        whole_id = self.id_columns if len(self.id_columns) == 1 else []
+        return [*whole_id, self.family] if self.family else [*whole_id]
 
     def header_for(self, target: str) -> str | None:
         return next((column.header for column in self.columns if column.target == target), None)

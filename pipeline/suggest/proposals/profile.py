@@ -53,10 +53,11 @@ class Values:
         return self.rows(where) / max(self.total, 1)
 
     def matching(self, pattern: str) -> float:
+        """The share of the rows in which a pattern matches."""
         return self.share(self.column.text.str.contains(pattern))
 
     def cleaned(self) -> "Values":
-        """As an adapter's first two steps leave them."""
+        """These values as an adapter's first two steps leave them."""
         table = Table(self.counts, {"": self.column})
         for step in (clean_whitespace, strip_html):
             table = step(table, _PLAIN_RULES, Report())
@@ -65,7 +66,9 @@ class Values:
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class ColumnProfile:
+    """What one column holds: counts of the whole file, and a sample of its values."""
+
     header: str
     filled: int
     distinct: int
@@ -80,18 +83,18 @@ class Profile:
 
 
 class FileProfile:
-    """Reads a column at a time, and keeps only samples."""
+    """The profiles of a file's columns. It reads a column at a time, and keeps only samples."""
 
     def __init__(self, rows: FeedRows) -> None:
         self.rows = rows
         self.height = rows.height
 
     @cached_property
-    def columns(self) -> dict[str, Profile]:
+    def columns(self) -> dict[str, ColumnProfile]:
         return {header: self._profile(header) for header in self.rows.headers}
 
     def values(self, header: str) -> Values:
-        """Those of the whole file, cleaned."""
+        """All of a column's values, cleaned."""
         return Values.of(self._tally(header), header).cleaned()
 
     def cells(self, headers: Sequence[str]) -> list[pl.Series]:
@@ -104,14 +107,15 @@ class FileProfile:
         cells = pl.concat(pl.DataFrame({"text": chunk.text, "kind": chunk.kind}) for chunk in chunks)
         return cells.drop_nulls().group_by("text", "kind", maintain_order=True).len()
 
-    def _profile(self, header: str) -> Profile:
+    def _profile(self, header: str) -> ColumnProfile:
         tally = self._tally(header)
         short = tally["text"].filter(tally["text"].str.len_bytes() <= _LONGEST_PLACEHOLDER)
         placeholders = short.filter(short.str.to_lowercase().is_in(PLACEHOLDERS)).to_list()
         real = tally.filter(~pl.col("text").is_in(placeholders)) if placeholders else tally
         real = real.filter(~is_sheet_error(real["text"]))
         sample = real.gather_every(real.height // SAMPLE_SIZE + 1)
-        return Profile(
+        endings = real["text"].str.extract(r"[0-9] ?([^0-9]{0,12})$").drop_nulls()
+        return ColumnProfile(
             header,
             filled=int(tally["len"].sum()),
             distinct=tally.height,
@@ -122,7 +126,5 @@ class FileProfile:
             has_markup=sample["text"].str.contains(r"(?i)</(?:p|li|div|b|strong)>|<br").any(),
             has_padded_digits=tally["text"].str.contains(r"^0[0-9]+$").any(),
             has_lists=tally["text"].str.contains(MEMBER_SEPARATOR, literal=True).any(),
-            endings=frozenset(
-                real["text"].str.extract(r"[0-9] ?([^0-9]{0,12})$").drop_nulls().unique().head(_MOST_ENDINGS)
-            ),
+            endings=frozenset(endings.unique().head(_MOST_ENDINGS)),
         )

@@ -9,7 +9,7 @@ from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
 from pipeline.core.currencies import are_one_currency
 from pipeline.core.issues import Report
-from pipeline.core.table import ROW_NUMBER, Column, Table, cell_value
+from pipeline.core.table import ROW_NUMBER, Column, Table
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.engine.in_memory import InMemoryRun
 from pipeline.steps.normalize import NORMALIZATION
@@ -24,7 +24,7 @@ _COLUMNS_KEPT = 64
 
 @dataclass
 class ColumnResult:
-    """`examples` are those of the column's profile, and the counts are rows of the whole file."""
+    """What a load would make of one column. `examples` are its profile's, and counts are of the whole file."""
 
     examples: list[object] = field(default_factory=list)
     unreadable: int = 0
@@ -52,7 +52,7 @@ def whole_column(file: FileProfile, header: str) -> Values:
 
 
 def column_results(file: FileProfile, context: Context) -> dict[str, ColumnResult]:
-    """For each header that the context's adapter maps."""
+    """The result of each column that the context's adapter maps, by its header."""
     names = context.rules.column_mappings
     examples = {header: _padded(file.columns[header].examples) for header in names}
     table = Table(pl.Series(range(EXAMPLES), dtype=ROW_NUMBER), examples)
@@ -62,8 +62,7 @@ def column_results(file: FileProfile, context: Context) -> dict[str, ColumnResul
         prop = context.attributes.live(name)
         result = _read_whole(file, header, prop, context) if prop else ColumnResult()
         if name in after:
-            cells = zip(after[name].text, after[name].kind, strict=True)
-            result.examples = [cell_value(*cell) for cell in cells][: len(file.columns[header].examples)]
+            result.examples = after[name].values()[: len(file.columns[header].examples)]
         results[header] = result
     return results
 

@@ -13,7 +13,7 @@ from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.proposals import words
-from pipeline.suggest.proposals.profile import Profile, Values
+from pipeline.suggest.proposals.profile import ColumnProfile, Values
 from pipeline.values.dates import written_date
 from pipeline.values.lists import split_cells
 from pipeline.values.measurements import quantity
@@ -30,12 +30,13 @@ _FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
 _READER = ValueReader(Source(), Schema(), words.YES, words.NO)
 
 
-def propose_type(profile: Profile) -> tuple[PropertyType, str]:
-    """With a measurement's unit, which is empty where the file does not tell it."""
+def propose_type(profile: ColumnProfile) -> tuple[PropertyType, str]:
+    """A column's type, and for a measurement its unit, which is empty where the file does not tell it."""
     if not len(profile.sample):
         return PropertyType.STRING, ""
     if profile.has_lists:
-        return PropertyType.MULTI_SELECT if _text_type(profile) == PropertyType.MULTI_SELECT else PropertyType.LIST, ""
+        are_options = _text_type(profile) == PropertyType.MULTI_SELECT
+        return PropertyType.MULTI_SELECT if are_options else PropertyType.LIST, ""
     if _is_boolean(profile):
         return PropertyType.BOOLEAN, ""
     if _is_date(profile):
@@ -47,20 +48,17 @@ def propose_type(profile: Profile) -> tuple[PropertyType, str]:
     return PropertyType.NUMBER if _is_number(profile) else _text_type(profile), ""
 
 
-def is_code(profile: Profile) -> bool:
+def is_code(profile: ColumnProfile) -> bool:
+    """Whether a column holds codes, whose digits are no number."""
     header = profile.header
-    if (
-        words.BARCODE.within(header)
-        or words.CODE.ends(header)
-        or words.CODE_FIRST.starts(header)
-        or profile.has_padded_digits
-    ):
+    is_hinted = words.BARCODE.within(header) or words.CODE.ends(header) or words.CODE_FIRST.starts(header)
+    if is_hinted or profile.has_padded_digits:
         return True
     return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
 
 
-def _are_few_words(profile: Profile) -> bool:
-    """Such codes as those of countries."""
+def _are_few_words(profile: ColumnProfile) -> bool:
+    """Whether a column of codes has only a few, without digits, such as those of countries."""
     return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 10) and not profile.sample.matching("[0-9]")
 
 
@@ -81,13 +79,15 @@ def written_units(values: Values) -> Counter[str]:
 
 
 def _reads_as(kind: PropertyType, values: Values) -> float:
+    """The share of the rows that a property of this type could read."""
     return values.share(
         _READER.read("", values.column, PropertyDefinition(slug="any", type=kind), Report()).faults.is_null()
     )
 
 
-def _is_boolean(profile: Profile) -> bool:
-    header, values = profile.header, profile.sample
+def _is_boolean(profile: ColumnProfile) -> bool:
+    header = profile.header
+    values = profile.sample
     if _reads_as(PropertyType.BOOLEAN, values) < 1:
         return False
     if header.endswith("?") or words.FLAG_START.starts(header):
@@ -101,30 +101,32 @@ def _is_boolean(profile: Profile) -> bool:
     return len(values) > 1 or words.FLAG.within(header) or (profile.has_gaps and values.matching("^1") == 1)
 
 
-def _is_date(profile: Profile) -> bool:
-    values, is_hinted = profile.sample, words.DATE.within(profile.header)
+def _is_date(profile: ColumnProfile) -> bool:
+    values = profile.sample
+    is_hinted = words.DATE.within(profile.header)
     # Any number of five digits could be a spreadsheet's count of days.
     if not is_hinted and (values.matching(r"^[0-9]+(?:[.,][0-9]+)?$") > 0.5 or words.CODE.ends(profile.header)):
         return False
-    fits = pl.Series(bool((found := written_date(text)) and found.readings) for text in values.column.text)
+    fits = pl.Series(bool(found and found.readings) for found in map(written_date, values.column.text))
     return values.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
 
 
-def _unit(profile: Profile) -> str | None:
-    header, units = profile.header, written_units(profile.sample)
+def _unit(profile: ColumnProfile) -> str | None:
+    """The unit of a column of measurements: empty if the file does not tell it, and None for any other column."""
+    header = profile.header
+    units = written_units(profile.sample)
     family = dimension_of(header)
     if units.total() < profile.sample.total * (_FITS_ITS_HEADER if family else _FITS) or words.MONEY.within(header):
         return None
     bare = units.pop("", 0)
     stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
+    unit = next(filter(None, stated), None)
     # `Sugar/l` is a ratio, and `Volume/l` a volume.
-    if (unit := next(filter(None, stated), None)) and (family or not re.search(r"/\s?\w+$", header)):
+    if unit and (family or not re.search(r"/\s?\w+$", header)):
         return unit.symbol
-    if (
-        (hump := re.search(r"(?<=[a-z])[A-Z][a-z]*$", header))
-        and (unit := find_unit(hump[0]))
-        and unit.family == family
-    ):
+    hump = re.search(r"(?<=[a-z])[A-Z][a-z]*$", header)
+    unit = find_unit(hump[0]) if hump else None
+    if unit and unit.family == family:
         return unit.symbol
     if units and (family or units.total() > bare):
         named = {unit.symbol for unit in map(find_unit, profile.endings) if unit}
@@ -133,7 +135,7 @@ def _unit(profile: Profile) -> str | None:
     return "" if family and not has_other_unit else None
 
 
-def _is_number(profile: Profile) -> bool:
+def _is_number(profile: ColumnProfile) -> bool:
     header = profile.header
     is_hinted = words.MONEY.within(header) or words.QUANTITY.within(header)
     if (words.SIZE.ends(header) or words.CHOICE.ends(header)) and not is_hinted:
@@ -142,8 +144,8 @@ def _is_number(profile: Profile) -> bool:
     return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
 
 
-def propose_currency(profile: Profile) -> str:
-    """The one that the header or most cells name, where its code is beyond doubt."""
+def propose_currency(profile: ColumnProfile) -> str:
+    """The currency that the header or most cells name, where its code is beyond doubt."""
     cells: Counter[str] = Counter()
     for text, count in zip(profile.sample.column.text, profile.sample.counts, strict=True):
         cells[" ".join(amount.currency or "" for amount in amounts(text))] += count
@@ -152,11 +154,11 @@ def propose_currency(profile: Profile) -> str:
 
 
 def _is_amount(text: str) -> bool:
-    """A rare currency's code is more often a word: `TOP 40` is no price."""
+    """Whether a text is a number or a price. A rare currency's code is more often a word: `TOP 40` is no price."""
     return bool(amounts(text)) and USUAL_CODES.issuperset(re.findall("[A-Z]{3}", text))
 
 
-def _text_type(profile: Profile) -> PropertyType:
+def _text_type(profile: ColumnProfile) -> PropertyType:
     values = profile.sample
     if values.matching("^(?i)https?://") >= _FITS:
         if values.matching(r"(?i)[,;|\n\x00]\s*https?://"):
@@ -185,7 +187,7 @@ def _has_only_decimal_commas(values: Values) -> bool:
 
 
 def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> bool:
-    """Options come back in other company. The parts of `Smith, Jones & Co` do not."""
+    """Whether the members of lists come back in other company, as the parts of `Smith, Jones & Co` do not."""
     members = lists.explode().drop_nulls()
     if members.is_empty() or not _are_short(members, is_hinted):
         return False
@@ -197,7 +199,7 @@ def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> boo
     return recurring >= 0.3 or (is_hinted and (is_usual or recurring > 0)) or values.matching(r"[|\x00]") > 0.3
 
 
-def _are_options(profile: Profile, is_hinted: bool) -> bool:
+def _are_options(profile: ColumnProfile, is_hinted: bool) -> bool:
     if not _are_short(profile.sample.column.text, is_hinted):
         return False
     if is_hinted:

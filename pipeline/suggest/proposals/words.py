@@ -2,15 +2,15 @@
 
 import re
 
-from pipeline.suggest.header_words import SYNONYMS
-from pipeline.suggest.headers import plain
+from pipeline.suggest.headers.likeness import plain
 
 _SHORTEST_ENDING = 4
 
 
 def words_of(header: str) -> list[str]:
-    """Without a remark in brackets, which is no part of what the column is."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", re.sub(r"(?<=.)[(\[].*?[)\]]", " ", header))
+    """A header's words. A remark in brackets is left out, since it is no part of what the column is."""
+    without_remarks = re.sub(r"(?<=.)[(\[].*?[)\]]", " ", header)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", without_remarks)
     return [plain(word) for word in re.findall(r"[^\W_]+", spaced)]
 
 
@@ -33,13 +33,6 @@ class Hint:
     def _has(self, word: str) -> bool:
         return any(form in self._words or form.endswith(self._endings) for form in (word, word.removesuffix("s")))
 
-
-def _synonyms(first: str) -> set[str]:
-    return {plain(name) for names in SYNONYMS if names.startswith(f"{first},") for name in names.split(",")}
-
-
-ID_HEADERS = _synonyms("federated id")
-NAME_HEADERS = _synonyms("name")
 
 BARCODE = Hint("ean gtin upc isbn barcode")
 CODE = Hint(

@@ -24,7 +24,7 @@ from pipeline.definitions.schema import ID_COLUMNS
 from pipeline.definitions.source import Source
 from pipeline.formats.files import peek
 from pipeline.formats.header import KnownNames
-from pipeline.suggest.dropped.matching import LEAST_FIT, Columns, Habits, Match, columns_of, ids_in, match
+from pipeline.suggest.dropped.matching import LEAST_FIT, Columns, Match, UsualFiles, columns_of, ids_in, match
 from pipeline.suggest.dropped.renames import LostHeader, lost_headers
 
 _LOADS_COMPARED = 5
@@ -43,7 +43,7 @@ class Loader:
         recent = applied[:_LOADS_COMPARED] or loads.filter(status=Status.AWAITING_REVIEW)[:_LOADS_COMPARED]
         self._recent = recent
         self.feeds = [load.feed for load in recent if load.feed]
-        self.habits = Habits(rules, [load.headers for load in recent], [feed.filename for feed in self.feeds])
+        self.usual = UsualFiles(rules, [load.headers for load in recent], [feed.filename for feed in self.feeds])
 
     @cached_property
     def with_adapter(self) -> Context:
@@ -70,7 +70,7 @@ class Loaders:
             definition = loaders.definition_of(config)
             rules = Context(definition, schema, settings.LIMITS, adapter=by_name.get(definition.adapter or ""))
             loader = self.all[config.pk] = Loader(config, rules)
-            known.setdefault(loader.settings, set()).update(rules.known_names(), *loader.habits.layouts)
+            known.setdefault(loader.settings, set()).update(rules.known_names(), *loader.usual.layouts)
             ids[loader.settings] |= rules.headers_giving(ID_COLUMNS)
         self.known = {reading: KnownNames(names, ids[reading]) for reading, names in known.items()}
 
@@ -115,13 +115,13 @@ class Arrival:
     @cached_property
     def match(self) -> Match:
         loaders = self.loaders.all
-        fits = {pk: one.habits.fit(list(self._readings.get(one.settings, ()))) for pk, one in loaders.items()}
+        fits = {pk: one.usual.fit(list(self._readings.get(one.settings, ()))) for pk, one in loaders.items()}
         fits = {
             pk: fit
             for pk, fit in fits.items()
             if fit >= LEAST_FIT and loaders[pk].may_have_ids(self.columns(loaders[pk]))
         }
-        return match(self.feed.filename, fits, {pk: one.habits for pk, one in loaders.items()})
+        return match(self.feed.filename, fits, {pk: one.usual for pk, one in loaders.items()})
 
     def why_unreadable(self, loader: Loader | None) -> str | None:
         """Under a loader's settings, or without any."""
@@ -136,11 +136,11 @@ class Arrival:
 
     def lost_headers(self, loader: Loader) -> list[LostHeader]:
         """Not behind a preprocessor, since the adapter sees the service's headers and not the file's."""
-        now, layouts = self.columns(loader), loader.habits.layouts
+        now, layouts = self.columns(loader), loader.usual.layouts
         if not layouts or loader.rules.config.preprocessor or layouts[0] == list(now):
             return []
         samples: Columns = {}
         with suppress(Refused):  # the last file may have been pruned
             samples = self.loaders.read(loader.feeds[0], loader.settings)
         before = {header: samples.get(header, []) for header in layouts[0]}
-        return lost_headers(before, now, loader.habits, loader.with_adapter)
+        return lost_headers(before, now, loader.usual, loader.with_adapter)

@@ -14,13 +14,13 @@ from loader_admin.services.assist.live_feeds import rows_of, rules_for
 from loader_admin.services.processes.feeds import require_file
 from pipeline.context.context import Context
 from pipeline.core.issues import StopLoad, located
-from pipeline.core.names import fold
+from pipeline.core.names import fold, free_name
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.source import Source
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.formats.files import Peek, peek
 from pipeline.suggest.proposals import words
-from pipeline.suggest.proposals.columns import free_name, readable
+from pipeline.suggest.proposals.columns import readable
 from pipeline.suggest.proposals.profile import FileProfile
 
 _FILES_KEPT = 4
@@ -86,4 +86,5 @@ def supplier_name(feed: models.Feed) -> str:
     parts = readable(PurePath(feed.filename).stem.replace("-", " ")).split()
     undated = [part for part in parts if not any(map(str.isdigit, part))]
     name = " ".join([part for part in undated if not words.FILE_KIND.starts(part)] or undated or parts)
-    return free_name(readable(name) or "Supplier", names_in_use())
+    taken = names_in_use()
+    return free_name(readable(name) or "Supplier", lambda name: fold(name) in taken)

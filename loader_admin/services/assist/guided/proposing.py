@@ -8,16 +8,10 @@ from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.assist.guided.drafts import Draft
 from loader_admin.services.assist.guided.properties import ROOT
 from loader_admin.services.rules.schema.proposals import hyphenated_slug
-from pipeline.core.names import fold
+from pipeline.core.names import fold, free_name
 from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.source import Source
-from pipeline.suggest.proposals.columns import (
-    existing_targets,
-    free_name,
-    has_texts_of_its_own,
-    propose,
-    propose_targets,
-)
+from pipeline.suggest.proposals.columns import existing_targets, has_texts_of_its_own, propose, propose_targets
 from pipeline.suggest.proposals.identity import ids_of
 from pipeline.suggest.proposals.plan import NEW, Plan
 from pipeline.suggest.proposals.profile import FileProfile
@@ -37,7 +31,7 @@ def usable_types(schema: Schema) -> list[str]:
 def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Source) -> Draft:
     plan = propose(file)
     labels = {fold(kind.label or "") for kind in schema.types.values()}
-    plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels)
+    plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, lambda name: fold(name) in labels)
     is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)
     if stored := None if is_own_range else _items_meant(plan, file, supplier):
         plan.id_prefix, plan.type_path = stored

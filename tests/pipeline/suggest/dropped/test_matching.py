@@ -4,16 +4,16 @@ from pipeline.context.context import Context
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
-from pipeline.suggest.dropped.matching import Habits, match
+from pipeline.suggest.dropped.matching import UsualFiles, match
 from pipeline.suggest.dropped.renames import lost_headers
 
 LAST = {"Art": ["A1", "A2"], "Title": ["Jar", "Vase"], "Net": ["4", "9"], "Gross": ["5", "11"], "Shade": ["Red", ""]}
 
 
-def habits(name="Acme", layouts=(LAST,), filenames=()):
+def usual(name="Acme", layouts=(LAST,), filenames=()):
     adapter = AdapterDefinition(name=name, type_path="item", column_mappings={header: f"to{header}" for header in LAST})
     rules = Context(LoaderDefinition.parse({"name": name, "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
-    return Habits(rules, list(map(list, layouts)), list(filenames))
+    return UsualFiles(rules, list(map(list, layouts)), list(filenames))
 
 
 def matched(headers, filename="feed.csv", **loaders):
@@ -33,11 +33,11 @@ def matched(headers, filename="feed.csv", **loaders):
     ],
 )
 def test_a_file_needs_most_of_a_loaders_headers_or_no_others(headers, loader):
-    assert matched(headers, acme=habits()).loader == loader
+    assert matched(headers, acme=usual()).loader == loader
 
 
 def test_before_its_first_load_a_loader_is_known_by_its_rules():
-    assert matched(list(LAST), acme=habits(layouts=[])).loader == "acme"
+    assert matched(list(LAST), acme=usual(layouts=[])).loader == "acme"
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,8 @@ def test_before_its_first_load_a_loader_is_known_by_its_rules():
     [("BirchPrices.csv", "birch"), ("pl_north_52.csv", "acme"), ("pl_52.csv", None), ("acme birch.csv", None)],
 )
 def test_loaders_with_one_template_are_told_apart_by_a_files_name_or_not_at_all(filename, loader):
-    acme = habits(filenames=["pl_north_50.csv", "pl_north_51.csv"])
-    found = matched(list(LAST), filename, acme=acme, birch=habits("Birch", filenames=["pl_south_51.csv"]))
+    acme = usual(filenames=["pl_north_50.csv", "pl_north_51.csv"])
+    found = matched(list(LAST), filename, acme=acme, birch=usual("Birch", filenames=["pl_south_51.csv"]))
     assert (found.loader, found.rivals) == (loader, ["acme", "birch"])
 
 
@@ -70,7 +70,7 @@ def without(*headers):
     ids=["name and values", "name", "values", "other rows", "place", "numbers for words", "two alike", "gone", "added"],
 )
 def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
-    acme = habits()
+    acme = usual()
     assert {lost.header: lost.proposal for lost in lost_headers(LAST, now, acme, acme.rules)} == proposals
 
 
@@ -81,5 +81,5 @@ def test_a_lost_header_gets_a_proposal_only_where_one_is_clear(now, proposals):
 def test_another_amount_is_not_proposed_as_a_new_name(old, new, is_proposed):
     adapter = AdapterDefinition(name="Acme", type_path="item", column_mappings={old: "price"})
     rules = Context(LoaderDefinition.parse({"name": "Acme", "loadType": "ITEM"}), Schema.parse({}), adapter=adapter)
-    (lost,) = lost_headers({old: ["4"]}, {new: ["4"]}, Habits(rules, [[old]], []), rules)
+    (lost,) = lost_headers({old: ["4"]}, {new: ["4"]}, UsualFiles(rules, [[old]], []), rules)
     assert (lost.proposal, lost.candidates) == (new if is_proposed else None, [new])
