@@ -12,9 +12,13 @@ from loader_admin.api.base import DefinitionViewSet
 from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
 from loader_admin.api.serializers import DefinitionSerializer
 from loader_admin.infra.access import Role
-from loader_admin.services.rules import adapters, loaders, schema
+from loader_admin.services.rules import schema
+from loader_admin.services.rules.adapters import ADAPTERS
+from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema import reading
+from loader_admin.services.rules.versioning import RuleStore
 from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.base import Definition
 from pipeline.definitions.entity_types import (
     AssortmentDefinition,
     EntityTypeDefinition,
@@ -112,42 +116,37 @@ class AssortmentViewSet(DefinitionViewSet):
         schema.remove_assortment(row.identifier)
 
 
-class AdapterViewSet(DefinitionViewSet):
+class RulesViewSet(DefinitionViewSet):
+    """What the kinds of versioned rules share."""
+
+    store: RuleStore[Any, Any]
+    key = "name"
+    can_rename = True
+    filterset_fields = ["name"]
+    search_fields = ["name"]
+
+    def definition_of(self, row: models.Rules) -> Definition:
+        return self.definition.parse(row.definition)
+
+    def save(self, definition: Definition, row: models.Rules | None) -> models.Rules:
+        return self.store.save(definition, self.request.user, row)
+
+    def remove(self, row: models.Rules) -> None:
+        self.store.delete(row)
+
+
+class AdapterViewSet(RulesViewSet):
     """Adapters: each is one supplier's saved rules."""
 
     queryset = models.Adapter.objects.all()
     definition = AdapterDefinition
-    key = "name"
-    can_rename = True
+    store = ADAPTERS
     write_role = Role.OPERATOR
-    filterset_fields = ["name"]
-    search_fields = ["name"]
-
-    def definition_of(self, row: models.Adapter) -> AdapterDefinition:
-        return adapters.definition_of(row)
-
-    def save(self, definition: AdapterDefinition, row: models.Adapter | None) -> models.Adapter:
-        return adapters.save_adapter(definition, self.request.user, row)
-
-    def remove(self, row: models.Adapter) -> None:
-        adapters.delete_adapter(row)
 
 
-class LoaderConfigViewSet(DefinitionViewSet):
+class LoaderConfigViewSet(RulesViewSet):
     """Loader configs. Each change makes a version."""
 
-    queryset = models.LoaderConfig.objects.all()
+    queryset = models.LoaderConfig.objects.select_related("adapter")
     definition = LoaderDefinition
-    key = "name"
-    can_rename = True
-    filterset_fields = ["name"]
-    search_fields = ["name"]
-
-    def definition_of(self, row: models.LoaderConfig) -> LoaderDefinition:
-        return loaders.definition_of(row)
-
-    def save(self, definition: LoaderDefinition, row: models.LoaderConfig | None) -> models.LoaderConfig:
-        return loaders.save_config(definition, self.request.user, row)
-
-    def remove(self, row: models.LoaderConfig) -> None:
-        loaders.delete_config(row)
+    store = LOADERS

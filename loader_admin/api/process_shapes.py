@@ -29,7 +29,7 @@ class StartSerializer(fields.Serializer):
             raise fields.ValidationError({"file": "Send either a file, or the id of a stored one as feed."})
         if "columnMappings" in given and "feed" in given:
             raise fields.ValidationError({"columnMappings": "Change a stored feed's mappings with PATCH feeds/{id}/."})
-        if "columnMappings" in given and not given["config"].definition.get("adapter"):
+        if "columnMappings" in given and not given["config"].adapter_id:
             raise fields.ValidationError({"columnMappings": "These apply only to a loader that has an adapter."})
         return given
 

@@ -1,13 +1,13 @@
-from loader_admin.models.adapters import Adapter
 from loader_admin.models.calls import PreprocessorCall
-from loader_admin.models.configs import ConfigVersion, LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.processes import LoaderProcess, Status
 from loader_admin.models.records import CatalogRevision, Record, RecordCount
+from loader_admin.models.rules import Adapter, AdapterVersion, ConfigVersion, LoaderConfig, Rules, Version
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
 
 __all__ = [
     "Adapter",
+    "AdapterVersion",
     "Assortment",
     "CatalogRevision",
     "ConfigVersion",
@@ -22,5 +22,7 @@ __all__ = [
     "Property",
     "Record",
     "RecordCount",
+    "Rules",
     "Status",
+    "Version",
 ]

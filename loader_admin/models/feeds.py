@@ -3,9 +3,8 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from loader_admin.models.adapters import Adapter
-from loader_admin.models.configs import LoaderConfig
 from loader_admin.models.fields import OrderedJSONField
+from loader_admin.models.rules import Adapter, LoaderConfig
 
 
 def stored_name(feed: "Feed", filename: str) -> str:

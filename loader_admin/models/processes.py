@@ -5,10 +5,10 @@ import uuid
 from django.conf import settings
 from django.db import models
 
-from loader_admin.models.configs import LoaderConfig
 from loader_admin.models.feeds import Feed
 from loader_admin.models.fields import OrderedJSONField
 from loader_admin.models.jobs import Job
+from loader_admin.models.rules import LoaderConfig
 
 
 class Status(models.TextChoices):

@@ -103,6 +103,17 @@ def test_the_pages_open(upgraded):
     assert {page: status for page, status in answers.items() if status != 200} == {}
 
 
+def test_an_adapter_has_a_first_version_and_its_loaders_follow_a_new_name(upgraded):
+    then = upgraded.answers["api"]
+    config = next(each for each in then["loader-configs/"]["results"] if each["adapter"])
+    adapter = next(each for each in then["adapters/"]["results"] if each["name"] == config["adapter"])
+    assert "Created the adapter." in upgraded.console.get(f"/adapters/{adapter['id']}/versions/").text
+
+    upgraded.api.patch(f"adapters/{adapter['id']}/", json={"name": "Renamed"}).raise_for_status()
+    assert get_json(upgraded, f"loader-configs/{config['id']}/")["adapter"] == "Renamed"
+    assert "adapter: Renamed" in upgraded.console.get(f"/loaders/{config['id']}/versions/1/").text
+
+
 @pytest.mark.parametrize(
     ("sku", "slug", "in_the_file"),
     [

@@ -86,7 +86,7 @@ def _survey(request: _Request) -> Findings:
 def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | None = None) -> None:
     """All or nothing. Raises `Invalid` with a problem at the id of each item whose decision does not fit."""
     adapter.refresh_from_db()  # under the lock, so that what someone else has just decided stays
-    adapters.save_adapter(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
+    adapters.ADAPTERS.save(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
 
 
 @editing()

@@ -1,19 +1,25 @@
-"""What changed between two versions of a loader config, in plain sentences."""
+"""What changed between two versions of a definition, in plain sentences."""
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from pipeline.core.names import listing, quote
-from pipeline.definitions.loader import LoaderDefinition
 
-_DEFAULTS = LoaderDefinition.model_construct(name="", load_type=[])
 # What an entry is called, in the settings whose keys are the user's own.
 _ENTRIES = {
+    "columnMappings": "the mapping for {}",
+    "exchangeRates": "the exchange rate of {}",
     "federatedMappings": "the mapping for {}",
-    "units": "the unit of {}",
     "maxChangePercent": "the change guard on {}",
+    "units": "the unit of {}",
+}
+# The settings that are told column by column without their values: what one column's part and all are called.
+_BY_COLUMN = {
+    "conditionalColumns": ("the conditional column {}", "the conditional columns"),
+    "defaults": ("the default of {}", "the defaults"),
+    "transformRules": ("the transform rules for {}", "the transform rules"),
+    "valueMappings": ("the value mappings of {}", "the value mappings"),
 }
 _TITLES = {
     "onRowError": "the handling of row errors",
@@ -21,52 +27,69 @@ _TITLES = {
     "emptyCells": "the handling of empty cells",
     "workspaceIdentifier": "the project",
     "values": "the assortment split's values",
+    "truthy": "the words for yes",
+    "falsy": "the words for no",
 }
 
 
-def describe_changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    """Both are stored definitions, which leave their defaults out. No sentence means no change."""
-    return list(_settings(old, new, _DEFAULTS.model_dump(mode="json", by_alias=True)))
+def is_same(one: Any, other: Any) -> bool:
+    """Whether two values are equal as JSON, which tells `true` from `1` and one order of mappings from another."""
+    return json.dumps(one, default=id) == json.dumps(other, default=id)
 
 
-def _settings(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
+def key_in_words(key: str) -> str:
+    """`idPrefix` gives `id prefix`."""
+    return re.sub("(?=[A-Z])", " ", key).lower()
+
+
+def describe_changes(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> list[str]:
+    """A sentence for each difference between two stored definitions, which leave their `defaults` out."""
+    sentences = []
     for key in old | new:
         default: Any = defaults.get(key)
         before, after = old.get(key, default), new.get(key, default)
-        if _same(before, after):
+        if is_same(before, after):
             continue
         if key in _ENTRIES:
-            yield from _entries(_ENTRIES[key], before, after)
-        elif key == "conditionalColumns":
-            yield from _conditional_columns(before, after)
+            sentences += _describe_entries(_ENTRIES[key], before, after)
+        elif key in _BY_COLUMN:
+            sentences += _describe_columns(*_BY_COLUMN[key], _by_column(before), _by_column(after))
         elif isinstance(before, dict) or isinstance(after, dict):
-            yield from _settings(before or {}, after or {}, default or {})
-        else:
-            yield _sentence(_TITLES.get(key) or "the " + re.sub("(?=[A-Z])", " ", key).lower(), before, after)
+            sentences += describe_changes(before or {}, after or {}, default or {})
+        elif before != after:  # 50 and 50.0 are one setting
+            sentences.append(_sentence(_TITLES.get(key, f"the {key_in_words(key)}"), before, after))
+    return sentences
 
 
-def _entries(title: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
-    changed = [key for key in old | new if not _same(old.get(key), new.get(key))]
-    sentences = [_sentence(title.format(quote(key)), old.get(key), new.get(key)) for key in changed]
+def _describe_entries(title: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    changed = [key for key in old | new if old.get(key) != new.get(key)]
+    if changed:
+        return [_sentence(title.format(quote(key)), old.get(key), new.get(key)) for key in changed]
     moved = next((key for key, other in zip(new, old, strict=False) if key != other), "")
-    return sentences or [f"Moved {title.format(quote(moved))} up."]
+    return [f"Moved {title.format(quote(moved))} up."]
 
 
-def _conditional_columns(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[str]:
+def _by_column(setting: dict[str, Any] | list[dict[str, Any]]) -> dict[str, Any]:
+    """A setting's parts, by the column that each writes."""
+    if isinstance(setting, dict):
+        return setting
+    rules: dict[str, Any] = {}
+    for rule in setting:
+        rules.setdefault(rule.get("toProperty") or rule["field"], []).append(rule)
+    return rules
+
+
+def _describe_columns(title: str, title_of_all: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     sentences = []
-    for target in dict.fromkeys(column["toProperty"] for column in old + new):
-        before, after = ([column for column in side if column["toProperty"] == target] for side in (old, new))
-        if not _same(before, after):
-            verb = "Changed" if before and after else "Added" if after else "Removed"
-            sentences.append(f"{verb} the conditional column {quote(target)}.")
-    return sentences or ["Changed the order of the conditional columns."]
-
-
-def _same(before: Any, after: Any) -> bool:
-    """Unlike `==`, this tells `true` from `1` inside a rule, and one order of mappings from another."""
-    if isinstance(before, dict | list):
-        return json.dumps(before) == json.dumps(after)
-    return before == after
+    for column in old | new:
+        part = title.format(quote(column))
+        if column not in old:
+            sentences.append(f"Added {part}.")
+        elif column not in new:
+            sentences.append(f"Removed {part}.")
+        elif not is_same(old[column], new[column]):
+            sentences.append(f"Changed {part}.")
+    return sentences or [f"Changed the order of {title_of_all}."]
 
 
 def _sentence(title: str, before: Any, after: Any) -> str:

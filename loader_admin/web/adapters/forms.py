@@ -10,6 +10,7 @@ from loader_admin.services.rules.adapters import feeds_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors.forms import DefinitionForm
 from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
+from loader_admin.web.editors.yaml_form import YamlForm
 from loader_admin.web.loaders.forms import loadable_types
 from pipeline.definitions.adapter import KEEP_WORDS, AdapterDefinition
 from pipeline.definitions.rules import KEYS
@@ -57,6 +58,12 @@ class AdapterForm(DefinitionForm[AdapterDefinition]):
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
         """The usual words are shown as rows, so no rows means no words."""
         return {"keepWords": []} | data
+
+
+class AdapterYamlForm(YamlForm[AdapterDefinition]):
+    """An adapter as YAML."""
+
+    model = AdapterDefinition
 
 
 def offers(adapter: models.Adapter) -> dict[str, Any]:

@@ -11,8 +11,11 @@ from pipeline.definitions.yaml_text import read_yaml, write_yaml
 
 
 class YamlForm(Generic[Model]):
-    def __init__(self, model: type[Model], stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
-        self.model = model
+    """One box that holds a whole definition. `text` is what was typed, and `shown` what the page gives back."""
+
+    model: type[Model]
+
+    def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         self.stored = stored
         self.text = self.shown = write_yaml(stored) if posted is None else posted.get("yaml", "")
         self.errors: list[str] = []

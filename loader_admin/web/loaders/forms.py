@@ -73,8 +73,12 @@ class ConfigForm(DefinitionForm[LoaderDefinition]):
 
 
 class ConfigYamlForm(YamlForm[LoaderDefinition]):
+    """A loader as YAML. Secrets that were typed are never shown again."""
+
+    model = LoaderDefinition
+
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
-        super().__init__(LoaderDefinition, stored, posted)
+        super().__init__(stored, posted)
         if posted is not None:
             self.shown = secrets.without_secrets(self.text)
 

@@ -16,13 +16,12 @@ from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.services.assist.previews import edit_of
 from loader_admin.services.rules.adapters import feeds_of
-from loader_admin.web.adapters.forms import AdapterForm
+from loader_admin.web.adapters.forms import AdapterForm, AdapterYamlForm
 from loader_admin.web.editors import builders
 from loader_admin.web.editors.forms import DefinitionForm
 from loader_admin.web.editors.views import posted
 from loader_admin.web.editors.yaml_form import YamlForm
 from loader_admin.web.loaders.forms import NEW_LOADER, ConfigForm, ConfigYamlForm
-from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid
 
 ROWS_TRIED = 200
@@ -44,7 +43,7 @@ def adapter_preview(request: HttpRequest, pk: int | None = None) -> HttpResponse
     adapter = None if pk is None else get_object_or_404(models.Adapter, pk=pk)
     stored, feed = (adapter.definition, feeds_of(adapter).first()) if adapter else ({}, None)
     if "yaml" in request.POST:
-        return _panel(request, YamlForm(AdapterDefinition, stored, request.POST), feed)
+        return _panel(request, AdapterYamlForm(stored, request.POST), feed)
     return _panel(request, AdapterForm(stored, posted(request)), feed)
 
 

@@ -56,7 +56,7 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
 def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
     """The id prefix and the type of the stored items that a file without texts, such as one of prices, is about."""
     ids = ids_of(file, plan.id_columns).drop_nulls().unique(maintain_order=True).head(_IDS_LOOKED_UP)
-    definitions = LoaderConfig.objects.values_list("definition", flat=True)
+    definitions = LoaderConfig.objects.values_list("stored", flat=True)
     loaders = [("", ""), *((config.get("idPrefix", ""), config["name"]) for config in definitions)]
     items = Record.objects.filter(scope=ROOT).values_list("type_path", flat=True)
     found = {prefix: list(items.filter(federated_id__in=(prefix + ids).to_list())) for prefix in dict(loaders)}

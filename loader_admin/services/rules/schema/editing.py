@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Manager, Model, QuerySet
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
@@ -26,23 +26,23 @@ def editing() -> Iterator[None]:
         yield
 
 
-def find(rows: QuerySet[Row], field: str, name: str, *path: str | int) -> Row:
-    """The row that the field at `path` of a definition refers to."""
+def find(rows: Manager[Row] | QuerySet[Row], field: str, name: str, *path: str | int) -> Row:
+    """The row that the setting at `path` of a definition names. Raises `Invalid` there."""
     row = rows.filter(**{field: name}).first()
     if row is None:
         raise Invalid.at(_missing(rows, name) + did_you_mean(name, rows.values_list(field, flat=True)), *path)
     return row
 
 
-def existing(rows: QuerySet[Row], field: str, name: str) -> Row:
-    """The row that is to be removed."""
+def existing(rows: Manager[Row], field: str, name: str) -> Row:
+    """The row that is to be removed. Raises `Refused` if it is gone."""
     row = rows.filter(**{field: name}).first()
     if row is None:
         raise Refused(_missing(rows, name))
     return row
 
 
-def _missing(rows: QuerySet[Row], name: str) -> str:
+def _missing(rows: Manager[Row] | QuerySet[Row], name: str) -> str:
     return f"There is no {rows.model._meta.verbose_name} {quote(name)}."
 
 
@@ -56,7 +56,7 @@ def update(row: Model, **values: Any) -> None:
     if row.pk is None or any(getattr(row, field) != value for field, value in values.items()):
         for field, value in values.items():
             setattr(row, field, value)
-        row.save()
+        row.save(update_fields=values if row.pk else None)
 
 
 def delete_or_archive(row: Archivable, *, in_use: bool) -> Removal:

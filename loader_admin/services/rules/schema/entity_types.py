@@ -61,7 +61,7 @@ def check_against_other_types(definition: EntityTypeDefinition) -> None:
         by_slug.setdefault(row.slug, []).append(row)
     for index, prop in enumerate(definition.properties):
         if prop.target:
-            find(models.EntityType.objects.all(), "path", prop.target, "properties", index, "target")
+            find(models.EntityType.objects, "path", prop.target, "properties", index, "target")
         for other in by_slug.get(prop.slug, []):
             if difference := _storage_difference(other, prop):
                 key, theirs = difference
@@ -92,7 +92,7 @@ def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
     update(
         row,
         type=prop.type.value,
-        option_set=prop.option_set and find(models.OptionSet.objects.all(), "slug", prop.option_set, "optionSet"),
+        option_set=prop.option_set and find(models.OptionSet.objects, "slug", prop.option_set, "optionSet"),
         unit=prop.unit or "",
         currency=prop.currency or "",
         precision=prop.precision,
@@ -121,8 +121,8 @@ def _properties_under(root: str) -> QuerySet[models.Property]:
 
 @editing()
 def remove_property(path: str, slug: str) -> Removal:
-    entity_type = existing(models.EntityType.objects.all(), "path", path)
-    prop = existing(entity_type.properties.all(), "slug", slug)
+    entity_type = existing(models.EntityType.objects, "path", path)
+    prop = existing(entity_type.properties, "slug", slug)
     if slug in BUILT_IN_PROPERTIES.get(path, ()):
         raise Refused(f"{quote(slug)} is built in and cannot be removed.")
     return delete_or_archive(prop, in_use=_is_in_use(path, slug))
@@ -131,7 +131,7 @@ def remove_property(path: str, slug: str) -> Removal:
 @editing()
 def remove_entity_type(path: str) -> Removal:
     """A type is in use while it has entities or subtypes, or another type's property refers to it."""
-    entity_type = existing(models.EntityType.objects.all(), "path", path)
+    entity_type = existing(models.EntityType.objects, "path", path)
     if path in ROOTS:
         raise Refused(f"{quote(path)} is a root, which cannot be removed.")
     others = models.EntityType.objects.exclude(path=path)

@@ -33,15 +33,15 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
 
 @editing()
 def remove_option(set_slug: str, key: str) -> Removal:
-    option_set = existing(models.OptionSet.objects.all(), "slug", set_slug)
-    option = existing(option_set.options.all(), "key", key)
+    option_set = existing(models.OptionSet.objects, "slug", set_slug)
+    option = existing(option_set.options, "key", key)
     users = {(root_of(path), slug) for path, slug in option_set.properties.values_list("entity_type__path", "slug")}
     return delete_or_archive(option, in_use=any(has_option(root, slug, key) for root, slug in users))
 
 
 @editing()
 def remove_option_set(slug: str) -> None:
-    option_set = existing(models.OptionSet.objects.all(), "slug", slug)
+    option_set = existing(models.OptionSet.objects, "slug", slug)
     users = [
         f"{quote(label)} of {path}" for label, path in option_set.properties.values_list("label", "entity_type__path")
     ]

@@ -22,7 +22,7 @@ def save_project(definition: ProjectDefinition) -> models.Project:
 @editing()
 def save_assortment(definition: AssortmentDefinition) -> models.Assortment:
     identifier = definition.identifier
-    project = definition.project and find(models.Project.objects.all(), "identifier", definition.project, "project")
+    project = definition.project and find(models.Project.objects, "identifier", definition.project, "project")
     assortment, _ = models.Assortment.objects.get_or_create(identifier=identifier, defaults={"name": identifier})
     update(assortment, name=definition.name or assortment.name, project=project)
     return assortment
@@ -30,7 +30,7 @@ def save_assortment(definition: AssortmentDefinition) -> models.Assortment:
 
 @editing()
 def remove_project(identifier: str) -> None:
-    project = existing(models.Project.objects.all(), "identifier", identifier)
+    project = existing(models.Project.objects, "identifier", identifier)
     if assortments := [quote(assortment.name) for assortment in project.assortments.all()]:
         raise Refused(f"{quote(project.name)} cannot be deleted while it has assortments: {listing(assortments)}.")
     _delete_unused(project, project_scope(identifier), lambda config: config.workspace_identifier == identifier)
@@ -42,7 +42,7 @@ def remove_assortment(identifier: str) -> None:
         values = config.assortment_split.values if config.assortment_split else []
         return any(value.assortment_identifier == identifier for value in values)
 
-    assortment = existing(models.Assortment.objects.all(), "identifier", identifier)
+    assortment = existing(models.Assortment.objects, "identifier", identifier)
     _delete_unused(assortment, assortment_scope(identifier), splits_into_it)
 
 

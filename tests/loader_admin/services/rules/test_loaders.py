@@ -1,7 +1,7 @@
 import pytest
 
 from loader_admin import models
-from loader_admin.services.rules.loaders import delete_config, describe_changes, duplicate_config, save_config
+from loader_admin.services.rules.loaders import LOADERS
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.loader import LoaderDefinition
 
@@ -17,37 +17,37 @@ def column(target, value):
 
 
 def test_only_a_change_makes_a_version(admin):
-    save_config(config(), admin)
-    save_config(config(onRowError="stop"))
-    saved = save_config(config(onRowError="skip"))
+    LOADERS.save(config(), admin)
+    LOADERS.save(config(onRowError="stop"))
+    saved = LOADERS.save(config(onRowError="skip"))
     assert list(saved.versions.values_list("number", "author")) == [(2, None), (1, admin.pk)]
 
 
 def test_renaming_needs_a_free_name():
-    first = save_config(config())
-    save_config(config(name="Taken"))
-    assert save_config(config(name="New"), instance=first).pk == first.pk
+    first = LOADERS.save(config())
+    LOADERS.save(config(name="Taken"))
+    assert LOADERS.save(config(name="New"), row=first).pk == first.pk
     with pytest.raises(Invalid, match="name: There is already"):
-        save_config(config(name="Taken"), instance=first)
+        LOADERS.save(config(name="Taken"), row=first)
 
 
 def test_a_named_project_must_exist():
     with pytest.raises(Invalid, match='workspaceIdentifier: There is no project "fall"'):
-        save_config(config(loadType=["ITEM", "PROJECT_ITEM"], workspaceIdentifier="fall"))
+        LOADERS.save(config(loadType=["ITEM", "PROJECT_ITEM"], workspaceIdentifier="fall"))
 
 
 def test_copies_get_free_names_that_fit():
-    original = save_config(config(idPrefix="A-"))
-    copies = [duplicate_config(original, None) for _ in range(2)]
+    original = LOADERS.save(config(idPrefix="A-"))
+    copies = [LOADERS.duplicate(original, None) for _ in range(2)]
     assert [copy.name for copy in copies] == ["Acme (copy)", "Acme (copy 2)"]
     assert copies[1].definition["idPrefix"] == "A-"
-    assert duplicate_config(save_config(config(name="x" * 200)), None).name.endswith("x (copy)")
+    assert LOADERS.duplicate(LOADERS.save(config(name="x" * 200)), None).name.endswith("x (copy)")
 
 
 def test_deleting_keeps_processes():
-    saved = save_config(config())
+    saved = LOADERS.save(config())
     models.LoaderProcess.objects.create(config=saved, config_name=saved.name)
-    delete_config(saved)
+    LOADERS.delete(saved)
     assert list(models.LoaderProcess.objects.values_list("config", "config_name")) == [(None, "Acme")]
 
 
@@ -77,4 +77,4 @@ def test_deleting_keeps_processes():
     ],
 )
 def test_changes_are_described(old, new, sentence):
-    assert describe_changes(config(**old).dump(), config(**new).dump()) == [sentence]
+    assert LOADERS.changes(config(**old).dump(), config(**new).dump()) == [sentence]

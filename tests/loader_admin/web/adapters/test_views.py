@@ -80,6 +80,34 @@ def test_saving_over_anothers_change_gives_a_notice_and_keeps_both(client, adapt
     assert set(Adapter.objects.get().definition["valueMappings"]["wood"]) == {"Eichenholz", "Stahl", *"-123"}
 
 
+def test_two_edits_of_the_transform_rules_are_not_mixed(client, adapter):
+    form = fields(client, url("edit", adapter))
+    client.post(url("edit", adapter), form | {"transformRules.4.value": "30"})
+    response = client.post(url("edit", adapter), form | {"transformRules.4.value": "20"})
+    assert "only yours are shown. Theirs stay in Versions as version 2." in response.text
+
+    client.post(url("edit", adapter), Page(response).fields)
+    for number, value in {2: 30, 3: 20}.items():
+        rules = adapter.versions.get(number=number).definition["transformRules"]
+        assert [rule["value"] for rule in rules if rule["op"] == "math"] == [value]
+
+
+def test_versions_say_who_changed_what_and_can_be_restored(client, adapter, viewer):
+    client.post(url("edit", adapter), fields(client, url("edit", adapter)) | {"columnMappings.0.value": "name"})
+    text = client.get(url("versions", adapter)).text
+    assert "Changed the mapping for &quot;Marke&quot; from &quot;brand&quot; to &quot;name&quot;." in text
+    assert "operator, " in text
+    assert "Created the adapter." in text
+
+    first = reverse("adapter-version", args=[adapter.pk, 1])
+    assert first in text
+    assert "Restore this version" in client.get(first).text
+    assert "Version 1 is restored." in client.post(first, follow=True).text
+    assert Adapter.objects.get().definition == adapter.definition
+    client.force_login(viewer)
+    assert "Restore this version" not in client.get(reverse("adapter-version", args=[adapter.pk, 2])).text
+
+
 def test_duplicate_export_and_delete(client, adapter):
     assert "Weekly" in client.get(url("list")).text
     assert "Marke: brand" in client.get(url("export", adapter)).text
