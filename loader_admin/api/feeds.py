@@ -26,7 +26,7 @@ from loader_admin.services.catalog.exports import FORMATS
 from loader_admin.services.processes.feeds import require_file, save_mappings, store_feed
 from loader_admin.services.processes.report import issue_json
 from loader_admin.services.rules.adapters import feeds_of
-from pipeline.steps.normalize.presentation import OPTION_FORMS
+from pipeline.engine.presentation import OPTION_FORMS
 
 _FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")

@@ -1,36 +1,59 @@
 """Which column a header or a rule means, under an adapter's column mappings."""
 
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from pipeline.context.context import Context
 from pipeline.core.names import fold
 from pipeline.core.table import Table
+from pipeline.core.trail import Owner, Place
+
+
+class ColumnMapping(NamedTuple):
+    """What Column Mapping does with one header. `rule` is None where the header needs none."""
+
+    name: str | None  # None for a column that is ignored
+    rule: Place | None = None
+
+
+def column_mappings(headers: Iterable[str], context: Context) -> dict[str, ColumnMapping]:
+    """The feed's own mapping wins, then the adapter's list of ignored columns, then its mapping."""
+    headers = list(headers)
+    by_feed = _stated(headers, context.feed_mappings, Place(Owner.FEED, ()), context)
+    by_adapter = _stated(headers, context.rules.column_mappings, Place(Owner.ADAPTER, ("column_mappings",)), context)
+    ignored = {fold(header): index for index, header in enumerate(context.rules.ignored_columns)}
+    taken_by_feed = {mapping.name for mapping in by_feed.values()}
+
+    def mapping_of(header: str) -> ColumnMapping:
+        if header in by_feed:
+            return by_feed[header]
+        if fold(header) in ignored:
+            return ColumnMapping(None, Place(Owner.ADAPTER, ("ignored_columns", ignored[fold(header)])))
+        mapping = by_adapter.get(header) or ColumnMapping(_slug_or_same(header, context))
+        return ColumnMapping(header) if mapping.name in taken_by_feed else mapping
+
+    return {header: mapping_of(header) for header in headers}
 
 
 def new_names(headers: Iterable[str], context: Context) -> dict[str, str]:
-    """What each header is called from step 3 on. An ignored one is left out."""
-    headers = list(headers)
-    by_feed = _targets(headers, context.feed_mappings, context)
-    by_adapter = _targets(headers, context.rules.column_mappings, context)
-    ignored = set(map(fold, context.rules.ignored_columns))
-    names = {}
+    """What each header is called after Column Mapping. An ignored one is left out."""
+    mappings = column_mappings(headers, context)
+    return {header: mapping.name for header, mapping in mappings.items() if mapping.name is not None}
+
+
+def _stated(headers: list[str], targets: Mapping[str, str], place: Place, context: Context) -> dict[str, ColumnMapping]:
+    """The headers that are keys of `targets`: exactly, or else ignoring case and spacing."""
+    spare_keys = {fold(key): key for key in targets if key not in headers}
+    found = {}
     for header in headers:
-        if header in by_feed:
-            names[header] = by_feed[header]
-        elif fold(header) not in ignored:
-            name = by_adapter.get(header) or _slug_or_same(header, context)
-            # The feed's choice of a column for a property also overrides the adapter's.
-            names[header] = header if name in by_feed.values() else name
-    return names
-
-
-def _targets(headers: list[str], mappings: Mapping[str, str], context: Context) -> dict[str, str]:
-    folded = {fold(header): target for header, target in mappings.items() if header not in headers}
-    targets = {header: mappings.get(header) or folded.get(fold(header)) for header in headers}
-    return {header: _slug_or_same(target, context) for header, target in targets.items() if target}
+        key = header if targets.get(header) else spare_keys.get(fold(header), "")
+        if target := targets.get(key):
+            found[header] = ColumnMapping(_slug_or_same(target, context), place.within(key))
+    return found
 
 
 def _slug_or_same(name: str, context: Context) -> str:
+    """The slug of the one property that a name means, or else the name itself."""
     known = context.attributes
     slugs = known.slugs_for(name) or [
         slug for slug, title in known.titles.items() if fold(name) in (fold(slug), fold(title))

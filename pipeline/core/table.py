@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum, IntFlag
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import polars as pl
@@ -89,6 +91,11 @@ def is_one_of(series: pl.Series, values: pl.Series | Iterable[Any]) -> pl.Series
     if wanted.is_empty():
         return (uniform(0, len(series)) != 0).alias(series.name)
     return series.is_in(wanted.implode()).fill_null(False)
+
+
+def any_of(masks: Iterable[pl.Series]) -> pl.Series:
+    """The rows that any of the masks selects. There must be at least one."""
+    return reduce(or_, masks)
 
 
 def distinct_texts(text: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """What a step says about the one row that is being traced: which rule changed each cell, and where that is written."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -24,6 +25,9 @@ class Place(NamedTuple):
 
     owner: Owner
     path: tuple[str | int, ...]
+
+    def within(self, *keys: str | int) -> "Place":
+        return Place(self.owner, (*self.path, *keys))
 
 
 class Reason(NamedTuple):
@@ -59,12 +63,19 @@ class Trail:
     def __init__(self) -> None:
         self.accounts: dict[str, Account] = defaultdict(Account)
         self.rules: list[AppliedRule] = []
+        self.all_rules: Place | None = None
         # Why nothing is left of a column, by its name before the step.
         self.dropped: dict[str, Reason] = {}
 
-    def say(self, name: str, text: str, place: Place | None = None, code: str = "") -> None:
-        self.accounts[name].reasons.append(Reason(text, place, code))
+    def say(self, name: str, text: str, place: Place | None = None) -> None:
+        self.accounts[name].reasons.append(Reason(text, place))
 
-    def end_rule(self, after: Table) -> None:
+    def say_of_all(self, names: Iterable[str], text: str, place: Place | None = None) -> None:
+        for name in names:
+            self.say(name, text, place)
+
+    def end_rule(self, after: Table, all_rules: Place) -> None:
+        """Close the accounts of one of the rules that are listed at `all_rules`."""
+        self.all_rules = all_rules
         self.rules.append(AppliedRule(after, self.accounts))
         self.accounts = defaultdict(Account)

@@ -1,11 +1,13 @@
 """The way from a file's rows to constructed entities, which loads and previews share."""
 
+from dataclasses import replace
+
 from pipeline.context.context import Context
 from pipeline.engine.compare import COMPARE
 from pipeline.engine.intake import PARSE
 from pipeline.engine.runner import Runner
 from pipeline.remote.service import PREPROCESSOR
-from pipeline.steps import construct
+from pipeline.steps.construct.entities import construct, survey_stored_columns
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.preprocess import SIX_STEPS, expression_survey
 from pipeline.steps.step import Stage, Step
@@ -14,27 +16,42 @@ from pipeline.steps.validate import validate
 VALIDATE = "Validate"
 CONSTRUCT = "Construct Entities"
 UPSERT = "Upsert"
-_PREPROCESS = "Preprocess"
+
+_VALIDATING = Stage(VALIDATE, (Step(VALIDATE, validate),), survey=expression_survey.survey)
+_PREPROCESSING = Stage("Preprocess", SIX_STEPS, survey=survey_stored_columns)
+_CONSTRUCTING = Stage(CONSTRUCT, (Step(CONSTRUCT, construct),))
+STEPS = {
+    step.name: step for stage in (*NORMALIZATION, _VALIDATING, _PREPROCESSING, _CONSTRUCTING) for step in stage.steps
+}
+# The steps that see the whole file at once, and so are no `Step`.
+_DESCRIPTIONS = {
+    PARSE: "Reads the file into rows and columns, and trims the spaces around each value.",
+    PREPROCESSOR: "Sends the data to the loader's outside service, and goes on with what that returns.",
+    COMPARE: "Checks the rows against each other and the catalog, to find what the load would change.",
+    UPSERT: "Writes the changes to the catalog, all at once.",
+}
 
 
 def stages(context: Context) -> list[Stage]:
-    return [
-        *(NORMALIZATION if context.adapter else ()),
-        Stage(VALIDATE, (Step(VALIDATE, validate),), survey=expression_survey.survey),
-        *_preprocessing(context),
-        Stage(CONSTRUCT, (Step(CONSTRUCT, construct.construct),)),
-    ]
+    """The stages that a load with these rules goes through."""
+    normalizing = NORMALIZATION if context.adapter else ()
+    return [*normalizing, _VALIDATING, *_preprocessing(context), _CONSTRUCTING]
 
 
 def _preprocessing(context: Context) -> list[Stage]:
     if not expression_survey.adds_evidence(context):
-        return [Stage(_PREPROCESS, SIX_STEPS, survey=construct.survey)]
+        return [_PREPROCESSING]
     # What one chunk's new cells show must not reach the expressions of the next.
-    return [Stage(_PREPROCESS, SIX_STEPS[:-1]), Stage(_PREPROCESS, SIX_STEPS[-1:], survey=construct.survey)]
+    return [Stage(_PREPROCESSING.title, SIX_STEPS[:-1]), replace(_PREPROCESSING, steps=SIX_STEPS[-1:])]
+
+
+def description_of(name: str) -> str:
+    """What a step does, in one plain sentence."""
+    return STEPS[name].description if name in STEPS else _DESCRIPTIONS.get(name, "")
 
 
 def transform(runner: Runner) -> None:
-    """From the rows that were brought in to constructed entities."""
+    """Take the rows that were brought in through every stage."""
     for stage in stages(runner.context):
         runner.run_stage(stage)
 

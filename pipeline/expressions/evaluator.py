@@ -102,6 +102,11 @@ class Evaluator:
             message = f"The expression {quote(source)} " + cells.text.filter(failed) + "." + seen
             header = (table[name].header if name in table else None) or name
             task.report.add_rows(EXPRESSION_FAILED, table.rows.filter(failed), message, column=header, name=name)
+        if task.report.trail:
+            account = task.report.trail.accounts[name]
+            account.inputs += names.values()
+            if as_condition:
+                account.verdicts[source] = None if cells.kind[0] == Kind.REFUSED else cells.text[0] == "true"
         return cells.put(failed, None)
 
     def _run(

@@ -12,10 +12,10 @@ from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, is_one_of
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.in_memory import InMemoryRun
+from pipeline.engine.presentation import presented
 from pipeline.engine.steps import Outcome
 from pipeline.results.grid import Cell, Grid, Row
 from pipeline.steps.normalize import NORMALIZATION
-from pipeline.steps.normalize.presentation import presented
 from pipeline.steps.step import Stage
 
 

@@ -32,9 +32,18 @@ class Value(NamedTuple):
         members = tuple(text.split(MEMBER_SEPARATOR)) if kind == Kind.LIST else ()
         return cls(_FILLED.get(kind, "text"), ", ".join(members) or text, members)
 
+    @classmethod
+    def first_of(cls, column: Column) -> Self:
+        return cls.of(column.text[0], column.kind[0])
+
     @property
     def is_long(self) -> bool:
         return len(self.text) > _FITTING_CHARACTERS or "\n" in self.text
+
+
+def differs(old: Column | None, new: Column) -> bool:
+    """Whether two columns' first cells look different. A `Value` alone would not do: it cuts a long text short."""
+    return old is None or old.text[0] != new.text[0] or Value.first_of(old).form != Value.first_of(new).form
 
 
 class Note(NamedTuple):

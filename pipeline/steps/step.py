@@ -1,4 +1,4 @@
-"""Steps, and taking one table through them. Loads and previews differ only in what they do with the outcomes."""
+"""What a step is, and how steps are grouped into stages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +10,19 @@ from pipeline.core.table import Table
 
 @dataclass(frozen=True)
 class Step:
-    """The columns that `run` returns may depend on its table's column names, but never on the cells.
+    """A named function from one table to the next. It reports its issues, and changes nothing that it was given.
 
+    The columns that it returns may depend on its table's column names, but never on the cells.
     Two chunks may be in it at once, on different threads.
     """
 
     name: str
     run: Callable[[Table, Context, Report], Table]
+
+    @property
+    def description(self) -> str:
+        """What the step's page says that it does: the first line of its function's docstring."""
+        return (self.run.__doc__ or "").partition("\n")[0]
 
 
 @dataclass(frozen=True)

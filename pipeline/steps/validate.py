@@ -1,4 +1,4 @@
-"""Checks that a file and its config fit together, and that each row has an id and a type."""
+"""The step Validate."""
 
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
@@ -22,6 +22,7 @@ LONGEST_ID = 255
 
 
 def validate(table: Table, context: Context, report: Report) -> Table:
+    """Checks that the rows have an id and a type, and that the loader's columns are in the file."""
     context.this_load.names = table.names()
     known = _placement_so_far(table, context)
     faults = Report()

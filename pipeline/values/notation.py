@@ -82,16 +82,22 @@ class Notation:
     def bare_units(self, name: str, column: Column, family: str) -> list[Unit]:
         """What a column's numbers without a unit may be in: one unit, several, or none if nothing tells."""
         key = column.header or name
-        units = self._source.units
-        folded = {fold(header): symbol for header, symbol in units.items()}
-        for header in (key, *column.aliases, name):
-            if symbol := units.get(header) or folded.get(fold(header)):
-                return [UNITS[symbol]]
+        if setting := self.unit_setting(name, column):
+            return [UNITS[self._source.units[setting]]]
         if unit := unit_in_header(key, family):
             return [unit]
         approved = self._memory.recall(Topic.UNIT, key)
         symbols = sorted({*self._of(key).units, *filter(None, [approved])})
         return [UNITS[symbol] for symbol in symbols if UNITS[symbol].family == family]
+
+    def unit_setting(self, name: str, column: Column) -> str | None:
+        """The key under `units` in the source settings that names this column."""
+        stated = self._source.units
+        by_folded = {fold(key): key for key in stated}
+        for called in (column.header or name, *column.aliases, name):
+            if key := called if called in stated else by_folded.get(fold(called)):
+                return key
+        return None
 
     def choices(self) -> dict[str, dict[str, str]]:
         """The decimalSeparator and dateOrder of each column where one mattered and was settled."""

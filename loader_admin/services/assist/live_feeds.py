@@ -31,6 +31,7 @@ from pipeline.definitions.loader import ROOTS, LoaderDefinition
 from pipeline.definitions.schema import root_of
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.intake import PARSE, FileRows
+from pipeline.engine.presentation import OPTION_FORMS
 from pipeline.engine.runner import LoadFailed, Runner
 from pipeline.formats.header import KnownNames
 from pipeline.inspect.feed_file import write_feed
@@ -38,7 +39,6 @@ from pipeline.inspect.live_feed import LiveFeed, LiveRows
 from pipeline.remote.service import PREPROCESSOR
 from pipeline.results.reader import Results
 from pipeline.results.writer import ResultWriter
-from pipeline.steps.normalize.presentation import OPTION_FORMS
 
 _FEEDS_KEPT = 8
 # Rows, and the column names that were known when their header was looked for.

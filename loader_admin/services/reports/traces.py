@@ -13,9 +13,9 @@ from pipeline.catalog.change_set import CREATE, DELETE
 from pipeline.catalog.review.values import with_values
 from pipeline.context.context import Context
 from pipeline.definitions.schema import FEDERATED_ID
-from pipeline.inspect.trace.hops import Address
+from pipeline.inspect.trace.hops import Address, Trace
 from pipeline.inspect.trace.records import Constructed
-from pipeline.inspect.trace.tracer import Trace, Tracer
+from pipeline.inspect.trace.tracer import Tracer
 
 # An item may be in many assortments, and each costs a search of the change set.
 _MOST_RECORDS = 5

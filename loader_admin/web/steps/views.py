@@ -17,7 +17,7 @@ from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
 from loader_admin.web.steps.forms import StepFilters
 from pipeline.core.files import NewerFormat
-from pipeline.results.descriptions import DESCRIPTIONS
+from pipeline.engine.stages import description_of
 from pipeline.results.error_file import error_file
 from pipeline.results.grid import Grid
 from pipeline.results.reader import Results
@@ -66,7 +66,7 @@ def step_detail(request: HttpRequest, process: LoaderProcess, results: Results, 
         "number": number,
         "step": entry.summary(),
         "names": [other.name for other in results.steps],
-        "description": DESCRIPTIONS.get(entry.name),
+        "description": description_of(entry.name),
         "general": results.issues(entry.general).sort("severity", maintain_order=True).to_dicts(),
         "height": results.height(step),
         "full_height": results.height(entry.origin),

@@ -9,16 +9,17 @@ from loader_admin.infra.access import Role
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.schema import current_schema
 from pipeline.context.context import Context
+from pipeline.core.trail import Owner, Place
 from pipeline.definitions.base import Definition
 from pipeline.definitions.schema import root_of
-from pipeline.inspect.trace.hops import Owner, Place
+from pipeline.definitions.source import Source
 
 SAME, CHANGED, REMOVED = "same", "changed", "removed"
 # The field by which an edited rule is still known, and to which its link leads.
 _LEADING = ("field", "to_property", "conditional")
 # What a link calls its target, and who may edit that.
 _TARGETS = {
-    Owner.CONFIG: ("in the loader", Role.ADMIN),
+    Owner.LOADER: ("in the loader", Role.ADMIN),
     Owner.ADAPTER: ("in the adapter", Role.OPERATOR),
     Owner.FEED: ("on the file's page", Role.OPERATOR),
     Owner.PROPERTY: ("the property", Role.ADMIN),
@@ -34,6 +35,8 @@ class RuleLink(NamedTuple):
 
 
 def link_to(place: Place, process: models.LoaderProcess, then: Context, role: Role) -> RuleLink:
+    if place.owner == Owner.SOURCE:
+        place = Place(_giver_of_setting(place, then), place.path)
     target, editor = _TARGETS[place.owner]
     may_edit = role >= editor
     if place.owner == Owner.PROPERTY:
@@ -43,9 +46,21 @@ def link_to(place: Place, process: models.LoaderProcess, then: Context, role: Ro
     return RuleLink(url, state, f"{'Edit' if may_edit else 'See'} {target}")
 
 
+def _giver_of_setting(place: Place, then: Context) -> Owner:
+    """A source setting is the adapter's only where the loader does not give it."""
+    _, name, *within = place.path
+
+    def gives(source: Source) -> bool:
+        stated = getattr(source, str(name))
+        return within[0] in stated if isinstance(stated, dict) else bool(stated)
+
+    is_adapters = then.adapter and gives(then.adapter.source) and not gives(then.config.source)
+    return Owner.ADAPTER if is_adapters else Owner.LOADER
+
+
 def _rule(place: Place, process: models.LoaderProcess, then: Context) -> tuple[str, str]:
     owner, path = place
-    if owner == Owner.CONFIG and process.config:
+    if owner == Owner.LOADER and process.config:
         anchor, state = locate(path, then.config, loaders.definition_of(process.config))
         return f"{reverse('config-edit', args=[process.config.pk])}#{anchor}", state
     if owner == Owner.ADAPTER:

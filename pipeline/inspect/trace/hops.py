@@ -1,39 +1,15 @@
 """What a trace is made of."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import NamedTuple
 
-from pipeline.context.context import Context
-from pipeline.core.table import Column, Table
+from pipeline.core.trail import Reason
+from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED, ID_COLUMNS
 from pipeline.results.grid import Note, Value
 
 
-class Owner(StrEnum):
-    CONFIG = "config"
-    ADAPTER = "adapter"
-    FEED = "feed"
-    PROPERTY = "property"
-    OPTIONS = "options"
-
-
-class Place(NamedTuple):
-    """Where a rule is written: attributes, keys and positions within a config or an adapter, or else one name."""
-
-    owner: Owner
-    path: tuple[str | int, ...]
-
-
-class Reason(NamedTuple):
-    """A sentence, and the expression that ends it, if any."""
-
-    text: str
-    place: Place | None = None
-    code: str = ""
-
-
 class Address(NamedTuple):
-    """A row's cell after a step, or after only its first `rules` rules."""
+    """A row's cell after a step, or after only the first `rules` of the step's rules."""
 
     step: int
     column: str
@@ -41,6 +17,8 @@ class Address(NamedTuple):
 
 
 class Input(NamedTuple):
+    """A cell that a rule read."""
+
     address: Address
     value: Value
 
@@ -61,41 +39,25 @@ class Hop:
 
     @property
     def shows_value(self) -> bool:
-        """Not where the step only moved it, reported on it or dropped it."""
+        """Whether the step gave the cell a new value, rather than only moving it, reporting on it or dropping it."""
         return self.after not in (None, self.before)
 
 
-@dataclass(frozen=True)
-class Change:
-    """A cell's passage through a step or a rule. `table` is its row before that, and `new` the cell after it."""
+@dataclass
+class Trace:
+    """A cell's way through a load: `hops` up to the cell that was asked for, and `later` after it."""
 
-    context: Context
-    table: Table
-    source: str | None
-    name: str
-    new: Column
-
-    @property
-    def old(self) -> Column | None:
-        return None if self.source is None else self.table[self.source]
+    hops: list[Hop]
+    later: list[Hop]
+    # Where the value was last seen, and the other columns that hold it at that step.
+    end: Address
+    copies: list[Address]
 
     @property
-    def old_text(self) -> str | None:
-        return None if self.old is None else self.old.text[0]
+    def is_dropped(self) -> bool:
+        return bool(self.later) and self.later[-1].after is None
 
     @property
-    def alters(self) -> bool:
-        return differs(self.old, self.new)
-
-    def hop(self, step: int, reasons: list[Reason]) -> Hop:
-        before = None if self.old is None else value_of(self.old)
-        return Hop(step, self.name, before, value_of(self.new), self.source, reasons)
-
-
-def value_of(cell: Column) -> Value:
-    return Value.of(cell.text[0], cell.kind[0])
-
-
-def differs(old: Column | None, new: Column) -> bool:
-    """As a person sees it. A `Value` alone would not do, since it cuts a long text short."""
-    return old is None or old.text[0] != new.text[0] or value_of(old).form != value_of(new).form
+    def is_placing(self) -> bool:
+        """Whether the cell says which record the row is about, or where that belongs."""
+        return self.end.column in (*ID_COLUMNS, ASSORTMENT_ID, DROPPED)

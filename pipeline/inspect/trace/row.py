@@ -23,17 +23,20 @@ class _OneRow(Results):
 
 
 class StoredRow:
+    """The cells and issues of the row of this number."""
+
     def __init__(self, results: Results, number: int) -> None:
         self.results = results
         self.number = number
         self._by_origin: dict[int, tuple[Results, int]] = {}
         for origin in {entry.origin for entry in results.steps}:
-            chunk = results.chunk_of(origin, number)
-            if chunk is not None and (index := results.table(origin, chunk, ()).rows.index_of(number)) is not None:
+            if found := results.locate(origin, number):
+                chunk, index = found
                 self._by_origin[origin] = _OneRow(results, index), chunk
         self._issues: dict[int, list[dict]] = {}
 
     def reached(self, step: int) -> bool:
+        """Whether the load took the row through a step."""
         if not 0 <= step < len(self.results.steps):
             return False
         entry = self.results.steps[step]
@@ -51,7 +54,7 @@ class StoredRow:
         return self.table(step, [name])[name]
 
     def issues(self, step: int) -> list[dict]:
-        """The row's own, and those of the whole file."""
+        """A step's issues with the row, and with the whole file."""
         if step not in self._issues:
             entry = self.results.steps[step]
             files = filter(None, [entry.chunks[self._by_origin[entry.origin][1]].issues, entry.general])
@@ -72,6 +75,6 @@ class StoredRow:
         return [Note(issue["severity"], issue["message"]) for issue in self.issues(step) if concerns(issue)]
 
     def errors(self) -> list[dict]:
-        """Those for which the row is not loaded."""
+        """The errors for which the row is not loaded."""
         steps = filter(self.reached, range(len(self.results.steps)))
         return [issue for step in steps for issue in self.issues(step) if issue["severity"] == ERROR and issue["row"]]

@@ -11,6 +11,7 @@ from pipeline.core.codes.loading import MISSING_SOURCE, NO_ASSORTMENT
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, map_distinct
+from pipeline.core.trail import Owner, Place
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.loader import AssortmentSplit
 from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED
@@ -20,7 +21,7 @@ _FLAG = PropertyDefinition(slug="dropped", type=PropertyType.BOOLEAN)
 
 
 def assortment_columns(table: Table, built: Table, context: Context, report: Report) -> dict[str, Column]:
-    """`built` holds the columns of `table` that are properties, in canonical form."""
+    """The columns of assortments and of the drop flag. `built` holds the row's properties in canonical form."""
     split = context.config.assortment_split
     by_identifier = {known.identifier: [known.identifier] for known in context.schema.assortments}
     if split:
@@ -44,6 +45,11 @@ def assortment_columns(table: Table, built: Table, context: Context, report: Rep
     if drop_field and (name_of_flag := column_named(drop_field, table, context)):
         parsed = context.values.read(name_of_flag, table[name_of_flag], _FLAG, report)
         columns[DROPPED] = refuse(table, name_of_flag, parsed, context, report)
+    if report.trail:
+        place = Place(Owner.LOADER, ("assortment_split", "field_to_split_on")) if split else None
+        report.trail.say(ASSORTMENT_ID, "Read as the assortments that the row goes into.", place)
+        place = Place(Owner.LOADER, ("assortment_item_drop_field",))
+        report.trail.say(DROPPED, "It says whether the item leaves its assortments.", place)
     return columns
 
 
@@ -64,6 +70,7 @@ def _find(table: Table, wanted: str, setting: str, context: Context) -> str:
 
 
 def _split_values(split: AssortmentSplit, prop: PropertyDefinition | None, context: Context) -> dict[str, list[str]]:
+    """The assortments for each value of the split, with an option's label turned into its key."""
     options = context.schema.options(prop) if prop else []
     keys = {fold(option.title): option.key for option in options}
     exact_keys = {option.key for option in options}
@@ -78,6 +85,7 @@ def _split_values(split: AssortmentSplit, prop: PropertyDefinition | None, conte
 
 
 def _match(text: pl.Series, assortments_by_value: dict[str, list[str]]) -> pl.Series:
+    """Each cell's assortments as a list, or null where it names none."""
     folded = {fold(value): found for value, found in assortments_by_value.items()}
 
     def assortments(cell: str) -> str | None:

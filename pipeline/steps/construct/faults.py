@@ -1,3 +1,5 @@
+"""What becomes of a cell that cannot be read."""
+
 from pipeline.context.context import Context
 from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
 from pipeline.core.issues import Report

@@ -4,6 +4,7 @@ from pipeline.steps.normalize import typed
 from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
 from pipeline.steps.normalize.columns import fill_defaults, map_columns
 from pipeline.steps.normalize.rules import apply_rules
+from pipeline.steps.normalize.survey import survey_notation
 from pipeline.steps.normalize.title_case import normalize_case
 from pipeline.steps.normalize.value_mapping import map_values
 from pipeline.steps.step import Stage, Step
@@ -14,7 +15,7 @@ CLEANUP = Stage(NORMALIZE, (Step("Whitespace Cleanup", clean_whitespace), Step("
 
 # Two stages, because a number or a date can be read only once its whole column has been seen.
 NORMALIZATION = (
-    Stage(NORMALIZE, (*CLEANUP.steps, Step("Column Mapping", map_columns)), survey=typed.survey),
+    Stage(NORMALIZE, (*CLEANUP.steps, Step("Column Mapping", map_columns)), survey=survey_notation),
     Stage(
         NORMALIZE,
         (

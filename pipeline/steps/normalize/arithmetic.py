@@ -15,7 +15,7 @@ from pipeline.core.units import UNITS
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.operands.amounts import Amounts, warning_of_own_rates
-from pipeline.steps.preprocess.conditional import input_column
+from pipeline.steps.operands.readings import input_column
 from pipeline.values.cells import Parsed
 from pipeline.values.decimals import decimal_text
 from pipeline.values.numbers import round_decimal

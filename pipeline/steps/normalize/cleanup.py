@@ -1,4 +1,4 @@
-"""Steps 1 and 2: white space and HTML."""
+"""The steps Whitespace Cleanup and HTML Stripping."""
 
 import html
 from collections.abc import Callable
@@ -9,7 +9,8 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.names import SPACES
-from pipeline.core.table import MEMBER_SEPARATOR, Table
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
+from pipeline.core.trail import Owner, Place
 
 _SPACE = r"[\t\p{Zs}]"
 _UNTIDY = rf"{_SPACE}{{2}}|[{_SPACE}--[ ]]|^\s|\s$"
@@ -38,33 +39,44 @@ _ENTITY = r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,7}|[a-zA-Z][a-zA-Z0-9]{1,31});"
 
 
 def clean_whitespace(table: Table, context: Context, report: Report) -> Table:
-    return _rewrite(table, _UNTIDY, _tidy)
+    """Trims each value and turns runs of spaces and tabs into one space."""
+    tidied = _rewritten(table, _UNTIDY, _tidy)
+    if report.trail:
+        report.trail.say_of_all(tidied, "Runs of spaces and tabs become one space.")
+    return table.with_columns(tidied)
 
 
 def strip_html(table: Table, context: Context, report: Report) -> Table:
-    return table if context.rules.keep_html else _rewrite(table, f"<[a-zA-Z/!?]|{_ENTITY}", _plain_text)
+    """Takes out HTML tags and keeps their text, unless the adapter keeps HTML."""
+    if context.rules.keep_html:
+        return table
+    stripped = _rewritten(table, f"<[a-zA-Z/!?]|{_ENTITY}", _plain_text)
+    if report.trail:
+        text = "HTML is turned into plain text, since the adapter does not keep it."
+        report.trail.say_of_all(stripped, text, Place(Owner.ADAPTER, ("keep_html",)))
+    return table.with_columns(stripped)
 
 
-def _rewrite(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series]) -> Table:
-    """Only the cells that match are touched, so a column without any is shared with the step before."""
+def _rewritten(table: Table, pattern: str, change: Callable[[pl.Series], pl.Series]) -> dict[str, Column]:
+    """The columns in which any cell matches, with those cells changed."""
     changed = {}
     for name, where in table.matching(pattern).items():
         column = table[name]
         text = change(column.text.filter(where)).replace("", None)
         changed[name] = column.put(where, column.text.clone().scatter(where.arg_true(), text)).tidied()
-    return table.with_columns(changed)
+    return changed
 
 
 def _tidy(text: pl.Series) -> pl.Series:
     text = text.str.replace_all(rf"{_SPACE}{{2,}}|[{_SPACE}--[ ]]", " ").str.strip_chars(SPACES)
-    if _holds(text, MEMBER_SEPARATOR):  # a list's members are trimmed like cells, and the empty ones go
+    if _any_contains(text, MEMBER_SEPARATOR):  # a list's members are trimmed like cells, and the empty ones go
         text = text.str.replace_all(r"\s*\x00[\s\x00]*", MEMBER_SEPARATOR).str.strip_chars(MEMBER_SEPARATOR)
     return text
 
 
 def _plain_text(text: pl.Series) -> pl.Series:
     is_html = text.str.contains(_CLOSING)
-    if _holds(text, "(?i)<(?:[!?]|script|style)"):
+    if _any_contains(text, "(?i)<(?:[!?]|script|style)"):
         text = text.str.replace_all(_HIDDEN, "$1")
     if is_html.any():
         text = _without_tags(text, _NAME, _ANY_ENDING).zip_with(is_html, text)
@@ -74,7 +86,7 @@ def _plain_text(text: pl.Series) -> pl.Series:
     # Only whole names: `html.unescape` alone would read the start of `&copyright;`.
     if entities := [entity for entity in found if entity[1] == "#" or entity[1:] in html5]:
         text = text.str.replace_many(entities, [html.unescape(entity) for entity in entities])
-    return _tidy(text.str.normalize("NFC") if _holds(text, r"[^\x00-\u02ff]") else text)
+    return _tidy(text.str.normalize("NFC") if _any_contains(text, r"[^\x00-\u02ff]") else text)
 
 
 def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
@@ -82,6 +94,6 @@ def _without_tags(text: pl.Series, inline: str, ending: str) -> pl.Series:
     return blocks.str.replace_all(rf"(?i-u:</?(?:{inline})){ending}", "").str.replace_all(rf"\s*(?:{_BREAK}\s*)+", " ")
 
 
-def _holds(text: pl.Series, pattern: str) -> bool:
-    """A search costs far less than a replacement that finds nothing."""
+def _any_contains(text: pl.Series, pattern: str) -> bool:
+    """Whether any cell matches. A search costs far less than a replacement that finds nothing."""
     return bool(text.str.contains(pattern).any())

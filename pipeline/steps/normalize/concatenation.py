@@ -1,7 +1,6 @@
 """The `concatenate` rule."""
 
-from collections.abc import Callable, Sequence
-from operator import methodcaller
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -10,20 +9,20 @@ from pipeline.core.codes.normalizing import RULE_FAILED
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.sheet_errors import is_sheet_error
-from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, any_of
 from pipeline.definitions.entity_types import LIST_TYPES
 from pipeline.definitions.rules import TransformRule
-from pipeline.steps.operands.readings import Readings
-from pipeline.steps.preprocess.conditional import input_column
+from pipeline.steps.operands.readings import Readings, input_column
 
 
 def concatenate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
     sources = [input_column(table, part, name) for part in rule.fields]
     parts = [_without_errors_that_mean_empty(table[source], context) for source in sources]
-    stated = _any_part(parts, lambda part: ~part.is_kind(Kind.ABSENT))
-    column = (table.columns.get(name) or Column.absent(table.height)).overlay(stated, _joined(parts, rule.separator))
+    stated = any_of(~part.is_kind(Kind.ABSENT) for part in parts)
+    column = table.columns.get(name) or Column.absent(table.height)
+    column = column.overlay(stated, _joined(parts, rule.separator))
     # The other parts alone would pass for the whole text.
-    column = column.put(_any_part(parts, methodcaller("is_kind", Kind.REFUSED)), None, Kind.REFUSED)
+    column = column.put(any_of(part.is_kind(Kind.REFUSED) for part in parts), None, Kind.REFUSED)
     for part in reversed(parts):
         column = column.put(is_sheet_error(part.text), part.text, Kind.RAW)
 
@@ -51,9 +50,5 @@ def _joined(parts: Sequence[Column], separator: str) -> Column:
     text = pl.select(pl.concat_str([pl.lit(part.shown()) for part in parts], separator=separator, ignore_nulls=True))
     joined = Column.of(text.to_series().replace("", None))
     # A number that has been read once must not be read again in the file's notation.
-    was_read = _any_part(parts, methodcaller("is_kind", Kind.CANONICAL, Kind.TYPED, Kind.NUMBER))
+    was_read = any_of(part.is_kind(Kind.CANONICAL, Kind.TYPED, Kind.NUMBER) for part in parts)
     return joined.put(was_read, joined.text, Kind.CANONICAL)
-
-
-def _any_part(parts: Sequence[Column], test: Callable[[Column], pl.Series]) -> pl.Series:
-    return pl.select(pl.any_horizontal(pl.lit(test(part)) for part in parts)).to_series()

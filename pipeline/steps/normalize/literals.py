@@ -1,4 +1,4 @@
-"""Values that enter a column after steps 4 to 7 have read the rest of it."""
+"""Values that enter a column after the steps that go by type have read the rest of it."""
 
 from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context

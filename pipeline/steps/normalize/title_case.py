@@ -1,4 +1,4 @@
-"""Step 13: title case."""
+"""The step Case Normalization."""
 
 import re
 from collections.abc import Collection
@@ -10,6 +10,7 @@ from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import Kind, Mark, Table, only, spread
+from pipeline.core.trail import Owner, Place
 from pipeline.definitions.entity_types import PropertyType
 from pipeline.definitions.schema import NAME, OPTION_NAME
 
@@ -18,23 +19,27 @@ _KEEPS_ITS_FORM = re.compile(r"\d|://|^www\.|\w@\w", re.IGNORECASE)
 
 
 def normalize_case(table: Table, context: Context, report: Report) -> Table:
+    """Gives each word of a name or a short text a capital first letter."""
     if context.rules.text_case == "keep":
         return table
-    names = [name for name, prop in properties(table, context, {PropertyType.STRING}).items() if not prop.keep_case]
+    texts = [name for name, prop in properties(table, context, {PropertyType.STRING}).items() if not prop.keep_case]
+    present = {NAME, OPTION_NAME, *texts} & table.columns.keys()
     changed = {}
-    for name in ({NAME, OPTION_NAME, *names} & table.columns.keys()) - placing_columns(
-        table, context, in_expressions=True
-    ):
+    for name in present - placing_columns(table, context, in_expressions=True):
         column = table[name]
         where = column.is_kind(Kind.RAW, Kind.CANONICAL) & ~column.has_mark(Mark.OWN_CASE)
         where &= ~is_sheet_error(column.text)
         text = only(column.text, where)
         distinct = text.drop_nulls().unique()
         changed[name] = column.put(where, spread(text, distinct, title_case(distinct, set(context.rules.keep_words))))
+    if report.trail:
+        place = Place(Owner.ADAPTER, ("text_case",))
+        report.trail.say_of_all(changed, "The adapter gives each word a capital first letter.", place)
     return table.with_columns(changed)
 
 
 def title_case(text: pl.Series, keep_words: Collection[str]) -> pl.Series:
+    """A text in capitals has all its words capitalised, and any other only those in small letters."""
     letters = text.str.replace_all("ß", "", literal=True)  # it stays small among capitals
     is_capitals = letters == letters.str.to_uppercase()
     for shouted in is_capitals.unique():
@@ -47,7 +52,8 @@ def _capitalised(text: pl.Series, keep_words: Collection[str], shouted: bool) ->
     def capitalise(found: re.Match[str]) -> str:
         opening, word = found.groups()
         keeps_form = _KEEPS_ITS_FORM.search(word) or word in keep_words or word.rstrip(".,;:!?)]\"'") in keep_words
-        return found[0] if keeps_form or not (shouted or word.islower()) else opening + word.capitalize()
+        is_due = shouted or word.islower()
+        return opening + word.capitalize() if is_due and not keeps_form else found[0]
 
     # Values are many and their words are few, once those with digits are set aside.
     pieces = text.str.split(" ")

@@ -7,7 +7,9 @@ from typing import Any
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.issues import Report
+from pipeline.core.codes.loading import MISSING_INPUT
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, only
 from pipeline.definitions.entity_types import (
     LIST_TYPES,
@@ -46,6 +48,19 @@ def without_evidence(context: Context) -> Context:
     unknowing = replace(context)
     unknowing.evaluator = context.evaluator
     return unknowing
+
+
+def input_column(table: Table, wanted: str, reader: str) -> str:
+    """The column that the rule for `reader` reads."""
+    found = table.find(wanted)
+    if found is None:
+        raise StopLoad(
+            MISSING_INPUT,
+            f"The rule for {quote(reader)} reads the column {quote(wanted)}, which the file does not have."
+            + did_you_mean(wanted, table.names()),
+            column=wanted,
+        )
+    return found
 
 
 def task_for(table: Table, name: str, context: Context, report: Report) -> Task:

@@ -1,4 +1,4 @@
-"""Steps 4 and 6: labels become slugs, and option labels become keys."""
+"""The two steps Transform by Types, in which labels become slugs and option labels become keys."""
 
 import polars as pl
 
@@ -9,40 +9,56 @@ from pipeline.core.codes.loading import COMPETING_COLUMNS, NOT_IN_TYPE
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, is_one_of
+from pipeline.core.trail import Account, Reason
 from pipeline.definitions.entity_types import SELECT_TYPES
 from pipeline.definitions.schema import TYPE_PATH
 from pipeline.steps.options import read_approved
 from pipeline.steps.preprocess.unused import warn_of_unused_columns
+from pipeline.steps.reasons.rules import named_alike
+from pipeline.steps.reasons.values import explain_reading
 from pipeline.steps.validate import check_final_placement
+
+_NOT_IN_TYPE = "This row's type has no property {}."
 
 
 def transform_quietly(table: Table, context: Context, report: Report) -> Table:
+    """Matches columns to properties and labels to options, for conditions to use."""
     labels = context.vocabulary.labels(fixed_type(table, context))
-    table = _rename_plain_labels(table, context, labels)
+    table = _rename_plain_labels(table, context, labels, report)
     if not is_set_later(TYPE_PATH, context):
-        table = _spread_shared_labels(table, context, labels)
-    selects = {name: prop for name in table.columns if (prop := labels.live(name)) and prop.type in SELECT_TYPES}
-    return table.with_columns({name: context.values.to_keys(table[name], prop) for name, prop in selects.items()})
+        table = _spread_shared_labels(table, context, labels, report)
+    keys = {}
+    for name, column in table.columns.items():
+        prop = labels.live(name)
+        if prop and prop.type in SELECT_TYPES:
+            keys[name] = context.values.to_keys(column, prop)
+            explain_reading(column, keys[name], prop, context, report)
+    return table.with_columns(keys)
 
 
 def transform_with_warnings(table: Table, context: Context, report: Report) -> Table:
+    """Matches columns and options once more, and warns of those that fit nothing."""
     labels = context.vocabulary.labels(fixed_type(table, context))
-    table = _spread_shared_labels(_rename_plain_labels(table, context, labels), context, labels)
+    table = _rename_plain_labels(table, context, labels, report)
+    table = _spread_shared_labels(table, context, labels, report)
     table = _drop_outranked_labels(table, labels, report)
     types = row_types(table, context)
     present = types.drop_nulls().unique().to_list()
     for name, column in table.columns.items():
-        if prop := labels.live(name):
-            lacking = [path for path in present if not context.vocabulary.labels(path).live(name)]
-            table = table.with_columns({name: _without_types(column, name, types, lacking, report)})
-            if prop.type in SELECT_TYPES:
-                table = table.with_columns({name: read_approved(table, name, prop, context, report).column})
+        if not (prop := labels.live(name)):
+            continue
+        lacking = [path for path in present if not context.vocabulary.labels(path).live(name)]
+        table = table.with_columns({name: _without_types(column, name, types, lacking, report)})
+        if prop.type in SELECT_TYPES:
+            approved = read_approved(table, name, prop, context, report).column
+            explain_reading(table[name], approved, prop, context, report)
+            table = table.with_columns({name: approved})
     warn_of_unused_columns(table, context, labels, report)
     check_final_placement(table, context, report)
     return table
 
 
-def _rename_plain_labels(table: Table, context: Context, labels: Labels) -> Table:
+def _rename_plain_labels(table: Table, context: Context, labels: Labels, report: Report) -> Table:
     """Rename each column that names one property, unless another already stands for it. Mapped ones go first."""
     taken = set(table.columns)
     new_names = {}
@@ -51,10 +67,11 @@ def _rename_plain_labels(table: Table, context: Context, labels: Labels) -> Tabl
         if len(slugs) == 1 and slugs[0] not in taken:
             taken.add(slugs[0])
             new_names[name] = slugs[0]
+            _explain_move(table[name], slugs[0], report)
     return table.renamed(new_names)
 
 
-def _spread_shared_labels(table: Table, context: Context, labels: Labels) -> Table:
+def _spread_shared_labels(table: Table, context: Context, labels: Labels, report: Report) -> Table:
     """Where types use one name for different properties, each row's type decides which one its cell is for."""
     for name, column in table.columns.items():
         is_own_slug = name in labels.properties and not column.aliases
@@ -68,13 +85,16 @@ def _spread_shared_labels(table: Table, context: Context, labels: Labels) -> Tab
             meant = [path for path in present if context.vocabulary.labels(path).slugs_for(name) == [slug]]
             target = table.columns.get(slug, Column.absent(table.height, column.header))
             open_cells = is_one_of(types, meant) & target.is_kind(Kind.ABSENT)
-            table = table.with_columns({slug: target.overlay(open_cells, column)})
+            if report.trail and slug not in table and not open_cells[0]:
+                report.trail.say(slug, _NOT_IN_TYPE.format(slug))
+            table = table.with_columns({slug: _moved(column, target, slug, open_cells, report)})
             if is_own_slug:
-                table = table.with_columns({name: table[name].put(open_cells, None, Kind.ABSENT)})
+                table = table.with_columns({name: _not_in_type(table[name], name, open_cells, report)})
     return table
 
 
 def _drop_outranked_labels(table: Table, labels: Labels, report: Report) -> Table:
+    """Where two columns name one property, the second only fills the cells about which the first says nothing."""
     for name, column in table.columns.items():
         slugs = labels.slugs_for(name)
         if len(slugs) != 1 or slugs == [name]:
@@ -88,11 +108,13 @@ def _drop_outranked_labels(table: Table, labels: Labels, report: Report) -> Tabl
                 + COMPETING_COLUMNS.advice,
                 column=column.header or name,
             )
-        table = table.with_columns({slugs[0]: winner.overlay(winner.is_kind(Kind.ABSENT), column)}).without([name])
+        filled = _moved(column, winner, slugs[0], winner.is_kind(Kind.ABSENT), report)
+        table = table.with_columns({slugs[0]: filled}).without([name])
     return table
 
 
 def _without_types(column: Column, name: str, types: pl.Series, lacking: list[str], report: Report) -> Column:
+    """The column without the cells of rows whose type lacks its property."""
     if not lacking:
         return column
     unwanted = is_one_of(types, lacking)
@@ -103,4 +125,22 @@ def _without_types(column: Column, name: str, types: pl.Series, lacking: list[st
             f"which has no property {name}. {NOT_IN_TYPE.advice}",
             column=column.header or name,
         )
-    return column.put(unwanted, None, Kind.ABSENT)
+    return _not_in_type(column, name, unwanted, report)
+
+
+def _not_in_type(column: Column, name: str, where: pl.Series, report: Report) -> Column:
+    if report.trail and where[0] and column.kind[0] != Kind.ABSENT:
+        report.trail.say(name, _NOT_IN_TYPE.format(name))
+    return column.put(where, None, Kind.ABSENT)
+
+
+def _moved(column: Column, target: Column, slug: str, where: pl.Series, report: Report) -> Column:
+    """`target` with the selected cells of `column`."""
+    if report.trail and where[0] and column.kind[0] != Kind.ABSENT:
+        _explain_move(column, slug, report)
+    return target.overlay(where, column)
+
+
+def _explain_move(column: Column, slug: str, report: Report) -> None:
+    if report.trail and column.base:
+        report.trail.accounts[slug] = Account([Reason(named_alike(column.base, slug))], copied_from=column.base)

@@ -1,20 +1,24 @@
-"""Step 5: conditional columns."""
+"""The step Evaluate Conditional Columns."""
 
 from dataclasses import replace
 
 from pipeline.context.context import Context
-from pipeline.core.codes.loading import MISSING_INPUT
-from pipeline.core.issues import Report, StopLoad
-from pipeline.core.names import did_you_mean, quote
+from pipeline.core.issues import Report
 from pipeline.core.table import Column, Table
 from pipeline.definitions.conditions import ConditionalColumn
 from pipeline.steps.operands.amounts import Amounts
-from pipeline.steps.operands.readings import task_for
+from pipeline.steps.operands.readings import input_column, task_for
+from pipeline.steps.reasons.rules import CONDITIONAL_COLUMNS, explain_conditional_column, falling_back_to
 
 
 def evaluate_conditional_columns(table: Table, context: Context, report: Report) -> Table:
-    for definition in context.config.conditional_columns:
+    """Works out each conditional column from the first of its conditions that holds."""
+    for index, definition in enumerate(context.config.conditional_columns):
+        name = target_of(table, context, definition.to_property)
         table = apply_definition(table, definition, context, report)
+        if report.trail:
+            explain_conditional_column(report.trail.accounts[name], index, definition)
+            report.trail.end_rule(table, CONDITIONAL_COLUMNS)
     return table
 
 
@@ -32,7 +36,9 @@ def target_of(table: Table, context: Context, name: str) -> str:
     if name in labels.titles:
         return name
     slugs = labels.slugs_for(name)
-    return slugs[0] if len(slugs) == 1 and slugs[0] in table else table.find(name) or name
+    if len(slugs) == 1 and slugs[0] in table:
+        return slugs[0]
+    return table.find(name) or name
 
 
 def _evaluate(table: Table, context: Context, report: Report, definition: ConditionalColumn, name: str) -> Column:
@@ -44,18 +50,7 @@ def _evaluate(table: Table, context: Context, report: Report, definition: Condit
     copy = replace(Amounts(table, context, name).with_currency_again(source, table[source]), aliases=())
     if definition.default is None:
         return copy
+    if report.trail and copy.text[0] is None:
+        report.trail.accounts[name].reasons = [falling_back_to(definition.default)]
     # Beside a column to copy, a default fills the cells that have nothing to copy.
     return context.evaluator.fill(task, copy, ~copy.is_filled(), definition.default)
-
-
-def input_column(table: Table, wanted: str, reader: str) -> str:
-    """The column that the rule for `reader` reads."""
-    found = table.find(wanted)
-    if found is None:
-        raise StopLoad(
-            MISSING_INPUT,
-            f"The rule for {quote(reader)} reads the column {quote(wanted)}, which the file does not have."
-            + did_you_mean(wanted, table.names()),
-            column=wanted,
-        )
-    return found

@@ -1,4 +1,4 @@
-"""Step 6's warnings about the columns that no property takes."""
+"""The warnings about the columns that no property takes."""
 
 from pipeline.context.context import Context
 from pipeline.context.placement import row_types, steering_columns

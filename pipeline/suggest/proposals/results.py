@@ -12,8 +12,8 @@ from pipeline.core.issues import Report
 from pipeline.core.table import ROW_NUMBER, Column, Table
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.engine.in_memory import InMemoryRun
+from pipeline.engine.presentation import presented
 from pipeline.steps.normalize import NORMALIZATION
-from pipeline.steps.normalize.presentation import presented
 from pipeline.suggest.proposals.profile import EXAMPLES, FileProfile, Values
 from pipeline.values.dates import DateParser
 from pipeline.values.evidence import Evidence

@@ -2,7 +2,6 @@
 
 import pytest
 
-from pipeline.results.descriptions import DESCRIPTIONS
 from pipeline.steps.normalize import NORMALIZATION
 from tests.pipeline.steps.normalize.support import answers, normalize
 
@@ -79,4 +78,4 @@ def test_a_column_keeps_its_case_if_an_id_is_made_from_it_but_not_if_a_condition
 
 
 def test_every_step_is_described():
-    assert {step.name for stage in NORMALIZATION for step in stage.steps} <= DESCRIPTIONS.keys()
+    assert all(step.description.endswith(".") for stage in NORMALIZATION for step in stage.steps)

@@ -1,0 +1,1 @@
+"""The sentences in which steps tell a trace why they changed a cell."""
