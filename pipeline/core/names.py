@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain, count
 
@@ -35,10 +35,10 @@ def did_you_mean(name: str, candidates: Iterable[str], cutoff: int = 70) -> str:
     return f" Did you mean {quote(match)}?" if match else ""
 
 
-def free_name(wanted: str, is_taken: Callable[[str], bool], joint: str = " ") -> str:
-    """`wanted` itself, or else with the lowest number after it that makes it free."""
+def free_name(wanted: str, taken: Container[str], joint: str = " ", key: Callable[[str], str] = str) -> str:
+    """`wanted` itself, or else with the lowest number after it, so that its `key` is not among `taken`."""
     numbered = (f"{wanted}{joint}{number}" for number in count(2))
-    return next(name for name in chain([wanted], numbered) if not is_taken(name))
+    return next(name for name in chain([wanted], numbered) if key(name) not in taken)
 
 
 def quote(text: str) -> str:

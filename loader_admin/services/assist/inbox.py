@@ -1,9 +1,8 @@
 """An adapter's inbox. It is worked out from the rules of the moment, so only decisions are stored."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import count
 
 from django.contrib.auth.models import User
 
@@ -16,15 +15,16 @@ from loader_admin.services.rules.schema import current_schema, save_option_set
 from loader_admin.services.rules.schema.editing import editing
 from loader_admin.services.rules.schema.proposals import option_key
 from pipeline.context.context import Context
+from pipeline.core.names import free_name
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.suggest.inbox.decisions import Action, Decision, Draft, Unfit
+from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision
 from pipeline.suggest.inbox.items import Item, RefusedValue, ranked
-from pipeline.suggest.inbox.survey import Findings, survey
+from pipeline.suggest.inbox.survey import InboxFindings, survey
 from pipeline.values.options import OptionIndex
 
 _SURVEYS_KEPT = 16
@@ -32,7 +32,9 @@ _SURVEYS_KEPT = 16
 
 @dataclass(frozen=True)
 class Inbox:
-    findings: dict[models.Feed, Findings]
+    """An adapter's open questions, from one feed or several."""
+
+    findings: dict[models.Feed, InboxFindings]
     items: list[Item]
 
     @property
@@ -45,7 +47,7 @@ class Inbox:
 
 
 def inbox_of(adapter: models.Adapter, feed: models.Feed | None = None) -> Inbox:
-    """For one feed, or else for the latest of each loader and the latest that was uploaded to the adapter alone."""
+    """The inbox for one feed, or else for the latest of each loader and the latest uploaded to the adapter alone."""
     users = adapters.configs_using(adapter)
     latest = (adapters.feeds_of(adapter).filter(config=config).first() for config in [*users, None])
     loaders = [definition_of(config) for config in users]
@@ -56,8 +58,8 @@ def inbox_of(adapter: models.Adapter, feed: models.Feed | None = None) -> Inbox:
 
 
 @dataclass(frozen=True)
-class _Request:
-    """Equal for the same rows under the same rules."""
+class _SurveyRequest:
+    """The key of a cached survey. Two are equal for the same rows under the same rules."""
 
     rows: FeedRows
     rules: str
@@ -65,26 +67,26 @@ class _Request:
     loaders: list[LoaderDefinition] = field(compare=False)
 
 
-def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderDefinition]) -> Findings:
-    """`loaders` are all those that share the adapter of `context`."""
+def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderDefinition]) -> InboxFindings:
+    """The open questions in one feed. `loaders` are all those that share the adapter of `context`."""
     try:
         rows = live_feeds.rows_of(feed, context)
     except Refused as refusal:
-        return Findings(obstacle=str(refusal))
+        return InboxFindings(obstacle=str(refusal))
     definitions = (context.config, context.rules, context.schema, *loaders)
     rules = repr([context.feed_mappings, context.memory.facts, *(definition.dump() for definition in definitions)])
-    return _survey(_Request(rows, rules, context, loaders))
+    return _survey(_SurveyRequest(rows, rules, context, loaders))
 
 
 @lru_cache(_SURVEYS_KEPT)
-def _survey(request: _Request) -> Findings:
+def _survey(request: _SurveyRequest) -> InboxFindings:
     # A copy, so that the cache keeps no expression engine alive.
     return survey(request.rows, replace(request.context), request.loaders)
 
 
 @editing()
 def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | None = None) -> None:
-    """All or nothing. Raises `Invalid` with a problem at the id of each item whose decision does not fit."""
+    """Saves all the decisions, or raises `Invalid` with a problem at the id of each item that does not fit."""
     adapter.refresh_from_db()  # under the lock, so that what someone else has just decided stays
     adapters.ADAPTERS.save(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
 
@@ -93,7 +95,7 @@ def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | 
 def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> AdapterDefinition:
     """Saves the approved options, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
-    draft = Draft(adapter, schema)
+    draft = DecidedAdapter(adapter, schema)
     approved: dict[str, list[OptionDefinition]] = {}
     problems = []
     for decision in decisions:
@@ -103,7 +105,7 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> Adap
                 _approve(item, schema, approved.setdefault(item.prop.option_set, []))
             else:
                 draft.take(decision)
-        except (Unfit, Invalid) as refusal:
+        except (UnfitDecision, Invalid) as refusal:
             problems.append(Problem((item.id,), str(refusal)))
     if problems:
         raise Invalid(*problems)
@@ -113,16 +115,11 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> Adap
 
 
 def _approve(value: RefusedValue, schema: Schema, approved: list[OptionDefinition]) -> None:
-    """An archived option of that name is restored."""
+    """Adds a value to the `approved` options. An archived option of that name is restored."""
     options = [*schema.options(value.prop), *approved]
     known = OptionIndex(options).find(value.text)
     if known is None:
-        approved.append(OptionDefinition.parse({"key": _free_key(value.text, options), "label": value.text}))
+        key = free_name(option_key(value.text), {option.key for option in options}, "-")
+        approved.append(OptionDefinition.parse({"key": key, "label": value.text}))
     elif known.key not in (option.key for option in approved):
         approved.append(OptionDefinition.parse(known.dump() | {"archived": False}))
-
-
-def _free_key(label: str, options: Sequence[OptionDefinition]) -> str:
-    key, taken = option_key(label), {option.key for option in options}
-    candidates = (key if number == 1 else f"{key}-{number}" for number in count(1))
-    return next(candidate for candidate in candidates if candidate not in taken)

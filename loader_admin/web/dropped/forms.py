@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
-from loader_admin.services.assist.dropped.matching import Arrival
+from loader_admin.services.assist.dropped.matching import DroppedFile
 from loader_admin.services.assist.dropped.starting import start
 from pipeline.definitions.base import Invalid
 from pipeline.suggest.dropped.matching import distinct_values
@@ -18,8 +18,8 @@ from pipeline.suggest.dropped.renames import LostHeader
 _SAMPLES = 3
 
 
-class ArrivalForm(forms.Form):
-    """Always bound: to what was sent, and to the proposals for whatever has not been shown yet."""
+class DroppedFileForm(forms.Form):
+    """The choices for one dropped file. It is bound to what was sent, and to the proposals not shown yet."""
 
     loader = forms.TypedChoiceField(
         coerce=int, required=False, empty_value=None, error_messages={"invalid_choice": "This loader is gone."}
@@ -27,15 +27,16 @@ class ArrivalForm(forms.Form):
     # Which loader's lost headers the page showed.
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
-    def __init__(self, arrival: Arrival, sent: QueryDict) -> None:
-        super().__init__({}, prefix=f"file-{arrival.feed.pk}")
-        self.arrival, self.feed = arrival, arrival.feed
-        loaders = arrival.loaders.all
+    def __init__(self, dropped: DroppedFile, sent: QueryDict) -> None:
+        super().__init__({}, prefix=f"file-{dropped.feed.pk}")
+        self.dropped = dropped
+        self.feed = dropped.feed
+        loaders = dropped.loaders.all
         names = [(pk, loader.config.name) for pk, loader in loaders.items()]
         self.fields["loader"].choices = [("", "Do not load it now"), *names]  # type: ignore[attr-defined]
-        chosen = str(sent.get(self.add_prefix("loader"), arrival.match.loader or ""))
+        chosen = str(sent.get(self.add_prefix("loader"), dropped.match.loader or ""))
         self.chosen = next((loader for pk, loader in loaders.items() if str(pk) == chosen), None)
-        self.lost = arrival.lost_headers(self.chosen) if self.chosen else []
+        self.lost = dropped.lost_headers(self.chosen) if self.chosen else []
         shown = repr([chosen, *(lost.header for lost in self.lost)])
         self.is_unseen = bool(self.lost) and sent.get(self.add_prefix("shown")) != shown
         values = {"loader": chosen, "shown": shown}
@@ -47,7 +48,7 @@ class ArrivalForm(forms.Form):
         self.data = {self.add_prefix(name): value for name, value in values.items()}
 
     def start(self, user: User) -> LoaderProcess | None:
-        """None if the file is to wait, or the form has errors."""
+        """Starts the file's load. None if the file is to wait, or the form has errors."""
         if not self.is_valid() or not self.chosen:
             return None
         if self.is_unseen:
@@ -67,20 +68,20 @@ class ArrivalForm(forms.Form):
 
     @property
     def unreadable(self) -> str | None:
-        return self.arrival.why_unreadable(self.chosen)
+        return self.dropped.why_unreadable(self.chosen)
 
     @property
     def is_match(self) -> bool:
-        return bool(self.chosen and self.chosen.config.pk == self.arrival.match.loader)
+        return bool(self.chosen and self.chosen.config.pk == self.dropped.match.loader)
 
     @property
     def is_new(self) -> bool:
         """Whether it seems to be a new supplier's."""
-        return not (self.chosen or self.arrival.match.loader or self.rivals or self.unreadable)
+        return not (self.chosen or self.dropped.match.loader or self.rivals or self.unreadable)
 
     @property
     def rivals(self) -> list[str]:
-        return [self.arrival.loaders.all[pk].config.name for pk in self.arrival.match.rivals]
+        return [self.dropped.loaders.all[pk].config.name for pk in self.dropped.match.rivals]
 
     def rename_rows(self) -> list[dict[str, Any]]:
         return [self._rename_row(lost, self[f"now-{index}"]) for index, lost in enumerate(self.lost)]
@@ -91,6 +92,6 @@ class ArrivalForm(forms.Form):
         return {
             "field": field,
             "reasons": lost.reasons if header == lost.proposal else [],
-            "samples": distinct_values(self.arrival.columns(self.chosen).get(header, []))[:_SAMPLES],
+            "samples": distinct_values(self.dropped.columns(self.chosen).get(header, []))[:_SAMPLES],
             "unit": header and Remapping(self.chosen.with_adapter, {lost.header: header}).unit_of(lost.header, header),
         }

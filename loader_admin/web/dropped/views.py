@@ -1,6 +1,5 @@
 """Files dropped on Home: each is kept, matched to its loader, and loaded for review."""
 
-from collections.abc import Iterable
 from typing import cast
 
 from django.contrib import messages
@@ -15,12 +14,12 @@ from django.views.decorators.http import require_POST
 
 from loader_admin.infra.access import Role, has_role, requires
 from loader_admin.infra.errors import Refused
-from loader_admin.models import Feed, LoaderConfig, LoaderProcess
-from loader_admin.services.assist.dropped.matching import Arrival, Loaders
+from loader_admin.models import LoaderConfig, LoaderProcess
+from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
 from loader_admin.services.assist.dropped.starting import discard
 from loader_admin.services.assist.guided import unfinished_feeds
 from loader_admin.services.processes.feeds import store_feed
-from loader_admin.web.dropped.forms import ArrivalForm
+from loader_admin.web.dropped.forms import DroppedFileForm
 from loader_admin.web.processes.views import follow
 from pipeline.core.names import in_reading_order, quote
 
@@ -28,7 +27,8 @@ from pipeline.core.names import in_reading_order, quote
 @requires(write=Role.OPERATOR)
 @require_POST
 def drop(request: HttpRequest) -> HttpResponse:
-    feeds, files = [], request.FILES.getlist("files")
+    feeds = []
+    files = request.FILES.getlist("files")
     for file in sorted(files, key=lambda file: in_reading_order(file.name or "")):
         try:
             feeds.append(store_feed(file, None, cast(User, request.user)))
@@ -38,24 +38,20 @@ def drop(request: HttpRequest) -> HttpResponse:
         messages.error(request, "Choose a file to load.")
     if len(feeds) == 1 and not LoaderConfig.objects.exists() and has_role(request.user, Role.ADMIN):
         return redirect("guided-file", feeds[0].pk)
-    return _go_to(feeds)
-
-
-def _go_to(feeds: Iterable[Feed]) -> HttpResponse:
     query = urlencode([("file", feed.pk) for feed in feeds])
-    return redirect(f"{reverse('arrivals')}?{query}" if query else "home")
+    return redirect(f"{reverse('dropped-files')}?{query}" if query else "home")
 
 
 @requires(Role.OPERATOR, Role.OPERATOR)
 @never_cache
-def arrivals(request: HttpRequest) -> HttpResponse:
-    """A POST without a button only shows what follows from a changed choice."""
+def dropped_files(request: HttpRequest) -> HttpResponse:
+    """The page of dropped files. A POST without a button only shows what follows from a changed choice."""
     asked = [pk for pk in request.GET.getlist("file") if pk.isascii() and pk.isdigit() and len(pk) < 19]
     if (unwanted := request.POST.get("discard")) in asked:
         discard(int(unwanted))
     feeds = list(unfinished_feeds().filter(pk__in=asked).order_by("pk"))
-    loaders = Loaders()
-    forms = [ArrivalForm(Arrival(feed, loaders), request.POST) for feed in feeds]
+    loaders = KnownLoaders()
+    forms = [DroppedFileForm(DroppedFile(feed, loaders), request.POST) for feed in feeds]
     is_starting = "start" in request.POST
     if is_starting:
         forms = _start(request, forms)
@@ -68,16 +64,17 @@ def arrivals(request: HttpRequest) -> HttpResponse:
     return render(request, "dropped/list.html", context, status=400 if is_refused else 200)
 
 
-def _start(request: HttpRequest, forms: list[ArrivalForm]) -> list[ArrivalForm]:
-    """Returns those of the files that are left."""
+def _start(request: HttpRequest, forms: list[DroppedFileForm]) -> list[DroppedFileForm]:
+    """Starts the load of each file that has a loader, and returns the forms of the files that are left."""
     if not any(form.chosen for form in forms):
         for form in forms:
             form.add_error("loader", "Choose the loader for this file.")
         return forms
     left = [form for form in forms if not form.start(cast(User, request.user))]
-    if (count := len(forms) - len(left)) and len(forms) > 1:
+    count = len(forms) - len(left)
+    if count and len(forms) > 1:
         messages.success(request, f"Started {count} load{pluralize(count)}. Each waits on Home for your review.")
     return left
 
 
-urlpatterns = [path("", arrivals, name="arrivals"), path("drop/", drop, name="arrivals-drop")]
+urlpatterns = [path("", dropped_files, name="dropped-files"), path("drop/", drop, name="drop-files")]

@@ -8,25 +8,29 @@ from django.http import QueryDict
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
-from loader_admin.services.assist.fixes.base import TYPED, Answer, Fix, Load
 from loader_admin.services.assist.fixes.checking import save_and_check
+from loader_admin.services.assist.fixes.fix import TYPED, Fix, FixableLoad, FixAnswer
 from pipeline.definitions.base import Invalid
 
 
 def field_name(key: str) -> str:
-    """A key may be a user's header, which is no fit name or id for an element."""
+    """A short name for a key, which may be a user's header and so is no fit name or id for an element."""
     return hashlib.sha256(key.encode()).hexdigest()[:12]
 
 
 class FixForm(forms.Form):
-    """Fields are named after their questions, so an answer never lands on another when the list has changed."""
+    """The form of one fix. Fields are named after their questions, so no answer lands on another if those change."""
 
     def __init__(self, fix: Fix, place: str, url: str, sent: QueryDict | None = None) -> None:
         """`place` tells it from the page's other forms."""
         super().__init__(sent, auto_id=f"fix-{place}-%s")
-        self.fix, self.place, self.url, self.key = fix, place, url, field_name(fix.key)
+        self.fix = fix
+        self.place = place
+        self.url = url
+        self.key = field_name(fix.key)
         for question in fix.questions:
-            name, is_text_only = field_name(question.key), list(question.choices) == [TYPED]
+            name = field_name(question.key)
+            is_text_only = list(question.choices) == [TYPED]
             self.fields[name] = forms.ChoiceField(
                 label=question.label,
                 choices=list(question.choices.items()),
@@ -45,14 +49,14 @@ class FixForm(forms.Form):
             for name, question in names.items()
         ]
 
-    def save(self, load: Load) -> LoaderProcess | None:
-        """The new dry run, or None with errors."""
+    def save(self, load: FixableLoad) -> LoaderProcess | None:
+        """Saves the fix and returns the new dry run, or None if the form has errors."""
         if not self.is_valid():
             return None
         names = {question.key: field_name(question.key) for question in self.fix.questions}
         given = self.cleaned_data
         answers = {
-            key: Answer(given[name], given.get(f"{name}-text", "")) for key, name in names.items() if given[name]
+            key: FixAnswer(given[name], given.get(f"{name}-text", "")) for key, name in names.items() if given[name]
         }
         if names and not answers:
             self.add_error(next(iter(names.values())), "Choose what to do.")

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_POST
 from loader_admin.infra.access import Role, has_role, refusal, requires
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
-from loader_admin.services.assist.fixes.base import Fix, Load
-from loader_admin.services.assist.fixes.checking import check_again, fixes_for, has_new_rules, mendable
+from loader_admin.services.assist.fixes.checking import check_again, fixable, fixes_for, has_new_rules
+from loader_admin.services.assist.fixes.fix import Fix, FixableLoad
 from loader_admin.services.assist.fixes.holds import answer_to
 from loader_admin.services.processes.earlier import newer_file
 from loader_admin.services.processes.stored import changes_of
@@ -32,9 +32,9 @@ Listed = TypeVar("Listed")
 @requires(Role.OPERATOR)
 @never_cache
 def fixes(request: HttpRequest, pk: int) -> HttpResponse:
-    """Those of each `cause` that is named by its number. Questions that two causes share are asked once."""
+    """Draws the fixes of each `cause` that is named by its number. Questions that two causes share are asked once."""
     process = get_object_or_404(LoaderProcess, pk=pk)
-    load = mendable(process, cast(User, request.user))
+    load = fixable(process, cast(User, request.user))
     if load is None:
         return HttpResponse()
     causes: list[dict[str, Any]] = []
@@ -58,7 +58,8 @@ def fixes(request: HttpRequest, pk: int) -> HttpResponse:
 
 def holds_shown(process: LoaderProcess, changes: ChangeSet, user: User) -> list[dict[str, Any]]:
     """What `review/held.html` draws: each hold with the form of its answer, or the `plain` reason that is no hold's."""
-    holds, load = holds_in(changes), mendable(process, user)
+    holds = holds_in(changes)
+    load = fixable(process, user)
     known = {hold.reason for hold in holds}
     shown: list[dict[str, Any]] = [{"plain": reason} for reason in process.hold_reasons if reason not in known]
     if (newer := newer_file(process)) and (late := NewerFileGuard.against(newer)) not in holds:
@@ -76,9 +77,9 @@ def holds_shown(process: LoaderProcess, changes: ChangeSet, user: User) -> list[
 @requires(write=Role.OPERATOR)
 @require_POST
 def save(request: HttpRequest, pk: int, number: int = 0) -> HttpResponse:
-    """A fix of the cause with that number. Without one, the file is only checked again."""
+    """Saves a fix of the cause with that number. Without a number, the file is only checked again."""
 
-    def offered(load: Load) -> list[Fix]:
+    def offered(load: FixableLoad) -> list[Fix]:
         return fixes_for(load, _numbered(issue_groups(load.results), number)) if number else []
 
     return _save(request, pk, str(number), offered)
@@ -87,7 +88,9 @@ def save(request: HttpRequest, pk: int, number: int = 0) -> HttpResponse:
 @requires(write=Role.OPERATOR)
 @require_POST
 def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    def offered(load: Load) -> list[Fix]:
+    """Saves the answer to the hold with that number."""
+
+    def offered(load: FixableLoad) -> list[Fix]:
         changes = changes_of(load.process)
         fix = answer_to(load, _numbered(holds_in(changes) if changes else [], number))
         return [fix] if fix else []
@@ -101,9 +104,9 @@ def _numbered(listed: list[Listed], number: int) -> Listed:
     return listed[number - 1]
 
 
-def _save(request: HttpRequest, pk: int, place: str, offered: Callable[[Load], list[Fix]]) -> HttpResponse:
-    """A fix that is not on offer any more has been saved already, as by the first click of two."""
-    load = mendable(get_object_or_404(LoaderProcess, pk=pk), cast(User, request.user))
+def _save(request: HttpRequest, pk: int, place: str, offered: Callable[[FixableLoad], list[Fix]]) -> HttpResponse:
+    """Saves the fix that was sent and checks the file again. One no longer on offer was saved by a first click."""
+    load = fixable(get_object_or_404(LoaderProcess, pk=pk), cast(User, request.user))
     if load is None:
         messages.error(request, "This load cannot be checked again: it is running, or its loader or file is gone.")
         return _go_to(request, reverse("process-detail", args=[pk]))

@@ -28,6 +28,8 @@ from pipeline.suggest.proposals.types import dimension_of
 
 @dataclass
 class Card:
+    """One column on the page of columns."""
+
     plan: ColumnPlan
     profile: ColumnProfile
     form: ColumnForm
@@ -63,16 +65,14 @@ class Card:
 
     @property
     def asks_currency(self) -> bool:
-        is_money = (
-            self.plan.currency
-            or words.MONEY.within(self.plan.header)
-            or (self.result and self.result.evidence.currencies)
-        )
-        return self.is_new and self.plan.type == PropertyType.NUMBER and bool(is_money) and not self.questions
+        if not self.is_new or self.plan.type != PropertyType.NUMBER or self.questions:
+            return False
+        has_amounts = self.result and self.result.evidence.currencies
+        return bool(self.plan.currency or words.MONEY.within(self.plan.header) or has_amounts)
 
     @property
     def examples(self) -> list[tuple[str, object]]:
-        """As the file has them, and as they would be stored."""
+        """The column's first values, as the file has them and as they would be stored."""
         stored = self.result.examples if self.result else []
         return list(zip_longest(self.profile.examples.shown(), map(_members, stored)))
 
@@ -80,48 +80,50 @@ class Card:
 def _members(value: object) -> list[object]:
     if isinstance(value, bool):
         return ["Yes" if value else "No"]
-    return value if isinstance(value, list) else [value] * (value is not None)
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
 
 
 def _units(column: ColumnPlan, prop: PropertyDefinition | None) -> dict[str, str]:
-    """Those that a stored property can take, or else all, with the likely ones first."""
+    """The units to offer: those that a stored property can take, or else all, with the likely ones first."""
     stored = UNITS[prop.unit].family if prop and prop.unit and column.target != NEW else None
     units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.header))
     return {unit.symbol: f"{unit.symbol} ({unit.family})" for unit in units if stored in (None, unit.family)}
 
 
 def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
-    plan, results = draft.plan, draft.results
-    stored = {slug: prop.title for slug, prop in draft.additions.existing.items() if not prop.archived}
+    """A card for each column. The form's lists are given the choices that follow from the draft."""
+    plan = draft.plan
     if header := draft.questions.get("currency"):
-        offer(form, "currency", UNCHOSEN | {code: code for code in sorted(results[header].evidence.currencies)})
-    cuts = (
-        possible_cuts(draft.file, ids_of(draft.file, plan.id_columns))
-        if plan.id_columns and plan.variants == STEM
-        else {}
-    )
+        offer(form, "currency", UNCHOSEN | {code: code for code in sorted(draft.results[header].evidence.currencies)})
+    cuts = {}
+    if plan.id_columns and plan.variants == STEM:
+        cuts = possible_cuts(draft.file, ids_of(draft.file, plan.id_columns))
     examples = {key: "{1}, as in {0}".format(*each.example) for key, each in cuts.items() if each.variants}
     offer(form, "id_cut", UNCHOSEN | examples)
+    return [_card(column, draft, form) for column in plan.columns]
+
+
+def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
+    header = column.header
+    prop = draft.properties.get(header)
+    roles = {draft.plan.family: "Family"} | dict.fromkeys(draft.plan.id_columns, "Id")
+    role = roles.get(header, "")
+    unused = f"The {role.lower()} only" if role else "Ignore"
+    stored = {slug: each.title for slug, each in draft.additions.existing.items() if not each.archived}
+    offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
+    offer(form.columns[header], "unit", {"": "Which unit?"} | _units(column, prop))
     option_sets = {each.slug for each in draft.schema.option_sets}
-    cards = []
-    for column in plan.columns:
-        header, prop = column.header, draft.properties.get(column.header)
-        role = "Id" if header in plan.id_columns else "Family" if header == plan.family else ""
-        unused = f"The {role.lower()} only" if role else "Ignore"
-        offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
-        offer(form.columns[header], "unit", {"": "Which unit?"} | _units(column, prop))
-        cards.append(
-            Card(
-                column,
-                draft.file.columns[header],
-                form.columns[header],
-                prop,
-                results.get(header),
-                options=draft.new_schema.options(prop) if prop else [],
-                shares_options=bool(prop and column.target == NEW and prop.option_set in option_sets),
-                questions=[form[name] for name, asker in draft.questions.items() if asker == header],
-                role=role,
-                is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
-            )
-        )
-    return cards
+    return Card(
+        column,
+        draft.file.columns[header],
+        form.columns[header],
+        prop,
+        draft.results.get(header),
+        options=draft.new_schema.options(prop) if prop else [],
+        shares_options=bool(prop and column.target == NEW and prop.option_set in option_sets),
+        questions=[form[name] for name, asker in draft.questions.items() if asker == header],
+        role=role,
+        is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
+    )

@@ -1,4 +1,4 @@
-"""The two pages of the guided first load."""
+"""The forms of the guided first load's two pages."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
@@ -29,7 +29,7 @@ UNCHOSEN = {"": "Choose…"}
 
 
 class PlainSelect(forms.Select):
-    """Django draws each option from a template, which takes seconds on a page of a hundred columns."""
+    """A select that is drawn without templates. Django's takes seconds on a page of a hundred columns."""
 
     def render(self, name: str, value: Any, attrs: dict[str, Any] | None = None, renderer: Any = None) -> SafeString:
         marked = ((key, " selected" * (key == (value or "")), label) for key, label in self.choices)
@@ -42,16 +42,19 @@ def _choice(label: str, choices: Mapping[str, str] | None = None) -> forms.Choic
 
 
 def _open_choice(label: str) -> forms.CharField:
-    """Its choices are known only once its value has been tried."""
+    """A select that takes any value, since its choices are known only once that has been tried."""
     return forms.CharField(label=label, required=False, strip=False, max_length=200, widget=PlainSelect)
 
 
 def offer(form: forms.Form, name: str, choices: Mapping[str, str]) -> None:
+    """Sets the choices of a form's field."""
     field = form.fields[name]
     (field if isinstance(field, forms.ChoiceField) else field.widget).choices = list(choices.items())
 
 
 class FileForm(forms.Form):
+    """The supplier's name, and the settings by which the file is read."""
+
     supplier = forms.CharField(max_length=150, error_messages={"required": "Give the supplier a name."})
     sheet = _open_choice("Sheet")
     encoding = _open_choice("Encoding")
@@ -73,7 +76,7 @@ class FileForm(forms.Form):
                 self.add_error(str(problem.path[0]), problem.message)
 
     def show(self, found: Peek | None) -> None:
-        """Offer the settings that this kind of file has, or all of them for one that cannot be read."""
+        """Offers the settings that this kind of file has, or all of them for one that cannot be read."""
         sheets = found.sheets if found else filter(None, [self.source.sheet])
         choices = {"sheet": {name: name for name in sheets}, "encoding": ENCODING_NAMES, "delimiter": _DELIMITERS}
         self.settings = []
@@ -86,6 +89,8 @@ class FileForm(forms.Form):
 
 
 class ColumnForm(forms.Form):
+    """Where one column goes."""
+
     target = _open_choice("Store as")
     label = forms.CharField(label="Name", required=False, max_length=150)
     type = _choice("Kind", {kind: name for kind, name in TYPE_NAMES.items() if kind not in _NEEDS_MORE_THAN_A_FILE})
@@ -110,6 +115,8 @@ class WordsField(forms.CharField):
 
 
 class PlanForm(forms.Form):
+    """The whole plan, with a form for each column. With `data` it is read, and with a `plan` it is drawn."""
+
     type_path = _choice("Type")
     type_label = forms.CharField(label="Name of the new type", required=False, max_length=160)
     id_columns = forms.MultipleChoiceField(required=False)
@@ -149,7 +156,6 @@ class PlanForm(forms.Form):
     def __init__(
         self, headers: Iterable[str], types: Mapping[str, str], data: QueryDict | None = None, plan: Plan | None = None
     ) -> None:
-        """With `data` it is read, and with a `plan` it is drawn."""
         initial = asdict(plan) | _shown(plan) if plan else {}
         super().__init__(data, initial=initial)
         columns = {header: header for header in headers}
@@ -163,15 +169,17 @@ class PlanForm(forms.Form):
         }
 
     def plan(self) -> Plan:
-        """A field that is not valid has its default."""
+        """The plan that was sent. A field that is not valid has its default."""
         self.is_valid()
-        given = {each.name: value for each in fields(Plan) if (value := self.cleaned_data.get(each.name))}
+        names = {each.name for each in fields(Plan)}
+        given = {name: value for name, value in self.cleaned_data.items() if value and name in names}
         return Plan([form.plan(header) for header, form in self.columns.items()], **given)
 
     def outdated(self) -> dict[str, Any]:
         """What the page was drawn for and has been changed since."""
         now = _shown(self.plan())
-        return {name: then for name in now if (then := self.cleaned_data.get(name, "")) != now[name]}
+        then = {name: self.cleaned_data.get(name, "") for name in now}
+        return {name: shown for name, shown in then.items() if shown != now[name]}
 
     def faults(self) -> list[Problem]:
         """What was sent and cannot be used."""
@@ -184,7 +192,7 @@ class PlanForm(forms.Form):
         ]
 
     def refuse(self, problems: Iterable[Problem]) -> None:
-        """Put each beside its field."""
+        """Shows each problem beside its field."""
         columns = list(self.columns.values())
         for problem in problems:
             match problem.path:
@@ -201,5 +209,5 @@ def _shown(plan: Plan) -> dict[str, Any]:
 
 
 def _add_error(form: forms.Form, name: str, message: str) -> None:
-    """`Form.add_error` needs a bound form."""
+    """Adds an error to a form that is not bound, as `Form.add_error` cannot."""
     form.errors.setdefault(name, form.error_class()).append(message)

@@ -49,6 +49,7 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.ADMIN)
 def check_file(request: HttpRequest, pk: int) -> HttpResponse:
+    """The first page: how the file is read."""
     feed = get_object_or_404(Feed, pk=pk)
     if not unfinished_feeds().filter(pk=pk).exists():
         return redirect("feed-detail", pk)
@@ -86,25 +87,29 @@ def _grid(found: Peek) -> dict[str, Any]:
 
 @requires(Role.ADMIN, write=Role.ADMIN)
 def columns(request: HttpRequest, pk: int) -> HttpResponse:
+    """The second page: what the columns are. A POST shows what follows from a change, or saves."""
     feed = get_object_or_404(Feed, pk=pk)
     if not unfinished_feeds().filter(pk=pk).exists():
         # As after a second click on Save.
         process = feed.processes.first()
         return redirect("process-detail", process.pk) if process else redirect("feed-detail", pk)
-    reading, back = _file_form(request, feed), f"{reverse('guided-file', args=[pk])}?{request.GET.urlencode()}"
+    reading = _file_form(request, feed)
+    back = f"{reverse('guided-file', args=[pk])}?{request.GET.urlencode()}"
     try:
         file = profile_of(feed, reading.source)
     except Refused:
         return redirect(back)
     if reading.errors:
         return redirect(back)
-    schema, supplier = current_schema(), reading.cleaned_data["supplier"]
+    schema = current_schema()
+    supplier = reading.cleaned_data["supplier"]
     types = {path: schema.types[path].label or path for path in usable_types(schema)}
     if request.method != "POST":
         return _columns_page(request, feed, first_draft(file, schema, supplier, reading.source), types, back=back)
 
     sent = PlanForm(file.columns, types, request.POST)
-    plan, outdated = sent.plan(), sent.outdated()
+    plan = sent.plan()
+    outdated = sent.outdated()
     if "shown_keys" in outdated:
         propose_keys(plan, file, outdated["shown_keys"])
     if "shown_type" in outdated:
@@ -113,7 +118,8 @@ def columns(request: HttpRequest, pk: int) -> HttpResponse:
         propose_levels(plan, file)
     # Proposals are never saved unseen.
     is_unseen = plan != sent.plan()
-    draft, problems = Draft(plan, file, schema, supplier, reading.source), sent.faults()
+    draft = Draft(plan, file, schema, supplier, reading.source)
+    problems = sent.faults()
     is_saving = "save" in request.POST and not is_unseen
     if is_saving and not problems and not draft.problems:
         try:

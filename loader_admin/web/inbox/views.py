@@ -1,3 +1,7 @@
+"""The page of an adapter's inbox."""
+
+from typing import cast
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -27,7 +31,8 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
     errors = {}
     if request.method == "POST":
         try:
-            _decide(request, adapter, _decisions(request.POST, found))
+            decisions = _decisions(request.POST, found)
+            decide(adapter, decisions, cast(User, request.user))
         except Refused as refusal:
             messages.error(request, str(refusal))
         except Invalid as invalid:
@@ -35,6 +40,8 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
             beside_items = errors.keys() <= {item.id for item in found.items}
             messages.error(request, f"Nothing is saved. {'Mend what is marked below.' if beside_items else invalid}")
         else:
+            saved = f"{len(decisions)} decision{pluralize(decisions)}"
+            messages.success(request, f"Saved {saved}. The catalog changes with the next load.")
             return redirect(request.get_full_path())
     page = Paginator(found.items, PAGE_SIZE).get_page(request.GET.get("page"))
     entries = [
@@ -61,7 +68,7 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _preselected(item: Item) -> str:
-    """A suggestion that would replace a value is only named."""
+    """The choice that is made beforehand. A suggestion that would replace a value is only named."""
     return "" if isinstance(item, RefusedValue) else item.suggestion or ""
 
 
@@ -73,7 +80,7 @@ def _chosen_feed(request: HttpRequest, adapter: models.Adapter) -> models.Feed |
 
 
 def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
-    """The button that was pressed is named after its action. Its value is an item's id, or the field that has them."""
+    """The decisions that were sent. The button is named after its action, and holds an item's id or a field's name."""
     action = next((action for action in Action if action in posted), Action.MAP)
     subject = posted.get(action, "selected")
     ids = posted.getlist(subject) if subject in ("selected", "suggested") else [subject]
@@ -84,12 +91,6 @@ def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
         raise Refused("Nothing is saved: some of this was decided in the meantime. What is still open is below.")
     suggestions = {item.id: item.suggestion or "" for item in items if subject == "suggested"}
     return [Decision(item, action, posted.get(f"to-{item.id}") or suggestions.get(item.id, "")) for item in items]
-
-
-def _decide(request: HttpRequest, adapter: models.Adapter, decisions: list[Decision]) -> None:
-    decide(adapter, decisions, request.user if isinstance(request.user, User) else None)
-    count = len(decisions)
-    messages.success(request, f"Saved {count} decision{pluralize(count)}. The catalog changes with the next load.")
 
 
 urlpatterns = [path("<int:pk>/inbox/", inbox, name="adapter-inbox")]

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-import polars as pl
-
 from pipeline.context.context import Context
 from pipeline.core.names import fold, quote
 from pipeline.core.table import Table
@@ -20,24 +18,25 @@ _SAMPLES = 3
 def unmapped_columns(
     feed: FeedRows, layout: Table, context: Context, loaders: Iterable[LoaderDefinition]
 ) -> list[UnmappedColumn]:
-    """`layout` has the columns as step 3 leaves them. None that any of `loaders` uses is offered for ignoring."""
+    """The columns that no property and none of `loaders` uses. `layout` is the table after Column Mapping."""
     headers = _unmapped_headers(layout, context, loaders)
     if not headers:
         return []
     filled = dict.fromkeys(headers, 0)
-    values = {header: pl.Series(dtype=pl.String) for header in headers}
+    samples: dict[str, list[str]] = {header: [] for header in headers}
     for table in feed.tables(headers):
         for header in headers:
             text = table[header].shown().drop_nulls()
             filled[header] += len(text)
-            if len(values[header]) < _VALUES_TRIED:
-                values[header] = pl.concat([values[header], text]).unique(maintain_order=True).head(_VALUES_TRIED)
+            if len(samples[header]) < _VALUES_TRIED:
+                first = text.unique(maintain_order=True).head(_VALUES_TRIED)
+                samples[header] = list(dict.fromkeys([*samples[header], *first]))[:_VALUES_TRIED]
 
-    labels, taken = context.attributes, _taken(layout, context)
+    labels = context.attributes
+    taken = _taken(layout, context)
     choices = {
         slug: title for slug, title in labels.titles.items() if slug not in labels.properties or labels.live(slug)
     }
-    samples = {header: found.to_list() for header, found in values.items()}
     suggestions = match_columns(samples, choices.keys() - taken.keys(), labels, context.schema)
     return [
         UnmappedColumn(
@@ -58,19 +57,20 @@ def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderD
     wanted += [name for config in loaders for name in names_in(config, Use.TAKEN_FROM_FILE)]
     used = set(map(layout.find, wanted))
     # The adapter has no say over a header that the feed maps itself, nor over one whose place such a header took.
-    by_feed, by_adapter = set(map(fold, context.feed_mappings)), set(map(fold, context.rules.column_mappings))
-    return [
-        header
-        for name, column in layout.columns.items()
-        if (header := column.header)
-        and name not in used
-        and not context.vocabulary.labels().slugs_for(name)
-        and fold(header) not in by_feed
-        and not (name == header and fold(header) in by_adapter)
-    ]
+    by_feed = set(map(fold, context.feed_mappings))
+    by_adapter = set(map(fold, context.rules.column_mappings))
+    headers = []
+    for name, column in layout.columns.items():
+        if not column.header or name in used or context.vocabulary.labels().slugs_for(name):
+            continue
+        was_displaced = name == column.header and fold(name) in by_adapter
+        if fold(column.header) not in by_feed and not was_displaced:
+            headers.append(column.header)
+    return headers
 
 
 def _taken(layout: Table, context: Context) -> dict[str, str]:
+    """The names that are fed already, each with the words for what feeds it."""
     slugs_for = context.attributes.slugs_for
     by_file = {name: f"the column {quote(column.header or name)}" for name, column in layout.columns.items()}
     # A mapping copies its column under any of its names, so one that names a property still needs that property fed.

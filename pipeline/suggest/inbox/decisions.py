@@ -27,16 +27,18 @@ class Action(StrEnum):
 
 @dataclass(frozen=True)
 class Decision:
+    """What a person chose to do about one inbox item."""
+
     item: Item
     action: Action
     target: str = ""  # what to map it to: one of its choices, or a typed value
 
 
-class Unfit(Exception):
+class UnfitDecision(Exception):
     """A decision cannot be carried out, and the message says why."""
 
 
-class Draft:
+class DecidedAdapter:
     """An adapter that takes one decision after another. Approving a value changes the schema instead."""
 
     def __init__(self, adapter: AdapterDefinition, schema: Schema) -> None:
@@ -49,6 +51,7 @@ class Draft:
         return AdapterDefinition.parse(self._rules)
 
     def take(self, decision: Decision) -> None:
+        """Adds the rule for a decision. Raises `UnfitDecision` if there can be none."""
         match decision.item, decision.action:
             case UnmappedColumn() as column, Action.MAP:
                 self._map_column(column, _chosen(decision))
@@ -62,13 +65,13 @@ class Draft:
             case RefusedValue(can_be_left=True) as value, Action.KEEP:
                 self._replace(value, KEEP_STORED)
             case _, Action.KEEP:
-                raise Unfit("Only a value that comes from the file can leave the stored one alone.")
+                raise UnfitDecision("Only a value that comes from the file can leave the stored one alone.")
             case OpenSetting() as setting, Action.MAP:
                 self._rules.setdefault("source", {})[setting.text] = _chosen(decision)
             case _, Action.APPROVE:
-                raise Unfit("Only a value of a property with options can be added as an option.")
+                raise UnfitDecision("Only a value of a property with options can be added as an option.")
             case _:
-                raise Unfit("This cannot be ignored. Choose how it is to be read.")
+                raise UnfitDecision("This cannot be ignored. Choose how it is to be read.")
 
     def _map_column(self, column: UnmappedColumn, slug: str) -> None:
         self._forget_column(column)
@@ -76,28 +79,31 @@ class Draft:
         present = set(map(fold, column.headers)) - set(map(fold, self._rules["ignoredColumns"]))
         rivals = (f"the column {quote(key)}" for key in mappings if mappings[key] == slug and fold(key) in present)
         if rival := column.taken.get(slug) or next(rivals, None):
-            raise Unfit(f"{column.choices[slug]} already comes from {rival}. Choose another property, or ignore this.")
+            raise UnfitDecision(
+                f"{column.choices[slug]} already comes from {rival}. Choose another property, or ignore this."
+            )
         mappings[column.text] = slug
 
     def _forget_column(self, column: UnmappedColumn) -> None:
-        mappings, ignored = self._rules.get("columnMappings", {}), self._rules.get("ignoredColumns", [])
+        mappings = self._rules.get("columnMappings", {})
+        ignored = self._rules.get("ignoredColumns", [])
         self._rules["columnMappings"] = {key: slug for key, slug in mappings.items() if fold(key) != column.identity}
         self._rules["ignoredColumns"] = [header for header in ignored if fold(header) != column.identity]
 
     def _readable(self, value: RefusedValue, typed: str) -> Scalar:
-        """In canonical form, which means the same in a file of any notation."""
+        """What a person typed, in canonical form, which means the same in a file of any notation."""
         cell = Column.constant(typed.replace("\0", "").strip(), 1)
         parsed = self._reader.read(value.name, cell, value.prop, Report())
         if fault := parsed.faults[0]:
-            raise Unfit(fault)
+            raise UnfitDecision(fault)
         if not parsed.unknown.is_empty():
-            raise Unfit(f"{quote(parsed.unknown['value'][0])} is not an option of {value.prop.title}.")
+            raise UnfitDecision(f"{quote(parsed.unknown['value'][0])} is not an option of {value.prop.title}.")
         if (text := parsed.column.text[0]) is None:
-            raise Unfit("Say what to read it as, or ignore it.")
+            raise UnfitDecision("Say what to read it as, or ignore it.")
         return text == "true" if value.prop.type == PropertyType.BOOLEAN else text.replace(MEMBER_SEPARATOR, "|")
 
     def _replace(self, value: RefusedValue, new: Scalar) -> None:
-        """Mend whatever produced the value, since no step looks at a cell twice."""
+        """Changes whichever rule produced the value, since no step looks at a cell twice."""
         if value.origin & (Origin.FILE | Origin.MAPPING):
             mappings = self._rules.setdefault("valueMappings", {})
             targets = mappings.setdefault(self._key_in(mappings, value), {})
@@ -112,13 +118,14 @@ class Draft:
             defaults[key] = self._swapped(defaults.get(key), value, new)
 
     def _key_in(self, by_column: dict[str, object], value: RefusedValue) -> str:
-        """The rules may call the value's column by its slug, its label or its header. Of several, the last counts."""
+        """The key of a value's column among rules: its slug, label or header. Of several, the last counts."""
         names = {fold(value.name)}
         names |= {fold(header) for header, slug in self._rules.get("columnMappings", {}).items() if slug == value.name}
         keys = (key for key in reversed(by_column) if fold(key) in names or self._labels.slugs_for(key) == [value.name])
         return next(keys, value.name)
 
     def _swapped(self, old: Scalar, value: RefusedValue, new: Scalar) -> Scalar:
+        """A rule's `old` result with `new` in place of the refused value, also as a member of a list."""
         members = (self._reader.split(Column.constant(old, 1), value.prop).text[0] or "").split(MEMBER_SEPARATOR)
         if caseless(value.text) not in map(caseless, members):
             return old
@@ -130,14 +137,16 @@ class Draft:
 
 def _chosen(decision: Decision) -> str:
     if decision.target not in decision.item.choices:
-        raise Unfit("Choose one from the list.")
+        raise UnfitDecision("Choose one from the list.")
     return decision.target
 
 
 def _replacing_rule(value: RefusedValue, new: Scalar) -> dict[str, str]:
-    find, replacement = pl.escape_regex(value.text), (literal_cell(new)[0] or "").replace("$", "$$")
+    find = pl.escape_regex(value.text)
+    replacement = (literal_cell(new)[0] or "").replace("$", "$$")
     if value.prop.type in LIST_TYPES:
-        find, replacement = rf"(^|[|;,\n]) *{find} *($|[|;,\r\n])", f"${{1}}{replacement}${{2}}"
+        find = rf"(^|[|;,\n]) *{find} *($|[|;,\r\n])"
+        replacement = f"${{1}}{replacement}${{2}}"
     else:
         find = f"^{find}$"
     return {"op": "regex_replace", "field": value.name, "find": f"(?i){find}", "replace": replacement}

@@ -30,6 +30,8 @@ class Origin(Flag):
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
+    """One open question in the inbox."""
+
     kind: ClassVar[str]
 
     text: str  # the header, the value or the setting's key
@@ -47,11 +49,14 @@ class Item:
         return hashlib.sha256(f"{self.kind} {self.identity}".encode()).hexdigest()[:16]
 
     def joined(self, other: Any) -> Self:
+        """This question together with the same one from another feed or chunk."""
         return replace(self, rows=self.rows + other.rows)
 
 
 @dataclass(frozen=True, kw_only=True)
 class UnmappedColumn(Item):
+    """A column that nothing takes."""
+
     kind = "column"
 
     headers: list[str]  # all those of its feeds
@@ -65,6 +70,8 @@ class UnmappedColumn(Item):
 
 @dataclass(frozen=True, kw_only=True)
 class RefusedValue(Item):
+    """A value that its property cannot read, or that is not among its options."""
+
     kind = "value"
 
     name: str  # its column, as the adapter's rules call it

@@ -12,7 +12,7 @@ class OptionMatcher:
         self._options = [(option, caseless(option.title), plain(option.title)) for option in options]
 
     def key_for(self, value: str) -> str | None:
-        """The only option with that code, else the only one that is a slip away, else the only one to begin so."""
+        """The key of the only option with that code, else the only one a slip away, else the only to begin so."""
         words, letters = caseless(value), plain(value)
         keys = (
             [option.key for option, _, _ in self._options if option.code and caseless(option.code) == words]

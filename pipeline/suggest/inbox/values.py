@@ -28,7 +28,7 @@ _CAN_REFUSE = {
 
 
 def checked_columns(table: Table, context: Context) -> dict[str, PropertyDefinition]:
-    """Those that are a property which can refuse a value, or that the loader copies to one."""
+    """The columns that are a property which can refuse a value, or that the loader copies to one."""
     labels = context.attributes
     copies = {
         slug: table.find(source)
@@ -41,8 +41,8 @@ def checked_columns(table: Table, context: Context) -> dict[str, PropertyDefinit
     return {name: prop for name, prop in found.items() if prop and prop.type in _CAN_REFUSE}
 
 
-class Tally:
-    """Its memory is bounded: of very many distinct values it keeps the most frequent."""
+class RefusalTally:
+    """Counts the refused values of each column. Of very many distinct ones it keeps the most frequent."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -50,7 +50,7 @@ class Tally:
         self._settings: list[OpenSetting] = []
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
-        """`outcomes` end with those of Value Mapping, Transform Rules and Default Values."""
+        """Counts one chunk. `outcomes` end with those of Value Mapping, Transform Rules and Default Values."""
         mapping, rules, defaults = outcomes[-3:]
         table = defaults.after
         doubtful = []
@@ -94,6 +94,7 @@ class Tally:
                 )
 
     def _refused(self, table: Table, name: str, prop: PropertyDefinition) -> pl.DataFrame:
+        """A row for each refused cell or member, with the open `setting` that would settle it, if any."""
         parsed = self._context.values.read(name, table[name], prop, Report())
         is_open_setting = pl.col("setting").is_in(list(SETTINGS)) & pl.col("setting_value").is_null()
         cells = parsed.cell_remedies().select(
@@ -106,7 +107,7 @@ class Tally:
         return refused.with_columns(row=table.rows.gather(refused["index"]))
 
     def _origin(self, name: str, prop: PropertyDefinition, indexes: pl.Series, *stages: Table) -> pl.Expr:
-        """From the cells before Value Mapping, after it, and after Transform Rules."""
+        """What put each value into its cell, from the tables before Value Mapping, after it, and after the rules."""
         raw, mapped, ruled = (
             stage[name].pick(methodcaller("gather", indexes)) if name in stage else Column.absent(len(indexes))
             for stage in stages
@@ -129,7 +130,5 @@ class Tally:
             .group_by("value")
             .agg(pl.first("fault"), pl.min("row"), pl.col("origin").bitwise_or(), pl.sum("rows"))
         )
-        self._counts[name] = (
-            prop,
-            counts.sort("rows", "row", "value", descending=[True, False, False]).head(_MOST_COUNTED),
-        )
+        most_frequent_first = counts.sort("rows", "row", "value", descending=[True, False, False])
+        self._counts[name] = (prop, most_frequent_first.head(_MOST_COUNTED))

@@ -103,7 +103,7 @@ def propose_targets(plan: Plan, file: FileProfile, schema: Schema) -> None:
         if column.target not in (IGNORE, NAME):
             column.target = matches.get(column.header, NEW)
         if column.target == NEW:
-            column.label = free_name(column.label, lambda label: fold(label) in taken)
+            column.label = free_name(column.label, taken, key=fold)
             taken.add(fold(column.label))
 
 

@@ -7,14 +7,14 @@ from functools import cached_property
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.issues import Report
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import Schema
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
+from pipeline.engine.steps import run_stage
+from pipeline.steps.normalize import CLEANUP
 from pipeline.suggest.proposals.words import PLACEHOLDERS
 
 SAMPLE_SIZE = 300
@@ -58,9 +58,8 @@ class Values:
 
     def cleaned(self) -> "Values":
         """These values as an adapter's first two steps leave them."""
-        table = Table(self.counts, {"": self.column})
-        for step in (clean_whitespace, strip_html):
-            table = step(table, _PLAIN_RULES, Report())
+        # The counts stand in for row numbers, so that each stays with its value.
+        table = run_stage(Table(self.counts, {"": self.column}), CLEANUP, _PLAIN_RULES)[-1].after
         table = table.filter(table[""].text.is_not_null())
         return Values(table[""], table.rows)
 

@@ -33,9 +33,12 @@ _READINGS_KEPT = 256
 _Settings = tuple[tuple[str, Any], ...]
 
 
-class Loader:
+class KnownLoader:
+    """A loader with what its recent files looked like."""
+
     def __init__(self, config: models.LoaderConfig, rules: Context) -> None:
-        self.config, self.rules = config, rules
+        self.config = config
+        self.rules = rules
         self.settings = _settings(rules.source)
         loads = config.processes.filter(undoes=None).select_related("feed").only("headers", "changes", "config", "feed")
         # A load that was discarded or undone may have been another supplier's file.
@@ -50,32 +53,32 @@ class Loader:
         return with_adapter(self.rules)
 
     def may_have_ids(self, columns: Columns) -> bool:
-        """False where its recent files are known, and have none of these rows' ids: the layout is then shared."""
+        """Whether these rows may be its own. Not if its recent files are known and have none of their ids."""
         ids = ids_in(columns, self.rules)
         known = (of_file for load in self._recent if (of_file := ids_of(load)) is not None)
         have_some = [is_one_of(of_file, ids).any() for of_file in known] if ids else []
         return not have_some or any(have_some)
 
 
-class Loaders:
-    """All of them. A file is read once for all those that read alike."""
+class KnownLoaders:
+    """All the loaders. A file is read once for all those that read alike."""
 
     def __init__(self) -> None:
         schema = current_schema()
         by_name = {adapter.name: adapters.definition_of(adapter) for adapter in models.Adapter.objects.all()}
-        self.all: dict[int, Loader] = {}
+        self.all: dict[int, KnownLoader] = {}
         known: dict[_Settings, set[str]] = {_settings(Source()): set()}
         ids: dict[_Settings, set[str]] = defaultdict(set)
         for config in models.LoaderConfig.objects.all():
             definition = loaders.definition_of(config)
             rules = Context(definition, schema, settings.LIMITS, adapter=by_name.get(definition.adapter or ""))
-            loader = self.all[config.pk] = Loader(config, rules)
+            loader = self.all[config.pk] = KnownLoader(config, rules)
             known.setdefault(loader.settings, set()).update(rules.known_names(), *loader.usual.layouts)
             ids[loader.settings] |= rules.headers_giving(ID_COLUMNS)
         self.known = {reading: KnownNames(names, ids[reading]) for reading, names in known.items()}
 
     def read(self, feed: models.Feed, reading: _Settings) -> Columns:
-        """Raises `Refused`."""
+        """A file's first rows under some source settings. Raises `Refused` if they cannot be read."""
         require_file(feed)
         found = _read(feed.file.name, feed.filename, reading, self.known[reading])
         if isinstance(found, str):
@@ -89,20 +92,22 @@ def _settings(source: Source) -> _Settings:
 
 @lru_cache(_READINGS_KEPT)
 def _read(stored: str, filename: str, reading: _Settings, known: frozenset[str]) -> Columns | str:
+    """A stored file's first rows, or why they cannot be read: a cache keeps no exception."""
     source = Source.parse(dict(reading))
+    rows = (source.header_row or 0) + _ROWS_READ
     try:
         with on_disk(stored) as path:
-            return columns_of(
-                peek(path, filename, source, known, settings.LIMITS, (source.header_row or 0) + _ROWS_READ)
-            )
+            return columns_of(peek(path, filename, source, known, settings.LIMITS, rows))
     except StopLoad as stop:
         return located(stop.message, stop.row, stop.column)
 
 
 @dataclass
-class Arrival:
+class DroppedFile:
+    """A file that was dropped without a loader."""
+
     feed: models.Feed
-    loaders: Loaders
+    loaders: KnownLoaders
 
     @cached_property
     def _readings(self) -> dict[_Settings, Columns]:
@@ -114,29 +119,29 @@ class Arrival:
 
     @cached_property
     def match(self) -> Match:
-        loaders = self.loaders.all
-        fits = {pk: one.usual.fit(list(self._readings.get(one.settings, ()))) for pk, one in loaders.items()}
-        fits = {
-            pk: fit
-            for pk, fit in fits.items()
-            if fit >= LEAST_FIT and loaders[pk].may_have_ids(self.columns(loaders[pk]))
-        }
-        return match(self.feed.filename, fits, {pk: one.usual for pk, one in loaders.items()})
+        fits = {}
+        for pk, loader in self.loaders.all.items():
+            columns = self.columns(loader)
+            fit = loader.usual.fit(list(columns))
+            if fit >= LEAST_FIT and loader.may_have_ids(columns):
+                fits[pk] = fit
+        return match(self.feed.filename, fits, {pk: self.loaders.all[pk].usual for pk in fits})
 
-    def why_unreadable(self, loader: Loader | None) -> str | None:
-        """Under a loader's settings, or without any."""
+    def why_unreadable(self, loader: KnownLoader | None) -> str | None:
+        """Why the file cannot be read under a loader's settings, or without any."""
         try:
             self.loaders.read(self.feed, loader.settings if loader else _settings(Source()))
         except Refused as refusal:
             return str(refusal)
         return None
 
-    def columns(self, loader: Loader) -> Columns:
+    def columns(self, loader: KnownLoader) -> Columns:
         return self._readings.get(loader.settings, {})
 
-    def lost_headers(self, loader: Loader) -> list[LostHeader]:
-        """Not behind a preprocessor, since the adapter sees the service's headers and not the file's."""
-        now, layouts = self.columns(loader), loader.usual.layouts
+    def lost_headers(self, loader: KnownLoader) -> list[LostHeader]:
+        """What the file lacks of the loader's last. Nothing behind a preprocessor, whose headers count instead."""
+        now = self.columns(loader)
+        layouts = loader.usual.layouts
         if not layouts or loader.rules.config.preprocessor or layouts[0] == list(now):
             return []
         samples: Columns = {}

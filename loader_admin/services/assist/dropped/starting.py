@@ -22,7 +22,7 @@ from pipeline.suggest.dropped.remapping import Remapping
 def start(
     feed: models.Feed, config: models.LoaderConfig, renames: Mapping[str, str], user: User
 ) -> models.LoaderProcess:
-    """Save the mappings of renamed headers and queue a dry run, or neither. Asked twice, it starts one."""
+    """Saves the mappings of renamed headers and queues a dry run, or does neither. Asked twice, it starts one."""
     if first := feed.processes.last():
         return first
     config.refresh_from_db()
@@ -34,7 +34,7 @@ def start(
 
 
 def save_renames(config: models.LoaderConfig, feed: models.Feed, renames: Mapping[str, str], user: User) -> None:
-    """Every loader that shares the adapter follows. Call it while `editing`."""
+    """Maps each new header as its old one is, for every loader that shares the adapter. Call it while `editing`."""
     for header, count in Counter(renames.values()).items():
         if count > 1:
             old = [old for old, new in renames.items() if new == header][-1]
@@ -48,7 +48,7 @@ def save_renames(config: models.LoaderConfig, feed: models.Feed, renames: Mappin
 
 
 def discard(pk: int) -> None:
-    """Only a file that nothing was made of."""
+    """Deletes a dropped file, unless something has been made of it."""
     with editing():
         feed = unfinished_feeds().filter(pk=pk).first()
         if feed is None:

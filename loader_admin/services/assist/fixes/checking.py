@@ -8,16 +8,8 @@ from django.db.models import Q
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
-from loader_admin.services.assist.fixes.base import Answers, Fix, Load
-from loader_admin.services.assist.fixes.decisions import decision_fixes
-from loader_admin.services.assist.fixes.renames import rename_fixes
-from loader_admin.services.assist.fixes.settings import (
-    currency_fixes,
-    notation_fixes,
-    repeat_fixes,
-    sheet_fixes,
-    skip_fixes,
-)
+from loader_admin.services.assist.fixes import decisions, renames, settings
+from loader_admin.services.assist.fixes.fix import Answers, Fix, FixableLoad
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.processes.snapshot import take_snapshot
@@ -25,34 +17,42 @@ from loader_admin.services.rules.schema.editing import editing
 from pipeline.results.issue_list import IssueGroup
 
 # Mending comes before leaving out.
-_OFFERS = (sheet_fixes, rename_fixes, notation_fixes, currency_fixes, decision_fixes, repeat_fixes, skip_fixes)
+_OFFERS = (
+    settings.sheet_fixes,
+    renames.rename_fixes,
+    settings.notation_fixes,
+    settings.currency_fixes,
+    decisions.decision_fixes,
+    settings.repeat_fixes,
+    settings.skip_fixes,
+)
 
 
-def mendable(process: LoaderProcess, user: User) -> Load | None:
-    """Not an undo, nor a load that still runs or whose loader or file is gone."""
+def fixable(process: LoaderProcess, user: User) -> FixableLoad | None:
+    """The process as a load to fix. None for an undo, a load that still runs, or one whose loader or file is gone."""
     if process.config and process.feed and process.feed.file and not process.is_active:
-        return Load(process, process.config, process.feed, user)
+        return FixableLoad(process, process.config, process.feed, user)
     return None
 
 
-def fixes_for(load: Load, group: IssueGroup) -> list[Fix]:
+def fixes_for(load: FixableLoad, group: IssueGroup) -> list[Fix]:
     return [fix for offer in _OFFERS for fix in offer(load, group)]
 
 
-def has_new_rules(load: Load) -> bool:
+def has_new_rules(load: FixableLoad) -> bool:
     return load.process.status != Status.COMPLETED and load.process.snapshot != take_snapshot(load.config, load.feed)
 
 
 @editing()
-def save_and_check(load: Load, fix: Fix, answers: Answers) -> LoaderProcess:
-    """Both or neither."""
+def save_and_check(load: FixableLoad, fix: Fix, answers: Answers) -> LoaderProcess:
+    """Saves a fix and starts the dry run that checks it, or does neither."""
     fix.save(answers)
     return check_again(load)
 
 
 @editing()
-def check_again(load: Load) -> LoaderProcess:
-    """A dry run under today's rules, in place of the file's unapproved ones. Asked twice, it starts one."""
+def check_again(load: FixableLoad) -> LoaderProcess:
+    """Starts a dry run under today's rules, in place of the file's unapproved ones. Asked twice, it starts one."""
     require_file(load.feed)
     load.config.refresh_from_db()
     unapproved = Q(status=Status.AWAITING_REVIEW) | Q(dry_run=True, approved_at=None)

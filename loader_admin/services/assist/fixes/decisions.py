@@ -6,8 +6,8 @@ from functools import partial
 import polars as pl
 from django.template.defaultfilters import pluralize
 
-from loader_admin.infra.access import Role
-from loader_admin.services.assist.fixes.base import TYPED, Answer, Answers, Fix, Load, Question
+from loader_admin.infra.access import Role, has_role
+from loader_admin.services.assist.fixes.fix import TYPED, UNCHOSEN, Answers, Fix, FixableLoad, FixAnswer, Question
 from loader_admin.services.assist.inbox import carry_out
 from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
 from pipeline.context.mapping import new_names
@@ -25,7 +25,7 @@ _LEAVE = {"": "Leave it for now"}
 _SETTING_TITLES = {"dateOrder": "Set the date order", "decimalSeparator": "Set the decimal mark"}
 
 
-def decision_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def decision_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     if group.kind == UNKNOWN_COLUMN:
         yield from _column_fixes(load, group)
     elif group.kind in SETTLED_KINDS and group.column:
@@ -33,10 +33,11 @@ def decision_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
         yield from _value_fixes(load, group, group.column)
 
 
-def _setting_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
-    for item in (item for item in load.open_items if isinstance(item, OpenSetting)):
-        if item.text in {remedy.setting for remedy in group.remedies(load.results)}:
-            choices = {"": "Choose…"} | _mappings(item, "{}")
+def _setting_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    settings = {remedy.setting for remedy in group.remedies(load.results)}
+    for item in load.open_items:
+        if isinstance(item, OpenSetting) and item.text in settings:
+            choices = UNCHOSEN | _mappings(item, "{}")
             yield Fix(
                 key=item.text,
                 title=_SETTING_TITLES[item.text],
@@ -47,8 +48,9 @@ def _setting_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             )
 
 
-def _value_fixes(load: Load, group: IssueGroup, header: str) -> Iterator[Fix]:
-    name, are_options = new_names([header], load.adapted_rules).get(header), group.kind == UNKNOWN_OPTION
+def _value_fixes(load: FixableLoad, group: IssueGroup, header: str) -> Iterator[Fix]:
+    name = new_names([header], load.adapted_rules).get(header)
+    are_options = group.kind == UNKNOWN_OPTION
     values = [
         item
         for item in load.open_items
@@ -56,7 +58,8 @@ def _value_fixes(load: Load, group: IssueGroup, header: str) -> Iterator[Fix]:
     ]
     if not values:
         return
-    asked, can_map = values[:MOST_ASKED], load.is_by_admin or load.adapter_role == Role.OPERATOR
+    asked = values[:MOST_ASKED]
+    can_map = has_role(load.user, load.adapter_role)
     effect = "Your answers hold for every later file."
     if can_map and load.rules.config.empty_cells == "clear":
         effect += " A value that is read as empty clears the stored one."
@@ -91,7 +94,7 @@ def _value_question(value: RefusedValue, can_map: bool) -> Question:
 
 
 def _harmless_answer(value: RefusedValue) -> str:
-    """Never one that clears or replaces data: that is for a person to choose."""
+    """The answer to propose. Never one that clears or replaces data: that is for a person to choose."""
     if value.fault is None:
         return "" if value.suggestion else Action.APPROVE
     # A value with a digit, or where a yes or no belongs, most likely says something that must not be passed over.
@@ -99,7 +102,7 @@ def _harmless_answer(value: RefusedValue) -> str:
     return Action.KEEP if is_placeholder or is_sheet_error(pl.Series([value.text]))[0] else ""
 
 
-def _column_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def _column_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     headers = {header for frame in group.issues(load.results).frames() for header in frame["column"]}
     columns = [item for item in load.open_items if isinstance(item, UnmappedColumn) and item.text in headers]
     if columns:
@@ -136,13 +139,13 @@ def _samples(item: Item) -> str:
     return listing(list(map(quote, item.samples)))
 
 
-def _decide(load: Load, items: Sequence[Item], answers: Answers) -> None:
+def _decide(load: FixableLoad, items: Sequence[Item], answers: Answers) -> None:
     decisions = [_decision(item, answers[item.id]) for item in items if item.id in answers]
     before = with_adapter(load.read_rules()).rules
     change_adapter(load.config, before, carry_out(before, decisions), load.user)
 
 
-def _decision(item: Item, answer: Answer) -> Decision:
+def _decision(item: Item, answer: FixAnswer) -> Decision:
     if answer.choice == TYPED:
         return Decision(item, Action.MAP, answer.text)
     action, _, target = answer.choice.partition(":")

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from loader_admin.infra.access import Role
 from loader_admin.infra.storage import on_disk
-from loader_admin.services.assist.fixes.base import TYPED, Answers, Fix, Load, Question
+from loader_admin.services.assist.fixes.fix import TYPED, UNCHOSEN, Answers, Fix, FixableLoad, Question
 from loader_admin.services.assist.guided.proposing import prefix_for
 from pipeline.catalog.guards import Hold
 from pipeline.catalog.guards.currency import CurrencyGuard
@@ -20,17 +20,16 @@ from pipeline.definitions.source import Source
 from pipeline.formats.text import ENCODING_NAMES, words_by_encoding
 from pipeline.values.numbers import amounts
 
-_UNCHOSEN = {"": "Choose…"}
 
-
-def answer_to(load: Load, hold: Hold) -> Fix | None:
+def answer_to(load: FixableLoad, hold: Hold) -> Fix | None:
     offer = _ANSWERS.get(hold.guard)
     return offer(load, hold) if offer else None
 
 
-def _unit(load: Load, hold: Hold) -> Fix:
-    header, family = hold.subject, UNITS[hold.values[0]].family
-    choices = _UNCHOSEN | {symbol: symbol for symbol in symbols_of(family)}
+def _unit(load: FixableLoad, hold: Hold) -> Fix:
+    header = hold.subject
+    family = UNITS[hold.values[0]].family
+    choices = UNCHOSEN | {symbol: symbol for symbol in symbols_of(family)}
     return Fix(
         key=f"{hold.guard}-{header}",
         title="Name the unit",
@@ -41,21 +40,16 @@ def _unit(load: Load, hold: Hold) -> Fix:
     )
 
 
-def _encoding(load: Load, hold: Hold) -> Fix:
+def _encoding(load: FixableLoad, hold: Hold) -> Fix:
     with on_disk(load.feed.file.name) as path:
         readings = words_by_encoding(path)
     choices = {name: f"{', '.join(words)} ({ENCODING_NAMES[name]})" for name, words in readings.items()}
-    return Fix(
-        key="encoding",
-        title="Choose how the letters are read",
-        effect="It holds for every later file that is not in UTF-8.",
-        role=load.adapter_role,
-        save=lambda answers: load.save_source(Source(encoding=answers["encoding"].choice)),
-        questions=[Question(key="encoding", label="The words should read", choices=_UNCHOSEN | choices)],
-    )
+    question = Question(key="encoding", label="The words should read", choices=UNCHOSEN | choices)
+    effect = "It holds for every later file that is not in UTF-8."
+    return load.source_fix("Choose how the letters are read", effect, question)
 
 
-def _exchange_rate(load: Load, hold: Hold) -> Fix:
+def _exchange_rate(load: FixableLoad, hold: Hold) -> Fix:
     new, earlier = hold.values
     codes = sorted(codes_of(new))
 
@@ -66,7 +60,7 @@ def _exchange_rate(load: Load, hold: Hold) -> Fix:
         rate = _rate(answers["rate"].text if "rate" in answers else "")
         load.save_source(Source(currency=earlier, exchange_rates={code: float(rate)}))
 
-    which = Question(key="code", label=f"{new} stands for", choices=_UNCHOSEN | {code: code for code in codes})
+    which = Question(key="code", label=f"{new} stands for", choices=UNCHOSEN | {code: code for code in codes})
     rate = Question(key="rate", label=f"1 {new} in {earlier} is", choices={TYPED: ""}, proposal=TYPED)
     return Fix(
         key=f"rate-{new}",
@@ -79,7 +73,7 @@ def _exchange_rate(load: Load, hold: Hold) -> Fix:
 
 
 def _rate(typed: str) -> Decimal:
-    """No rate has a grouping mark, so `1,085` is a little over one."""
+    """The exchange rate that was typed. No rate has a grouping mark, so `1,085` is a little over one."""
     found = amounts(typed.strip())
     rate = min(found[0].readings.values()) if len(found) == 1 else Decimal(0)
     if not 0 < rate < 10**9:
@@ -87,27 +81,29 @@ def _rate(typed: str) -> Decimal:
     return rate
 
 
-def _id_prefix(load: Load, hold: Hold) -> Fix:
+def _id_prefix(load: FixableLoad, hold: Hold) -> Fix:
     def save(answers: Answers) -> None:
         if not answers["prefix"].text:
             raise Invalid.at("Type the prefix.", "prefix")
         load.save_settings(id_prefix=answers["prefix"].text)
 
     prefix = prefix_for(load.config.name)
+    question = Question(
+        key="prefix", label="Put in front of every id", choices={TYPED: ""}, proposal=TYPED, text=prefix
+    )
     return Fix(
         key="idPrefix",
         title="Keep this supplier’s ids apart",
         effect="Every id in its files gets the prefix, so products that it has loaded before are created anew.",
         role=Role.ADMIN,
         save=save,
-        questions=[
-            Question(key="prefix", label="Put in front of every id", choices={TYPED: ""}, proposal=TYPED, text=prefix)
-        ],
+        questions=[question],
     )
 
 
-def _mapping(load: Load, hold: Hold) -> Fix:
-    target, header = hold.subject, hold.values[0]
+def _mapping(load: FixableLoad, hold: Hold) -> Fix:
+    target = hold.subject
+    header = hold.values[0]
 
     def save(answers: Answers) -> None:
         load.save_settings(federated_mappings=load.read_rules().config.federated_mappings | {target: header})
@@ -121,7 +117,7 @@ def _mapping(load: Load, hold: Hold) -> Fix:
     )
 
 
-_ANSWERS: dict[str, Callable[[Load, Hold], Fix]] = {
+_ANSWERS: dict[str, Callable[[FixableLoad, Hold], Fix]] = {
     UnitGuard.key: _unit,
     UnitColumnGuard.key: _unit,
     EncodingGuard.key: _encoding,

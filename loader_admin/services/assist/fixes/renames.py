@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
-from loader_admin.services.assist.dropped.matching import Arrival, Loaders
+from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
 from loader_admin.services.assist.dropped.starting import save_renames
-from loader_admin.services.assist.fixes.base import Answers, Fix, Load, Question
+from loader_admin.services.assist.fixes.fix import Answers, Fix, FixableLoad, Question
 from pipeline.core.codes.loading import COLUMN_GONE, MISSING_SOURCE, NO_SOURCE
 from pipeline.core.names import quote
 from pipeline.results.issue_list import IssueGroup
 
 
-def rename_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def rename_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     if group.kind not in (MISSING_SOURCE, NO_SOURCE, COLUMN_GONE):
         return
-    loaders = Loaders()
+    loaders = KnownLoaders()
     questions = [
         Question(
             key=lost.header,
@@ -23,7 +23,7 @@ def rename_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             choices={"": "Not in this file"} | {header: header for header in lost.candidates},
             proposal=lost.proposal or "",
         )
-        for lost in Arrival(load.feed, loaders).lost_headers(loaders.all[load.config.pk])
+        for lost in DroppedFile(load.feed, loaders).lost_headers(loaders.all[load.config.pk])
     ]
     if questions:
         yield Fix(
@@ -37,6 +37,6 @@ def rename_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
         )
 
 
-def _save(load: Load, answers: Answers) -> None:
+def _save(load: FixableLoad, answers: Answers) -> None:
     load.config.refresh_from_db()
     save_renames(load.config, load.feed, {old: answer.choice for old, answer in answers.items()}, load.user)

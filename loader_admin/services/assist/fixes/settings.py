@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from loader_admin.infra.access import Role
-from loader_admin.services.assist.fixes.base import Answers, Fix, Load, Question
+from loader_admin.services.assist.fixes.fix import UNCHOSEN, Answers, Fix, FixableLoad, Question
 from loader_admin.services.assist.guided.files import first_rows
 from pipeline.core.codes.catalog import DUPLICATE_ID
 from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
@@ -26,10 +26,10 @@ _NOTATIONS = {
 }
 
 
-def repeat_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def repeat_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     setting = load.rules.config.duplicates
     if group.kind == DUPLICATE_ID and setting in ("error", "merge"):
-        choices = {"": "Choose…"} | {key: title for key, title in _REPEATS.items() if key != setting}
+        choices = UNCHOSEN | {key: title for key, title in _REPEATS.items() if key != setting}
         yield Fix(
             key="duplicates",
             title="Choose what to do with repeated ids",
@@ -40,7 +40,7 @@ def repeat_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
         )
 
 
-def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def skip_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     setting = load.rules.config.on_row_error
     if group.kind.area and not group.general and setting == "stop":
         yield Fix(
@@ -60,8 +60,8 @@ def skip_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
         )
 
 
-def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
-    """For cells that contradict a setting, as when a supplier changes to another country's notation."""
+def notation_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    """Offers the other notation where cells contradict the one that is set, as after a supplier's change."""
     if group.kind not in SETTLED_KINDS:
         return
     for remedy in _NOTATIONS.keys() & group.remedies(load.results):
@@ -76,44 +76,31 @@ def notation_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
             )
 
 
-def _save_remedy(load: Load, remedy: Remedy, answers: Answers) -> None:
+def _save_remedy(load: FixableLoad, remedy: Remedy, answers: Answers) -> None:
     load.save_source(Source.parse({remedy.setting: remedy.value}))
 
 
-def currency_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
-    """For a column of several currencies, where nothing says which one is kept."""
+def currency_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    """Asks which currency to keep of a column that has several, where nothing says so."""
     if group.kind not in (UNREADABLE_VALUE, REFUSED_CELL) or not group.column or load.rules.source.currency:
         return
-    prop = load.rules.vocabulary.labels().live(next(group.issues(load.results).frames())["name"][0])
+    (issue,) = group.issues(load.results)[0:1]
+    prop = load.rules.vocabulary.labels().live(issue["name"])
     money = CurrencyRule(cells=load.results.evidence.get(group.column, {}).get("amounts", {}))
     if prop is None or prop.currency or are_one_currency(money.seen):
         return
     choices = {currency: currency for currency in sorted({clearest([seen]) for seen in money.seen})}
-    yield Fix(
-        key="currency",
-        title="Keep one currency",
-        effect="It holds for every later file. A cell with no amount in it stays an error.",
-        role=load.adapter_role,
-        save=lambda answers: load.save_source(Source(currency=answers["currency"].choice)),
-        questions=[
-            Question(
-                key="currency",
-                label="Keep the amounts in",
-                choices={"": "Choose…"} | choices,
-                proposal=money.main or "",
-            )
-        ],
+    question = Question(
+        key="currency", label="Keep the amounts in", choices=UNCHOSEN | choices, proposal=money.main or ""
     )
+    effect = "It holds for every later file. A cell with no amount in it stays an error."
+    yield load.source_fix("Keep one currency", effect, question)
 
 
-def sheet_fixes(load: Load, group: IssueGroup) -> Iterator[Fix]:
+def sheet_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     if group.kind == SEVERAL_SHEETS and not load.rules.source.sheet:
-        choices = {"": "Choose…"} | {sheet: sheet for sheet in first_rows(load.feed, load.rules.source).sheets}
-        yield Fix(
-            key="sheet",
-            title="Choose the sheet",
-            effect="It holds for every later file. The other sheets are not loaded.",
-            role=load.adapter_role,
-            save=lambda answers: load.save_source(Source(sheet=answers["sheet"].choice)),
-            questions=[Question(key="sheet", label="Read the sheet", choices=choices)],
+        choices = UNCHOSEN | {sheet: sheet for sheet in first_rows(load.feed, load.rules.source).sheets}
+        effect = "It holds for every later file. The other sheets are not loaded."
+        yield load.source_fix(
+            "Choose the sheet", effect, Question(key="sheet", label="Read the sheet", choices=choices)
         )

@@ -42,10 +42,13 @@ _QUESTIONS = {
 
 
 class Draft:
-    """`reading` holds the settings by which the file's rows were found."""
+    """A plan with its previews, questions and problems. `reading` holds the settings that found the file's rows."""
 
     def __init__(self, plan: Plan, file: FileProfile, schema: Schema, supplier: str, reading: Source) -> None:
-        self.plan, self.file, self.schema, self.supplier = plan, file, schema, supplier
+        self.plan = plan
+        self.file = file
+        self.schema = schema
+        self.supplier = supplier
         answers = {setting: getattr(plan, setting) or None for setting in _QUESTIONS}
         self._source = Source.parse({**reading.for_reading(), **answers, "empty_values": plan.empty_values})
         self.additions = Additions(plan, file, schema, self._source)
@@ -65,8 +68,10 @@ class Draft:
         """Each setting that the file leaves in doubt or that the plan keeps, with the first column that needs it."""
         questions: dict[str, str] = {}
         for header, result in self.results.items():
-            is_kept = bool(self.plan.date_order and result.evidence.date_orders)
-            questions = dict.fromkeys([*result.doubts(), *["date_order"] * is_kept], header) | questions
+            asked = result.doubts()
+            if self.plan.date_order and result.evidence.date_orders:
+                asked.append("date_order")
+            questions = dict.fromkeys(asked, header) | questions
         return questions
 
     def awaits_answer(self, header: str) -> bool:
@@ -87,7 +92,7 @@ class Draft:
 
     @cached_property
     def avoided_ids(self) -> int:
-        """How many it would update, were it not for the prefix."""
+        """How many stored items the file would update, were it not for the prefix."""
         return self._count_stored("") if self.plan.id_prefix else 0
 
     def _count_stored(self, prefix: str) -> int:
@@ -101,14 +106,16 @@ class Draft:
     @cached_property
     def problems(self) -> list[Problem]:
         """What must be answered or mended before it can be saved."""
-        plan, problems = self.plan, list(self.additions.problems)
+        plan = self.plan
+        problems = list(self.additions.problems)
         if not plan.id_columns:
             problems.append(Problem(("id_columns",), "Choose the column that tells one row from another."))
         problems += self._family_problems()
         problems += [Problem((name,), _QUESTIONS[name]) for name in self.questions if not getattr(plan, name)]
         for index, column in enumerate(plan.columns):
             if column.header in self.properties and (fault := self._fault(column, self.properties[column.header])):
-                problems.append(Problem(("columns", index, fault[0]), fault[1]))
+                field, message = fault
+                problems.append(Problem(("columns", index, field), message))
         return problems
 
     def _family_problems(self) -> list[Problem]:
@@ -124,8 +131,9 @@ class Draft:
         return []
 
     def _fault(self, column: ColumnPlan, prop: PropertyDefinition) -> tuple[str, str] | None:
-        """The field that is wrong, and why."""
-        header, is_new = column.header, column.target == NEW
+        """The field of a column's plan that is wrong, and why."""
+        header = column.header
+        is_new = column.target == NEW
         if header in self.plan.key_columns and prop.type not in TEXT_TYPES:
             return "type" if is_new else "target", "This column holds ids, which only text keeps as they are."
         if self.results[header].has_bare_numbers and header not in self._units:
@@ -135,26 +143,27 @@ class Draft:
         return None
 
     def setup(self) -> Setup:
-        plan, targets = self.plan, self.additions.targets
-        rules = loader_rules(plan, targets, self.families, updates=not plan.header_for(NAME) and bool(self.stored_ids))
+        """All the definitions that saving the draft makes."""
+        updates = not self.plan.header_for(NAME) and bool(self.stored_ids)
+        rules = loader_rules(self.plan, self.additions.targets, self.families, updates=updates)
         config = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier, **rules}
         return Setup(
             option_sets=list(self.additions.option_sets.values()),
             entity_types=[self.additions.entity_type],
-            adapters=[self._adapter(adapter_rules(plan, column_names(plan, targets)))],
+            adapters=[self._adapter(adapter_rules(self.plan, self.additions.targets))],
             loader_configs=[LoaderDefinition.parse(config)],
         )
 
     @cached_property
     def _units(self) -> dict[str, str]:
-        """Of the bare numbers in each column of measurements."""
-        return {
-            column.header: column.unit
-            for column in self.plan.columns
-            if column.unit and (prop := self.properties.get(column.header)) and prop.unit
-            if UNITS[column.unit].family == UNITS[prop.unit].family
-            if whole_column(self.file, column.header).matching(BARE)
-        }
+        """The unit of the bare numbers in each column of measurements."""
+        units = {}
+        for column in self.plan.columns:
+            prop = self.properties.get(column.header)
+            fits = column.unit and prop and prop.unit and UNITS[column.unit].family == UNITS[prop.unit].family
+            if fits and whole_column(self.file, column.header).matching(BARE):
+                units[column.header] = column.unit
+        return units
 
     def _adapter(self, rules: list[dict[str, Any]]) -> AdapterDefinition:
         names = column_names(self.plan, self.additions.targets)
@@ -175,7 +184,7 @@ class Draft:
 
 
 def save_and_check(draft: Draft, feed: models.Feed, user: User) -> models.LoaderProcess:
-    """Make all the definitions of a draft without problems or, raising `Invalid`, none. Then start the dry run."""
+    """Saves all the definitions of a draft without problems and starts its dry run, or raises `Invalid`."""
     setup = draft.setup()
     with editing():
         if fold(draft.supplier) in names_in_use() or not unfinished_feeds().filter(pk=feed.pk).exists():

@@ -35,6 +35,7 @@ def unfinished_feeds() -> QuerySet[models.Feed]:
 
 
 def first_rows(feed: models.Feed, source: Source) -> Peek:
+    """The top of a file as these settings read it. Raises `Refused` if they cannot."""
     require_file(feed)
     try:
         with on_disk(feed.file.name) as path:
@@ -44,7 +45,7 @@ def first_rows(feed: models.Feed, source: Source) -> Peek:
 
 
 def likeliest_sheet(feed: models.Feed) -> str:
-    """Empty for the sheet that a load takes by itself, unless that seems a cover page and another holds the table."""
+    """The sheet that holds the table, where a load would take a cover page by itself. Otherwise empty."""
     try:
         found = first_rows(feed, Source())
     except Refused:
@@ -62,7 +63,7 @@ def _filled_cells(found: Peek) -> int:
 
 
 def profile_of(feed: models.Feed, source: Source) -> FileProfile:
-    """Raises `Refused` if the file cannot be read."""
+    """What each of a file's columns holds. Raises `Refused` if the file cannot be read."""
     return _profile(rows_of(feed, _context(feed, source)))
 
 
@@ -76,7 +77,7 @@ def _context(feed: models.Feed, source: Source) -> Context:
 
 
 def names_in_use() -> set[str]:
-    """Folded. A supplier's loader and adapter both take its name."""
+    """The folded names of all loaders and adapters. A supplier's loader and adapter both take its name."""
     kinds = (models.LoaderConfig, models.Adapter)
     return {fold(name) for kind in kinds for name in kind.objects.values_list("name", flat=True)}
 
@@ -86,5 +87,4 @@ def supplier_name(feed: models.Feed) -> str:
     parts = readable(PurePath(feed.filename).stem.replace("-", " ")).split()
     undated = [part for part in parts if not any(map(str.isdigit, part))]
     name = " ".join([part for part in undated if not words.FILE_KIND.starts(part)] or undated or parts)
-    taken = names_in_use()
-    return free_name(readable(name) or "Supplier", lambda name: fold(name) in taken)
+    return free_name(readable(name) or "Supplier", names_in_use(), key=fold)

@@ -1,11 +1,8 @@
 """The type, properties and option sets that a plan adds to the schema."""
 
-from collections.abc import Collection
-from itertools import chain, count
-
 from loader_admin.services.rules.schema.proposals import hyphenated_slug, option_key, property_slug
 from pipeline.core.currencies import check_currency
-from pipeline.core.names import caseless, fold, quote
+from pipeline.core.names import caseless, fold, free_name, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.base import Problem
@@ -33,10 +30,12 @@ _LONGEST_OPTION = 190
 
 
 class Additions:
-    """A column with a problem is left out, so that the others can be previewed."""
+    """What a plan adds to the schema. A column with a problem is left out, so that the others can be previewed."""
 
     def __init__(self, plan: Plan, file: FileProfile, schema: Schema, source: Source) -> None:
-        self._plan, self._file, self._schema = plan, file, schema
+        self._plan = plan
+        self._file = file
+        self._schema = schema
         self._reader = ValueReader(source, schema)
         self.problems: list[Problem] = []
         self.type_path = plan.type_path or self._new_path()
@@ -51,7 +50,8 @@ class Additions:
             if column.target == IGNORE:
                 continue
             if fault := self._fault(column):
-                self.problems.append(Problem(("columns", index, fault[0]), fault[1]))
+                field, message = fault
+                self.problems.append(Problem(("columns", index, field), message))
             else:
                 self.targets[column.header] = self._add(column) if column.target == NEW else column.target
 
@@ -77,10 +77,10 @@ class Additions:
         elif fold(label) in {fold(self._schema.types[path].label or "") for path in self._schema.types_within(ROOT)}:
             message = f"There is already a type called {quote(label)}. Choose it as the type, or give another name."
             self.problems.append(Problem(("type_label",), message))
-        return _free(f"{ROOT}:{hyphenated_slug(label)[:_LONGEST_SLUG] or 'product'}", self._schema.types, "-")
+        return free_name(f"{ROOT}:{hyphenated_slug(label)[:_LONGEST_SLUG] or 'product'}", self._schema.types, "-")
 
     def _fault(self, column: ColumnPlan) -> tuple[str, str] | None:
-        """The field that is wrong, and why."""
+        """The field of a column's plan that is wrong, and why."""
         if column.target != NEW:
             if rival := next((header for header, slug in self.targets.items() if slug == column.target), None):
                 return "target", f"The column {quote(rival)} goes there already. Choose another for one of them."
@@ -103,11 +103,12 @@ class Additions:
         return None
 
     def _add(self, column: ColumnPlan) -> str:
+        """Makes a column's new property, and returns its slug."""
         unit = column.unit if column.type == PropertyType.MEASUREMENT else None
         # Under one root a slug has one meaning, so another type's is shared only where it means the same.
         clashing = [slug for slug, prop in self._under_root.items() if (prop.type, prop.unit) != (column.type, unit)]
         wanted = property_slug(column.label)[:_LONGEST_SLUG] or "property"
-        slug = _free(wanted, {*BUILT_IN_COLUMNS, *self.existing, *self.new, *clashing}, "")
+        slug = free_name(wanted, {*BUILT_IN_COLUMNS, *self.existing, *self.new, *clashing}, "")
         self._labels.add(fold(column.label))
         self.new[slug] = PropertyDefinition(
             slug=slug,
@@ -121,22 +122,24 @@ class Additions:
         return slug
 
     def _add_options(self, column: ColumnPlan, namesake: PropertyDefinition | None) -> str:
+        """Puts a column's values into its namesake's option set or a new one, and returns that set's slug."""
         sets = {each.slug: each for each in self._schema.option_sets} | self.option_sets
         if namesake and namesake.option_set:
             target = sets[namesake.option_set]
         else:
-            slug = _free(hyphenated_slug(column.label)[:_LONGEST_SLUG] or "options", sets, "-")
+            slug = free_name(hyphenated_slug(column.label)[:_LONGEST_SLUG] or "options", sets, "-")
             target = OptionSetDefinition(slug=slug, name=column.label)
-        index, options = OptionIndex(target.options), {option.key: option for option in target.options}
+        index = OptionIndex(target.options)
+        options = {option.key: option for option in target.options}
         for label in self._option_labels(column):
             if not index.knows(label):
-                key = _free(option_key(label), options, "-")
+                key = free_name(option_key(label), options, "-")
                 options[key] = OptionDefinition(key=key, label=label)
         self.option_sets[target.slug] = target.model_copy(update={"options": list(options.values())})
         return target.slug
 
     def _option_labels(self, column: ColumnPlan) -> list[str]:
-        """In the file's order, each in the first spelling that it has there."""
+        """A column's distinct values in the file's order, each in the first spelling that it has there."""
         cells = self._reader.without_placeholders(whole_column(self._file, column.header).column)
         cells = cells.put(is_sheet_error(cells.text), None)
         if column.type == PropertyType.MULTI_SELECT:
@@ -145,7 +148,3 @@ class Additions:
         for label in cells.text.str.split(MEMBER_SEPARATOR).explode().drop_nulls().unique(maintain_order=True):
             labels.setdefault(caseless(label), label)
         return list(labels.values())
-
-
-def _free(wanted: str, taken: Collection[str], joint: str) -> str:
-    return next(each for each in chain([wanted], (f"{wanted}{joint}{n}" for n in count(2))) if each not in taken)

@@ -29,28 +29,37 @@ def usable_types(schema: Schema) -> list[str]:
 
 
 def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Source) -> Draft:
+    """The proposal for a file, fitted to the stored types and items."""
     plan = propose(file)
     labels = {fold(kind.label or "") for kind in schema.types.values()}
-    plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, lambda name: fold(name) in labels)
+    plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels, key=fold)
     is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)
-    if stored := None if is_own_range else _items_meant(plan, file, supplier):
+    stored = None if is_own_range else _items_meant(plan, file, supplier)
+    if stored:
         plan.id_prefix, plan.type_path = stored
     if plan.type_path not in usable_types(schema):
         plan.type_path = _fitting_type(plan, file, schema)
     propose_targets(plan, file, schema)
     draft = Draft(plan, file, schema, supplier, reading)
-    changes: dict[str, Any] = {}
+    changes = _notation_shown(draft)
     if draft.stored_ids and not stored:
         changes["id_prefix"] = prefix_for(supplier)
-    marks = {mark for result in draft.results.values() for mark in result.evidence.decimal_marks}
-    if "decimal_separator" in draft.questions and len(marks) == 1:
-        changes["decimal_separator"] = marks.pop()
-    # Next week's dates may all be of the kind that can be read in two ways.
-    separators = {mark for result in draft.results.values() for mark in result.evidence.date_separators}
-    orders = {seen[1:] for result in draft.results.values() for seen in result.evidence.date_orders}
-    if len(separators) == len(orders) == 1:
-        changes["date_order"] = orders.pop()
     return Draft(replace(plan, **changes), file, schema, supplier, reading) if changes else draft
+
+
+def _notation_shown(draft: Draft) -> dict[str, Any]:
+    """The decimal mark and the date order, where all of the file's columns agree on them."""
+    evidence = [result.evidence for result in draft.results.values()]
+    shown = {}
+    marks = {mark for column in evidence for mark in column.decimal_marks}
+    if "decimal_separator" in draft.questions and len(marks) == 1:
+        shown["decimal_separator"] = marks.pop()
+    # Next week's dates may all be of the kind that can be read in two ways.
+    separators = {mark for column in evidence for mark in column.date_separators}
+    orders = {seen[1:] for column in evidence for seen in column.date_orders}
+    if len(separators) == len(orders) == 1:
+        shown["date_order"] = orders.pop()
+    return shown
 
 
 def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
@@ -72,6 +81,7 @@ def prefix_for(supplier: str) -> str:
 
 
 def _fitting_type(plan: Plan, file: FileProfile, schema: Schema) -> str:
+    """The stored type that has most of the file's columns, or empty if none has enough."""
     matches = {path: len(existing_targets(plan, file, schema, path)) for path in usable_types(schema)}
     best = max(matches, key=matches.__getitem__, default="")
     kept = sum(column.target == NEW for column in plan.columns)

@@ -21,15 +21,16 @@ def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def adapter_rules(plan: Plan, names: dict[str, str]) -> list[dict[str, Any]]:
+def adapter_rules(plan: Plan, targets: dict[str, str]) -> list[dict[str, Any]]:
     if len(plan.id_columns) < 2:
         return []
+    names = column_names(plan, targets)
     joined = joining_expression([names[header] for header in plan.id_columns])
     return [{"op": "set_value", "field": FEDERATED_ID, "value": joined}]
 
 
 def loader_rules(plan: Plan, targets: dict[str, str], families: Families | None, *, updates: bool) -> dict[str, Any]:
-    """A file without names that `updates` stored items must leave theirs alone."""
+    """The loader's settings for a plan. A file without names that `updates` stored items leaves theirs alone."""
     names = column_names(plan, targets)
     own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
     sources = {FEDERATED_ID: own_id}
@@ -50,7 +51,9 @@ def loader_rules(plan: Plan, targets: dict[str, str], families: Families | None,
 
 
 def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[str, Any]]:
-    own_id, name = f"{{{FEDERATED_ID}}}", plan.header_for(NAME)
+    """The conditional columns that make each variant's row an option of its family."""
+    own_id = f"{{{FEDERATED_ID}}}"
+    name = plan.header_for(NAME)
     rules = [
         # A row that names itself as its family is no variant.
         _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {own_id}", None),

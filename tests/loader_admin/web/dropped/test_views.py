@@ -199,4 +199,6 @@ def test_only_a_file_without_a_load_can_be_removed(glass, client):
 def test_a_viewer_drops_nothing(glass, client, viewer):
     client.force_login(viewer)
     assertNotContains(client.get("/"), "/files/")
-    assert drop(client, week=GLASS).status_code == 403
+    feeds = Feed.objects.count()
+    assertContains(drop(client, week=GLASS), "needs the rights of", status_code=403)
+    assert Feed.objects.count() == feeds

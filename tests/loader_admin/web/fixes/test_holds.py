@@ -89,7 +89,9 @@ def test_an_answer_is_for_those_who_may_give_it(client, operator):
     form = form_of(client, held)
     client.force_login(operator)
     assertContains(review(client, held), "An administrator can do this here: Name the unit.")
-    assert send(client, form, {"Weight": "g"}).status_code == 403
+    assertContains(send(client, form, {"Weight": "g"}), "needs the rights of", status_code=403)
+    assert "source" not in LoaderConfig.objects.get().definition
+    assert LoaderProcess.objects.first() == held
 
 
 def test_what_is_remembered_is_shown_and_can_be_forgotten(client):

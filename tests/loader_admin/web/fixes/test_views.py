@@ -208,7 +208,9 @@ def test_a_viewer_is_offered_nothing(acme, client, viewer):
     form = offered(client, first)["Approve these values"]
     client.force_login(viewer)
     assertNotContains(client.get(f"/processes/{first.pk}/review/?show=problems"), "/fixes/")
-    assert send(client, form).status_code == 403
+    assertContains(send(client, form), "needs the rights of", status_code=403)
+    assert not Option.objects.filter(label="Teal").exists()
+    assert LoaderProcess.objects.get() == first
 
 
 def test_a_second_click_saves_and_checks_once(acme, client):

@@ -27,7 +27,8 @@ def ids(adapter):
 def test_all_suggestions_are_accepted_at_once(client, adapter, url):
     suggested = client.get(url).context["suggested"]
     targets = {f"to-{item.id}": item.suggestion for item in suggested}
-    client.post(url, {"map": "suggested", "suggested": [item.id for item in suggested], **targets})
+    page = client.post(url, {"map": "suggested", "suggested": [item.id for item in suggested], **targets}, follow=True)
+    assert f"Saved {len(suggested)} decisions." in page.text
     assert list(ids(adapter)) == ["<25>x"]
 
 
@@ -51,11 +52,14 @@ def test_a_viewer_reads_but_cannot_decide(client, adapter, url, viewer):
     assert "Gren" in page
     assert 'name="ignore"' not in page
     assert client.post(url, {"ignore": ids(adapter)["Gren"]}).status_code == 403
+    assert "Gren" in ids(adapter)
 
 
 @pytest.mark.parametrize("feed", ["x", "\0", "9" * 30, "-1"])
 def test_an_unknown_feed_is_not_found(client, url, feed):
-    assert client.get(url, {"feed": feed}).status_code == 404
+    response = client.get(url, {"feed": feed})
+    assert response.status_code == 404
+    assert "Gren" not in response.text
 
 
 def test_a_process_links_to_the_inbox_of_its_feed(client, url):

@@ -1,4 +1,4 @@
-"""What all fixes share. They go by today's rules, which may differ from those that the load ran with."""
+"""A fix, and the load that it is for. Fixes go by today's rules, which may differ from those that the load ran with."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from functools import cached_property
 from django.contrib.auth.models import User
 
 from loader_admin import models
-from loader_admin.infra.access import Role, has_role
+from loader_admin.infra.access import Role
 from loader_admin.services.assist.inbox import findings_in
 from loader_admin.services.assist.live_feeds import rules_for
 from loader_admin.services.processes.stored import results_of
@@ -21,10 +21,13 @@ from pipeline.suggest.inbox.items import Item
 
 # The choice that comes with a text of the user's own.
 TYPED = "typed"
+UNCHOSEN = {"": "Choose…"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
+    """One thing that a fix asks."""
+
     key: str
     label: str
     choices: dict[str, str]  # "" leaves it open. With TYPED alone, it is only a text box.
@@ -34,17 +37,17 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Answer:
+class FixAnswer:
     choice: str
     text: str = ""
 
 
-Answers = Mapping[str, Answer]
+Answers = Mapping[str, FixAnswer]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fix:
-    """`save` raises `Refused`, or `Invalid` with a problem at the key of each question whose answer does not fit."""
+    """A change of rules that is on offer. `save` raises `Refused`, or `Invalid` at the key of each unfit answer."""
 
     key: str
     title: str  # in the imperative. Without questions, it is the button.
@@ -57,8 +60,8 @@ class Fix:
 
 
 @dataclass
-class Load:
-    """A process with a loader and a file, as one user is to mend it."""
+class FixableLoad:
+    """A process with a loader and a file, as one user is to fix it."""
 
     process: models.LoaderProcess
     config: models.LoaderConfig
@@ -66,7 +69,7 @@ class Load:
     user: User
 
     def read_rules(self) -> Context:
-        """Afresh, so that what someone else has just saved stays."""
+        """The rules as they are saved right now, so that what someone else has just saved stays."""
         self.config.refresh_from_db()
         return rules_for(self.feed, loaders.definition_of(self.config))
 
@@ -84,22 +87,29 @@ class Load:
 
     @cached_property
     def open_items(self) -> list[Item]:
+        """The inbox's questions about this file."""
         adapter = adapters.adapter_of(self.config)
         sharing = adapters.configs_using(adapter) if adapter else [self.config]
         return findings_in(self.feed, self.adapted_rules, list(map(loaders.definition_of, sharing))).items
 
-    @cached_property
-    def is_by_admin(self) -> bool:
-        return has_role(self.user, Role.ADMIN)
-
     @property
     def adapter_role(self) -> Role:
-        """Without an adapter, a rule changes the loader itself."""
+        """Who may save an adapter's rule. Without an adapter, a rule changes the loader itself."""
         return Role.OPERATOR if self.rules.adapter else Role.ADMIN
 
     def source_role(self, setting: str) -> Role:
-        """A source setting is changed where it stands, and the loader's wins over its adapter's."""
+        """Who may change a source setting. It is changed where it stands, and the loader's wins over its adapter's."""
         return Role.ADMIN if getattr(self.rules.config.source, setting) else self.adapter_role
+
+    def source_fix(self, title: str, effect: str, question: Question) -> Fix:
+        """The fix whose one answer becomes the source setting that the question's key names."""
+
+        def save(answers: Answers) -> None:
+            self.save_source(Source.parse({question.key: answers[question.key].choice}))
+
+        return Fix(
+            key=question.key, title=title, effect=effect, role=self.adapter_role, save=save, questions=[question]
+        )
 
     def save_settings(self, **settings: object) -> None:
         config = self.read_rules().config
