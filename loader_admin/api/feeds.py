@@ -21,7 +21,8 @@ from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download, started
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed
-from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
+from loader_admin.services.assist.feed_exports import ExportForm, export_feed, export_name
+from loader_admin.services.assist.live_feeds import live_feed
 from loader_admin.services.catalog.exports import FORMATS
 from loader_admin.services.processes.feeds import require_file, save_mappings, store_feed
 from loader_admin.services.processes.report import issue_json

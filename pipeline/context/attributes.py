@@ -15,14 +15,14 @@ _PLACING = {fold(slug) for slug in (*ID_COLUMNS, TYPE_PATH)}
 
 
 def placing_columns(table: Table, context: Context, *, in_expressions: bool = False) -> set[str]:
-    """Those that an id or a type is copied from or, if asked, built from. A condition on a column does not count."""
+    """The columns that an id or a type is copied from or, if asked, built from. Conditions do not count."""
     uses = Use.MAPPED_FROM | (Use.INGREDIENT if in_expressions else Use.COPIED)
     sources = [source.name for source in references(context.config, uses) if fold(source.target) in _PLACING]
     return {found for source in sources if (found := table.find(source))}
 
 
 def properties(table: Table, context: Context, types: Collection[PropertyType]) -> dict[str, PropertyDefinition]:
-    """Without the columns that an id or a type is copied from, which keep their form."""
+    """The columns that are properties of these types, except those that give an id or a type and keep their form."""
     placing = placing_columns(table, context)
     found = {name: context.attributes.live(name) for name in table.columns if name not in placing}
     return {name: prop for name, prop in found.items() if prop and prop.type in types}

@@ -36,6 +36,8 @@ class Baseline:
 
 @dataclass
 class Context:
+    """A load's frozen rules and schema, and the readers that are made from them on first use."""
+
     config: LoaderDefinition
     schema: Schema
     limits: Limits = field(default_factory=Limits)
@@ -54,6 +56,7 @@ class Context:
 
     @cached_property
     def source(self) -> Source:
+        """The source settings: the loader's, and the adapter's where the loader gives none."""
         return self.config.source.over(self.adapter.source) if self.adapter else self.config.source
 
     @property

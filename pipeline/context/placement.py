@@ -30,6 +30,7 @@ def column_for(slug: str, table: Table) -> str | None:
 
 
 def is_set_later(slug: str, context: Context) -> bool:
+    """Whether a conditional column writes this built-in column."""
     return any(fold(column.to_property) == fold(slug) for column in context.config.conditional_columns)
 
 
@@ -47,6 +48,7 @@ def fixed_type(table: Table, context: Context) -> str | None:
 
 
 def written_types(table: Table, context: Context) -> pl.Series:
+    """Each row's type as the file or the adapter spells it."""
     name = column_for(TYPE_PATH, table)
     written = repeated(None, table.height) if name is None else table[name].shown()
     return written.fill_null(context.fallback_type) if context.fallback_type else written

@@ -19,7 +19,7 @@ MEMBER_TYPES = [PROJECT_ITEM, ASSORTMENT_ITEM]
 
 
 class Catalog(Protocol):
-    """Frames of records follow RECORD_SCHEMA."""
+    """The stored records, read as frames that follow RECORD_SCHEMA."""
 
     def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame: ...
 

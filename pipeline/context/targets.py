@@ -12,6 +12,8 @@ from pipeline.definitions.entity_types import PropertyDefinition
 
 @dataclass(frozen=True)
 class Target:
+    """A property in which a column is stored: the entity's own, or one of its memberships'."""
+
     root: str
     prop: PropertyDefinition
     # Its column after construction: the slug, unless another root reads the same slug differently.
@@ -26,13 +28,15 @@ class Target:
 
 
 def targets(table: Table, context: Context) -> list[Target]:
+    """Each live property that one of the table's columns is stored in."""
     found = []
     first: dict[str, PropertyDefinition] = {}
     labels = context.vocabulary.labels(fixed_type(table, context))
     for root in (context.config.root, *context.vocabulary.member_types):
         properties = context.schema.properties_within(root)
         for slug in table.columns:
-            if (prop := properties.get(slug)) and not prop.archived and labels.live(slug):
+            prop = properties.get(slug)
+            if prop and not prop.archived and labels.live(slug):
                 shares_column = first.setdefault(slug, prop).storage == prop.storage
                 found.append(Target(root, prop, slug if shares_column else f"{slug} ({root})"))
     return found

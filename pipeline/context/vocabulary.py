@@ -44,7 +44,7 @@ class Labels:
             self._slugs[caseless(slug)].append(slug)
 
     def slugs_for(self, header: str) -> list[str]:
-        """A slug exactly, else a label in any case, else a slug in any case."""
+        """The slugs that a header can mean: a slug exactly, else a label in any case, else a slug in any case."""
         if header in self.titles:
             return [header]
         live = self._built_in.get(fold(header)) or self.slugs_labelled(header)
@@ -81,7 +81,7 @@ class Vocabulary:
         return path if usable else None
 
     def labels(self, type_path: str | None = None) -> Labels:
-        """For the rows of one type, or for those of any type under the root."""
+        """The properties of one type's rows, or of any type under the root."""
         if type_path not in self._labels:
             if type_path is None:
                 own = [prop for path in self.types for prop in self.schema.types[path].properties]
@@ -92,4 +92,5 @@ class Vocabulary:
         return self._labels[type_path]
 
     def names(self) -> list[str]:
+        """Every slug and label."""
         return [name for slug_and_title in self.labels().titles.items() for name in slug_and_title]

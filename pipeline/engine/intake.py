@@ -34,15 +34,17 @@ class FileRows:
         self.progress = 0.0
 
     def chunks(self) -> Iterator[tuple[Table, Report]]:
-        context, reading = self._context, self._open()
+        context = self._context
+        reading = self._open()
         self.used = reading.used
         notation = context.values.notation
         notation.delimiter = str(reading.used.get("delimiter", "")) or None
-        ids, names = context.headers_giving(ID_COLUMNS), context.headers_giving([NAME, OPTION_NAME])
-        for chunk in ProductRows(self._open, ids, names, context.stored_ids).chunks(reading):
-            notation.loose_marks.survey(chunk[0], notation.delimiter)
+        id_headers = context.headers_giving(ID_COLUMNS)
+        name_headers = context.headers_giving([NAME, OPTION_NAME])
+        for table, report in ProductRows(self._open, id_headers, name_headers, context.stored_ids).chunks(reading):
+            notation.loose_marks.survey(table, notation.delimiter)
             self.progress = reading.progress
-            yield chunk
+            yield table, report
         self.columns = reading.columns
 
     def _open(self) -> Reading:
@@ -55,13 +57,15 @@ class FileRows:
 
 @dataclass
 class Intake:
+    """Brings a file's rows into a load, by way of the loader's preprocessor if it has one."""
+
     runner: Runner
     path: Path
     filename: str
     service: Service | None = None
 
     def run(self) -> None:
-        """The runner may hold the Parse step of an attempt that went on to call the service."""
+        """Run Parse and the Preprocessor. An attempt that waited for the service has done Parse already."""
         runner = self.runner
         if self.service and is_document(self.path, self.filename):
             self._send_document(self.service)
@@ -80,6 +84,7 @@ class Intake:
             self.runner.watcher.parsed(rows.used, rows.columns)
 
     def _send_document(self, service: Service) -> None:
+        """JSON and XML go to the service whole. It answers with rows, with another file, or with nothing."""
         returned = DocumentRows(service, self.path, self.runner.context)
         self.runner.bring_rows(PREPROCESSOR, returned)
         assert returned.reply

@@ -15,6 +15,7 @@ OPTION_FORMS: dict[str, Callable[[OptionDefinition], str]] = {
 
 
 def presented(table: Table, context: Context, options: str) -> Table:
+    """The table with options in one of `OPTION_FORMS`, and dates in the adapter's format."""
     changed = {}
     for name, prop in properties(table, context, SELECT_TYPES).items():
         words = {option.key: OPTION_FORMS[options](option) for option in context.schema.options(prop)}

@@ -53,6 +53,8 @@ class LoadFailed(Exception):
 
 
 class Runner:
+    """One load's way through the steps. It keeps the numbers of the rows that errors have skipped."""
+
     def __init__(self, context: Context, results: ResultWriter, watcher: Watcher | None = None) -> None:
         self.context = context
         self.results = results
@@ -66,6 +68,7 @@ class Runner:
         return len(self.results.steps) - 1
 
     def bring_rows(self, name: str, source: RowSource) -> None:
+        """Run a step that brings in rows: Parse or the Preprocessor."""
         step = self.results.begin(name, brings_rows=True)
         with self.phase(step):
             seen: dict[str, None] = {}
@@ -81,6 +84,7 @@ class Runner:
                 self.results.name_columns(step, list(seen))
 
     def run_stage(self, stage: Stage) -> None:
+        """Take every chunk through a stage, two at a time, and store each step's changes and issues."""
         previous = self.last_step
         count = len(self.results.steps[previous].chunks)
 
@@ -127,18 +131,19 @@ class Runner:
         self.skipped = pl.concat([self.skipped, errors["row"].unique()])
 
     def require_a_row(self) -> None:
-        """A load that skips every row fails."""
+        """Fail a load that has skipped every row."""
         if len(self.skipped) and len(self.skipped) >= self.results.height(self.last_step):
-            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+            raise LoadFailed(self._first_error())
 
     @contextmanager
     def _sharing_time(self, first_step: int) -> Iterator[None]:
-        """Chunks overlap, so each step gets its share of the time that really passed."""
+        """Scale the steps' seconds to the time that really passed, since chunks overlap."""
         started = time.perf_counter()
         try:
             yield
         finally:
-            steps, passed = self.results.steps[first_step:], time.perf_counter() - started
+            passed = time.perf_counter() - started
+            steps = self.results.steps[first_step:]
             worked = sum(step.seconds for step in steps)
             for step in steps:
                 step.seconds *= passed / worked
@@ -153,7 +158,10 @@ class Runner:
             raise
         self._save()
         if self.stops_on_row_error and len(self.skipped):
-            raise LoadFailed(IssueList(self.results, severity=ERROR)[0:1][0])
+            raise LoadFailed(self._first_error())
+
+    def _first_error(self) -> dict:
+        return IssueList(self.results, severity=ERROR)[0:1][0]
 
     def _save(self) -> None:
         self.results.evidence = self.context.values.notation.dump()

@@ -19,6 +19,7 @@ ISSUES = "_issues"
 
 
 def write_feed(format: str, chunks: Iterator[LiveRows], context: Context) -> Iterator[bytes]:
+    """A feed's normalized rows in csv, xlsx or jsonl."""
     tables = (_with_issues(chunk, context) for chunk in chunks)
     if format == "jsonl":
         return map(_json_lines, tables)
@@ -28,7 +29,7 @@ def write_feed(format: str, chunks: Iterator[LiveRows], context: Context) -> Ite
 
 
 def _with_issues(chunk: LiveRows, context: Context) -> Table:
-    """Also gives every number that was read the kind NUMBER."""
+    """A chunk's rows with their column of issues, and with the kind NUMBER for every number that was read."""
     table = chunk.normalized or chunk.raw
     for name in properties(table, context, {PropertyType.NUMBER}) if chunk.normalized else ():
         column = table[name]
@@ -63,7 +64,7 @@ def _json_lines(table: Table) -> bytes:
 
 
 def _json(column: Column) -> pl.Expr:
-    """Numbers are never parsed, so they keep their digits."""
+    """A column's cells as JSON. Numbers are never parsed, so they keep their digits."""
     text = pl.lit(column.text)
     value = text_fragment(text)
     if (is_list := column.is_kind(Kind.LIST)).any():

@@ -19,8 +19,8 @@ from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.step import Stage
 
 
-class Pair(NamedTuple):
-    """An ignored column has no name, and one that a rule made has no header."""
+class ColumnPair(NamedTuple):
+    """A column's header and its normalized name. An ignored one has no name, and one that a rule made no header."""
 
     header: str | None
     name: str | None
@@ -30,17 +30,21 @@ class Pair(NamedTuple):
         return self.header or self.name or ""
 
 
-class Line(NamedTuple):
+class LiveLine(NamedTuple):
+    """One row of the feed's page."""
+
     row: Row
     cells: list[tuple[Cell | None, Cell | None]]  # raw and normalized
 
 
 @dataclass(frozen=True)
 class LiveRows:
+    """Some of a feed's rows, as they were read and as they are normalized."""
+
     raw: Table
     normalized: Table | None  # None without an adapter, and when a rule stops the load
     issues: pl.DataFrame
-    pairs: list[Pair]
+    pairs: list[ColumnPair]
 
     @property
     def general(self) -> list[dict[str, Any]]:
@@ -50,54 +54,54 @@ class LiveRows:
 
     @property
     def stopping(self) -> list[dict[str, Any]]:
+        """The errors for which a load of the feed would stop."""
         return [issue for issue in self.general if issue["severity"] == ERROR]
 
     def records(self) -> list[dict[str, Any]]:
         """Each row as JSON shows it."""
-        stopping, own = self.stopping, self.issues.rows_by_key("row", named=True, include_key=True)
+        stopping = self.stopping
+        own = self.issues.rows_by_key("row", named=True, include_key=True)
         normalized = self.normalized.records() if self.normalized else [None] * self.raw.height
         return [
             {"row": number, "raw": raw, "normalized": cells, "issues": [*stopping, *own.get(number, ())]}
             for number, raw, cells in zip(self.raw.rows, self.raw.records(), normalized, strict=True)
         ]
 
-    def lines(self, pairs: list[Pair]) -> list[Line]:
+    def lines(self, pairs: list[ColumnPair]) -> list[LiveLine]:
         with_errors = set(self.issues.filter(severity=ERROR)["row"])
         sources = {name: header for header, name in self.pairs if name}
         raw = Grid.of(self.raw, issues=self.issues, skipped=with_errors).rows
         if self.normalized is None:
-            return [Line(row, _beside(row, None, pairs)) for row in raw]
+            return [LiveLine(row, _beside(row, None, pairs)) for row in raw]
         rows = Grid.of(self.normalized, self.raw, self.issues, with_errors, sources).rows
-        return [Line(row, _beside(before, row, pairs)) for before, row in zip(raw, rows, strict=True)]
+        return [LiveLine(row, _beside(before, row, pairs)) for before, row in zip(raw, rows, strict=True)]
 
 
-def _beside(raw: Row, normalized: Row | None, pairs: list[Pair]) -> list[tuple[Cell | None, Cell | None]]:
+def _beside(raw: Row, normalized: Row | None, pairs: list[ColumnPair]) -> list[tuple[Cell | None, Cell | None]]:
     before: dict[str | None, Cell] = {cell.column: cell for cell in raw.cells}
     after: dict[str | None, Cell] = {cell.column: cell for cell in normalized.cells} if normalized else {}
     return [(before.get(header), after.get(name)) for header, name in pairs]
 
 
 class LiveFeed:
-    """`options` is one of `OPTION_FORMS`."""
+    """A feed under one set of rules. `options` is one of `OPTION_FORMS`."""
 
     def __init__(self, rows: FeedRows, context: Context, options: str = "labels") -> None:
         self.rows = rows
         self.context = context
         self.options = options
-        self._preview = InMemoryRun(rows, context)
+        self._in_memory = InMemoryRun(rows, context)
 
     def page(self, offset: int, length: int) -> LiveRows:
-        return self._normalize(self.raw_page(offset, length))
-
-    def raw_page(self, offset: int, length: int) -> Table:
-        return self.rows.page(offset, length)
+        return self._normalize(self.rows.page(offset, length))
 
     def chunks(self) -> Iterator[LiveRows]:
         return map(self._normalize, self.rows.tables())
 
     def run(self, raw: Table, stages: Iterable[Stage]) -> tuple[list[Outcome], pl.DataFrame]:
         """The outcomes, and all the issues of these rows, with those of reading them."""
-        issues, outcomes = self.rows.issues(raw), self._preview.run(raw, stages)
+        issues = self.rows.issues(raw)
+        outcomes = self._in_memory.run(raw, stages)
         # As in a load, a row that could not be read gets no further issues.
         unread = issues.filter(severity=ERROR)["row"]
         found = (outcome.issues.filter(~is_one_of(outcome.issues["row"], unread)) for outcome in outcomes)
@@ -108,9 +112,9 @@ class LiveFeed:
         if outcomes and not outcomes[-1].stops_load:
             table = presented(outcomes[-1].after, self.context, self.options)
             return LiveRows(raw, table, issues, self._pairs(table))
-        return LiveRows(raw, None, issues, [Pair(header, None) for header in raw.columns])
+        return LiveRows(raw, None, issues, [ColumnPair(header, None) for header in raw.columns])
 
-    def _pairs(self, normalized: Table) -> list[Pair]:
+    def _pairs(self, normalized: Table) -> list[ColumnPair]:
         names = new_names(self.rows.headers, self.context)
-        made = [Pair(None, name) for name in normalized.columns if name not in names.values()]
-        return [*(Pair(header, names.get(header)) for header in self.rows.headers), *made]
+        made = [ColumnPair(None, name) for name in normalized.columns if name not in names.values()]
+        return [*(ColumnPair(header, names.get(header)) for header in self.rows.headers), *made]

@@ -18,7 +18,7 @@ def predecessors(before: Table, after: Table) -> dict[str, str | None]:
 
 
 def changed_cells(old: Column | None, new: Column) -> pl.Series | None:
-    """None when the two share their cells, which is the usual case and costs nothing to tell."""
+    """The mask of the cells that look different. None where the two share their cells, as they usually do."""
     if old is None:
         return new.is_filled()
     if new.text is old.text and new.kind is old.kind:

@@ -75,7 +75,7 @@ def _errors_by_chunk(results: Results, sources: Mapping[int, list[int]]) -> Iter
                 chunk_errors(results, end, position)
                 for end in ends
                 for position, other in enumerate(results.steps[results.steps[end].origin].spans)
-                if other.first_row <= span.last_row and other.last_row >= span.first_row
+                if other.overlaps(span.first_row, span.last_row)
             ]
             errors = pl.concat(found).filter(pl.col("row").is_between(span.first_row, span.last_row))
             if errors.height:
@@ -85,6 +85,7 @@ def _errors_by_chunk(results: Results, sources: Mapping[int, list[int]]) -> Iter
 def _error_tables(
     results: Results, sources: Mapping[int, list[int]], stated: Source, choices: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Table]:
+    """Each chunk's rows with errors, behind the column that says what to mend."""
     for table, errors in _errors_by_chunk(results, sources):
         table = table.filter(is_one_of(table.rows, errors["row"]))
         reasons: dict[int, list[str]] = {row: [] for row in table.rows}
@@ -123,13 +124,12 @@ def _one_way_date(typed: str, dates: DateParser) -> str:
 
 
 def _frame(table: Table, header: list[str]) -> pl.DataFrame:
-    """Columns go by their place, since a header may look like a pattern to Polars."""
+    """A table's cells and the masks of its typed ones. They go by place: a header may look like a pattern to Polars."""
     nothing = Column.of(repeated(None, table.height))
     columns = list(enumerate(table.columns.get(name, nothing) for name in header))
     cells = {str(place): column.shown() for place, column in columns}
-    return pl.DataFrame(
-        cells | {f"typed {place}": column.is_kind(Kind.TYPED, Kind.CANONICAL) for place, column in columns}
-    )
+    typed = {f"typed {place}": column.is_kind(Kind.TYPED, Kind.CANONICAL) for place, column in columns}
+    return pl.DataFrame(cells | typed)
 
 
 def _json(tables: Iterable[Table]) -> Iterator[str]:
@@ -142,6 +142,7 @@ def _json(tables: Iterable[Table]) -> Iterator[str]:
 
 
 def _members(name: str, column: Column) -> Iterator[str | None]:
+    """A column's cells as members of JSON objects, and None for an absent one."""
     key = json.dumps(name, ensure_ascii=False)
     for text, kind in zip(keep_apostrophes(column.text), column.kind, strict=True):
         # A number keeps its digits.

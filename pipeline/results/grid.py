@@ -19,6 +19,8 @@ _BLANK: dict[int, str] = {Kind.REFUSED: "refused", Kind.ABSENT: "absent"}
 
 
 class Value(NamedTuple):
+    """A cell as a page shows it."""
+
     form: str  # text, boolean, list, empty, absent or refused
     text: str = ""
     members: tuple[str, ...] = ()
@@ -47,6 +49,8 @@ def differs(old: Column | None, new: Column) -> bool:
 
 
 class Note(NamedTuple):
+    """An issue, as it stands beside a cell or a row."""
+
     severity: str
     message: str
 
@@ -59,6 +63,8 @@ class Heading(NamedTuple):
 
 @dataclass
 class Cell:
+    """A cell with what it was before, and its issues."""
+
     row: int
     column: str
     value: Value
@@ -96,7 +102,7 @@ class Grid:
         skipped: Collection[int] = (),
         sources: Mapping[str, str | None] | None = None,
     ) -> Self:
-        """`before` has the same rows. `sources` names each column's predecessor in it, where `base` does not."""
+        """The grid of `after`. `sources` names each column's predecessor in `before`, where `base` does not."""
         before = after if before is None else before
         sources = predecessors(before, after) if sources is None else sources
         notes: dict[tuple[int, str | None], list[Note]] = defaultdict(list)
@@ -118,7 +124,7 @@ def heading(name: str, source: str | None) -> Heading:
 
 
 def placed(issues: pl.DataFrame, headers: Mapping[str, str | None]) -> pl.DataFrame:
-    """Adds `place`: the column that an issue names, else one whose values came from the same header."""
+    """The issues with a field `place`: the column that each names, else one with the same header."""
     by_header = {header: name for name, header in headers.items() if header}
     named = pl.when(pl.col("name").is_in(list(headers))).then("name")
     return issues.with_columns(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 
 import polars as pl
 
@@ -14,12 +15,12 @@ from pipeline.results.reader import Results
 
 @dataclass(frozen=True)
 class IssueList:
-    """Errors first, then by step and row. It can be given to a paginator. `column=""` means no column."""
+    """The issues that pass some filters, for a paginator: errors first, then by step and row."""
 
     results: Results
     severity: str | None = None
     code: str | None = None
-    column: str | None = None
+    column: str | None = None  # "" is no column
     step: int | None = None
 
     def __len__(self) -> int:
@@ -27,7 +28,8 @@ class IssueList:
 
     def __getitem__(self, window: slice) -> list[dict]:
         """Each issue's fields, and the position of its `step`."""
-        skip, wanted = window.start or 0, window.stop - (window.start or 0)
+        skip = window.start or 0
+        wanted = window.stop - skip
         found: list[dict] = []
         for severity, step, file, count in self._sources():
             if len(found) >= wanted:
@@ -41,19 +43,17 @@ class IssueList:
         return (self._read(severity, step, file) for severity, step, file, _ in self._sources())
 
     def _sources(self) -> Iterator[tuple[str, int, IssueFile, int]]:
-        kinds = catalogue()
-        for severity in (self.severity,) if self.severity else (ERROR, WARNING):
-            for step, entry in enumerate(self.results.steps):
-                for file in entry.issue_files() if self.step in (None, step) else ():
-                    count = sum(
-                        number
-                        for code, by_column in file.counts.items()
-                        if kinds[code].severity == severity and self.code in (None, code)
-                        for column, number in by_column.items()
-                        if self.column in (None, column)
-                    )
-                    if count:
-                        yield severity, step, file, count
+        """Each severity, step and file that has such issues, with their number."""
+        severities = [self.severity] if self.severity else [ERROR, WARNING]
+        steps = [step for step in range(len(self.results.steps)) if self.step in (None, step)]
+        for severity, step in product(severities, steps):
+            for file in self.results.steps[step].issue_files():
+                if count := self._count(file, severity):
+                    yield severity, step, file, count
+
+    def _count(self, file: IssueFile, severity: str) -> int:
+        codes = [code for code in file.counts if self.code in (None, code) and catalogue()[code].severity == severity]
+        return sum(count for code in codes for name, count in file.counts[code].items() if self.column in (None, name))
 
     def _read(self, severity: str, step: int, file: IssueFile) -> pl.DataFrame:
         wanted = {"severity": severity, "code": self.code, "column": self.column}
@@ -81,7 +81,7 @@ class IssueGroup:
 
 
 def issue_groups(results: Results) -> list[IssueGroup]:
-    """Errors first and routine notices last, and otherwise the most frequent first."""
+    """A load's issues by cause: errors first and routine notices last, and otherwise the most frequent first."""
     groups: dict[tuple[int, str, str | None], IssueGroup] = {}
     for step, entry in enumerate(results.steps):
         for file in entry.issue_files():

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel, ConfigDict
+
 FORMAT = 1
 PARTS = ("text", "kind", "marks")
 ROW_COLUMN = "row"
@@ -10,6 +12,8 @@ ROW_COLUMN = "row"
 
 @dataclass
 class ColumnEntry:
+    """A column's names, as in `Column`."""
+
     name: str
     header: str | None
     aliases: list[str]
@@ -18,6 +22,8 @@ class ColumnEntry:
 
 @dataclass
 class IssueFile:
+    """A file of issues, with its counts."""
+
     file: str
     errors: int
     warnings: int
@@ -27,6 +33,8 @@ class IssueFile:
 
 @dataclass
 class ChunkEntry:
+    """What one step stored for one chunk: only the parts of columns that it changed."""
+
     file: str | None = None
     # For each column, each part's field in `file` or its one value. A part left out is that of the column's base.
     stored: dict[str, dict[str, str | int]] = field(default_factory=dict)
@@ -37,6 +45,8 @@ class ChunkEntry:
 
 @dataclass
 class Span:
+    """The rows of one chunk."""
+
     first_row: int
     last_row: int
     height: int
@@ -47,6 +57,8 @@ class Span:
 
 @dataclass
 class StepEntry:
+    """All that is known of one step without opening a file."""
+
     name: str
     # The step that brought in these rows, and so fixed their chunks.
     origin: int
@@ -68,17 +80,11 @@ class StepEntry:
             "rowsChanged": sum(chunk.rows_changed for chunk in self.chunks),
         }
 
-    @classmethod
-    def load(cls, data: dict[str, Any]) -> "StepEntry":
-        def issue_file(found: dict[str, Any] | None) -> IssueFile | None:
-            return IssueFile(**found) if found else None
 
-        return cls(
-            name=data["name"],
-            origin=data["origin"],
-            seconds=data["seconds"],
-            columns=[ColumnEntry(**column) for column in data["columns"]],
-            chunks=[ChunkEntry(**chunk | {"issues": issue_file(chunk["issues"])}) for chunk in data["chunks"]],
-            spans=[Span(**span) for span in data["spans"]],
-            general=issue_file(data["general"]),
-        )
+class Manifest(BaseModel):
+    """The steps so far, and what the whole file showed about its notation."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    steps: list[StepEntry]
+    evidence: dict[str, Any]

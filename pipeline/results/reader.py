@@ -10,15 +10,15 @@ import polars as pl
 from pipeline.core.files import Files, read_frame, read_manifest
 from pipeline.core.issues import ISSUE_SCHEMA
 from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
-from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry
+from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Manifest, Span, StepEntry
 
 # Where a part of a column is: a field of a file, one value for every cell, or nowhere (all null).
-Place = tuple[str, str] | int | None
-_ABSENT: dict[str, Place] = {"text": None, "kind": int(Kind.ABSENT), "marks": int(Mark.NONE)}
+Location = tuple[str, str] | int | None
+_ABSENT: dict[str, Location] = {"text": None, "kind": int(Kind.ABSENT), "marks": int(Mark.NONE)}
 
 
 class Results:
-    """Steps and chunks are addressed by their position."""
+    """A load's step results. Steps and chunks are addressed by their position."""
 
     def __init__(self, files: Files, steps: list[StepEntry], evidence: dict[str, Any]) -> None:
         self.files = files
@@ -28,8 +28,8 @@ class Results:
 
     @classmethod
     def open(cls, files: Files, manifest: str) -> Self:
-        content = read_manifest(files, manifest, FORMAT)
-        return cls(files, [StepEntry.load(step) for step in content["steps"]], content["evidence"])
+        content = Manifest.model_validate(read_manifest(files, manifest, FORMAT))
+        return cls(files, content.steps, content.evidence)
 
     def spans(self, step: int) -> list[Span]:
         """The chunks that the step got through, which is not all of them if it stopped the load."""
@@ -55,25 +55,14 @@ class Results:
     def table(self, step: int, chunk: int, names: Collection[str] | None = None) -> Table:
         """A chunk's rows after a step, with all its columns or only the named ones."""
         entries = [entry for entry in self.steps[step].columns if names is None or entry.name in names]
-        places = self._places(step, chunk, entries)
-        rows_place = (self.steps[self.steps[step].origin].chunks[chunk].file or "", ROW_COLUMN)
-        fields: dict[str, set[str]] = defaultdict(set)
-        for place in (rows_place, *places.values()):
-            if isinstance(place, tuple):
-                fields[place[0]].add(place[1])
-        frames = {file: self._frame(file, sorted(wanted)) for file, wanted in fields.items()}
-        rows = frames[rows_place[0]][ROW_COLUMN]
-        series: dict[Place, pl.Series] = {}
-        for place in set(places.values()):
-            if isinstance(place, tuple):
-                series[place] = frames[place[0]][place[1]]
-            else:
-                series[place] = repeated(None, len(rows)) if place is None else uniform(place, len(rows))
+        locations = self._locations(step, chunk, entries)
+        rows_location = (self.steps[self.steps[step].origin].chunks[chunk].file or "", ROW_COLUMN)
+        series = self._read({rows_location, *locations.values()}, self._height_of(step, chunk))
         columns = {}
         for entry in entries:
-            text, kind, marks = (series[places[entry.name, part]] for part in PARTS)
+            text, kind, marks = (series[locations[entry.name, part]] for part in PARTS)
             columns[entry.name] = Column(text, kind, marks, entry.header, tuple(entry.aliases), entry.base)
-        return Table(rows, columns)
+        return Table(series[rows_location], columns)
 
     def tables(self, step: int, names: Collection[str] | None = None) -> Iterator[Table]:
         return (self.table(step, chunk, names) for chunk in range(len(self.steps[step].chunks)))
@@ -84,13 +73,30 @@ class Results:
             return ISSUE_SCHEMA.to_frame()
         return pl.concat([ISSUE_SCHEMA.to_frame(), read_frame(self.files, found.file)], how="diagonal")
 
+    def _height_of(self, step: int, chunk: int) -> int:
+        return self.steps[self.steps[step].origin].spans[chunk].height
+
+    def _read(self, locations: set[Location], height: int) -> dict[Location, pl.Series]:
+        """The series at each location. Each file is opened once."""
+        series: dict[Location, pl.Series] = {}
+        fields_by_file = defaultdict(list)
+        for location in locations:
+            if isinstance(location, tuple):
+                fields_by_file[location[0]].append(location[1])
+            else:
+                series[location] = repeated(None, height) if location is None else uniform(location, height)
+        for file, fields in fields_by_file.items():
+            frame = self._frame(file, sorted(fields))
+            series |= {(file, field): frame[field] for field in fields}
+        return series
+
     def _frame(self, file: str, fields: list[str]) -> pl.DataFrame:
         return read_frame(self.files, file, fields).rechunk()
 
-    def _places(self, step: int, chunk: int, entries: list[ColumnEntry]) -> dict[tuple[str, str], Place]:
+    def _locations(self, step: int, chunk: int, entries: list[ColumnEntry]) -> dict[tuple[str, str], Location]:
         """Follow each part of each column back to the step that last wrote it."""
-        places = {(entry.name, part): _ABSENT[part] for entry in entries for part in PARTS}
-        sought = {key: key[0] for key in places}
+        locations = {(entry.name, part): _ABSENT[part] for entry in entries for part in PARTS}
+        sought = {key: key[0] for key in locations}
         for earlier in reversed(self.steps[self.steps[step].origin : step + 1]):
             record = earlier.chunks[chunk]
             bases = {column.name: column.base for column in earlier.columns}
@@ -98,8 +104,8 @@ class Results:
             for key, name in sought.items():
                 stored = record.stored.get(name, {}).get(key[1])
                 if stored is not None:
-                    places[key] = stored if isinstance(stored, int) else (record.file or "", stored)
+                    locations[key] = stored if isinstance(stored, int) else (record.file or "", stored)
                 elif (base := bases.get(name)) is not None:
                     further[key] = base
             sought = further
-        return places
+        return locations

@@ -23,11 +23,16 @@ def step_file(results: Results, step: int) -> Iterator[bytes]:
         "generalErrors": _general_issues(results, step, ERROR),
         "generalWarnings": _general_issues(results, step, WARNING),
     }
-    for index, (key, batches) in enumerate(sections.items()):
-        yield f'{"," if index else "{"}"{key}":['.encode()
-        for number, batch in enumerate(filter(None, batches)):
-            yield f"{',' if number else ''}{json.dumps(batch, ensure_ascii=False)[1:-1]}".encode()
+    opening = "{"
+    for key, batches in sections.items():
+        yield f'{opening}"{key}":['.encode()
+        separator = ""
+        for batch in filter(None, batches):
+            items = json.dumps(batch, ensure_ascii=False)[1:-1]
+            yield f"{separator}{items}".encode()
+            separator = ","
         yield b"]"
+        opening = ","
     yield b"}\n"
 
 
@@ -40,16 +45,12 @@ def _rows(results: Results, step: int) -> Iterable[list[Any]]:
 def _row_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
     for file in results.steps[step].issue_files():
         issues = results.issues(file).filter(severity=severity).drop_nulls("row")
-        yield [
-            {
-                "rowNumber": row,
-                "columnIssues": [
-                    {"columnName": issue["column"], "message": issue["message"], "issueType": issue["code"]}
-                    for issue in of_row
-                ],
-            }
-            for row, of_row in groupby(issues.iter_rows(named=True), key=lambda issue: issue["row"])
-        ]
+        by_row = groupby(issues.iter_rows(named=True), key=lambda issue: issue["row"])
+        yield [{"rowNumber": row, "columnIssues": list(map(_column_issue, of_row))} for row, of_row in by_row]
+
+
+def _column_issue(issue: dict[str, Any]) -> dict[str, Any]:
+    return {"columnName": issue["column"], "message": issue["message"], "issueType": issue["code"]}
 
 
 def _general_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:

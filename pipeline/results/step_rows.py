@@ -59,7 +59,7 @@ def find_column(results: Results, step: int, name: str) -> str | None:
 
 @dataclass(frozen=True)
 class StepRows:
-    """It can be given to a paginator. `column` must be one of the step's."""
+    """The rows of a step that pass its page's filters, for a paginator. `column` must be one of the step's."""
 
     results: Results
     step: int
@@ -90,9 +90,9 @@ class StepRows:
 
     @cached_property
     def _sources(self) -> dict[str, str | None]:
-        """Of the columns in view. One column alone keeps the ids beside it."""
+        """The columns in view, and what each was called before. One column alone keeps the ids beside it."""
         sources = column_sources(self.results, self.step).items()
-        return {name: source for name, source in sources if self.column in (None, name) or name in ID_COLUMNS}
+        return {name: source for name, source in sources if self._asks(name) or name in ID_COLUMNS}
 
     @cached_property
     def _counts(self) -> list[int]:
@@ -112,16 +112,15 @@ class StepRows:
     @cached_property
     def _chosen(self) -> list[pl.Series | None]:
         """For each chunk, the rows that pass the filters which the manifest cannot count. None is all of them."""
-        chosen: list[pl.Series | None] = []
-        for chunk in range(len(self._entry.chunks)):
-            rows = None
-            if self.row is None or self.results.chunk_of(self.step, self.row) == chunk:
-                for passing in self._passing(chunk):
-                    rows = passing if rows is None else rows.filter(is_one_of(rows, passing))
-            else:
-                rows = _NO_ROWS
-            chosen.append(rows)
-        return chosen
+        return [self._chosen_in(chunk) for chunk in range(len(self._entry.chunks))]
+
+    def _chosen_in(self, chunk: int) -> pl.Series | None:
+        if self.row is not None and self.results.chunk_of(self.step, self.row) != chunk:
+            return _NO_ROWS
+        rows = None
+        for passing in self._passing(chunk):
+            rows = passing if rows is None else rows.filter(is_one_of(rows, passing))
+        return rows
 
     def _passing(self, chunk: int) -> Iterator[pl.Series]:
         if self.row is not None:
@@ -143,7 +142,7 @@ class StepRows:
         return issues["row"].unique()
 
     def _rows_with_id(self, chunk: int) -> pl.Series:
-        """By the ids that the rows had in the end, so that an id also finds its row before it was mapped."""
+        """The rows that had one of the ids in the end, so that an id also finds its row before it was mapped."""
         steps = self.results.steps
         reached = (
             at for at, entry in enumerate(steps) if entry.origin == self._entry.origin and chunk < len(entry.chunks)
@@ -158,20 +157,17 @@ class StepRows:
         changed = {name: self._sources[name] for name in self._entry.chunks[chunk].changed if name in self._sources}
         old_names = set(filter(None, changed.values()))
         before = self.results.table(self.step - 1, chunk, old_names) if old_names else Table(after.rows)
-        masks = []
+        keep = None
         if (rows := self._chosen[chunk]) is not None:
-            masks.append(is_one_of(after.rows, rows))
+            keep = is_one_of(after.rows, rows)
         if self.show == CHANGED:
-            cells = [
-                pl.lit(changed_cells(before[source] if source else None, after[name]))
-                for name, source in changed.items()
-                if self.column in (None, name)
-            ]
-            masks.append(pl.select(pl.any_horizontal(cells)).to_series())
-        if not masks:
-            return after, before
-        keep = (masks[0] & masks[-1]).arg_true()
-        return after.pick(lambda series: series.gather(keep)), before.pick(lambda series: series.gather(keep))
+            pairs = [(before.columns.get(old or ""), after[name]) for name, old in changed.items() if self._asks(name)]
+            is_changed = pl.select(pl.any_horizontal(pl.lit(changed_cells(*pair)) for pair in pairs)).to_series()
+            keep = is_changed if keep is None else keep & is_changed
+        return (after, before) if keep is None else (after.filter(keep), before.filter(keep))
+
+    def _asks(self, name: str) -> bool:
+        return self.column in (None, name)
 
     def _read(self, chunk: int, offset: int, length: int) -> list[Row]:
         after, before = (table.slice(offset, length) for table in self._tables(chunk))

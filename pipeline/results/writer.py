@@ -4,15 +4,13 @@ import uuid
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from typing import Any
 
 import polars as pl
 
 from pipeline.core.files import Files, write_frame, write_manifest
 from pipeline.core.issues import ERROR
-from pipeline.core.table import Table
+from pipeline.core.table import Table, any_of
 from pipeline.core.threads import AT_ONCE
 from pipeline.results.changes import changed_cells, predecessors
 from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ChunkEntry, ColumnEntry, IssueFile, Span, StepEntry
@@ -20,6 +18,8 @@ from pipeline.results.reader import Results
 
 
 class ResultWriter(Results):
+    """Results that a running load adds to."""
+
     def __init__(
         self, files: Files, folder: str, steps: list[StepEntry] | None = None, evidence: dict[str, Any] | None = None
     ) -> None:
@@ -39,12 +39,14 @@ class ResultWriter(Results):
         return super().table(step, chunk, names)
 
     def begin(self, name: str, *, brings_rows: bool = False) -> int:
+        """Add a step, and return its position."""
         step = len(self.steps)
-        self.steps.append(StepEntry(name, origin=step if brings_rows or not step else self.steps[-1].origin))
+        origin = step if brings_rows or not self.steps else self.steps[-1].origin
+        self.steps.append(StepEntry(name, origin))
         return step
 
     def add_rows(self, step: int, table: Table) -> None:
-        """A chunk of a step that brings in rows. `name_columns` follows the last one."""
+        """Store a chunk of a step that brings in rows. `name_columns` follows the last one."""
         self.steps[step].spans.append(Span(table.rows[0], table.rows[-1], table.height))
         self._store(step, Table(table.rows), table, {ROW_COLUMN: table.rows})
 
@@ -52,7 +54,7 @@ class ResultWriter(Results):
         self.steps[step].columns = [ColumnEntry(header, header, [], None) for header in headers]
 
     def add_changes(self, step: int, before: Table, after: Table) -> None:
-        """A chunk of a step that works on the rows before it. Each column of `before` must be its own base."""
+        """Store a chunk of a step that works on the rows before it. Each column of `before` is its own base."""
         if not self.steps[step].chunks:
             self.steps[step].columns = [
                 ColumnEntry(name, column.header, list(column.aliases), column.base)
@@ -62,20 +64,20 @@ class ResultWriter(Results):
         masks = []
         for name, old_name in predecessors(before, after).items():
             mask = changed_cells(None if old_name is None else before[old_name], after[name])
-            if mask is not None and (count := int(mask.sum())):
-                record.changed[name] = count
+            if mask is not None and mask.any():
+                record.changed[name] = int(mask.sum())
                 masks.append(mask)
-        record.rows_changed = int(reduce(or_, masks).sum()) if masks else 0
+        record.rows_changed = int(any_of(masks).sum()) if masks else 0
 
     def keep_rows(self, step: int) -> None:
-        """For a step that reports on the rows without changing them."""
+        """Give a step that only reports the rows of the step before it."""
         if step:
             entry, earlier = self.steps[step], self.steps[step - 1]
             entry.columns = [replace(column, base=column.name) for column in earlier.columns]
             entry.chunks = [ChunkEntry() for _ in earlier.chunks]
 
     def add_issues(self, step: int, issues: pl.DataFrame) -> None:
-        """Issues in row order, at most one call for each chunk. One on a row that no chunk holds counts as general."""
+        """Store issues in row order, once for each chunk. One on a row that no chunk holds counts as general."""
         if issues.is_empty():
             return
         rest = issues
@@ -106,6 +108,7 @@ class ResultWriter(Results):
         return name
 
     def _store(self, step: int, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:
+        """Write the parts of columns that differ from their base. A kind or mark that all cells share is no field."""
         record = ChunkEntry()
         for name, column in after.columns.items():
             base = None if column.base is None else before.columns.get(column.base)
@@ -116,8 +119,9 @@ class ResultWriter(Results):
                 if part != "text" and series.min() == series.max():
                     record.stored.setdefault(name, {})[part] = series[0]
                 else:
-                    record.stored.setdefault(name, {})[part] = field = f"{part}{len(fields)}"
+                    field = f"{part}{len(fields)}"
                     fields[field] = series
+                    record.stored.setdefault(name, {})[part] = field
         if fields:
             record.file = self._new_name("parquet")
             write_frame(self.files, record.file, pl.DataFrame(fields))

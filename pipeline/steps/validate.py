@@ -40,7 +40,7 @@ def validate(table: Table, context: Context, report: Report) -> Table:
 
 
 def check_final_placement(table: Table, context: Context, report: Report) -> None:
-    """After the six steps, in which rules may have set an id or a type, or its column may have been removed."""
+    """Check ids and types again after the six steps, which may have set them or removed their columns."""
     if FEDERATED_ID not in table and not (FAMILY_ID in table and FAMILY_ID in context.vocabulary.built_in):
         raise StopLoad(NO_SOURCE, f"No column gives {FEDERATED_ID}. Take it off the columns to remove.")
     if TYPE_PATH not in table and not context.fallback_type:
@@ -50,13 +50,14 @@ def check_final_placement(table: Table, context: Context, report: Report) -> Non
 
 
 def _check_ids(table: Table, context: Context, report: Report) -> None:
-    """A row needs a family id, or else an id of its own and no option id."""
+    """Report each row that has neither a family id, nor an id of its own and no option id."""
     present = [name for name in ID_COLUMNS if name in table and name in context.vocabulary.built_in]
     filled = {name: table[name].text.is_not_null() for name in present}
     main = FAMILY_ID if FAMILY_ID in filled else FEDERATED_ID
     usable = filled[main]
     if main == FAMILY_ID and FEDERATED_ID in filled:
-        usable = usable | (filled[FEDERATED_ID] & ~filled[OPTION_ID] if OPTION_ID in filled else filled[FEDERATED_ID])
+        stands_alone = filled[FEDERATED_ID] & ~filled[OPTION_ID] if OPTION_ID in filled else filled[FEDERATED_ID]
+        usable = usable | stands_alone
     report.add_cells(BAD_ID, table, main, ~usable, f"The id ({main}) is empty. Fill it in, or remove the row.")
     room = LONGEST_ID - len(context.config.id_prefix)
     for name in present:
@@ -99,12 +100,12 @@ def _placement_so_far(table: Table, context: Context) -> Table:
     return Table(table.rows, columns)
 
 
-def _new_names(table: Table, context: Context) -> list[str]:
+def _names_not_seen_before(table: Table, context: Context) -> list[str]:
     return [name for name in table.names() if name not in context.last_load.names]
 
 
 def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> None:
-    """A header that changes to another one for the same property loses nothing."""
+    """Warn of each column that the last load stored, unless another header now gives its property."""
     slugs_for = context.vocabulary.labels().slugs_for
     given = {slug for name in table.columns for slug in slugs_for(name)}
     sources = set(map(fold, context.config.federated_mappings.values()))
@@ -113,16 +114,19 @@ def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> Non
         is_here = table.find(header) or mapped.get(header) in table.columns
         if not is_here and fold(header) not in sources and given.isdisjoint(slugs_for(header)):
             message = f"The column {quote(header)} was loaded last time and is not in this file. {COLUMN_GONE.advice}"
-            report.add(COLUMN_GONE, message + did_you_mean(header, _new_names(table, context)), column=header)
+            report.add(
+                COLUMN_GONE, message + did_you_mean(header, _names_not_seen_before(table, context)), column=header
+            )
 
 
 def _check_mappings(table: Table, context: Context, report: Report) -> None:
+    """Report the mappings whose source must be a column or a type, and is neither."""
     former = {fold(name) for name in context.last_load.names}
     for target, source in context.config.federated_mappings.items():
         if mapping_source(table, context, target) is not None:
             continue
         is_type = fold(target) == fold(TYPE_PATH)
-        hint = did_you_mean(source, _new_names(table, context), cutoff=60)
+        hint = did_you_mean(source, _names_not_seen_before(table, context), cutoff=60)
         if fold(target) in map(fold, ID_COLUMNS):
             message = f"The id ({target}) is mapped from the column {quote(source)}, which this file does not have."
             report.add(MISSING_SOURCE, message + (hint or _columns_hint(table)), column=source, name=target)
@@ -145,6 +149,8 @@ def _columns_hint(table: Table) -> str:
 
 
 def _check_sources(table: Table, known: Table, context: Context, report: Report) -> None:
+    """Report each built-in column that the load needs and nothing gives."""
+
     def is_given(slug: str) -> bool:
         return slug in context.vocabulary.built_in and (slug in known or is_set_later(slug, context))
 

@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.assist import live_feeds
+from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.rules import adapters
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema, save_option_set
@@ -70,7 +71,7 @@ class _SurveyRequest:
 def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderDefinition]) -> InboxFindings:
     """The open questions in one feed. `loaders` are all those that share the adapter of `context`."""
     try:
-        rows = live_feeds.rows_of(feed, context)
+        rows = rows_of(feed, context)
     except Refused as refusal:
         return InboxFindings(obstacle=str(refusal))
     definitions = (context.config, context.rules, context.schema, *loaders)

@@ -42,7 +42,7 @@ _HEADERS = {"bearer_token": "Authorization: Bearer [hidden]", "api_key": "x-api-
 
 @dataclass(frozen=True)
 class Trial:
-    """Its texts hold no secret."""
+    """What a test call sent and got back, for the page. Its texts hold no secret."""
 
     sample: str
     request: str
@@ -52,6 +52,7 @@ class Trial:
 
 
 def send_test(config: models.LoaderConfig, unsaved: LoaderDefinition) -> Trial:
+    """Send a few rows of the loader's latest file to the service of its unsaved settings."""
     service = unsaved.preprocessor
     assert service
     secrets = secrets_for(service, config.secrets)
@@ -69,8 +70,11 @@ def send_test(config: models.LoaderConfig, unsaved: LoaderDefinition) -> Trial:
     known = [*secrets.values(), *stored_secrets(config.secrets)]
     known += [json.dumps(secret)[1:-1] for secret in known]
     request = "\n".join([f"POST {service.endpoint}", *(_HEADERS[name] for name in secrets), "", _readable(body)])
-    shown = (shortened(redacted(text, known), _LONGEST_SHOWN) for text in (request, _readable(reply), failure))
-    return Trial(sample, next(shown), next(shown), next(shown), service.is_async)
+
+    def shown(text: str) -> str:
+        return shortened(redacted(text, known), _LONGEST_SHOWN)
+
+    return Trial(sample, shown(request), shown(_readable(reply)), shown(failure), service.is_async)
 
 
 def _check(service: Preprocessor, sent: dict[str, Any], body: bytes) -> None:
@@ -83,7 +87,7 @@ def _check(service: Preprocessor, sent: dict[str, Any], body: bytes) -> None:
 
 
 def _sample(config: models.LoaderConfig, unsaved: LoaderDefinition) -> tuple[str, dict[str, Any]]:
-    """Where it comes from, in words, and the request's `data`."""
+    """A sentence that says which rows are sent, and the request's `data`."""
     if (feed := models.Feed.objects.filter(config=config.pk or 0).first()) is None:
         return "Two made-up rows were used, since this loader has no file yet.", _made_up(unsaved)
     try:

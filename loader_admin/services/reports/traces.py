@@ -23,7 +23,7 @@ _NO_CELL = "This step has no such cell. Open the step and choose one of its cell
 
 
 class Untraceable(Refused):
-    """Why no row can be shown. The way ends at `process`, to which `undos` have led."""
+    """A value has no row to show. Its way ends at `process`, to which `undos` have led."""
 
     def __init__(self, reason: str, process: LoaderProcess | None = None) -> None:
         super().__init__(reason)
@@ -32,6 +32,8 @@ class Untraceable(Refused):
 
 
 class Pruned(Untraceable):
+    """The files that would show the way have been cleared away."""
+
     def __init__(self, process: LoaderProcess, what: str) -> None:
         reason = f"The way of this value leads to {str(process).lower()}, whose {what} have been cleared away"
         super().__init__(f"{reason} to save space.", process)
@@ -49,30 +51,42 @@ class Written(NamedTuple):
 
 @dataclass
 class CellTrace:
+    """A cell's trace, with what its load does to the catalog."""
+
     process: LoaderProcess
     row: int
     address: Address
     trace: Trace
     rules: Context
-    # Those that keep the row from being loaded.
-    errors: list[dict]
+    errors: list[dict]  # those that keep the row from being loaded
     written: list[Written] = field(default_factory=list)
     more_written: int = 0
     # Whether it began at a record, so that the row is known to be the one that gave the value.
     is_of_record: bool = False
     # The other rows that gave the record this value, or a part of it.
     other_rows: list[int] = field(default_factory=list)
-    # Those that have since put this value back.
+    # The undos that have since put this value back.
     undos: list[LoaderProcess] = field(default_factory=list)
 
 
 def trace_cell(process: LoaderProcess, row: int, address: Address) -> CellTrace:
+    """The trace of a cell of a step's result."""
     load = _constructed(process)
-    return _cell(process, load, Tracer(load.results, load.context, row), address)
+    tracer = Tracer(load.results, load.context, row)
+    trace = tracer.trace(address)
+    if not trace:
+        raise Untraceable(_NO_CELL, process)
+    found = CellTrace(process, row, address, trace, load.context, tracer.row.errors())
+    reaches_catalog = process.changes and not found.errors and trace.end.step == len(load.results.steps) - 1
+    if reaches_catalog:
+        values = load.values_from(tracer.row.table(load.step), trace.end.column)
+        found.written = [_written(process, *value) for value in values[:_MOST_RECORDS]]
+        found.more_written = len(values[_MOST_RECORDS:])
+    return found
 
 
 def trace_value(scope: str, record_id: str, slug: str, start: int | None = None) -> CellTrace:
-    """Of the value as the process `start` left it, or as it is today."""
+    """The trace of a record's value as the process `start` left it, or as it is today."""
     if start is None:
         record = Record.objects.filter(scope=scope, federated_id=record_id).first()
         start = record.last_process_id if record else None
@@ -96,24 +110,15 @@ def trace_value(scope: str, record_id: str, slug: str, start: int | None = None)
         raise
 
 
-def _cell(process: LoaderProcess, load: Constructed, tracer: Tracer, address: Address) -> CellTrace:
-    if not (trace := tracer.trace(address)):
-        raise Untraceable(_NO_CELL, process)
-    found = CellTrace(process, tracer.row.number, address, trace, load.context, tracer.row.errors())
-    if process.changes and not found.errors and trace.end.step == len(load.results.steps) - 1:
-        values = load.values_from(tracer.row.table(load.step), trace.end.column)
-        found.written = [_written(process, *value) for value in values[:_MOST_RECORDS]]
-        found.more_written = len(values[_MOST_RECORDS:])
-    return found
-
-
 def _from_load(process: LoaderProcess, written: Written) -> CellTrace:
+    """The trace of the cell from which a load took a value."""
     change = written.change
     assert change
     if change["action"] == DELETE:
         why = f"row {change['row']} drops it" if change["row"] else "no row of the file puts it there"
         raise Untraceable(f"{process} takes this member out with all its values, since {why}.", process)
-    load, rows = _constructed(process), [change["row"]]
+    load = _constructed(process)
+    rows = [change["row"]]
     tracer = Tracer(load.results, load.context, rows[0])
     if load.may_merge(tracer.row.table(load.step), written.id):
         options = Record.objects.filter(parent=written.id, parent__gt="").values_list("federated_id", flat=True)

@@ -6,6 +6,7 @@ from typing import Any
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.assist import live_feeds
+from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.rules.adapters import feeds_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors.forms import DefinitionForm
@@ -100,5 +101,5 @@ def _headers(adapter: models.Adapter) -> list[str]:
     # A feed without a loader has no process that has read its headers.
     if (feed := feeds.first()) and not feed.config_id:
         with suppress(Refused):
-            return live_feeds.rows_of(feed, live_feeds.rules_for(feed)).headers
+            return rows_of(feed, live_feeds.rules_for(feed)).headers
     return latest_headers(models.LoaderProcess.objects.filter(feed__in=feeds))

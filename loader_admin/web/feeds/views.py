@@ -14,7 +14,8 @@ from loader_admin.infra.access import Role, requires
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
-from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
+from loader_admin.services.assist.feed_exports import ExportForm, export_feed, export_name
+from loader_admin.services.assist.live_feeds import live_feed
 from loader_admin.services.processes import actions, feeds
 from loader_admin.services.rules.adapters import configs_using, feeds_of
 from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm

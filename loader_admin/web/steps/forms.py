@@ -1,3 +1,5 @@
+"""The filters of a step's page."""
+
 from typing import Any
 
 from django import forms

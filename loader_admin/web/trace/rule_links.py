@@ -28,6 +28,8 @@ _TARGETS = {
 
 
 class RuleLink(NamedTuple):
+    """The link beside a reason. `state` says whether the rule is still as the load had it."""
+
     # Empty where the whole loader, adapter or property has been deleted.
     url: str
     state: str
@@ -35,6 +37,7 @@ class RuleLink(NamedTuple):
 
 
 def link_to(place: Place, process: models.LoaderProcess, then: Context, role: Role) -> RuleLink:
+    """The link to a rule of `then`, the rules that the process ran with."""
     if place.owner == Owner.SOURCE:
         place = Place(_giver_of_setting(place, then), place.path)
     target, editor = _TARGETS[place.owner]
@@ -95,11 +98,13 @@ def _property(slug: str, then: Context, may_edit: bool) -> tuple[str, str]:
 
 
 def _state(was: object, now: object) -> str:
-    return SAME if was == now else REMOVED if now is None else CHANGED
+    if was == now:
+        return SAME
+    return REMOVED if now is None else CHANGED
 
 
 def locate(path: tuple[str | int, ...], was: Any, now: Any) -> tuple[str, str]:
-    """The id of the rule's field on today's form, as `forms.definitions` names it, and the rule's state."""
+    """The id of the rule's field on today's form, as `editors.forms` names it, and the rule's state."""
     parts: list[str] = []
     for key in path:
         if isinstance(was, Definition):
@@ -122,7 +127,7 @@ def locate(path: tuple[str | int, ...], was: Any, now: Any) -> tuple[str, str]:
 
 
 def _position(index: int, was: list[Any], now: list[Any]) -> int | None:
-    """Of the same item, wherever it has moved. Else of the nearest new one that looks like an edit of it."""
+    """Where a list's item is now: the same one wherever it has moved, else the nearest that looks like its edit."""
     item = was[index]
     nearest_first = sorted(range(len(now)), key=lambda at: abs(at - index))
     same = [at for at in nearest_first if now[at] == item]
@@ -132,6 +137,7 @@ def _position(index: int, was: list[Any], now: list[Any]) -> int | None:
 
 
 def _section(path: tuple[str | int, ...]) -> str:
+    """The id of the form's section that holds a rule."""
     names = {
         "federated_mappings": "mappings",
         "properties_to_remove": "removed-columns",

@@ -21,8 +21,8 @@ def cell_trace_url(process: LoaderProcess, row: int, address: Address) -> str:
 
 @register.simple_tag
 def value_trace_url(scope: str, federated_id: str, slug: str, process_id: int | None = None) -> str:
-    """Of the value as that process left it, or else as it is today."""
-    query = {"scope": scope, "id": federated_id, "property": slug} | (
-        {"process": str(process_id)} if process_id else {}
-    )
+    """The trace of a value as that process left it, or else as it is today."""
+    query = {"scope": scope, "id": federated_id, "property": slug}
+    if process_id:
+        query["process"] = str(process_id)
     return f"{reverse('value-trace')}?{urlencode(query)}"

@@ -10,13 +10,15 @@ from pipeline.core.table import Kind
 from pipeline.core.threads import map_ahead
 from pipeline.formats.writing import write_table
 from pipeline.inspect.preview.difference import Difference
-from pipeline.inspect.preview.runs import AdapterRun, Result
+from pipeline.inspect.preview.results import AdapterPreview
 from pipeline.results.grid import Value
 
 EXAMPLES = 5
 
 
 class Example(NamedTuple):
+    """A cell that the edit changes."""
+
     row: int
     before: Value
     after: Value
@@ -24,6 +26,8 @@ class Example(NamedTuple):
 
 @dataclass
 class Impact:
+    """What an edit does to a whole feed, in counts and a few examples."""
+
     rows: int = 0
     changed_rows: int = 0
     broken_rows: int = 0
@@ -49,16 +53,17 @@ class Impact:
         errors = difference.unsaved.error_texts(difference.broken_rows)
         self.new_errors += islice(errors, EXAMPLES - len(self.new_errors))
         for name in difference.masks:
-            cells, examples = difference.cells(name), self.examples.setdefault(name, [])
+            cells = difference.cells(name)
             self.cells[name] += cells.height
-            for row, _, *sides in cells.head(EXAMPLES - len(examples)).iter_rows():
-                examples.append(Example(row, *(Value.of(text, Kind.RAW) for text in sides)))
+            examples = self.examples.setdefault(name, [])
+            for row, _, before, after in cells.head(EXAMPLES - len(examples)).iter_rows():
+                examples.append(Example(row, Value.of(before, Kind.RAW), Value.of(after, Kind.RAW)))
 
 
-class Edit:
-    """`saved` is None where the saved rules cannot read the file."""
+class UnsavedEdit:
+    """A feed under unsaved rules beside the saved ones, which are None where they cannot read the file."""
 
-    def __init__(self, saved: AdapterRun | None, unsaved: AdapterRun) -> None:
+    def __init__(self, saved: AdapterPreview | None, unsaved: AdapterPreview) -> None:
         self.unsaved = unsaved
         # Another sheet or header row gives other rows, whose cells have nothing to be compared with.
         self.saved = saved if saved and _extent(saved) == _extent(unsaved) else None
@@ -75,21 +80,21 @@ class Edit:
         return impact
 
     def impact_csv(self) -> Iterator[bytes]:
+        """Every cell that the edit changes."""
         cells = (part.cells(name) for part in self._chunks() if not part.unsaved.stopping for name in part.masks)
         return write_table("csv", ["Row", "Column", "Before", "After"], cells, ["row", "before", "after"])
 
     def _chunks(self) -> Iterable[Difference]:
-        offset, rows = 0, self.unsaved.rows
-        for span in rows.results.spans(rows.step):
+        offset = 0
+        for span in self.unsaved.rows.spans:
             yield self._difference(offset, span.height)
             offset += span.height
 
     def _difference(self, offset: int, length: int) -> Difference:
-        runs = dict.fromkeys([self.saved or self.unsaved, self.unsaved])
-        results: list[Result] = list(map_ahead(lambda run: run.result(offset, length), runs))
+        sides = [self.saved, self.unsaved] if self.saved and self.saved is not self.unsaved else [self.unsaved]
+        results = list(map_ahead(lambda side: side.result(offset, length), sides))
         return Difference(results[0], results[-1])
 
 
-def _extent(run: AdapterRun) -> tuple[int, int, int]:
-    spans = run.rows.results.spans(run.rows.step)
-    return run.rows.height, spans[0].first_row, spans[-1].last_row
+def _extent(side: AdapterPreview) -> tuple[int, int, int]:
+    return side.rows.height, side.rows.spans[0].first_row, side.rows.spans[-1].last_row

@@ -1,4 +1,4 @@
-"""Between a load's constructed cells and the values of records. Compare's own drafts say which row is about what."""
+"""Which constructed cell gives which value of a record. Compare's own drafts say which row is about what."""
 
 import json
 from collections.abc import Collection
@@ -13,7 +13,7 @@ from pipeline.catalog.stored import marker
 from pipeline.context.context import Context
 from pipeline.context.records import Catalog
 from pipeline.context.targets import targets
-from pipeline.core.table import Table, is_one_of
+from pipeline.core.table import Table, any_of, is_one_of
 from pipeline.definitions.schema import (
     FAMILY_ID,
     FEDERATED_ID,
@@ -33,7 +33,7 @@ _PARENT = "parent"
 
 @dataclass
 class Constructed:
-    """Of a load that got as far as its change set."""
+    """The constructed rows of a load that got as far as its change set."""
 
     results: Results
     context: Context
@@ -50,8 +50,10 @@ class Constructed:
         if slug == NAME:
             is_option = OPTION_ID in row and row[OPTION_ID].text[0] == record_id
             return OPTION_NAME if is_option else NAME
+        if slug == _PARENT:
+            return FAMILY_ID
         own = (one for one in targets(row, self.context) if (one.root, one.prop.slug) == (root_of(type_path), slug))
-        return FAMILY_ID if slug == _PARENT else next((target.column for target in own), slug)
+        return next((target.column for target in own), slug)
 
     def values_from(self, row: Table, column: str) -> list[tuple[str, str, str]]:
         """The scope, id and slug of each value that a cell speaks about."""
@@ -74,8 +76,7 @@ class Constructed:
         merges = self.context.config.duplicates == "merge"
         found = []
         for chunk, narrow in enumerate(self.results.tables(self.step, ID_COLUMNS)):
-            masks = [pl.lit(is_one_of(column.text, ids)) for column in narrow.columns.values()]
-            named = pl.select(pl.any_horizontal(masks)).to_series()
+            named = any_of(is_one_of(column.text, ids) for column in narrow.columns.values())
             if not named.any():
                 continue
             skipped = is_one_of(narrow.rows, chunk_errors(self.results, len(self.results.steps) - 1, chunk)["row"])
@@ -92,6 +93,7 @@ class Constructed:
 
 
 def _states(draft: dict[str, Any], slug: str) -> bool:
+    """Whether a draft says anything about a value."""
     if slug == TYPE_PATH:
         return draft["role"] != "member"
     return draft["name"] is not None if slug == NAME else marker(slug) in draft["patch"]

@@ -18,6 +18,9 @@ class _OneRow(Results):
         super().__init__(results.files, results.steps, results.evidence)
         self._line = cache(lambda file: pl.scan_parquet(results.files.read(file)).slice(index, 1).collect())
 
+    def _height_of(self, step: int, chunk: int) -> int:
+        return 1
+
     def _frame(self, file: str, fields: list[str]) -> pl.DataFrame:
         return self._line(file)
 

@@ -40,16 +40,20 @@ _FIXED = pl.Decimal(38, 14)
 
 
 def as_number(name: str, context: Context) -> PropertyDefinition:
+    """The property as which `math` reads a column: its own if that is numeric."""
     prop = context.attributes.live(name)
     return prop if prop and prop.type in NUMERIC_TYPES else PLAIN_NUMBER
 
 
 def calculate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
+    """The column after the rule. A cell that cannot be worked out is refused, with a row error."""
+
     def report_rows(where: pl.Series, message: pl.Series | str, *, fails: bool = True) -> None:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
     source = input_column(table, rule.from_column, name) if rule.from_column else None
-    amounts, multiplied = Amounts(table, context, name), bool(source) and rule.operation not in ("add", "subtract")
+    amounts = Amounts(table, context, name)
+    multiplied = bool(source) and rule.operation not in ("add", "subtract")
     converted = amounts.converted([name, source] if source else [name], multiplied=multiplied)
 
     def read(own: str) -> Parsed:
@@ -65,7 +69,8 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
     due = field.column.text.is_not_null() & ~unreadable
     operands = repeated(number_text(rule.number or Decimal(0)), table.height)
     if source:
-        operand, header = read(source), quote(table[source].header or source)
+        operand = read(source)
+        header = quote(table[source].header or source)
         unusable = due & operand.faults.is_not_null()
         report_rows(unusable, f"{title} cannot use {header}: " + operand.faults)
         operands = operand.column.text
@@ -108,6 +113,7 @@ def _short_answers(rule: TransformRule, numbers: pl.Series, operands: pl.Series)
 
 
 def _answer(operation: str | None, pair: str) -> str | None:
+    """The result for `number|operand`, each perhaps with a unit. None where there is none."""
     first, second = pair.split("|")
     number, _, unit = first.partition(" ")
     digits, _, other_unit = second.partition(" ")

@@ -12,10 +12,11 @@ from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, any_of
 from pipeline.definitions.entity_types import LIST_TYPES
 from pipeline.definitions.rules import TransformRule
-from pipeline.steps.operands.readings import Readings, input_column
+from pipeline.steps.operands.readings import OperandReader, input_column
 
 
 def concatenate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
+    """The column with the rule's fields joined, in each row that says anything about one of them."""
     sources = [input_column(table, part, name) for part in rule.fields]
     parts = [_without_errors_that_mean_empty(table[source], context) for source in sources]
     stated = any_of(~part.is_kind(Kind.ABSENT) for part in parts)
@@ -30,7 +31,7 @@ def concatenate(table: Table, name: str, rule: TransformRule, title: str, contex
     if target and target.type in LIST_TYPES:
         return column
     for source, part in zip(sources, parts, strict=True):
-        if part.is_kind(Kind.LIST).any() and not Readings(table, context).expects_list(source):
+        if part.is_kind(Kind.LIST).any() and not OperandReader(table, context).expects_list(source):
             several = part.text.str.contains(MEMBER_SEPARATOR, literal=True).fill_null(False)
             message = (
                 f"{title} cannot use {quote(part.header or source)}, which holds a list. "

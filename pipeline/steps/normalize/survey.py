@@ -13,7 +13,7 @@ from pipeline.expressions.placeholders import sources_of
 from pipeline.expressions.tokens import Reading
 from pipeline.steps.normalize.rules import apply_rule, copied_as
 from pipeline.steps.normalize.value_mapping import keys_as_typed
-from pipeline.steps.operands.readings import Readings, read_by_notation, without_evidence
+from pipeline.steps.operands.readings import OperandReader, read_by_notation, without_evidence
 
 
 def survey_notation(table: Table, context: Context) -> None:
@@ -48,7 +48,7 @@ def _survey_operands(table: Table, context: Context) -> None:
             for earlier in not_applied:
                 table = apply_rule(table, earlier, "", unknowing, Report())
             not_applied.clear()
-        for name, prop in Readings(table, context).to_survey(wanted):
+        for name, prop in OperandReader(table, context).to_survey(wanted):
             if name not in of_properties:
                 context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
         not_applied.append(rule)

@@ -18,7 +18,7 @@ _BARE = r"^[^\pL\p{Sc}%]*\d[^\pL\p{Sc}%]*$"
 
 
 def property_of(name: str, table: Table, context: Context) -> PropertyDefinition | None:
-    """The one that the column is, or is mapped to."""
+    """The property that a column is, or is mapped to."""
     mapped = [to for to, source in context.config.federated_mappings.items() if table.find(source) == name]
     for labels in (*([context.attributes] if context.adapter else []), context.vocabulary.labels()):
         slugs = (slug for target in (name, *mapped) for slug in labels.slugs_for(target))
@@ -38,26 +38,28 @@ class Amounts:
     @cached_property
     def _destinations(self) -> list[PropertyDefinition]:
         """The number properties that the result is stored in, perhaps by way of later rules, for each type of row."""
-        context, vocabulary = self._context, self._context.vocabulary
-        path = fixed_type(self._table, context)
-        of_types = (
-            [context.attributes] if context.adapter else map(vocabulary.labels, [path] if path else vocabulary.types)
-        )
-        numbers = [
-            prop for labels in of_types for prop in labels.properties.values() if prop.type == PropertyType.NUMBER
-        ]
+        context = self._context
+        if context.adapter:
+            of_types = [context.attributes]
+        else:
+            fixed = fixed_type(self._table, context)
+            of_types = list(map(context.vocabulary.labels, [fixed] if fixed else context.vocabulary.types))
+        props = (prop for labels in of_types for prop in labels.properties.values())
+        numbers = [prop for prop in props if prop.type == PropertyType.NUMBER]
         if own := self._property(self._target):
-            return [prop for prop in numbers if prop.slug == own.slug] or [own] * (own.type == PropertyType.NUMBER)
+            namesakes = [prop for prop in numbers if prop.slug == own.slug]
+            return namesakes or ([own] if own.type == PropertyType.NUMBER else [])
         fed = {slug for slug in {prop.slug for prop in numbers} if fold(self._target) in context.headers_giving([slug])}
         return [prop for prop in numbers if prop.slug in fed]
 
     @cached_property
     def _currency(self) -> str | None:
+        """The one currency in which the result is stored, if there is one."""
         currencies = {prop.currency for prop in self._destinations if prop.currency}
         return currencies.pop() if len(currencies) == 1 else None
 
     def converted(self, operands: Sequence[str], terms: Sequence[str] = (), *, multiplied: bool) -> list[str]:
-        """Those that are read in the result's currency. `terms` are added to other operands."""
+        """The operands that are read in the result's currency. `terms` are those that are added to others."""
         if not operands or not self._currency:
             return []
         free = [name for name in operands if self._has_no_currency(name)]
@@ -67,7 +69,7 @@ class Amounts:
         return free
 
     def read(self, name: str, column: Column, *, multiplied: bool) -> Parsed:
-        """A `converted` column's numbers."""
+        """The numbers of a `converted` column."""
         values = self._context.values
         as_money = PLAIN_NUMBER.model_copy(update={"currency": self._currency})
         labelled = self.with_currency_again(name, column)
@@ -87,7 +89,7 @@ class Amounts:
         )
 
     def with_currency_again(self, name: str, column: Column) -> Column:
-        """Reading takes the currency off a property's amounts, and a property that has one must see it."""
+        """The column with the currency that reading took off its amounts, for a property that has its own."""
         was_read = column.is_kind(Kind.CANONICAL, Kind.NUMBER)
         if not was_read.any() or not self._property(name) or not self._has_no_currency(name) or not self._currency:
             return column
@@ -95,7 +97,7 @@ class Amounts:
         return column.put(was_read, column.text + f" {currency}", Kind.TYPED) if currency else column
 
     def handed_on(self, name: str, column: Column) -> Column:
-        """Cells that become the result as they are leave their header behind, so they take its currency along."""
+        """The column with its header's currency in each cell, for cells that become the result as they are."""
         column = self.with_currency_again(name, column)
         currency = currency_in_header(column.header or name)
         if not currency or name == self._target or not self._destinations:
@@ -124,7 +126,7 @@ class Amounts:
 
 
 def warning_of_own_rates(parsed: Parsed) -> Parsed:
-    """Whoever converts by hand and then sets a rate, as the fault advises, would convert twice."""
+    """Add to each fault that advises a rate: a rule that also converts by hand would convert twice."""
     if parsed.faults.null_count() == len(parsed.faults):
         return parsed
     advice = " If this rule converts by a rate of its own, take that out, or the amount is converted twice."

@@ -44,7 +44,7 @@ def read_by_notation(sources: Iterable[str]) -> Iterator[tuple[str, Reading]]:
 
 
 def without_evidence(context: Context) -> Context:
-    """For running rules during a survey, when the evidence so far depends on the chunks that came before."""
+    """A context that knows no notation, for running rules while the evidence still depends on the chunks so far."""
     unknowing = replace(context)
     unknowing.evaluator = context.evaluator
     return unknowing
@@ -64,19 +64,19 @@ def input_column(table: Table, wanted: str, reader: str) -> str:
 
 
 def task_for(table: Table, name: str, context: Context, report: Report) -> Task:
-    return Task(table, Readings(table, context), report, name)
+    return Task(table, OperandReader(table, context), report, name)
 
 
-class Readings:
-    """Implements `evaluator.CellReader`. `table` gives the columns' names."""
+class OperandReader:
+    """Reads a table's cells for an expression. It is the evaluator's `CellReader`."""
 
     def __init__(self, table: Table, context: Context) -> None:
         self._table = table
         self._context = context
         self._values = context.values
 
-    def for_value(self, target: str, names: Sequence[str], script: Script) -> "Readings":
-        return _ValueReadings(self._table, self._context, target, names, script)
+    def for_value(self, target: str, names: Sequence[str], script: Script) -> "OperandReader":
+        return _ValueOperandReader(self._table, self._context, target, names, script)
 
     def handed_on(self, name: str, column: Column) -> Column:
         return column
@@ -128,6 +128,7 @@ class Readings:
         return self._values.extract_units(name, column, own, Report())
 
     def _quantities(self, name: str, column: Column, prop: PropertyDefinition | None, bare_too: bool) -> pl.Series:
+        """Each cell as a number, or else as a measurement of the first family that can read it."""
         numbers = self._numbers(name, column, prop)
         answers = _spelled(numbers)
         if prop and prop.type == PropertyType.NUMBER:
@@ -145,6 +146,7 @@ class Readings:
         return answers
 
     def _names(self, column: Column, prop: PropertyDefinition | None) -> list[list[str]]:
+        """For each cell, the keys and labels of its options or members."""
         if prop is None or prop.type not in (*SELECT_TYPES, *LIST_TYPES):
             members = only(column.text, column.is_kind(Kind.LIST))
             return list(map(_members, members.to_list()))
@@ -156,7 +158,7 @@ class Readings:
     def _words(
         self, name: str, column: Column, prop: PropertyDefinition | None, words: Collection[str]
     ) -> list[list[str]]:
-        """Only in a yes/no property is `Y` the same as `1`. In any other column they may be codes."""
+        """For each cell, the asked words that mean the same. Only in a yes/no property is `Y` the same as `1`."""
         asked = {word.lower() for word in words}
         meanings = {meaning: [word for word in usual if word in asked] for meaning, usual in _WORDS.items()}
         if prop and prop.type == PropertyType.BOOLEAN:
@@ -175,8 +177,8 @@ class Readings:
         return _spelled(self._values.read(name, column, _BOOLEAN, Report()))
 
 
-class _ValueReadings(Readings):
-    """For a value, whose amounts must be in the currency of the property that stores it."""
+class _ValueOperandReader(OperandReader):
+    """The same for an expression that gives a value, whose amounts must be in the currency that stores it."""
 
     def __init__(self, table: Table, context: Context, target: str, names: Sequence[str], script: Script) -> None:
         super().__init__(table, context)
@@ -202,4 +204,5 @@ def _members(text: str | None) -> list[str]:
 
 
 def _spelled(parsed: Parsed) -> pl.Series:
+    """Each cell's canonical text, or its fault after a `!`."""
     return ("!" + parsed.faults).fill_null(parsed.column.text).fill_null("")

@@ -12,28 +12,30 @@ from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, Prope
 from pipeline.definitions.references import Use, names_in
 from pipeline.expressions.placeholders import is_expression, sources_of, translate
 from pipeline.expressions.tokens import Reading
-from pipeline.steps.operands.readings import Readings, read_by_notation, without_evidence
+from pipeline.steps.operands.readings import OperandReader, read_by_notation, without_evidence
 from pipeline.steps.preprocess.by_types import transform_quietly
 from pipeline.steps.preprocess.columns import apply_mappings, convert_booleans, remove_unwanted
 from pipeline.steps.preprocess.conditional import apply_definition, target_of
 
 
 def survey(table: Table, context: Context) -> None:
+    """Survey the columns that each conditional column reads, as that column will see them."""
     definitions = context.config.conditional_columns
     if not any(map(_wanted, definitions)):
         return
     # The step itself reports what stops it.
     with suppress(StopLoad):
-        table = _as_step_five_gets_it(table, context)
+        table = _as_conditions_get_it(table, context)
         _survey_stored_numbers(table, context)
-        done = 0
-        for place, definition in enumerate(definitions):
+        not_applied: list[ConditionalColumn] = []
+        for definition in definitions:
             wanted = _wanted(definition)
-            if _are_made_by(definitions[done:place], wanted, table, context):
-                table = _worked_out(table, definitions[done:place], context)
-                done = place
-            for name, prop in Readings(table, context).to_survey(wanted):
+            if _are_made_by(not_applied, wanted, table, context):
+                table = _worked_out(table, not_applied, context)
+                not_applied.clear()
+            for name, prop in OperandReader(table, context).to_survey(wanted):
                 context.values.survey(name, table[name], prop)
+            not_applied.append(definition)
 
 
 def adds_evidence(context: Context) -> bool:
@@ -51,6 +53,7 @@ def adds_evidence(context: Context) -> bool:
 
 
 def _wanted(definition: ConditionalColumn) -> list[tuple[str, Reading]]:
+    """The columns that a conditional column reads under the file's notation, and as what."""
     conditions = [one.conditional for one in definition.conditions]
     return list(read_by_notation([*conditions, *_value_sources(definition)]))
 
@@ -72,8 +75,8 @@ def _is_raw_numeral(literal: str) -> bool:
     return literal_cell(literal)[1] == Kind.RAW and any(map(str.isdigit, literal))
 
 
-def _as_step_five_gets_it(table: Table, context: Context) -> Table:
-    """Without the option columns that no expression names, since turning their labels into keys takes time."""
+def _as_conditions_get_it(table: Table, context: Context) -> Table:
+    """The table after the first steps, less the option columns that no expression names, which take time."""
     table = remove_unwanted(apply_mappings(table, context, Report()), context, Report())
     labels = context.vocabulary.labels()
     options = [name for name in table.columns if (prop := labels.live(name)) and prop.type in SELECT_TYPES]
@@ -82,7 +85,7 @@ def _as_step_five_gets_it(table: Table, context: Context) -> Table:
 
 
 def _survey_stored_numbers(table: Table, context: Context) -> None:
-    """A column that shows no decimal mark of its own follows these. Those that a rule replaces have no say."""
+    """Survey the numbers that will be stored, whose decimal mark a column without one of its own follows."""
     definitions = context.config.conditional_columns
     replaced = {target_of(table, context, one.to_property) for one in definitions if one.default is not None}
     for target in targets(table, context):
@@ -93,6 +96,7 @@ def _survey_stored_numbers(table: Table, context: Context) -> None:
 def _are_made_by(
     definitions: Sequence[ConditionalColumn], wanted: Sequence[tuple[str, Reading]], table: Table, context: Context
 ) -> bool:
+    """Whether one of these conditional columns writes a wanted column."""
     made = {target_of(table, context, one.to_property) for one in definitions if _may_give_text(one)}
     names = table.with_columns({name: Column.absent(table.height) for name in made - table.columns.keys()})
     return any(names.find(called) in made for called, reading in wanted if reading != Reading.NUMBER_IF_COMPARED)

@@ -47,6 +47,7 @@ def _warn_not_stored(table: Table, name: str, context: Context, labels: Labels, 
 
 
 def _reason(name: str, context: Context, labels: Labels) -> str:
+    """Why a column matches no property, as the end of a sentence."""
     if name == OPTION_NAME and name in labels.titles:
         return f"only the options of a family have one. Map it to a property, or map {FAMILY_ID} as well."
     if elsewhere := context.vocabulary.labels().slugs_for(name):

@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import on_disk
-from loader_admin.services.assist.live_feeds import rows_of, rules_for
+from loader_admin.services.assist.feed_reading import rows_of
+from loader_admin.services.assist.live_feeds import rules_for
 from loader_admin.services.processes.feeds import require_file
 from pipeline.context.context import Context
 from pipeline.core.issues import StopLoad, located

@@ -36,7 +36,7 @@ def words(response):
 
 
 def changes(response):
-    cells = (cell for line in response.context["sample"].lines for cell in line.cells if cell.changed)
+    cells = (cell for column in response.context["sample"].columns for cell in column.cells if cell.changed)
     return {(cell.row, cell.column): (cell.old.text, cell.value.text) for cell in cells}
 
 

@@ -1,27 +1,14 @@
 """The 13 steps on a file, without Django."""
 
 import json
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-
-import yaml
 
 from pipeline.context.context import Context
-from pipeline.core.files import MemoryFiles
 from pipeline.core.limits import Limits
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.schema import Schema
-from pipeline.engine.intake import FileRows
-from pipeline.engine.runner import LoadFailed, Runner
-from pipeline.engine.stages import PARSE
-from pipeline.results.issue_list import IssueList
-from pipeline.results.writer import ResultWriter
 from pipeline.steps.normalize import NORMALIZATION
-
-SCHEMA = Schema.parse(yaml.safe_load((Path(__file__).parents[3] / "cases/setup.yaml").read_text()))
+from tests.pipeline.loads import SCHEMA, issues_of, rows_after, run
 
 
 @dataclass
@@ -52,16 +39,8 @@ def normalize(content, filename="feed.csv", **settings):
     if isinstance(content, dict):
         rows = [dict(zip(content, cells, strict=True)) for cells in zip(*content.values(), strict=True)]
         content, filename = json.dumps([{"sku": "A", **row} for row in rows]), "feed.json"
-    context = context_for(**settings)
-    runner = Runner(context, ResultWriter(MemoryFiles(), "results"))
-    with tempfile.TemporaryDirectory() as folder, suppress(LoadFailed):
-        path = Path(folder, filename)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        runner.bring_rows(PARSE, FileRows(path, filename, context))
-        for stage in NORMALIZATION:
-            runner.run_stage(stage)
-    rows = [row for table in runner.results.tables(runner.last_step) for row in table.records()]
-    return Normalized(rows, IssueList(runner.results)[0:1000])
+    results = run(content, context_for(**settings), NORMALIZATION, filename)
+    return Normalized(rows_after(results), issues_of(results))
 
 
 def answers(header, cells, **settings):

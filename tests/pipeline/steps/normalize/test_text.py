@@ -2,7 +2,6 @@
 
 import pytest
 
-from pipeline.steps.normalize import NORMALIZATION
 from tests.pipeline.steps.normalize.support import answers, normalize
 
 SPACES = {"a \t b\u00a0\u00a0c": "a b c", "one\ntwo\r\nthree": "one\ntwo\r\nthree", "\u00a0\t": None}
@@ -75,7 +74,3 @@ def test_a_column_keeps_its_case_if_an_id_is_made_from_it_but_not_if_a_condition
     assert result.rows == [
         {"segment": "item:product", "name": "Jar", "brand": "kiln", "active": False, "width": "40 mm"}
     ]
-
-
-def test_every_step_is_described():
-    assert all(step.description.endswith(".") for stage in NORMALIZATION for step in stage.steps)

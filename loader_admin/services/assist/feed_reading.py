@@ -1,0 +1,104 @@
+"""A feed's rows for pages: taken from a load that has read them, or else read now and kept for the next request."""
+
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from loader_admin import models
+from loader_admin.infra.errors import Refused
+from loader_admin.infra.storage import FILES, on_disk
+from loader_admin.services.processes.feeds import require_file
+from loader_admin.services.processes.snapshot import context_from
+from pipeline.context.context import Context
+from pipeline.core.files import NewerFormat
+from pipeline.core.issues import located
+from pipeline.core.names import fold
+from pipeline.engine.feed_rows import FeedRows
+from pipeline.engine.intake import PARSE, FileRows
+from pipeline.engine.runner import LoadFailed, Runner
+from pipeline.formats.header import KnownNames
+from pipeline.remote.service import PREPROCESSOR
+from pipeline.results.reader import Results
+from pipeline.results.writer import ResultWriter
+
+_FEEDS_KEPT = 8
+# Rows, and the column names that were known when their header was looked for.
+_Reading = tuple[FeedRows, KnownNames]
+
+
+def rows_of(feed: models.Feed, context: Context) -> FeedRows:
+    """The feed's rows under these source settings. Raises `Refused` if it cannot be read so."""
+    rows, known_then = _from_a_load(feed, context) or _read_rows(_ReadRequest(feed, context))
+    known = frozenset(map(fold, context.known_names()))
+    # A header that was only a guess may be another row under other names.
+    is_guess = not rows.is_preprocessed and known.isdisjoint(map(fold, rows.headers))
+    if is_guess and known != set(map(fold, known_then)):
+        rows, _ = _read_rows(_ReadRequest(feed, context, known))
+    if not rows.height:
+        raise Refused("This file has no rows below its header.")
+    return rows
+
+
+def _from_a_load(feed: models.Feed, context: Context) -> _Reading | None:
+    for load in feed.processes.exclude(results="").only("results", "snapshot", "steps", "feed")[:5]:
+        then = context_from(load.snapshot)
+        has_all_rows = any(step["name"] not in (PARSE, PREPROCESSOR) for step in load.steps)
+        if has_all_rows and _intake(then) == _intake(context):
+            with suppress(FileNotFoundError, NewerFormat):
+                return _stored_rows(feed.created_at, load.results), then.known_names()
+    return None
+
+
+def _intake(context: Context) -> tuple[object, ...]:
+    return context.source.for_reading(), context.config.preprocessor is None
+
+
+@lru_cache(_FEEDS_KEPT)
+def _stored_rows(uploaded: datetime, manifest: str) -> FeedRows:
+    """A load's rows. `uploaded` tells apart two feeds whose loads had one id, as after a backup is restored."""
+    results = Results.open(FILES, manifest)
+    return FeedRows(results, results.steps[-1].origin)
+
+
+class _ReadRequest:
+    """A cache key, equal for one file and one way of reading it, so that editing other rules reads nothing."""
+
+    def __init__(self, feed: models.Feed, context: Context, known: frozenset[str] = frozenset()) -> None:
+        self.feed = feed
+        self.context = replace(context)  # a copy, so that the cache keeps no JavaScript engine alive
+        self._key = (feed.file.name, known, *context.source.for_reading().items())
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ReadRequest) and self._key == other._key
+
+
+class _ScratchFiles:
+    """A temporary folder that goes when this object does."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="loader-admin-")
+
+    def write(self, name: str, content: bytes) -> None:
+        Path(self._folder.name, name).write_bytes(content)
+
+    def read(self, name: str) -> bytes:
+        return Path(self._folder.name, name).read_bytes()
+
+
+@lru_cache(_FEEDS_KEPT)
+def _read_rows(request: _ReadRequest) -> _Reading:
+    require_file(request.feed)
+    runner = Runner(request.context, ResultWriter(_ScratchFiles(), "."))
+    runner.stops_on_row_error = False
+    try:
+        with on_disk(request.feed.file.name) as path:
+            runner.bring_rows(PARSE, FileRows(path, request.feed.filename, request.context))
+    except LoadFailed as failed:
+        raise Refused(located(failed.issue["message"], failed.issue["row"], failed.issue["column"])) from None
+    return FeedRows(runner.results, 0), request.context.known_names()
