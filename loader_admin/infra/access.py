@@ -14,7 +14,7 @@ View = Callable[..., HttpResponseBase]
 
 
 class Role(IntEnum):
-    """Each role has the rights of those below it."""
+    """What a user may do. Each role has the rights of those below it."""
 
     VIEWER = 1
     OPERATOR = 2
@@ -44,7 +44,7 @@ def refusal(needed: Role) -> str:
 
 
 def requires(read: Role = Role.VIEWER, write: Role | None = None) -> Callable[[View], View]:
-    """Safe methods need `read` and all others `write`. A view with no `write` accepts only safe methods."""
+    """Guard a view: safe methods need the role `read`, and others `write`. Without `write` they are refused."""
 
     def decorate(view: View) -> View:
         @wraps(view)

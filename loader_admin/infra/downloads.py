@@ -1,3 +1,5 @@
+"""Sending a file that is made piece by piece."""
+
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import PurePath

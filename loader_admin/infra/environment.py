@@ -31,12 +31,9 @@ def open_data_folder(folder: Path) -> str:
 
 
 def read_limits() -> Limits:
-    """`Limits.csv_bytes` comes from LOADER_LIMIT_CSV_BYTES, and so on."""
-    given = {
-        limit.name: _positive(variable)
-        for limit in dataclasses.fields(Limits)
-        if (variable := f"LOADER_LIMIT_{limit.name.upper()}") in os.environ
-    }
+    """The limits, of which `csv_bytes` comes from LOADER_LIMIT_CSV_BYTES, and so on."""
+    variables = {limit.name: f"LOADER_LIMIT_{limit.name.upper()}" for limit in dataclasses.fields(Limits)}
+    given = {name: _positive(variable) for name, variable in variables.items() if variable in os.environ}
     if "PIPELINE_MATERIALIZE_MAX_MB" in os.environ:
         given["materialize_bytes"] = _positive("PIPELINE_MATERIALIZE_MAX_MB", MIB)
     return Limits(**given)

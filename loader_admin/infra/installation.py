@@ -24,7 +24,7 @@ def prepare() -> None:
 
 
 def create_first_administrator() -> tuple[str, str] | None:
-    """The new account's name and password, unless an administrator can sign in already."""
+    """Make an administrator, unless one can sign in already, and return its name and password."""
     administrators = User.objects.filter(Q(is_superuser=True) | Q(groups__name=Role.ADMIN.group))
     with lock("first-administrator"):
         if any(user.has_usable_password() for user in administrators):
@@ -37,7 +37,7 @@ def create_first_administrator() -> tuple[str, str] | None:
 
 
 def _has_pending_migrations() -> bool:
-    """Compares file names, which is far quicker than loading the migration graph at every start."""
+    """Whether a migration is missing. It goes by file names, which is far quicker than loading the graph."""
     applied = MigrationRecorder(connection).applied_migrations()
     for app in apps.get_app_configs():
         package = importlib.util.find_spec(f"{app.name}.migrations")

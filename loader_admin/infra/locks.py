@@ -14,8 +14,9 @@ _NOTICE_A_DEAD_HOLDER = "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interv
 
 @contextmanager
 def lock(name: str, *, wait: bool = True) -> Iterator[bool]:
-    """Yields whether the lock was taken. A thread may take a lock that it already holds."""
-    with (_advisory_lock if connection.vendor == "postgresql" else _file_lock)(name, wait) as taken:
+    """Take a lock, and yield whether that worked. A thread may take one that it already holds."""
+    take = _advisory_lock if connection.vendor == "postgresql" else _file_lock
+    with take(name, wait) as taken:
         yield taken
 
 

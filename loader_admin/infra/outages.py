@@ -17,6 +17,7 @@ _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _outage(error: BaseException | None) -> tuple[HTTPStatus, str] | None:
+    """The status and the words for an error that is an outage rather than a bug."""
     if isinstance(error, OSError) and error.errno in _FULL:
         return HTTPStatus.INSUFFICIENT_STORAGE, NO_ROOM
     if isinstance(error, FileNotFoundError):
@@ -38,6 +39,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 class WithoutTraceback(logging.Filter):
+    """Shortens the log record of an outage to one line."""
+
     def filter(self, record: logging.LogRecord) -> bool:
         error = record.exc_info[1] if record.exc_info else None
         is_about_broker = record.name.startswith("celery.worker.consumer") and record.levelno < logging.ERROR
@@ -48,4 +51,5 @@ class WithoutTraceback(logging.Filter):
 
 
 def first_line(error: BaseException) -> str:
+    """An error's cause, to be quoted inside a sentence."""
     return (getattr(error, "strerror", None) or str(error)).partition("\n")[0].rstrip(".")

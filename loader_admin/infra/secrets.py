@@ -9,7 +9,7 @@ from pipeline.definitions.preprocessor import SECRETS, Preprocessor
 
 
 def secrets_for(service: Preprocessor, sealed: str) -> dict[str, str]:
-    """Those that the definition gives, over those stored for the same origin."""
+    """The secrets to send: those that the definition gives, over those stored for the same origin."""
     stored = _unseal(sealed)
     kept = stored if stored.get("origin") == service.origin else {}
     given = {name: getattr(service, name) for name in SECRETS}
@@ -22,7 +22,7 @@ def stored_secrets(sealed: str) -> list[str]:
 
 
 def seal(service: Preprocessor | None, sealed: str) -> str:
-    """What to store in place of `sealed` when the definition is saved."""
+    """The encrypted secrets to store in place of `sealed` when the definition is saved."""
     if service is None or not (secrets := secrets_for(service, sealed)):
         return ""
     from cryptography.fernet import Fernet

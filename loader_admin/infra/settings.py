@@ -74,7 +74,6 @@ TEMPLATES = [
                 "builders": "loader_admin.web.editors.builder_tags",
                 "console": "loader_admin.web.common.tags",
                 "fields": "loader_admin.web.editors.field_tags",
-                "preprocessor": "loader_admin.web.processes.preprocessor_tags",
                 **{
                     area: f"loader_admin.web.{area}.tags"
                     for area in ("catalog", "processes", "review", "schema", "trace")

@@ -12,7 +12,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 @contextmanager
 def as_os_errors() -> Iterator[None]:
-    """An object store's library raises errors of its own, where a folder raises `OSError`."""
+    """Raise `OSError`, as a folder does, where an object store's library raises errors of its own."""
     try:
         yield
     except (OSError, MemoryError):
@@ -22,7 +22,7 @@ def as_os_errors() -> Iterator[None]:
 
 
 def save(name: str, content: File) -> str:
-    """Returns the name that the file got. A failed write leaves no part of it behind."""
+    """Store a file, and return the name that it got. A failed write leaves no part of it behind."""
     try:
         with as_os_errors():
             return default_storage.save(name, content)
@@ -33,6 +33,8 @@ def save(name: str, content: File) -> str:
 
 
 class StoredFiles:
+    """The storage as the pipeline sees it. Implements `pipeline.core.files.Files`."""
+
     def write(self, name: str, content: bytes) -> None:
         save(name, ContentFile(content))
 

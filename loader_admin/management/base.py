@@ -1,3 +1,5 @@
+"""What all commands share."""
+
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -9,7 +11,7 @@ from pipeline.definitions.base import Invalid
 
 
 class LoaderCommand(BaseCommand):
-    """Prepares the data folder first, and reports a user's mistake without a traceback."""
+    """A command that prepares the data folder first, and reports a user's mistake without a traceback."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {

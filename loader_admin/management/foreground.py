@@ -24,6 +24,8 @@ _POLL_SECONDS = 0.1
 
 
 class ProcessCommand(LoaderCommand):
+    """A command that runs a process itself, and reports how it went."""
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="Print the process as JSON, and nothing else.")
 
@@ -34,7 +36,7 @@ class ProcessCommand(LoaderCommand):
         return process
 
     def run_to_end(self, process: LoaderProcess) -> None:
-        """The caller holds the process's lock."""
+        """Run the process until it ends or needs a review. The caller holds its lock. Ctrl-C cancels it."""
         try:
             with _progress_bar() as observer:
                 while process.is_active:
@@ -61,6 +63,7 @@ class ProcessCommand(LoaderCommand):
 
 
 def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
+    """A process's outcome in words."""
     shown = outcome["issues"][:_ISSUES_PRINTED]
     for issue in shown:
         yield f"{issue['severity']}: {issue['message']}"
@@ -78,6 +81,7 @@ def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Watcher]:
+    """A watcher that draws a bar, if there is a terminal."""
     if not sys.stderr.isatty():
         yield Watcher()
         return

@@ -23,11 +23,14 @@ def answer_unkept_bodies() -> None:
 
 
 class _NoRoom(Error):
-    code, reason = HTTPStatus.INSUFFICIENT_STORAGE.value, HTTPStatus.INSUFFICIENT_STORAGE.phrase
+    """The answer to an upload that fills the disk."""
+
+    code = HTTPStatus.INSUFFICIENT_STORAGE.value
+    reason = HTTPStatus.INSUFFICIENT_STORAGE.phrase
 
 
 class _Body(OverflowableBuffer):
-    """Once it is refused, it discards whatever else arrives."""
+    """A request's body. Once it is refused, it discards whatever else arrives."""
 
     refusal: Error | None = None
 
@@ -54,6 +57,8 @@ class _Body(OverflowableBuffer):
 
 
 class _Parser(HTTPRequestParser):
+    """Waitress's parser, which reads a refused body to its end before it answers."""
+
     completed: bool
     expect_continue: bool
 
@@ -69,5 +74,7 @@ class _Parser(HTTPRequestParser):
             body.expect(max(self.content_length, self.body_bytes_received))
             # A client that asks first, or that sends without saying how much, is no browser and is answered at once.
             if body.refusal and (self.completed or self.expect_continue or self.chunked):
-                self.error, self.completed, self.expect_continue = body.refusal, True, False
+                self.error = body.refusal
+                self.completed = True
+                self.expect_continue = False
         return consumed

@@ -1,1 +1,5 @@
-"""From constructed rows to a change set: what a load, or its undo, would do to the catalog."""
+"""What a process would do to the catalog, worked out without writing to it.
+
+Rows become `drafts`, which `duplicates` settles and `compare` sets against the stored records. The result is a
+`change_set`, which `guards` watch, `review` reads and `undo` reverses. `stored` is the text form of a record.
+"""

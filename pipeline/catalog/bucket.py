@@ -19,7 +19,7 @@ class Bucket:
     differences: pl.DataFrame | None = None
 
     @cached_property
-    def edits(self) -> pl.DataFrame:
+    def replaced_values(self) -> pl.DataFrame:
         """`id`, `slug`, `before` and `after` of each stored value that changes, as fragments."""
         if self.differences is None or self.differences.is_empty():
             return pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String))

@@ -43,6 +43,8 @@ def beside_stored(keyed: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
 
 @dataclass
 class ChangeSet:
+    """A stored change set: Parquet files in order of id, and a manifest that sums them up."""
+
     files: Files
     name: str
     # Each has its `file`, its `first` and `last` id, its `size`, and how many of its changes bear each of its `tags`.
@@ -56,19 +58,19 @@ class ChangeSet:
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
         return (read_frame(self.files, part["file"], columns) for part in self.parts)
 
-    def side_frame(self, name: str) -> pl.DataFrame | None:
-        """`ids` (all those in the file), `missing` (those of the file before that it lacks) or `moves`."""
+    def attachment(self, name: str) -> pl.DataFrame | None:
+        """One of its lists: `ids` (all those in the file), `missing` (those of the file before) or `moves`."""
         file = self.summary["files"].get(name)
         return read_frame(self.files, file) if file else None
 
     def find(self, scope: str, federated_id: str) -> dict[str, Any] | None:
-        for part in self.parts:
-            if part["first"] <= federated_id <= part["last"]:
-                for found in self.matching(part, (pl.col("scope") == scope) & (pl.col("id") == federated_id), 0, 1):
-                    return found
-        return None
+        """The change to one record, if there is one."""
+        is_wanted = (pl.col("scope") == scope) & (pl.col("id") == federated_id)
+        parts = (part for part in self.parts if part["first"] <= federated_id <= part["last"])
+        return next((change for part in parts for change in self.matching(part, is_wanted, 0, 1)), None)
 
     def matching(self, part: dict[str, Any], condition: pl.Expr, skip: int, most: int) -> Iterator[dict[str, Any]]:
+        """The changes in a part that meet the condition. Only the row groups that hold them are read."""
         stored = pl.scan_parquet(self.files.read(part["file"]))
         positions = stored.select(pl.arg_where(condition).slice(skip, most)).collect().to_series()
         for group, inside in groupby(positions, lambda position: position // ROW_GROUP):
@@ -77,10 +79,9 @@ class ChangeSet:
 
     @cached_property
     def digest(self) -> str:
-        """Equal for two change sets exactly when they do the same to the same records."""
+        """A hash that is equal for two change sets exactly when they do the same to the same records."""
         digest = hashlib.sha256()
-        columns = [*KEY, "action", *BEFORE, *AFTER]
-        for frame in self.frames(columns):
+        for frame in self.frames([*KEY, "action", *BEFORE, *AFTER]):
             digest.update(frame.write_ndjson().encode())
         return digest.hexdigest()
 
@@ -96,7 +97,8 @@ class ChangeList:
         return sum(map(self._count, self.changes.parts))
 
     def __getitem__(self, window: slice) -> list[dict[str, Any]]:
-        skip, wanted = window.start or 0, window.stop - (window.start or 0)
+        skip = window.start or 0
+        wanted = window.stop - skip
         found: list[dict[str, Any]] = []
         for part in self.changes.parts:
             if skip < self._count(part) and len(found) < wanted:

@@ -1,5 +1,6 @@
-"""Sets what a file says about some records against what is stored."""
+"""Sets what drafts say of some records against what is stored."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -36,7 +37,8 @@ class DraftComparison:
         """The sound records among `settled`, which has one draft for each."""
         frame = beside_stored(settled, self.catalog).filter(~(pl.col("dropped") & _IS_NEW))
         frame = frame.with_columns(after_data=without_clears(frame["patch"]))
-        frame = self._check_new(self._check_nesting(self._check_types(frame)))
+        for check in (self._check_types, self._check_nesting, self._check_new):
+            frame = check(frame)
         keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
         keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
         frame = frame.with_columns(
@@ -53,19 +55,18 @@ class DraftComparison:
         return Bucket(frame.with_columns(action=action), edits)
 
     def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The `differences` that the drafts make to stored records."""
         # Equal text means equal values, so only the records whose text differs are taken apart.
-        open_records = frame.with_row_index("position").filter(
-            pl.col("before_data") != pl.col("after_data"), ~pl.col("dropped")
-        )
-        edits = differences(open_records["before_data"], open_records["patch"], only_stated=True)
-        edits = edits.hstack(
-            open_records.select("position", "row", *KEY, "after_type", "fallback", "unread")[edits["index"]]
-        )
+        text_differs = pl.col("before_data") != pl.col("after_data")
+        records = frame.with_row_index("position").filter(text_differs, ~pl.col("dropped"))
+        edits = differences(records["before_data"], records["patch"], only_stated=True)
+        owners = records.select("position", "row", *KEY, "after_type", "fallback", "unread")
+        edits = edits.hstack(owners[edits["index"]])
         if not self.archived.is_empty():
             edits = keep_archived(edits, self.drafts.select("row", *KEY).join(self.archived, on="row"))
         required = [
             f"{path} {slug}"
-            for path in open_records["after_type"].unique()
+            for path in records["after_type"].unique()
             for slug, prop in self.schema.properties(path).items()
             if prop.required
         ]
@@ -76,15 +77,14 @@ class DraftComparison:
         return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
 
     def _check_types(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Fail the records whose type would become an unrelated one, and return the others."""
         clashes = frame.filter(~are_related(pl.col("type"), pl.col("before_type")))
-        message = (
-            " is stored as " + clashes["before_type"] + ", and its type (typePath) cannot become " + clashes["type"]
-        )
-        self._fail(TYPE_CLASH, clashes, message + f". {TYPE_CLASH.advice}", TYPE_PATH)
+        message = " is stored as " + clashes["before_type"] + ", and its type (typePath) cannot become "
+        self._fail(TYPE_CLASH, clashes, message + clashes["type"] + f". {TYPE_CLASH.advice}", TYPE_PATH)
         return self._without(frame, [clashes])
 
     def _check_nesting(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """No entity is both a family and an option."""
+        """Fail the entities that would be both a family and an option, and return the others."""
         nested = frame.filter(pl.col("role") == FAMILY, pl.col("before_parent") != "")
         message = " is an option of " + quoted(nested["before_parent"]) + " and cannot be a family as well."
         self._fail(TYPE_CLASH, nested, message, "")
@@ -96,21 +96,28 @@ class DraftComparison:
         return self._without(frame, [nested, adopted])
 
     def _check_new(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Fail the new records that lack a name or a required value, and return the others."""
         failed = []
         for (path, role), new in frame.filter(_IS_NEW).partition_by("type", "role", as_dict=True).items():
-            lacking = {} if role == MEMBER else {OPTION_NAME if role == OPTION else NAME: pl.col("name").is_null()}
-            for slug, prop in self.schema.properties(path).items():
-                applies = role in (FLAT, MEMBER) or (prop.level == "family") == (role == FAMILY)
-                if prop.required and not prop.archived and applies:
-                    lacking[slug] = ~pl.col("after_data").fill_null(NO_VALUES).str.contains(marker(slug), literal=True)
-            for slug, lacks in lacking.items():
-                failed.append(new.filter(lacks))
+            for slug, lacks_it in self._needed_values(path, role):
+                lacking = new.filter(lacks_it)
                 advice = f"Fill in {quote(self.headers[slug])}." if slug in self.headers else "Map a column to it."
-                message = repeated(f" is new, so it needs a value for {slug}. {advice}", failed[-1].height)
-                self._fail(MISSING_VALUE, failed[-1], message, slug)
+                message = repeated(f" is new, so it needs a value for {slug}. {advice}", lacking.height)
+                self._fail(MISSING_VALUE, lacking, message, slug)
+                failed.append(lacking)
         return self._without(frame, failed)
 
+    def _needed_values(self, type_path: str, role: str) -> Iterator[tuple[str, pl.Expr]]:
+        """Each slug that a new record of this type and role needs, with the test for its absence."""
+        if role != MEMBER:
+            yield (OPTION_NAME if role == OPTION else NAME), pl.col("name").is_null()
+        for slug, prop in self.schema.properties(type_path).items():
+            is_at_its_level = role in (FLAT, MEMBER) or (prop.level == "family") == (role == FAMILY)
+            if prop.required and not prop.archived and is_at_its_level:
+                yield slug, ~pl.col("after_data").fill_null(NO_VALUES).str.contains(marker(slug), literal=True)
+
     def _fail(self, kind: IssueKind, records: pl.DataFrame, predicate: pl.Series, slug: str) -> None:
+        """Report an error on each row of these records. Its message is the record's id and its `predicate`."""
         if records.is_empty():
             return
         faults = records.select(*KEY, message=quoted(records["id"]) + predicate)

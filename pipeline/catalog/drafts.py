@@ -36,22 +36,22 @@ TYPE_OF_OPTION = f",{TYPE_PATH},"
 
 
 def is_fallback(slug: pl.Expr) -> pl.Expr:
+    """Whether a draft's value for the slug is to be stored only where the record has none."""
     return pl.col("fallback").str.contains("," + slug + ",", literal=True).fill_null(False)
 
 
 def make_drafts(table: Table, context: Context, stored_parents: pl.Series | None) -> pl.DataFrame:
-    """`table` holds constructed rows, none of them skipped. `stored_parents` is what `find_parents` gave for it."""
+    """The drafts of constructed rows, none of them skipped. `stored_parents` is what `find_parents` gave for them."""
     stored = targets(table, context)
     own = [target for target in stored if target.root == context.config.root]
     parts = _entity_drafts(table, own, context, stored_parents)
     for root in context.vocabulary.member_types:
         parts.append(_member_drafts(table, root, [target for target in stored if target.root == root], context))
-    return pl.concat([DRAFT_SCHEMA.to_frame(), *parts], how="diagonal_relaxed").with_columns(
-        pl.col("dropped").fill_null(False)
-    )
+    drafts = pl.concat([DRAFT_SCHEMA.to_frame(), *parts], how="diagonal_relaxed")
+    return drafts.with_columns(pl.col("dropped").fill_null(False))
 
 
-def item_ids(table: Table) -> pl.Series:
+def _member_ids(table: Table) -> pl.Series:
     """The entity that a row stands for in a project or an assortment: its option, else its family or itself."""
     ids = _text(table, OPTION_ID).fill_null(_text(table, FAMILY_ID)).fill_null(_text(table, FEDERATED_ID))
     if OPTION_ID in table:
@@ -62,7 +62,7 @@ def item_ids(table: Table) -> pl.Series:
 def named_memberships(table: Table) -> pl.DataFrame:
     """`row`, `id` and `scope` for each of a row's assortments. The scope is null for a row without any."""
     assortments = _text(table, ASSORTMENT_ID).str.split(MEMBER_SEPARATOR)
-    frame = pl.DataFrame({"row": table.rows, "id": item_ids(table), "scope": assortments}).explode("scope")
+    frame = pl.DataFrame({"row": table.rows, "id": _member_ids(table), "scope": assortments}).explode("scope")
     return frame.with_columns(scope=assortment_scope("") + pl.col("scope"))
 
 
@@ -73,54 +73,52 @@ def _text(table: Table, name: str) -> pl.Series:
 def _entity_drafts(
     table: Table, stored: list[Target], context: Context, parents: pl.Series | None
 ) -> list[pl.DataFrame]:
+    """The drafts of families, of options and of flat entities."""
+
     def drafts(rows: Table, role: str, ids: pl.Series, name_column: str = "") -> pl.DataFrame:
         types = rows[TYPE_PATH].text
-        columns = {}
-        for target in stored:
-            column = rows[target.column]
-            if role != FLAT:
-                elsewhere = target.is_family_level(types, context) != (role == FAMILY)
-                column = column.put(elsewhere, None, Kind.ABSENT)
-            columns[target] = column
-        return _values(rows, columns, rows.columns.get(name_column), context).with_columns(
-            role=pl.lit(role), scope=map_distinct(types, scope_of), id=ids, type=types, name=_text(rows, name_column)
-        )
+        columns = {target: rows[target.column] for target in stored}
+        if role != FLAT:
+            for target, column in columns.items():
+                is_of_other_level = target.is_family_level(types, context) != (role == FAMILY)
+                columns[target] = column.put(is_of_other_level, None, Kind.ABSENT)
+        values = _values(rows, columns, rows.columns.get(name_column), context)
+        scopes = map_distinct(types, scope_of)
+        return values.with_columns(role=pl.lit(role), scope=scopes, id=ids, type=types, name=_text(rows, name_column))
 
-    parts, flat = [], table
+    parts = []
+    flat = table
     if FAMILY_ID in table:
-        in_family = table[FAMILY_ID].text.is_not_null()
-        rows, flat = table.filter(in_family), table.filter(~in_family)
+        has_family = table[FAMILY_ID].text.is_not_null()
+        rows, flat = table.filter(has_family), table.filter(~has_family)
         is_option = _text(rows, OPTION_ID).is_not_null()
-        options = rows.filter(is_option)
         fallback = pl.col("fallback") + pl.when(is_option).then(pl.lit(TYPE_OF_OPTION)).otherwise(pl.lit(""))
-        parts += [
-            drafts(rows, FAMILY, rows[FAMILY_ID].text, NAME).with_columns(fallback=fallback),
-            drafts(options, OPTION, _text(options, OPTION_ID), OPTION_NAME).with_columns(
-                parent=options[FAMILY_ID].text
-            ),
-        ]
+        parts.append(drafts(rows, FAMILY, rows[FAMILY_ID].text, NAME).with_columns(fallback=fallback))
+        options = rows.filter(is_option)
+        option_drafts = drafts(options, OPTION, _text(options, OPTION_ID), OPTION_NAME)
+        parts.append(option_drafts.with_columns(parent=options[FAMILY_ID].text))
     if parents is not None:
         options, flat = flat.filter(parents.is_not_null()), flat.filter(parents.is_null())
         families = drafts(options, FAMILY, parents.drop_nulls()).filter(pl.col("patch") != NO_VALUES)
-        parts += [
-            families.with_columns(type=pl.lit("item"), fallback=pl.col("fallback") + TYPE_OF_OPTION),
-            drafts(options, OPTION, _text(options, FEDERATED_ID), NAME),
-        ]
+        parts.append(families.with_columns(type=pl.lit("item"), fallback=pl.col("fallback") + TYPE_OF_OPTION))
+        parts.append(drafts(options, OPTION, _text(options, FEDERATED_ID), NAME))
     return [*parts, drafts(flat, FLAT, _text(flat, FEDERATED_ID), NAME)]
 
 
 def find_parents(table: Table, context: Context, catalog: Catalog) -> pl.Series | None:
-    """A flat row may name a stored option, whose family keeps the family-level values. None where that cannot be."""
+    """For each flat row, the family of the stored option that it names. None if no value could go to a family."""
     is_flat = _text(table, FAMILY_ID).is_null()
-    ids, types = _text(table, FEDERATED_ID).filter(is_flat), table[TYPE_PATH].text.filter(is_flat)
+    types = table[TYPE_PATH].text.filter(is_flat)
     own = [target for target in targets(table, context) if target.root == "item"]
     if not any(target.is_family_level(types, context).any() for target in own):
         return None
+    ids = _text(table, FEDERATED_ID).filter(is_flat)
     options = catalog.fetch("item", ids).filter(pl.col("parent") != "")
     return ids.replace_strict(options["id"], options["parent"], default=None, return_dtype=pl.String)
 
 
 def _member_drafts(table: Table, root: str, stored: list[Target], context: Context) -> pl.DataFrame:
+    """A draft for each membership of each row, in projects or in assortments as `root` says."""
     values = _values(table, {target: table[target.column] for target in stored}, None, context)
     values = values.with_columns(role=pl.lit(MEMBER), type=pl.lit(root))
     memberships = named_memberships(table)
@@ -139,6 +137,7 @@ def _member_drafts(table: Table, root: str, stored: list[Target], context: Conte
 
 
 def _values(table: Table, columns: dict[Target, Column], name: Column | None, context: Context) -> pl.DataFrame:
+    """Each row's `patch`, `fallback` and `unread`, from the columns that a draft stores."""
     fragments = {}
     for target, column in columns.items():
         value = fragment(pl.lit(column.text), target.prop)
@@ -154,5 +153,6 @@ def _values(table: Table, columns: dict[Target, Column], name: Column | None, co
 
 
 def _slugs_where(masks: dict[str, pl.Series]) -> pl.Expr:
+    """For each row, the slugs whose mask is true there, between commas."""
     slugs = [pl.when(pl.lit(mask)).then(pl.lit(f",{slug},")) for slug, mask in masks.items() if mask.any()]
     return pl.concat_str(slugs, ignore_nulls=True) if slugs else pl.lit("")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, MEMBER, OPTION, TYPE_OF_OPTION
-from pipeline.catalog.merging import FIELD_SLUGS, all_differences, first_differences, merge
+from pipeline.catalog.merging import DRAFT_FIELDS, all_differences, first_differences, merge
 from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
 from pipeline.core.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
@@ -24,7 +24,7 @@ _OUTCOMES = {
 
 @dataclass
 class Duplicates:
-    """`headers` gives each slug's header in the file."""
+    """Applies the loader's `duplicates` setting to a bucket's drafts. `headers` gives each slug's in the file."""
 
     config: LoaderDefinition
     headers: dict[str, str]
@@ -36,13 +36,14 @@ class Duplicates:
         if shared.is_empty():
             return drafts
         families, repeats = _split(shared, pl.col("role") == FAMILY)
-        differing, identical = _split(repeats, pl.struct(*FIELD_SLUGS, "patch").n_unique().over(KEY) > 1)
+        differing, identical = _split(repeats, pl.struct(*DRAFT_FIELDS, "patch").n_unique().over(KEY) > 1)
         settled = pl.concat([self._once(identical), self._by_setting(differing)])
         if not families.is_empty():
             settled = self._families(pl.concat([settled, families]))
         return pl.concat([single, settled]).sort("id", "scope")
 
     def _once(self, identical: pl.DataFrame) -> pl.DataFrame:
+        """One of each set of identical drafts, with a warning."""
         # With assortments, an item is on one row for each of them: only a repeated membership is a repeat.
         is_repeat = pl.col("type") == ASSORTMENT_ITEM if self.config.loads_assortments else pl.col("role") != MEMBER
         ending = pl.lit(". The rows are the same, so it is loaded once.")
@@ -50,6 +51,7 @@ class Duplicates:
         return identical.unique(KEY, keep="first", maintain_order=True)
 
     def _by_setting(self, differing: pl.DataFrame) -> pl.DataFrame:
+        """What the setting keeps of drafts that differ."""
         setting = self.config.duplicates
         if setting == "error":
             self._refuse(differing, all_differences(differing))
@@ -64,6 +66,7 @@ class Duplicates:
         return kept
 
     def _refuse(self, drafts: pl.DataFrame, conflicts: pl.DataFrame) -> None:
+        """Fail the rows of each record that has a conflict, naming its first."""
         if conflicts.is_empty():
             return
         failed = drafts.join(first_differences(conflicts).unique(KEY, keep="first"), on=KEY, maintain_order="left")
@@ -74,7 +77,7 @@ class Duplicates:
         self._report(DUPLICATE_ID, failed, ending)
 
     def _families(self, drafts: pl.DataFrame) -> pl.DataFrame:
-        """Whatever the setting, a family takes its values from all its rows."""
+        """Merge each family's drafts: whatever the setting, it takes its values from all its rows."""
         shared, single = _split(drafts.sort("row", maintain_order=True), _IS_SHARED)
         also_options, families = _split(shared, (pl.col("role") == OPTION).any().over(KEY))
         ending = pl.lit(", both as a family and as an option. Give the option an id of its own.")
@@ -85,29 +88,30 @@ class Duplicates:
         for (slug,), found in conflicts.partition_by("slug", as_dict=True).items():
             header = self.headers.get(slug, slug)
             message = "The family " + quoted(found["id"]) + f" has different values for {header}: "
-            self.report.add_rows(
-                FAMILY_CONFLICT, found["row"], message + found["difference"] + ".", column=header, name=slug
-            )
+            message += found["difference"] + "."
+            self.report.add_rows(FAMILY_CONFLICT, found["row"], message, column=header, name=slug)
         return pl.concat([single, merged])
 
     def _report(self, kind: IssueKind, drafts: pl.DataFrame, ending: pl.Expr) -> None:
-        """An error is on each of the rows, so that all are skipped. A warning is on each after the first."""
+        """Report shared ids: an error on each of the rows, so that all are skipped, or a warning after the first."""
         if drafts.is_empty():
             return
-        message = "The id " + pl.lit(quoted(drafts["id"])) + " is on rows " + _row_list(KEY) + ending
+        message = "The id " + pl.lit(quoted(drafts["id"])) + " is on rows " + _row_list() + ending
         issues = drafts.select("row", "id", message=message, first=pl.col("row") == pl.col("row").min().over(KEY))
-        issues = (issues if kind.area else issues.filter(first=False)).unique("row", keep="first", maintain_order=True)
+        if not kind.area:
+            issues = issues.filter(first=False)
+        issues = issues.unique("row", keep="first", maintain_order=True)
         self.report.add_rows(kind, issues["row"], issues["message"], column=self.headers.get(""), value=issues["id"])
 
 
 def _split(drafts: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Those that meet the condition, and the others."""
+    """The drafts that meet the condition, and the others."""
     meets = drafts.select(condition).to_series()
     return drafts.filter(meets), drafts.filter(~meets)
 
 
 def _with_one_type(families: pl.DataFrame) -> pl.DataFrame:
-    """A family has the type of its own row, or else its options' most specific. An unrelated one stays a conflict."""
+    """Give a family the type of its own row, or its options' most specific. An unrelated one stays a conflict."""
     path, fallback = pl.col("type"), pl.col("fallback")
     is_own_row = ~fallback.str.contains(TYPE_OF_OPTION, literal=True)
     chosen = path.sort_by(is_own_row, path.str.len_bytes()).last().over(KEY)
@@ -117,8 +121,9 @@ def _with_one_type(families: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _row_list(group: list[str]) -> pl.Expr:
-    named = pl.col("row").head(_ROWS_NAMED).cast(pl.String).str.join(", ").over(group)
-    more = pl.len().over(group).cast(pl.Int64) - _ROWS_NAMED
+def _row_list() -> pl.Expr:
+    """The rows of each record's drafts in words, such as `2, 5 and 9`."""
+    named = pl.col("row").head(_ROWS_NAMED).cast(pl.String).str.join(", ").over(KEY)
+    more = pl.len().over(KEY).cast(pl.Int64) - _ROWS_NAMED
     with_rest = named + " and " + more.cast(pl.String) + " more"
     return pl.when(more > 0).then(with_rest).otherwise(named.str.replace(r", (\d+)$", " and ${1}"))

@@ -23,7 +23,7 @@ from pipeline.definitions.schema import (
 from pipeline.formats.writing import write_table
 
 # A frame of records. An empty name or parent is none.
-RECORD_SCHEMA = pl.Schema(dict.fromkeys(("id", "type", "name", "parent", "data"), pl.String()))
+EXPORT_SCHEMA = pl.Schema(dict.fromkeys(("id", "type", "name", "parent", "data"), pl.String()))
 
 # JSON allows these inside a string, but some readers of lines would break there.
 _BREAKS = "\x85\u2028\u2029"
@@ -33,7 +33,7 @@ ON_ONE_LINE = {"\n": ""} | {character: f"\\u{ord(character):04x}" for character 
 def laid_over(data: pl.Series, own: pl.Series) -> pl.Series:
     """Records' text with a member's own values last, and in the place of its item's."""
     lines = (data.str.strip_suffix("\n}") + ",").replace(stored.NO_VALUES + ",", "{")
-    for marker in map(stored.marker, stored.members(own)["slug"].unique()):
+    for marker in map(stored.marker, stored.values_in(own)["slug"].unique()):
         without = lines.str.replace(re.escape(marker) + ".*", "")
         lines = without.zip_with(own.str.contains(marker, literal=True), lines)
     return data.zip_with(own == stored.NO_VALUES, lines + own.str.strip_prefix("{"))
@@ -57,7 +57,7 @@ def write_json_lines(frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
 
 @dataclass(frozen=True)
 class EntityTable:
-    """Headers are slugs. An archived property has no column, since no load can write it."""
+    """The entities of a type as a table, whose headers are slugs. Archived properties have no column."""
 
     schema: Schema
     type_path: str
@@ -86,14 +86,15 @@ class EntityTable:
         return columns | ({ASSORTMENT_ID: pl.lit(self.assortment)} if self.assortment else {})
 
     def write(self, format: str, frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
-        """With families, the frames also hold `is_family`, and an option's `family_name` and `family_data`."""
+        """The table as a file. With families, the frames also hold `is_family`, `family_name` and `family_data`."""
         numbers = [slug for slug, prop in self.properties.items() if prop.type == PropertyType.NUMBER]
         return write_table(format, [*self._built_in, *self.properties], map(self._rows, frames), numbers)
 
     def _rows(self, records: pl.DataFrame) -> pl.DataFrame:
         cells = self._cells(records["data"])
         if self.has_families:
-            is_option, is_family = records["parent"] != "", records["is_family"]
+            is_option = records["parent"] != ""
+            is_family = records["is_family"]
             for slug, of_family in self._cells(records["family_data"]).items():
                 on_family = is_one_of(records["type"], self._family_level.get(slug, []))
                 # A family's row cannot carry an option's values. One that holds some is written as a flat item.
@@ -114,8 +115,9 @@ class EntityTable:
         return types
 
     def _cells(self, data: pl.Series) -> dict[str, pl.Series]:
+        """Each property's cells, from records' text."""
         cells = dict.fromkeys(self.properties, repeated(None, len(data)))
-        for values in stored.members(data).partition_by("slug"):
+        for values in stored.values_in(data).partition_by("slug"):
             if prop := self.properties.get(values["slug"][0]):
                 text = values.select(_cell(pl.col("fragment"), prop)).to_series()
                 cells[prop.slug] = repeated(None, len(data)).scatter(values["index"], text)
@@ -127,10 +129,11 @@ def _filled(column: str) -> pl.Expr:
 
 
 def _cell(fragments: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
+    """A value as the text that a load reads back as the same value."""
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return fragments
     if prop.type == PropertyType.MEASUREMENT:
-        return fragments.str.replace(r'^\{"value":(.*),"unit":"(.*)"\}$', "$1 $2")
+        return stored.measurement_text(fragments)
     texts = stored.texts_in(fragments)
     if prop.type not in LIST_TYPES:
         return texts.list.first()

@@ -2,37 +2,32 @@
 
 from collections import Counter
 
-from pipeline.core.codes.loading import (
-    ARCHIVED_COLUMN,
-    COMPETING_COLUMNS,
-    NOT_IN_TYPE,
-    OPTION_VALUES_UNUSED,
-    UNKNOWN_COLUMN,
-)
+from pipeline.core.codes import loading
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
 
-COLUMN_LEFT_OUT = (UNKNOWN_COLUMN, ARCHIVED_COLUMN, COMPETING_COLUMNS, NOT_IN_TYPE)
+COLUMN_LEFT_OUT = (loading.UNKNOWN_COLUMN, loading.ARCHIVED_COLUMN, loading.COMPETING_COLUMNS, loading.NOT_IN_TYPE)
 
 
 def columns_left_out(results: Results) -> set[str]:
-    """By their headers."""
+    """The headers of the columns that are not stored."""
     general = (step.general.counts for step in results.steps if step.general)
     return {column for counts in general for kind in COLUMN_LEFT_OUT for column in counts.get(kind.code, ())} - {""}
 
 
 def values_left_out(results: Results, constructed: int) -> dict[str, int]:
-    """By header: those of the columns that are left out, and an option's values on a row without an option."""
+    """Count, by header, the values of those columns, and an option's values on a row without an option."""
     counts: Counter[str] = Counter()
-    entry, unused = results.steps[constructed], columns_left_out(results)
-    for table in results.tables(entry.origin, unused) if unused else ():
-        counts.update({header: column.text.count() for header, column in table.columns.items()})
+    entry = results.steps[constructed]
+    if unused := columns_left_out(results):
+        for table in results.tables(entry.origin, unused):
+            counts.update({header: column.text.count() for header, column in table.columns.items()})
     # A column may be stored for some types of row, and left out for the others.
-    partly_stored = {column.header: column.name for column in entry.columns if column.header in counts}
-    for table in results.tables(constructed, set(partly_stored.values())) if partly_stored else ():
-        counts.subtract({header: table[name].text.count() for header, name in partly_stored.items() if header})
+    if partly_stored := {column.header: column.name for column in entry.columns if column.header in counts}:
+        for table in results.tables(constructed, set(partly_stored.values())):
+            counts.subtract({header: table[name].text.count() for header, name in partly_stored.items() if header})
     headers = {column.name: column.header or column.name for column in entry.columns}
-    for issues in IssueList(results, code=OPTION_VALUES_UNUSED.code).frames():
+    for issues in IssueList(results, code=loading.OPTION_VALUES_UNUSED.code).frames():
         for name, count in issues["value"].str.split(", ").explode().drop_nulls().value_counts().iter_rows():
             counts[headers[name]] += count
     return dict(sorted((+counts).items()))

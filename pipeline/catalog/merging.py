@@ -1,21 +1,21 @@
-"""Compares and merges the drafts of one record, statement by statement.
+"""Compares and merges the drafts of one record, entry by entry.
 
-A *statement* is what one draft says of one field or property: its `slug` and `fragment`, key and `row`.
-A frame of *conflicts* holds the statements that another contradicts. The fragment of a row that says nothing is null.
+An *entry* is what one draft says of one field or property: its `slug` and `fragment`, key and `row`.
+A frame of *conflicts* holds the entries that another contradicts. The fragment of a row that says nothing is null.
 """
 
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT, is_fallback
-from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, list_fragment, members, texts_in
+from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, fragment_of_list, texts_in, values_in
 from pipeline.context.records import KEY
 from pipeline.core.issues import quoted
-from pipeline.core.table import MEMBER_SEPARATOR, repeated
+from pipeline.core.table import repeated
 from pipeline.definitions.schema import FAMILY_ID, NAME, TYPE_PATH
 
 # The fields of a draft that must agree just as its values must, under the names that users know.
-FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": FAMILY_ID, "dropped": "the drop flag"}
-# A statement gives way to one of a higher rank.
+DRAFT_FIELDS = {"name": NAME, "type": TYPE_PATH, "parent": FAMILY_ID, "dropped": "the drop flag"}
+# An entry gives way to one of a higher rank.
 _EMPTY, _FALLBACK, _GIVEN = range(3)
 _SUBJECT = [*KEY, "slug"]
 _FRAGMENT = pl.col("fragment")
@@ -24,11 +24,10 @@ _DISAGREE = _FRAGMENT.n_unique().over(_SUBJECT) > 1
 
 def all_differences(drafts: pl.DataFrame) -> pl.DataFrame:
     """The conflicts where nothing gives way: a value differs from an empty cell too."""
-    statements = _statements(drafts)
-    asked = statements.select(*_SUBJECT, "is_field").unique().join(drafts.select(*KEY, "row"), on=KEY)
-    answers = asked.join(
-        statements.select(*_SUBJECT, "is_field", "row", "fragment"), on=[*_SUBJECT, "is_field", "row"], how="left"
-    )
+    entries = _entries(drafts)
+    asked = entries.select(*_SUBJECT, "is_field").unique().join(drafts.select(*KEY, "row"), on=KEY)
+    identity = [*_SUBJECT, "is_field", "row"]
+    answers = asked.join(entries.select(*identity, "fragment"), on=identity, how="left")
     return _conflicts(answers.filter(_DISAGREE))
 
 
@@ -46,8 +45,8 @@ def merge(drafts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """One draft for each record without conflicts, and the conflicts. Lists are joined and empty cells give way."""
     is_value = ~pl.col("is_field")
     rank = pl.when(is_value & (_FRAGMENT == CLEAR)).then(_EMPTY).when(is_fallback(pl.col("slug"))).then(_FALLBACK)
-    statements = _statements(drafts).with_columns(rank=rank.otherwise(_GIVEN))
-    strongest = statements.filter(pl.col("rank") == pl.col("rank").max().over(_SUBJECT))
+    entries = _entries(drafts).with_columns(rank=rank.otherwise(_GIVEN))
+    strongest = entries.filter(pl.col("rank") == pl.col("rank").max().over(_SUBJECT))
 
     is_list = is_value & _FRAGMENT.str.starts_with("[")
     conflicts = _conflicts(strongest.filter(~is_list & _DISAGREE))
@@ -56,43 +55,42 @@ def merge(drafts: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     return _assemble(drafts.join(conflicts, on=KEY, how="anti", maintain_order="left"), chosen), conflicts
 
 
-def _statements(drafts: pl.DataFrame) -> pl.DataFrame:
+def _entries(drafts: pl.DataFrame) -> pl.DataFrame:
+    """The drafts taken apart, in row order."""
     drafts = drafts.with_row_index()
-    values = members(drafts["patch"]).with_columns(is_field=False)
-    fields = drafts.select("index", **{slug: pl.col(field).cast(pl.String) for field, slug in FIELD_SLUGS.items()})
+    values = values_in(drafts["patch"]).with_columns(is_field=False)
+    fields = drafts.select("index", **{slug: pl.col(field).cast(pl.String) for field, slug in DRAFT_FIELDS.items()})
     fields = fields.unpivot(index="index", variable_name="slug", value_name="fragment").drop_nulls()
-    statements = pl.concat([values, fields.with_columns(is_field=True)])
-    return statements.join(drafts.select("index", "row", "fallback", *KEY), on="index").sort("row", maintain_order=True)
+    entries = pl.concat([values, fields.with_columns(is_field=True)])
+    return entries.join(drafts.select("index", "row", "fallback", *KEY), on="index").sort("row", maintain_order=True)
 
 
-def _conflicts(statements: pl.DataFrame) -> pl.DataFrame:
-    return statements.select(*_SUBJECT, "row", "fragment", "is_field").sort("slug", "row")
+def _conflicts(entries: pl.DataFrame) -> pl.DataFrame:
+    return entries.select(*_SUBJECT, "row", "fragment", "is_field").sort("slug", "row")
 
 
 def _joined(lists: pl.DataFrame) -> pl.DataFrame:
+    """One entry for each list, with the members of all its entries."""
     texts = lists.with_columns(fragment=texts_in(_FRAGMENT)).explode("fragment")
     joined = texts.group_by(_SUBJECT).agg(_FRAGMENT.unique(maintain_order=True), pl.col("rank", "is_field").first())
-    return joined.with_columns(fragment=list_fragment(_FRAGMENT.list.join(MEMBER_SEPARATOR)))
+    return joined.with_columns(fragment=fragment_of_list(_FRAGMENT))
 
 
 def _assemble(drafts: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
-    """One draft for each record among `drafts`, made of its `chosen` statements."""
+    """One draft for each record among `drafts`, made of its `chosen` entries."""
     # An entity with a row of its own stays as that row has it, though others name it as their family.
     role = pl.when((pl.col("role") == FLAT).any()).then(pl.lit(FLAT)).otherwise(pl.col("role").first())
     merged = drafts.group_by(KEY, maintain_order=True).agg(pl.col("row").min(), role=role).with_row_index()
     chosen = chosen.join(merged.select("index", *KEY), on=KEY)
-    for field, slug in FIELD_SLUGS.items():
+    for field, slug in DRAFT_FIELDS.items():
         of_field = chosen.filter(is_field=True, slug=slug).select("index", _FRAGMENT.alias(field))
         merged = merged.join(of_field, on="index", how="left", maintain_order="left")
     fallbacks = chosen.filter(rank=_FALLBACK).group_by("index").agg(fallback=("," + pl.col("slug") + ",").str.join())
     values = chosen.filter(is_field=False).select("index", "slug", before=pl.lit(None, pl.String), after="fragment")
-    return (
-        merged.join(fallbacks, on="index", how="left", maintain_order="left")
-        .with_columns(
-            pl.col("fallback").fill_null(""),
-            dropped=pl.col("dropped") == "true",
-            unread=pl.lit(""),
-            patch=edited(repeated(NO_VALUES, merged.height), values),
-        )
-        .select(DRAFT_SCHEMA.names())
+    merged = merged.join(fallbacks, on="index", how="left", maintain_order="left").with_columns(
+        pl.col("fallback").fill_null(""),
+        dropped=pl.col("dropped") == "true",
+        unread=pl.lit(""),
+        patch=edited(repeated(NO_VALUES, merged.height), values),
     )
+    return merged.select(DRAFT_SCHEMA.names())

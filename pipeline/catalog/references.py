@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.catalog.stored import CLEAR, edited, members, text_fragment, texts_in
+from pipeline.catalog.stored import CLEAR, edited, text_fragment, texts_in, values_in
 from pipeline.context.context import Context
 from pipeline.context.records import Catalog
 from pipeline.context.targets import Target
@@ -21,12 +21,13 @@ def resolve_references(
     headers: dict[str, str],
     report: Report,
 ) -> pl.DataFrame:
-    """Each reference becomes its target's id, or is refused with a warning. `in_file` is the index of all drafts."""
-    values = members(drafts["patch"]).filter(pl.col("fragment") != CLEAR)
+    """The drafts with each reference as its target's id, or refused with a warning. `in_file` indexes all drafts."""
+    values = values_in(drafts["patch"]).filter(pl.col("fragment") != CLEAR)
     roots = drafts["type"].str.split(":").list.first()
     edits = []
     for target in references:
-        slug, wanted_type = target.prop.slug, target.prop.target or ""
+        slug = target.prop.slug
+        wanted_type = target.prop.target or ""
         given = values.filter(slug=slug)
         given = given.filter(roots.gather(given["index"]) == target.root)
         typed = given.select(texts_in(pl.col("fragment")).list.first()).to_series()
@@ -44,6 +45,7 @@ def resolve_references(
 
 
 def _existing(ids: pl.Series, wanted_type: str, in_file: pl.DataFrame, catalog: Catalog, context: Context) -> pl.Series:
+    """Those of the ids that an entity of the wanted type has, in the catalog or in the file."""
     types = context.schema.types_within(wanted_type)
     stored = [catalog.fetch(scope, ids).select("id", "type") for scope in sorted(set(map(scope_of, types)))]
     candidates = pl.concat([in_file.filter(is_one_of(in_file["id"], ids)).select("id", "type"), *stored])

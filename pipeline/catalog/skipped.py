@@ -1,16 +1,16 @@
-"""A record may take its values from several rows. Where one is skipped, the others must not clear what it gave."""
+"""Keeps a skipped row from costing data: a record's other rows must not clear what that row gave."""
 
 from dataclasses import dataclass
 
 import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
-from pipeline.catalog.stored import CLEAR, list_fragment, texts_in
+from pipeline.catalog.stored import CLEAR, fragment_of_list, texts_in
 from pipeline.context.context import Context
 from pipeline.context.records import KEY, Catalog
 from pipeline.core.codes.catalog import DUPLICATE_ID, VALUE_KEPT
 from pipeline.core.issues import Report, quoted
-from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Kind, Table, is_one_of
+from pipeline.core.table import ROW_NUMBER, Kind, Table, is_one_of
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
 
@@ -35,7 +35,7 @@ def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFram
 
 @dataclass
 class SkippedRows:
-    """`subjects` are those of the skipped rows. A `misread` row's cells may be in the wrong columns."""
+    """What the skipped rows are about (`subjects`). A `misread` row's cells may be in the wrong columns."""
 
     subjects: pl.DataFrame
     misread: pl.Series
@@ -43,12 +43,11 @@ class SkippedRows:
     report: Report
 
     def without_outranked(self, settled: pl.DataFrame) -> pl.DataFrame:
-        """Where the first or the last of an id's rows counts and is skipped, no other takes its place."""
+        """Fail each draft that would take the place of a skipped row which counts as its id's first or last."""
         if self.subjects.is_empty() or self.config.duplicates not in ("first", "last") or self.config.loads_assortments:
             return settled
-        rivals = settled.filter(pl.col("role").is_in([FLAT, OPTION])).join(
-            self.subjects.select("id", skipped="row"), on="id"
-        )
+        entities = settled.filter(pl.col("role").is_in([FLAT, OPTION]))
+        rivals = entities.join(self.subjects.select("id", skipped="row"), on="id")
         is_earlier = pl.col("skipped") < pl.col("row")
         outranked = rivals.filter(is_earlier == (self.config.duplicates == "first")).sort("row", "skipped")
         outranked = outranked.unique("row", keep="first", maintain_order=True)
@@ -57,7 +56,7 @@ class SkippedRows:
         return settled.join(outranked, on=KEY, how="anti", maintain_order="left")
 
     def with_unread(self, settled: pl.DataFrame, drafts: pl.DataFrame) -> pl.DataFrame:
-        """Each record's `unread` names the slugs of which some row's word is missing."""
+        """The settled drafts, whose `unread` now names the slugs that some row of the record could not give."""
         refused = drafts.select(*KEY, "unread").filter(pl.col("unread") != "")
         if not refused.is_empty():
             by_record = refused.group_by(KEY).agg(pl.col("unread").str.join())
@@ -89,5 +88,5 @@ def keep_unread(edits: pl.DataFrame, headers: dict[str, str], report: Report) ->
     for (slug,), of_slug in kept.sort("row").partition_by("slug", as_dict=True).items():
         message = quoted(of_slug["id"]) + " keeps what is stored here, since another of its rows could not be read."
         report.add_rows(VALUE_KEPT, of_slug["row"], message, column=headers.get(slug, slug), name=slug)
-    joined = lists.with_columns(after=list_fragment(members.list.join(MEMBER_SEPARATOR))).filter(before != after)
+    joined = lists.with_columns(after=fragment_of_list(members)).filter(before != after)
     return pl.concat([edits.join(kept, on=["position", "slug"], how="anti", maintain_order="left"), joined])

@@ -15,7 +15,7 @@ _INDEX = ["row", "scope", "id", "role", "type"]
 
 
 class Spool:
-    """Drafts that share an id come back together, so duplicates and families never span two buckets."""
+    """Holds drafts in memory or, past a limit, on disk. Those that share an id come back in one bucket."""
 
     def __init__(self, folder: Path, limits: Limits) -> None:
         self._folder = folder
@@ -50,7 +50,7 @@ class Spool:
         return drafts.select("row", id=pl.when(~is_family).then("id"), family=pl.when(is_family).then("id"))
 
     def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
-        """Each with the share of the work that came before it."""
+        """The drafts of the rows that are not skipped, each bucket with the share of the work that came before it."""
         ids = pl.concat(self._index)["id"].sort()
         fitting = min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes))
         # Half, since each is compared with a stored record of its own size.

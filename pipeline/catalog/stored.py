@@ -1,6 +1,6 @@
 """A record's values as canonical JSON text, and the only code that writes it.
 
-Members are sorted and stand one to a line. JSON text holds no raw line break, so whole columns can be
+Values are sorted by slug and stand one to a line. JSON text holds no raw line break, so whole columns can be
 taken apart and put together with string operations, and a value, once written, is carried as it is.
 A *fragment* is one value's JSON text.
 """
@@ -23,15 +23,17 @@ _ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", ME
 
 
 def text_fragment(text: pl.Expr, before: str = "", after: str = "") -> pl.Expr:
+    """A text as a JSON string, between `before` and `after`. A list's cell gives one string for each member."""
     return pl.concat_str(pl.lit(f'{before}"'), text.str.replace_many(_ESCAPES), pl.lit(f'"{after}'))
 
 
-def list_fragment(text: pl.Expr) -> pl.Expr:
-    return text_fragment(text, "[", "]")
+def fragment_of_list(texts: pl.Expr) -> pl.Expr:
+    """The reverse of `texts_in`."""
+    return text_fragment(texts.list.join(MEMBER_SEPARATOR), "[", "]")
 
 
 def fragment(text: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
-    """Of a canonical cell."""
+    """The fragment of a property's canonical cell."""
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return text
     if prop.type == PropertyType.MEASUREMENT:
@@ -39,7 +41,7 @@ def fragment(text: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
         return pl.concat_str(pl.lit('{"value":'), number, pl.lit(f',"unit":"{prop.unit}"}}'))
     if prop.type == PropertyType.DATE:
         return pl.concat_str(pl.lit('"'), text, pl.lit('"'))
-    return list_fragment(text) if prop.type in LIST_TYPES else text_fragment(text)
+    return text_fragment(text, "[", "]") if prop.type in LIST_TYPES else text_fragment(text)
 
 
 def texts_in(fragments: pl.Expr) -> pl.Expr:
@@ -49,26 +51,33 @@ def texts_in(fragments: pl.Expr) -> pl.Expr:
 
 
 def as_text(fragments: pl.Expr) -> pl.Expr:
-    """As a person would write the value, with `|` between a list's members."""
+    """A fragment as a person would write the value, with `|` between a list's members."""
     texts = texts_in(pl.when(fragments.str.contains(r'^["\[]')).then(fragments)).list.join("|")
-    return pl.coalesce(texts, fragments.str.replace(r'^\{"value":(.*),"unit":"(.*)"\}$', "$1 $2"))
+    return pl.coalesce(texts, measurement_text(fragments))
+
+
+def measurement_text(fragments: pl.Expr) -> pl.Expr:
+    """A measurement's fragment as `40 cm`. Any other stays as it is."""
+    return fragments.str.replace(r'^\{"value":(.*),"unit":"(.*)"\}$', "$1 $2")
 
 
 def number_in(fragments: pl.Expr) -> pl.Expr:
-    """Null for what is neither a number nor a measurement."""
+    """The number in a number's or a measurement's fragment. Null for any other."""
     return fragments.str.extract(r'^(?:\{"value":)?(-?[0-9.]+)').cast(pl.Float64)
 
 
 def marker(slug: str) -> str:
-    """What the text of a record contains exactly when it has a value for the slug."""
+    """The text that a record contains exactly when it has a value for the slug."""
     return f'\n"{slug}":'
 
 
 def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     """How many of the records have a value for each slug."""
+    if not slugs:
+        return {}
     if len(slugs) <= _SEARCHED_ONE_BY_ONE:
         found = (pl.first().str.contains(marker(slug), literal=True).sum().alias(slug) for slug in slugs)
-        return data.to_frame().select(found).row(0, named=True) if slugs else {}
+        return data.to_frame().select(found).row(0, named=True)
     markers = data.str.extract_many([marker(slug) for slug in slugs]).explode()
     by_marker = dict(markers.drop_nulls().value_counts().iter_rows())
     return {slug: by_marker.get(marker(slug), 0) for slug in slugs}
@@ -90,7 +99,7 @@ def without_clears(patch: pl.Series) -> pl.Series:
     return kept.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
 
 
-def members(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
+def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
     """`index`, `slug` and `fragment` of every value, or at least of those of `slugs`."""
     return _taken_apart(_lines(data), slugs)
 
@@ -100,9 +109,8 @@ def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = Fals
     old, new = _lines(before), _lines(after)
     gained = _taken_apart(new.list.set_difference(old)).rename({"fragment": "after"})
     lost = _taken_apart(old.list.set_difference(new), gained["slug"] if only_stated else None)
-    joined = gained.join(
-        lost.rename({"fragment": "before"}), on=["index", "slug"], how="left" if only_stated else "full", coalesce=True
-    )
+    lost = lost.rename({"fragment": "before"})
+    joined = gained.join(lost, on=["index", "slug"], how="left" if only_stated else "full", coalesce=True)
     return joined.select("index", "slug", "before", "after")
 
 
@@ -110,7 +118,9 @@ def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
     """Apply `differences`: take out each `before` and put in each `after`. Either may be null."""
     if edits.is_empty():
         return data
-    removed, added = (('"' + pl.col("slug") + '":' + pl.col(side)).drop_nulls() for side in ("before", "after"))
+    key = '"' + pl.col("slug") + '":'
+    removed = (key + pl.col("before")).drop_nulls()
+    added = (key + pl.col("after")).drop_nulls()
     by_record = edits.group_by("index").agg(removed=removed, added=added).sort("index")
     lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
     # A quote sorts before every character of a slug, so sorting the lines sorts the slugs.
@@ -124,11 +134,13 @@ def _enclosed(body: pl.Expr) -> pl.Expr:
 
 
 def _lines(data: pl.Series) -> pl.Series:
+    """Each record's values as a list of `"slug":fragment`."""
     body = data.replace(NO_VALUES, None).str.strip_prefix("{\n").str.strip_suffix("\n}")
     return body.str.split(_BETWEEN).fill_null([])
 
 
 def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
+    """`index`, `slug` and `fragment` of each of the records' lines."""
     line = pl.col("line")
     long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
     if slugs is not None:

@@ -19,7 +19,7 @@ from pipeline.engine.runner import Runner
 COMPARE = "Compare"
 
 
-class Plan:
+class ChangePlan:
     """What a process would change. Only `buckets` has to be written; the rest is for a plan that comes from a file."""
 
     def __init__(self, runner: Runner, catalog: Catalog) -> None:
@@ -49,7 +49,7 @@ class Plan:
         return {}
 
 
-def compare(plan: Plan, guards: Sequence[type[Guard]], history: LoaderHistory, folder: str) -> ChangeSet:
+def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHistory, folder: str) -> ChangeSet:
     """Store the plan's change set in the folder, with the guards' holds. Nothing is written to the catalog."""
     runner = plan.runner
     step = runner.results.begin(COMPARE)
@@ -65,7 +65,7 @@ def compare(plan: Plan, guards: Sequence[type[Guard]], history: LoaderHistory, f
             )
             watching = [guard(load) for guard in guards]
             for bucket in plan.buckets(report):
-                writer.add(bucket.records, bucket.differences)
+                writer.add(bucket)
                 for guard in watching:
                     guard.watch(bucket)
             errors = report.frame().filter(severity=ERROR)
@@ -78,14 +78,14 @@ def compare(plan: Plan, guards: Sequence[type[Guard]], history: LoaderHistory, f
         return _finish(plan, load, watching)
 
 
-def _missing_ids(plan: Plan, history: LoaderHistory) -> pl.Series | None:
+def _missing_ids(plan: ChangePlan, history: LoaderHistory) -> pl.Series | None:
     """The ids of the loader's last file that this one lacks. None unless there are two files."""
     if plan.ids is None or (last_ids := history.last_ids()) is None:
         return None
     return last_ids.to_frame("id").join(plan.ids.to_frame("id"), on="id", how="anti")["id"].sort()
 
 
-def _finish(plan: Plan, load: GuardedLoad, guards: list[Guard]) -> ChangeSet:
+def _finish(plan: ChangePlan, load: GuardedLoad, guards: list[Guard]) -> ChangeSet:
     facts = list(load.context.values.notation.facts())
     for guard in guards:
         facts += guard.facts()
@@ -96,5 +96,5 @@ def _finish(plan: Plan, load: GuardedLoad, guards: list[Guard]) -> ChangeSet:
         **plan.summary(),
     }
     id_lists = {"ids": load.ids, "missing": load.missing}
-    side_frames = {name: ids.to_frame("id") for name, ids in id_lists.items() if ids is not None}
-    return load.changes.finish(len(plan.runner.skipped), summary, side_frames)
+    attachments = {name: ids.to_frame("id") for name, ids in id_lists.items() if ids is not None}
+    return load.changes.finish(len(plan.runner.skipped), summary, attachments)

@@ -26,12 +26,12 @@ from pipeline.core.table import Table, distinct_texts, is_one_of
 from pipeline.core.threads import map_ahead
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyType
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
-from pipeline.engine.compare import COMPARE, Plan
+from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
 from pipeline.results.issue_list import error_rows
 
 
-class LoadPlan(Plan):
+class LoadPlan(ChangePlan):
     """What the rows of the runner's last step say of the catalog."""
 
     def __init__(self, runner: Runner, catalog: Catalog) -> None:

@@ -12,13 +12,13 @@ from pipeline.catalog.undo.reversal import Reversal
 from pipeline.context.records import KEY, Catalog, is_member
 from pipeline.core.issues import Report
 from pipeline.definitions.schema import Schema
-from pipeline.engine.compare import COMPARE, Plan
+from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
 
 _KEYS = pl.Schema(dict.fromkeys(KEY, pl.String()))
 
 
-class UndoPlan(Plan):
+class UndoPlan(ChangePlan):
     """Takes back the change set `undone`, which was made under `schema_then`. The runner has today's schema."""
 
     def __init__(self, runner: Runner, catalog: Catalog, undone: ChangeSet, schema_then: Schema) -> None:

@@ -1,3 +1,5 @@
+"""`loader-admin apply`: apply a set-up file."""
+
 from pathlib import Path
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`loader-admin approve`: commit a process that waits for review."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`loader-admin dump`: print the definitions as a set-up file."""
+
 from typing import Any
 
 from loader_admin.management.base import LoaderCommand

@@ -1,3 +1,5 @@
+"""`loader-admin export`: write entities to a file."""
+
 import sys
 from contextlib import nullcontext
 from pathlib import Path

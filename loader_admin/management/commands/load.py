@@ -1,3 +1,5 @@
+"""`loader-admin load`: load a file, without a server."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

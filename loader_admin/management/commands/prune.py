@@ -1,3 +1,5 @@
+"""`loader-admin prune`: remove the files of old processes."""
+
 from argparse import ArgumentParser, ArgumentTypeError
 from datetime import timedelta
 from typing import Any

@@ -1,3 +1,5 @@
+"""`loader-admin serve`: run the console, the API, the workers and the sweeper."""
+
 import logging
 import os
 import signal
@@ -38,8 +40,8 @@ class Command(LoaderCommand):
         server = _web_server(host, port)
         prepare_broker()
         stopped = threading.Event()
-        jobs = [sweep_until, *[keep_worker_until] * workers]
-        threads = [threading.Thread(target=job, args=[stopped], daemon=True) for job in jobs]
+        loops = [sweep_until] + [keep_worker_until] * workers
+        threads = [threading.Thread(target=loop, args=[stopped], daemon=True) for loop in loops]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             for thread in threads:

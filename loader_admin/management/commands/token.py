@@ -1,3 +1,5 @@
+"""`loader-admin token`: print a user's API token."""
+
 from typing import Any
 
 from django.contrib.auth.models import Group, User

@@ -1,3 +1,5 @@
+"""`loader-admin undo`: take a process back."""
+
 from argparse import ArgumentParser
 from typing import Any
 

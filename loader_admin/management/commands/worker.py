@@ -1,3 +1,5 @@
+"""`loader-admin worker`: run the jobs that messages name."""
+
 import argparse
 import os
 import socket
@@ -42,6 +44,6 @@ class Command(LoaderCommand):
 
 
 def _end_with_supervisor() -> None:
-    """Standard input closes when `serve` ends, even by `kill -9`."""
+    """Exit once standard input closes, as it does when `serve` ends, even by `kill -9`."""
     os.read(0, 1)
     os._exit(0)

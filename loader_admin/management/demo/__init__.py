@@ -29,7 +29,7 @@ LOADS = (
 
 
 def install_demo() -> None:
-    """Only once, so that what people have made of it since stays as it is."""
+    """Add the demo's definitions and run its loads. Only once, so that what people have made of it stays."""
     if LoaderProcess.objects.filter(feed__filename=LOADS[0][1]).exists():
         return
     apply_setup(Setup.parse(read_yaml((FOLDER / "setup.yaml").read_bytes(), settings.LIMITS)))

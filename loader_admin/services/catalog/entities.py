@@ -10,11 +10,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Record, RecordCount
 from loader_admin.services.catalog.records import is_among, texts_of
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
 
-MEMBER_TYPES = (PROJECT_ITEM, ASSORTMENT_ITEM)
 # A filter's matches are counted no further than this.
 MOST_COUNTED = 10_000
 # The condition of the index on `parent`, which a query must repeat in order to use it.
@@ -29,6 +29,8 @@ class Key(NamedTuple):
 
 
 class Page(NamedTuple):
+    """One page of a list of entities."""
+
     keys: pl.DataFrame  # `id` and `scope`
     has_previous: bool
     has_next: bool
@@ -37,7 +39,7 @@ class Page(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    """The entities of a type and its subtypes that meet `conditions`, and are members if a home is named."""
+    """The entities of a type and its subtypes that meet `conditions`, within an assortment or project if named."""
 
     schema: Schema
     type_path: str = "item"
@@ -68,29 +70,32 @@ class Selection:
 
     @property
     def member_type(self) -> str | None:
-        return ASSORTMENT_ITEM if self.assortment else PROJECT_ITEM if self.project else None
+        if self.assortment:
+            return ASSORTMENT_ITEM
+        return PROJECT_ITEM if self.project else None
 
     def page(self, size: int, after: Key | None = None, before: Key | None = None) -> Page:
         found = self._keys(size + 1, before or after, backwards=bool(before))
-        keys, has_more = found.head(size).sort("id", "scope"), len(found) > size
-        if before:
-            return Page(keys, has_more, True, self._total())
-        return Page(keys, bool(after), has_more, self._total() if after or has_more else len(keys))
+        keys = found.head(size).sort("id", "scope")
+        has_more = len(found) > size
+        has_previous = has_more if before else bool(after)
+        has_next = bool(before) or has_more
+        return Page(keys, has_previous, has_next, self._total() if has_previous or has_next else len(keys))
 
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
+        """All the keys, in order, so many at a time."""
         after = None
         while not (keys := self._keys(size, after)).is_empty():
             yield keys
             after = Key(*keys.row(-1))
 
     def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> pl.DataFrame:
-        """Only keys are asked for, so that the covering index answers without reading any record."""
+        """The next keys beyond `start`. The covering index holds them, so no record is read."""
         found = []
         for scope in self._scopes():
             records = self._listed(scope).order_by("-federated_id" if backwards else "federated_id")
             if start:
-                beyond, tie_is_beyond = ("lt", scope < start.scope) if backwards else ("gt", scope > start.scope)
-                records = records.filter(**{f"federated_id__{beyond}{'e' * tie_is_beyond}": start.federated_id})
+                records = records.filter(_beyond(start, scope, backwards))
             found.append(texts_of(records[:limit], id="federated_id").with_columns(scope=pl.lit(scope)))
         return pl.concat(found).sort("id", "scope", descending=backwards).head(limit)
 
@@ -106,6 +111,7 @@ class Selection:
         return {scope_of(path) for path in self.schema.types_within(self.type_path)}
 
     def _listed(self, scope: str) -> QuerySet[Record]:
+        """The records of one scope, or their memberships, that the selection takes."""
         records = Record.objects.filter(self.conditions, scope=scope)
         if self.type_path != scope:
             records = records.filter(type_path__in=self.schema.types_within(self.type_path))
@@ -125,6 +131,14 @@ def totals(schema: Schema) -> dict[str, int]:
     counts = list(RecordCount.objects.values_list("type_path", "count"))
     paths = [path for path in schema.types if root_of(path) not in MEMBER_TYPES]
     return {path: sum(count for counted, count in counts if is_within(counted, path)) for path in paths}
+
+
+def _beyond(start: Key, scope: str, backwards: bool) -> Q:
+    """The ids of a scope that lie beyond a key. Equal ids are ordered by their scopes."""
+    edge = start.federated_id
+    if backwards:
+        return Q(federated_id__lte=edge) if scope < start.scope else Q(federated_id__lt=edge)
+    return Q(federated_id__gte=edge) if scope > start.scope else Q(federated_id__gt=edge)
 
 
 def _check_exists(noun: str, name: str, names: list[str]) -> None:

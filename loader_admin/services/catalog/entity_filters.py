@@ -25,7 +25,7 @@ RARE = 20_000
 
 
 def with_words(text: str, or_in_family: bool = False) -> Q:
-    """Every word is in the id or the name, or else in those of an option's family."""
+    """Entities with every word in their id or name, or else in those of an option's family."""
     family = Record.objects.filter(scope="item", federated_id=OuterRef("parent"))
     return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in _words(text)))
 
@@ -45,6 +45,7 @@ def _words(text: str) -> list[Q]:
 
 
 def written_by(loader: LoaderConfig) -> Q:
+    """Entities that the loader created, or was the last to change."""
     return Q(creator_config_id=loader.pk) | Q(last_process_id__in=loader.processes.order_by().values("pk"))
 
 
@@ -54,17 +55,20 @@ def options_of(family_id: str) -> Q:
 
 
 def with_value(prop: PropertyDefinition, typed: str, schema: Schema) -> Q:
-    """Text contains what was typed, a list holds it, and anything else equals it. With nothing typed, any value."""
-    marker, typed = stored.marker(prop.slug), clean_value(typed)
+    """Entities whose text contains what was typed, whose list holds it, or whose other value equals it.
+
+    With nothing typed, those that have any value.
+    """
+    typed = clean_value(typed)
+    marker = stored.marker(prop.slug)
     line = re.escape(marker)
     # Each plain search comes first and spares most records the pattern, which is slow on SQLite.
     if not typed:
         return Q(data__contains=marker) & Q(data__regex=line)
     if prop.type in TEXT_TYPES:
         part = _text_fragment(typed)[1:-1]
-        return Q(data__icontains=part if part.isascii() else marker) & Q(
-            data__iregex=f'{line}"{_SAME_LINE}{re.escape(part)}'
-        )
+        plain = part if part.isascii() else marker
+        return Q(data__icontains=plain) & Q(data__iregex=f'{line}"{_SAME_LINE}{re.escape(part)}')
     value = _canonical(typed, prop, schema)
     if prop.type in LIST_TYPES:
         members = map(_text_fragment, value.split(MEMBER_SEPARATOR))
@@ -78,12 +82,11 @@ def _text_fragment(text: str) -> str:
 
 
 def _canonical(typed: str, prop: PropertyDefinition, schema: Schema) -> str:
-    """Read as a file's cell would be, except that archived options can be looked for too."""
+    """What was typed, read as a file's cell would be, except that archived options can be looked for too."""
     options = [option.model_copy(update={"archived": False}) for option in schema.options(prop)]
     sets = [each.model_copy(update={"options": options}) for each in schema.option_sets if each.slug == prop.option_set]
-    parsed = ValueReader(Source(), Schema(option_sets=sets)).read(
-        prop.slug, Column.of(pl.Series([typed])), prop, Report()
-    )
+    reader = ValueReader(Source(), Schema(option_sets=sets))
+    parsed = reader.read(prop.slug, Column.of(pl.Series([typed])), prop, Report())
     if fault := parsed.faults.item():
         raise Refused(fault)
     if not parsed.unknown.is_empty():

@@ -26,13 +26,15 @@ def _choice(noun: str) -> forms.ChoiceField:
 
 
 class KeyField(forms.CharField):
+    """A cursor in a query string: a scope, a space and an id."""
+
     def clean(self, value: Any) -> Key | None:
         scope, _, federated_id = super().clean(value).partition(" ")
         return Key(federated_id, scope) if scope else None
 
 
 class EntityFilter(forms.Form):
-    """Once it is valid, `selection` holds what it chose."""
+    """The catalog's filters as a form. Once it is valid, `selection` holds what it chose."""
 
     type = _choice("type")
     search = _text(forms.SearchInput)
@@ -58,8 +60,8 @@ class EntityFilter(forms.Form):
         self._offer("type", {path: self._type_choice(path) for path in sorted(self.totals, key=_items_first)})
         self._offer("loader", {"": "Any loader"} | {name: name for name in self.loaders})
         self._offer("property", {"": "None"} | {slug: prop.title for slug, prop in self.properties.items()})
-        for name, homes in (("assortment", schema.assortments), ("project", schema.projects)):
-            self._offer(name, {"": "Any"} | {home.identifier: home.name or home.identifier for home in homes})
+        for name, defined in (("assortment", schema.assortments), ("project", schema.projects)):
+            self._offer(name, {"": "Any"} | {each.identifier: each.name or each.identifier for each in defined})
 
     def clean(self) -> None:
         given = self.cleaned_data
@@ -85,9 +87,11 @@ class EntityFilter(forms.Form):
         """The page asked for, and the query strings of the previous and the next."""
         page = self.selection.page(size, self.cleaned_data["after"], self.cleaned_data["before"])
         if page.keys.is_empty():
-            return page, self.query_string() if page.has_previous or page.has_next else None, None
+            is_past_the_end = page.has_previous or page.has_next
+            return page, self.query_string() if is_past_the_end else None, None
         previous = self.query_string(before=Key(*page.keys.row(0))) if page.has_previous else None
-        return page, previous, self.query_string(after=Key(*page.keys.row(-1))) if page.has_next else None
+        following = self.query_string(after=Key(*page.keys.row(-1))) if page.has_next else None
+        return page, previous, following
 
     def query_string(self, **changes: str | Key) -> str:
         """These filters from their first page, or from the key given as `after` or `before`."""
@@ -98,8 +102,8 @@ class EntityFilter(forms.Form):
         return f"?{query.urlencode()}"
 
     def _value_condition(self) -> Q:
-        slug, value = self.cleaned_data.get("property"), self.cleaned_data.get("value", "")
-        if slug:
+        value = self.cleaned_data.get("value", "")
+        if slug := self.cleaned_data.get("property"):
             try:
                 return entity_filters.with_value(self.properties[slug], value, self.schema)
             except Refused as error:

@@ -19,7 +19,7 @@ _COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_pa
 
 
 class StoredCatalog:
-    """Implements `pipeline.context.records.Catalog`."""
+    """The stored records, read without the ORM. Implements `pipeline.context.records.Catalog`."""
 
     def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame:
         if not RecordCount.objects.filter(scope=scope, count__gt=0).exists():
@@ -47,7 +47,7 @@ class StoredCatalog:
 
 
 def is_among(column: str, ids: pl.Series) -> RawSQL:
-    """As the lookup `in`, but with one parameter, which spares Django its work on each id."""
+    """A filter like the lookup `in`, but with one parameter, which spares Django its work on each id."""
     among, wanted = _among(ids)
     return RawSQL(f"{column} {among}", [wanted], output_field=BooleanField())
 

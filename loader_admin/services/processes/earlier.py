@@ -63,7 +63,7 @@ def _may_have_any(load: LoaderProcess, ids: pl.Series) -> bool:
 def ids_of(load: LoaderProcess) -> pl.Series | None:
     """The ids in a load's file, unless its change set is pruned."""
     changes = changes_of(load)
-    ids = changes.side_frame("ids") if changes else None
+    ids = changes.attachment("ids") if changes else None
     return None if ids is None else ids["id"]
 
 

@@ -17,6 +17,8 @@ from pipeline.formats.files import check_size
 
 
 class FeedMappings(Definition):
+    """A feed's own column mappings, which win over its adapter's."""
+
     column_mappings: dict[Name, Name] = {}
 
 
@@ -28,6 +30,7 @@ def store_feed(
     adapter: Adapter | None = None,
     mappings: FeedMappings | None = None,
 ) -> Feed:
+    """Keep an uploaded file, unless it is too large or there is no room."""
     filename = _plain_filename(file.name or "")
     try:
         check_size(file.size, filename, settings.LIMITS)
@@ -49,7 +52,7 @@ def save_mappings(feed: Feed, mappings: FeedMappings) -> None:
 
 
 def adapter_for(feed: Feed) -> Adapter | None:
-    """Its loader's, or without a loader its own."""
+    """The adapter that reads a feed: its loader's or, without a loader, its own."""
     return adapter_of(feed.config) if feed.config else feed.adapter
 
 
@@ -59,5 +62,6 @@ def require_file(feed: Feed) -> None:
 
 
 def _plain_filename(name: str) -> str:
+    """A file's name without folders and control characters."""
     last = name.replace("\\", "/").rpartition("/")[2]
     return "".join(letter for letter in last if not unicodedata.category(letter).startswith("C"))[-255:] or "feed"

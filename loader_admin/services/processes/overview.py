@@ -11,13 +11,13 @@ from loader_admin.models import LoaderConfig, LoaderProcess, Status
 
 
 def listed() -> QuerySet[LoaderProcess]:
-    """Without the columns that grow with the schema or the file."""
+    """Processes for a list, without the columns that grow with the schema or the file."""
     large = ("snapshot", "source", "headers", "baseline", "assortments", "projects", "feed__column_mappings")
     return LoaderProcess.objects.select_related("feed", "started_by").defer(*large)
 
 
 def oldest_first(reviews: QuerySet[LoaderProcess]) -> QuerySet[LoaderProcess]:
-    """In the order in which their files came, and are to be approved."""
+    """Reviews in the order in which their files came, and are to be approved."""
     return reviews.order_by("feed_id", "pk")
 
 
@@ -27,9 +27,8 @@ def loader_rows() -> list[tuple[LoaderConfig, LoaderProcess | None, list[int]]]:
     latest_ids = LoaderConfig.objects.annotate(latest=latest).values("latest")
     last = {process.config_id: process for process in listed().filter(pk__in=latest_ids)}
     waiting = defaultdict(list)
-    for config_id, pk in oldest_first(LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW)).values_list(
-        "config", "pk"
-    ):
+    reviews = oldest_first(LoaderProcess.objects.filter(status=Status.AWAITING_REVIEW))
+    for config_id, pk in reviews.values_list("config", "pk"):
         waiting[config_id].append(pk)
     return [(loader, last.get(loader.pk), waiting[loader.pk]) for loader in LoaderConfig.objects.only("name")]
 

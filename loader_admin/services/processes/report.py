@@ -12,7 +12,7 @@ _NO_COUNTS = dict.fromkeys(("created", "updated", "unchanged", "deleted", "skipp
 
 
 def process_summary(process: LoaderProcess, site: str = "") -> dict[str, Any]:
-    """Without its issues, so it reads no file. `site` goes in front of each step's URL."""
+    """A process without its issues, so that no file is read. `site` goes in front of each step's URL."""
     steps_url = f"{site}/api/v1/loader-processes/{process.pk}/steps"
     return {
         "id": process.pk,
@@ -35,6 +35,7 @@ def process_summary(process: LoaderProcess, site: str = "") -> dict[str, Any]:
 
 
 def process_json(process: LoaderProcess, site: str = "") -> dict[str, Any]:
+    """A process with its first issues."""
     try:
         issues = IssueList(results_of(process))[0:ISSUES_SHOWN]
     except FileNotFoundError:

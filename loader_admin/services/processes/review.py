@@ -6,16 +6,18 @@ from typing import Any
 import polars as pl
 
 from loader_admin.models import LoaderProcess, Record
-from loader_admin.services.catalog.entities import MEMBER_TYPES
 from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.review.figures import PER_PROPERTY, Figures
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import scope_of
 
 
 class Review:
+    """What the review page lists of a process's change set."""
+
     def __init__(self, process: LoaderProcess, changes: ChangeSet) -> None:
         self.changes = changes
         self.rules = context_from(process.snapshot)
@@ -25,7 +27,7 @@ class Review:
             self.properties |= self.rules.schema.properties_within(root)
 
     def property_rows(self) -> list[tuple[str, PropertyDefinition | None, list[tuple[str, int]]]]:
-        """Each with its figures. Those that lose or change stored values come first."""
+        """Each property with its figures. Those that lose or change stored values come first."""
         tallies = self.figures.per_property()
         order = sorted(tallies, key=lambda slug: (-tallies[slug]["changed"] - tallies[slug]["cleared"], slug))
         return [
@@ -35,13 +37,14 @@ class Review:
 
     def moves(self, slug: str = "") -> pl.DataFrame:
         """The numbers that move, the furthest first."""
-        moves = self.changes.side_frame("moves")
+        moves = self.changes.attachment("moves")
         if moves is None:
             return pl.DataFrame()
         return moves.filter(slug=slug) if slug else moves
 
     def missing(self) -> pl.DataFrame:
-        missing = self.changes.side_frame("missing")
+        """The ids of the loader's last file that this one lacks."""
+        missing = self.changes.attachment("missing")
         return pl.DataFrame() if missing is None else missing
 
     def with_entities(self, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -51,9 +54,8 @@ class Review:
         # A member's scope is not its item's, and a missing id has none.
         by_id = {entity.federated_id: entity for entity in stored}
         by_key = {(entity.scope, entity.federated_id): entity for entity in stored}
-        return [
-            row
-            | {"entity": by_key.get((row.get("scope", ""), row["id"]), by_id.get(row["id"]))}
-            | {"prop": self.properties.get(row.get("slug", ""))}
-            for row in rows
-        ]
+        shown = []
+        for row in rows:
+            entity = by_key.get((row.get("scope", ""), row["id"])) or by_id.get(row["id"])
+            shown.append(row | {"entity": entity, "prop": self.properties.get(row.get("slug", ""))})
+        return shown

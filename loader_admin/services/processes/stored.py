@@ -7,9 +7,10 @@ from pipeline.results.reader import Results
 
 
 def results_of(process: LoaderProcess) -> Results:
-    """It has no steps before the first is saved, and after pruning."""
+    """A process's step results. They have no steps before the first is saved, and after pruning."""
     return Results.open(FILES, process.results) if process.results else Results(FILES, [], {})
 
 
 def changes_of(process: LoaderProcess) -> ChangeSet | None:
+    """A process's change set. None before Compare, after a failure and after pruning."""
     return ChangeSet.open(FILES, process.changes) if process.changes else None

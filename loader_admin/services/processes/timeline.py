@@ -10,7 +10,7 @@ from pipeline.remote.service import PREPROCESSOR
 
 
 class State(StrEnum):
-    """A phase has the first of these that any of its steps has."""
+    """Where a step stands. A phase has the first of these that any of its steps has."""
 
     FAILED = "failed"
     RUNNING = "running"
@@ -34,6 +34,7 @@ class Entry:
 
 
 def timeline(process: LoaderProcess, context: Context) -> list[Entry]:
+    """The phases that the process's kind plans, and then any other steps that have run."""
     ran = {step["name"]: _ran(process, number) for number, step in enumerate(process.steps, start=1)}
     planned = kind_of(process).phases(context)
     if _sent_before_parsing(process):
@@ -46,7 +47,7 @@ def timeline(process: LoaderProcess, context: Context) -> list[Entry]:
 
 
 def _sent_before_parsing(process: LoaderProcess) -> bool:
-    """As JSON and XML are."""
+    """Whether the file went to the preprocessor unparsed, as JSON and XML do."""
     return process.steps[0]["name"] == PREPROCESSOR if process.steps else process.calls.exists()
 
 

@@ -137,7 +137,7 @@ def _from_load(process: LoaderProcess, written: Written) -> CellTrace:
 
 def _constructed(process: LoaderProcess) -> Constructed:
     results = results_of(process)
-    if process.undoes_id or not process.steps:
+    if not process.feed_id or not process.steps:
         raise Untraceable(_NO_CELL, process)
     if not results.steps:
         raise Pruned(process, "rows")

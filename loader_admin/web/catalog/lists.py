@@ -8,7 +8,7 @@ import polars as pl
 from loader_admin.services.catalog.entities import MOST_COUNTED, Selection
 from loader_admin.services.catalog.exports import beside_families, exported_records
 from loader_admin.services.catalog.query import EntityFilter
-from pipeline.catalog.stored import members
+from pipeline.catalog.stored import values_in
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import scope_of
 
@@ -53,20 +53,15 @@ def entity_table(
     if not of_one_family:
         values = [inherited | own for inherited, own in zip(fragments_of(records["family_data"]), values, strict=True)]
     own = schema.properties(selection.member_type) if selection.member_type else {}
-    of_entities = {
-        slug: prop for slug, prop in schema.properties_within(selection.type_path).items() if slug not in own
-    }
+    within = schema.properties_within(selection.type_path)
+    of_entities = {slug: prop for slug, prop in within.items() if slug not in own}
     shown = [prop for prop in own.values() if not prop.archived] + _most_filled(of_entities, values, first)
     columns: list[dict[str, Any]] = [{"prop": prop, "is_number": prop.type in NUMERIC_TYPES} for prop in shown]
-    rows = [
-        record
-        | {
-            "scope": scope_of(record["type"]),
-            "type": schema.types.get(record["type"]),
-            "cells": [(column, fragments.get(column["prop"].slug)) for column in columns],
-        }
-        for record, fragments in zip(records.iter_rows(named=True), values, strict=True)
-    ]
+    rows = records.to_dicts()
+    for row, fragments in zip(rows, values, strict=True):
+        row["scope"] = scope_of(row["type"])
+        row["type"] = schema.types.get(row["type"])
+        row["cells"] = [(column, fragments.get(column["prop"].slug)) for column in columns]
     return {
         "schema": schema,
         "columns": columns,
@@ -90,6 +85,6 @@ def _most_filled(
 def fragments_of(data: pl.Series) -> list[dict[str, str]]:
     """Each record's values as JSON text, by slug."""
     found: list[dict[str, str]] = [{} for _ in data]
-    for index, slug, fragment in members(data).iter_rows():
+    for index, slug, fragment in values_in(data).iter_rows():
         found[index][slug] = fragment
     return found

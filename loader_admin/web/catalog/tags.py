@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from loader_admin.services.catalog.members import Home
+from loader_admin.services.catalog.members import ProjectOrAssortment
 from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import HEX, Schema, scope_of
 
@@ -24,8 +24,8 @@ def entity_url(scope: str, federated_id: str) -> str:
 
 
 @register.simple_tag
-def home_url(home: Home) -> str:
-    return reverse(f"{home._meta.model_name}-detail", args=[home.pk])
+def members_url(container: ProjectOrAssortment) -> str:
+    return reverse(f"{container._meta.model_name}-detail", args=[container.pk])
 
 
 @register.simple_tag

@@ -10,15 +10,16 @@ from django.urls import path
 from loader_admin.infra.access import requires
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Record
-from loader_admin.services.catalog.entities import MEMBER_TYPES, Selection
+from loader_admin.services.catalog.entities import Selection
 from loader_admin.services.catalog.entity_filters import options_of
 from loader_admin.services.catalog.exports import FORMATS, export
-from loader_admin.services.catalog.members import Home, memberships
+from loader_admin.services.catalog.members import memberships
 from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
 from pipeline.catalog.stored import NO_VALUES
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.schema import Schema, lineage
 
 _MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project")
@@ -40,7 +41,8 @@ def entity_list(request: HttpRequest) -> HttpResponse:
 
 @requires()
 def entity_export(request: HttpRequest) -> HttpResponseBase:
-    form, format = EntityFilter(request.GET, current_schema()), request.GET.get("format", "csv")
+    form = EntityFilter(request.GET, current_schema())
+    format = request.GET.get("format", "csv")
     if format not in FORMATS:
         raise Http404
     if not form.is_valid():
@@ -52,7 +54,8 @@ def entity_export(request: HttpRequest) -> HttpResponseBase:
 
 @requires()
 def entity_detail(request: HttpRequest) -> HttpResponse:
-    scope, federated_id = request.GET.get("scope", "item"), request.GET.get("id", "")
+    scope = request.GET.get("scope", "item")
+    federated_id = request.GET.get("id", "")
     if "\0" in scope + federated_id:
         raise Http404
     entities = Record.objects.exclude(type_path__in=MEMBER_TYPES)
@@ -62,6 +65,7 @@ def entity_detail(request: HttpRequest) -> HttpResponse:
     values = _values(entity, family, schema)
     filled = {value["slug"] for value in values}
     options = _options(entity, schema)
+    members = memberships(entity.federated_id) if entity.scope == "item" else []
     properties = schema.properties(entity.type_path)
     if options and options["options"]["rows"]:
         properties = {slug: prop for slug, prop in properties.items() if prop.level == "family"}
@@ -71,7 +75,7 @@ def entity_detail(request: HttpRequest) -> HttpResponse:
         "types": [schema.types[path] for path in lineage(entity.type_path) if path in schema.types],
         "family": family,
         "values": values,
-        "memberships": _memberships(entity, schema),
+        "memberships": [(container, _values(member, None, schema)) for container, member in members],
         "unfilled": [prop.title for slug, prop in properties.items() if slug not in filled and not prop.archived],
         "process": LoaderProcess.objects.filter(pk=entity.last_process_id).select_related("started_by").first(),
         "history": history_of(entity, request.GET.get("from", "")),
@@ -81,6 +85,7 @@ def entity_detail(request: HttpRequest) -> HttpResponse:
 
 
 def _options(entity: Record, schema: Schema) -> dict[str, Any]:
+    """The table of a family's options. Nothing for an entity that cannot have any."""
     if entity.scope != "item" or entity.parent:
         return {}
     selection = Selection(schema, conditions=options_of(entity.federated_id))
@@ -88,15 +93,11 @@ def _options(entity: Record, schema: Schema) -> dict[str, Any]:
     return {"options": entity_table(selection, page.keys, of_one_family=True), "has_more_options": page.has_next}
 
 
-def _memberships(entity: Record, schema: Schema) -> list[tuple[Home, list[dict[str, Any]]]]:
-    found = memberships(entity.federated_id) if entity.scope == "item" else []
-    return [(home, _values(member, None, schema)) for home, member in found]
-
-
 def _values(record: Record, family: Record | None, schema: Schema) -> list[dict[str, Any]]:
     """What `catalog/values.html` draws."""
     own, inherited = fragments_of(pl.Series([record.data, family.data if family else NO_VALUES]))
-    properties, values = schema.properties(record.type_path), inherited | own
+    properties = schema.properties(record.type_path)
+    values = inherited | own
     return [
         {"slug": slug, "prop": properties.get(slug), "fragment": values[slug], "is_inherited": slug not in own}
         | {"record": record if slug in own else family}

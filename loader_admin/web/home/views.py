@@ -17,7 +17,9 @@ CHART_DAYS = 14
 
 @requires()
 def home(request: HttpRequest) -> HttpResponse:
-    loaders, recent, days = loader_rows(), list(listed()[:RECENT_PROCESSES]), daily_outcomes(CHART_DAYS)
+    loaders = loader_rows()
+    recent = list(listed()[:RECENT_PROCESSES])
+    days = daily_outcomes(CHART_DAYS)
     shown = [*recent, *(last for _, last, _ in loaders if last)]
     context = {
         "loaders": loaders,

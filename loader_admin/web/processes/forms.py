@@ -15,6 +15,8 @@ _NO_LOADER = {"required": "Choose the loader for this file.", "invalid_choice": 
 
 
 class StartForm(forms.Form):
+    """A file and the loader to load it with."""
+
     config = forms.ModelChoiceField(_LOADERS, label="Loader", empty_label="Choose a loader", error_messages=_NO_LOADER)
     file = forms.FileField(
         error_messages={"required": "Choose a file to load.", "empty": "This file is empty. Choose another."}
@@ -26,10 +28,12 @@ class StartForm(forms.Form):
         """The queued process, or None if the form has errors. Sent twice, a form starts one process."""
         if not self.is_valid():
             return None
-        config, file, key = (self.cleaned_data[name] for name in ("config", "file", "key"))
+        config = self.cleaned_data["config"]
+        file = self.cleaned_data["file"]
         dry_run = not self.cleaned_data["skip_review"]
         # The Back button can bring an old key to another file.
-        key = key and f"{key} {config.pk} {file} {file.size} {dry_run}"
+        sent = self.cleaned_data["key"]
+        key = f"{sent} {config.pk} {file} {file.size} {dry_run}" if sent else ""
         try:
             return actions.upload(config, file, user, dry_run=dry_run, idempotency_key=key)
         except Refused as refusal:
@@ -41,7 +45,9 @@ def _day(label: str, lookup: str) -> django_filters.DateFilter:
     return django_filters.DateFilter("created_at", lookup, label=label, widget=forms.DateInput({"type": "date"}))
 
 
-class ProcessFilter(django_filters.FilterSet):
+class ProcessListFilter(django_filters.FilterSet):
+    """The filters above the list of processes."""
+
     config = django_filters.ModelChoiceFilter(
         queryset=_LOADERS, label="Loader", empty_label="Any loader", error_messages=_NO_LOADER
     )

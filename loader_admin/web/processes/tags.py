@@ -7,13 +7,17 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from loader_admin.models import LoaderProcess, Status
+from loader_admin.models import LoaderProcess, PreprocessorCall, Status
 from loader_admin.services.processes.kinds import kind_of
+from loader_admin.services.processes.stored import results_of
 from loader_admin.services.processes.timeline import Entry, State
+from pipeline.core.codes.preprocessor import RENUMBERED
 from pipeline.core.issues import Area, located
+from pipeline.results.issue_list import issue_groups
 
 register = template.Library()
 
+_CALLS_SHOWN = 5
 _TONES: dict[str, str] = {Status.COMPLETED: "good", Status.FAILED: "bad", Status.AWAITING_REVIEW: "warn"}
 _ICONS = {
     State.DONE: "circle-check",
@@ -89,3 +93,24 @@ def reading_settings(source: dict[str, Any]) -> list[tuple[str, str]]:
             columns[_COLUMN_SETTINGS.get(choice, choice)].append(column)
     of_file = [(_FILE_SETTINGS[key], value) for key, value in used.items()]
     return of_file + [(label, ", ".join(names)) for label, names in columns.items()]
+
+
+@register.simple_tag
+def batches_of(process: LoaderProcess) -> dict[str, Any] | None:
+    """A process's calls to its preprocessor. Only the latest are listed, since there may be thousands."""
+    calls = list(process.calls.reverse()[:_CALLS_SHOWN])[::-1]
+    if not calls:
+        return None
+    groups = [] if process.is_active else issue_groups(results_of(process))
+    return {
+        "latest": calls,
+        "earlier": calls[0].batch - 1,
+        "answered": calls[-1].batch if calls[-1].reply else calls[-1].batch - 1,
+        "total": calls[-1].of_batches,
+        "renumbered": any(group.kind == RENUMBERED for group in groups),
+    }
+
+
+@register.filter
+def answer_time(call: PreprocessorCall) -> float:
+    return (call.answered_at - call.sent_at).total_seconds() if call.answered_at else 0

@@ -23,7 +23,7 @@ from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.processes.timeline import timeline
 from loader_admin.services.rules.adapters import adapter_of
-from loader_admin.web.processes.forms import ProcessFilter, StartForm
+from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
 from pipeline.core.codes import catalogue
 from pipeline.engine.intake import PARSE
@@ -39,7 +39,7 @@ EXAMPLES = 3
 
 @requires()
 def process_list(request: HttpRequest) -> HttpResponse:
-    chosen = ProcessFilter(request.GET, listed())
+    chosen = ProcessListFilter(request.GET, listed())
     is_valid = chosen.form.is_valid()
     processes = oldest_first(chosen.qs) if request.GET.get("status") == Status.AWAITING_REVIEW else chosen.qs
     page = Paginator(processes if is_valid else [], PAGE_SIZE).get_page(request.GET.get("page"))
@@ -66,7 +66,7 @@ def wants_review(request: HttpRequest) -> bool:
 
 
 def follow(process: LoaderProcess) -> HttpResponse:
-    """The review sends its visitor on to the process until it is ready, and a quick worker may have it ready."""
+    """Go to a new process's review, which sends its visitor on to the process until it is ready."""
     return redirect("process-review" if process.dry_run else "process-detail", process.pk)
 
 
@@ -93,6 +93,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def undo_state(process: LoaderProcess) -> dict[str, Any]:
+    """What `processes/detail/undo.html` and the byline draw."""
     return {"undo": actions.undo_of(process), "can_undo": not actions.why_not_undo(process)}
 
 
@@ -112,7 +113,7 @@ def problems_of(
 
 
 def _examples(issues: IssueList) -> list[dict[str, Any]]:
-    """A few with different messages. They come from one stored file, however many hold the rest."""
+    """A few issues with different messages. They come from one stored file, however many hold the rest."""
     return next(issues.frames()).unique("message", keep="first", maintain_order=True).head(EXAMPLES).to_dicts()
 
 

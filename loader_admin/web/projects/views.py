@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from loader_admin.infra.access import Role, requires
 from loader_admin.models import Assortment, Project
-from loader_admin.services.catalog.members import Home, member_counts
+from loader_admin.services.catalog.members import ProjectOrAssortment, member_counts
 from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.rules.schema import current_schema, remove_assortment, remove_project
 from loader_admin.web.catalog.lists import by_family, listing
@@ -20,7 +20,7 @@ from loader_admin.web.schema.views import delete, form_page, posted
 @requires()
 def project_list(request: HttpRequest) -> HttpResponse:
     counts = member_counts()
-    projects = [(home, count, _assortments(home, counts)) for home, count in counts.items() if type(home) is Project]
+    projects = [(each, count, _assortments(each, counts)) for each, count in counts.items() if type(each) is Project]
     return render(request, "projects/list.html", {"projects": projects, "others": _assortments(None, counts)})
 
 
@@ -35,18 +35,20 @@ def assortment_detail(request: HttpRequest, pk: int) -> HttpResponse:
     return _members_page(request, "assortment", get_object_or_404(Assortment, pk=pk))
 
 
-def _assortments(project: Project | None, counts: dict[Home, int]) -> list[tuple[Assortment, int]]:
-    return [(home, count) for home, count in counts.items() if isinstance(home, Assortment) and home.project == project]
+def _assortments(project: Project | None, counts: dict[ProjectOrAssortment, int]) -> list[tuple[Assortment, int]]:
+    """A project's assortments with their member counts. With None, those in no project."""
+    return [(each, count) for each, count in counts.items() if isinstance(each, Assortment) and each.project == project]
 
 
-def _members_page(request: HttpRequest, kind: str, home: Home, **context: Any) -> HttpResponse:
+def _members_page(request: HttpRequest, kind: str, container: ProjectOrAssortment, **context: Any) -> HttpResponse:
     query = QueryDict(mutable=True)
-    query.update({name: request.GET.get(name, "") for name in ("search", "after", "before")} | {kind: home.identifier})
+    query.update({name: request.GET.get(name, "") for name in ("search", "after", "before")})
+    query[kind] = container.identifier
     form = EntityFilter(query, current_schema())
     if form.is_valid():
         context |= listing(form)
         context["families"] = by_family(context["table"]["rows"])
-    context |= {"kind": kind, "home": home, "form": form}
+    context |= {"kind": kind, "container": container, "form": form}
     return render(request, f"projects/{kind}.html", context, status=400 if form.errors else 200)
 
 

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 
 from loader_admin.models import LoaderProcess
 from pipeline.catalog.change_set import CREATE, DELETE, FOREIGN, UPDATE
+from pipeline.core.names import listing
 from pipeline.core.table import number_text
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, TYPE_PATH, Schema
@@ -36,28 +37,29 @@ def title_of(slug: str, prop: PropertyDefinition | None) -> str:
 
 
 @register.filter
-def home_of(scope: str, schema: Schema) -> str:
+def scope_name(scope: str, schema: Schema) -> str:
     """The name of the project or assortment that a scope stands for. Nothing for a scope of entities."""
     kind, _, identifier = scope.partition(":")
     if kind not in ("project", "assortment"):
         return ""
-    homes = schema.projects if kind == "project" else schema.assortments
-    return next((home.name for home in homes if home.identifier == identifier and home.name), identifier)
+    defined = schema.projects if kind == "project" else schema.assortments
+    return next((each.name for each in defined if each.identifier == identifier and each.name), identifier)
 
 
 @register.filter
 def filter_title(show: str, schema: Schema) -> str:
+    """What a review's `show` parameter selects, in words."""
     action, _, scope = show.partition(":")
     if action in _MEMBER_ACTIONS and scope:
-        return f"{_MEMBER_ACTIONS[action]} {home_of(scope, schema)}"
+        return f"{_MEMBER_ACTIONS[action]} {scope_name(scope, schema)}"
     return _FILTERS.get(show, show.capitalize())
 
 
 @register.simple_tag
 def action_pill(change: dict[str, Any], schema: Schema) -> SafeString:
     tone, words = _ACTIONS[change["action"]]
-    if home := home_of(change["scope"], schema):
-        words = f"{_MEMBER_ACTIONS[change['action']]} {home}"
+    if name := scope_name(change["scope"], schema):
+        words = f"{_MEMBER_ACTIONS[change['action']]} {name}"
     return format_html('<span class="pill pill-{}">{}</span>', tone, words)
 
 
@@ -65,10 +67,10 @@ def action_pill(change: dict[str, Any], schema: Schema) -> SafeString:
 def changed_values(
     change: dict[str, Any], schema: Schema, only: str = "", process: LoaderProcess | None = None
 ) -> dict[str, Any]:
-    """In the order of the type's properties. A member's type says nothing. With a process, each links to its trace."""
+    """A change's values, in the order of its type's properties. With a process, each links to its trace."""
     properties = schema.properties(change["type"])
     places = {slug: place for place, slug in enumerate([NAME, *properties])}
-    is_member = bool(home_of(change["scope"], schema))
+    is_member = bool(scope_name(change["scope"], schema))
     values = [
         value | {"prop": properties.get(value["slug"])}
         for value in sorted(change["values"], key=lambda value: places.get(value["slug"], len(places)))
@@ -86,8 +88,10 @@ def changed_values(
 @register.simple_tag
 def source_row(process: LoaderProcess, row: int | None) -> str:
     """A link to the row in the step that brought it in, while that step is kept."""
-    if not row or not process.results:
-        return f"Row {row}" if row else ""
+    if not row:
+        return ""
+    if not process.results:
+        return f"Row {row}"
     step = next((number for number, step in enumerate(process.steps, 1) if step["name"] == PREPROCESSOR), 1)
     url = reverse("step-detail", args=[process.pk, step])
     return format_html('<a class="text-nowrap" href="{0}?row={1}">Row {1}</a>', url, row)
@@ -99,20 +103,20 @@ def movement(percent: float) -> str:
 
 
 @register.filter
-def undo_question(load: LoaderProcess) -> str:
-    members: Counter[str] = sum(map(Counter, [*load.assortments.values(), *load.projects.values()]), Counter())
+def undo_question(process: LoaderProcess) -> str:
+    """The confirmation of an undo, which says what it would do."""
+    members: Counter[str] = sum(map(Counter, [*process.assortments.values(), *process.projects.values()]), Counter())
     deeds = [
-        (load.counts["created"], "deletes {} that it created", "entity", "entities"),
-        (load.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),
+        (process.counts["created"], "deletes {} that it created", "entity", "entities"),
+        (process.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),
         (members["adds"], "takes out {} that it added", "member", "members"),
         (members["updates"], "puts back the earlier values of {}", "member", "members"),
         (members["deletes"], "restores {} that it removed", "member", "members"),
     ]
     said = [text.format(f"{count:,} {one if count == 1 else many}") for count, text, one, many in deeds if count]
     if not said:
-        return "Undo this load? It changed nothing, so the catalog stays as it is."
-    listed = " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
-    return f"Undo this load? That {listed}. Whatever has been changed since is left alone, and listed."
+        return f"Undo this {process.kind}? It changed nothing, so the catalog stays as it is."
+    return f"Undo this {process.kind}? That {listing(said)}. Whatever has been changed since is left alone, and listed."
 
 
 @register.filter

@@ -40,7 +40,8 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
     if changes is None:
         return redirect(reverse("process-detail", args=[pk], query=request.GET))
     review = Review(process, changes)
-    show, slug = request.GET.get("show", ""), request.GET.get("property", "")
+    show = request.GET.get("show", "")
+    slug = request.GET.get("property", "")
     if show == "problems" and not review.figures.groups:
         show = ""  # as after the last fix
     context = {
@@ -71,7 +72,8 @@ def _listing(process: LoaderProcess, review: Review, show: str, slug: str, numbe
         page = _page(range(lines.height), LINES_PER_PAGE, number)
         rows = review.with_entities([lines.row(position, named=True) for position in page])
         return {"tab": show, "page": page, "rows": rows, "moves_kept": MOVES_KEPT}
-    page = _page(ChangeList(review.changes, f"{show}:{slug}" if slug else show or None), CHANGES_PER_PAGE, number)
+    tag = f"{show}:{slug}" if slug else show
+    page = _page(ChangeList(review.changes, tag or None), CHANGES_PER_PAGE, number)
     return {"tab": "changes", "page": page, "rows": review.with_entities(with_values(list(page)))}
 
 

@@ -62,6 +62,8 @@ class LoaderHistory(Protocol):
 
 @dataclass
 class GuardedLoad:
+    """What guards know of the process that is being compared, besides its buckets."""
+
     context: Context
     results: Results
     catalog: Catalog
@@ -81,13 +83,13 @@ class GuardedLoad:
         return [column.name for column in self.results.steps[self.results.steps[-1].origin].columns]
 
     def file_column(self, header: str) -> Iterator[Table]:
-        """Its chunks, as they came in. None if a rule made the column."""
+        """The chunks of one of the file's columns, as they came in. There are none if a rule made it."""
         if header in self.headers:
             yield from self.results.tables(self.results.steps[-1].origin, [header])
 
 
 class Guard:
-    """One is made for each comparison. It watches every bucket, and is then asked for its holds."""
+    """One reason to hold a load. It is made for a comparison, watches each bucket, and is then asked for holds."""
 
     key: ClassVar[str]
     title: ClassVar[str]
@@ -95,7 +97,7 @@ class Guard:
     def __init__(self, load: GuardedLoad) -> None:
         self.load = load
         self.context = load.context
-        self.found = Findings()
+        self.found = GuardFindings()
 
     def watch(self, bucket: Bucket) -> None:
         pass
@@ -111,8 +113,8 @@ class Guard:
         return Hold(guard=self.key, title=self.title, finding=finding, advice=advice, **details)
 
 
-class Findings:
-    """How many there are of each subject, and the first few in words."""
+class GuardFindings:
+    """What a guard has found: how many cases of each subject, and the first few in words."""
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
@@ -124,19 +126,18 @@ class Findings:
             self.examples[subject] = [*self.examples[subject], *examples.head(EXAMPLES)][:EXAMPLES]
 
     def add_edits(self, edits: pl.DataFrame) -> None:
-        """By their slugs."""
+        """Count replaced values, with their slugs as the subjects."""
         for (slug,), of_slug in edits.partition_by("slug", as_dict=True).items():
-            first = of_slug.head(EXAMPLES).with_columns(
-                as_text(pl.col(side)).alias(side) for side in ("before", "after")
-            )
-            self.add(slug, of_slug.height, before_and_after(first["id"], first["before"], first["after"]))
+            first = of_slug.head(EXAMPLES)
+            first = first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after")))
+            self.add(slug, of_slug.height, _before_and_after(*first))
 
-    def add_names(self, subject: str, renamed: pl.DataFrame) -> None:
-        first = renamed.head(EXAMPLES)
-        self.add(subject, renamed.height, before_and_after(first["id"], first["before_name"], first["after_name"]))
+    def add_names(self, renamed: pl.DataFrame) -> None:
+        first = renamed.head(EXAMPLES).select("id", "before_name", "after_name")
+        self.add("", renamed.height, _before_and_after(*first))
 
 
-def before_and_after(ids: pl.Series, before: pl.Series, after: pl.Series) -> pl.Series:
+def _before_and_after(ids: pl.Series, before: pl.Series, after: pl.Series) -> pl.Series:
     return ids + ": " + quoted(before) + " → " + quoted(after).fill_null("empty")
 
 

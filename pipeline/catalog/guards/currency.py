@@ -20,7 +20,7 @@ _OWN_RATE = "If a rule converts them by a rate of its own, approve, or take that
 
 
 class CurrencyGuard(Guard):
-    """For the properties without a currency of their own."""
+    """Holds a change of currency in a number property that has no currency of its own."""
 
     key = "currency"
     title = "The currency has changed"
@@ -32,11 +32,13 @@ class CurrencyGuard(Guard):
         found: dict[str, dict[str, str]] = {}
         for own, props in self.load.properties.items():
             for prop in props:
-                if prop.type == PropertyType.NUMBER and not prop.currency:
-                    giving = self.context.headers_giving([prop.slug])
-                    for header in (own, *sorted(header for header in notation.columns if fold(header) in giving)):
-                        if shown := notation.money(header, prop).shown:
-                            found.setdefault(prop.slug, {})[header] = shown
+                if prop.type != PropertyType.NUMBER or prop.currency:
+                    continue
+                giving = self.context.headers_giving([prop.slug])
+                ingredients = sorted(header for header in notation.columns if fold(header) in giving)
+                for header in (own, *ingredients):
+                    if shown := notation.money(header, prop).shown:
+                        found.setdefault(prop.slug, {})[header] = shown
         return found
 
     @cached_property
@@ -45,7 +47,7 @@ class CurrencyGuard(Guard):
         return {slug: next(iter(shown.items())) for slug, shown in self._shown.items()}
 
     @cached_property
-    def _strays(self) -> dict[tuple[str, str], str]:
+    def _other_currencies(self) -> dict[tuple[str, str], str]:
         """By slug and header: the currency of each further column that differs from the first."""
         return {
             (slug, header): currency
@@ -57,33 +59,31 @@ class CurrencyGuard(Guard):
     @cached_property
     def _changes(self) -> dict[str, tuple[str, str]]:
         """By slug: the earlier currency, and whose it is."""
-        earlier = {slug: self._earlier(slug) for slug in self._currencies}
-        return {
-            slug: known[0]
-            for slug, known in earlier.items()
-            if known and not any(are_one_currency([currency, self._currencies[slug][1]]) for currency, _ in known)
-        }
+        changes = {}
+        for slug, (_, currency) in self._currencies.items():
+            earlier = self._earlier(slug)
+            if earlier and not any(are_one_currency([known, currency]) for known, _ in earlier):
+                changes[slug] = earlier[0]
+        return changes
 
     def _earlier(self, slug: str) -> list[tuple[str, str]]:
+        """The currency that this loader remembers or else those of the others, each with whose it is."""
         if own := self.context.memory.recall(Topic.CURRENCY, slug):
             return [(own, "this loader's last file")]
-        others = (
-            (memory.recall(Topic.CURRENCY, slug), name) for name, memory in self.load.history.other_memories.items()
-        )
-        return [(currency, f"the files of {quote(name)}") for currency, name in others if currency]
+        memories = self.load.history.other_memories
+        others = {name: memory.recall(Topic.CURRENCY, slug) for name, memory in memories.items()}
+        return [(currency, f"the files of {quote(name)}") for name, currency in others.items() if currency]
 
     def watch(self, bucket: Bucket) -> None:
         for slug in self._changes:
-            self.found.add_edits(bucket.edits.filter(slug=slug))
+            self.found.add_edits(bucket.replaced_values.filter(slug=slug))
 
     def holds(self) -> Iterator[Hold]:
         for slug, (earlier, whose) in self._changes.items():
             header, currency = self._currencies[slug]
             tally = self.load.changes.properties[slug]
             values = counted(tally["created"] + tally["added"] + tally["changed"], "value")
-            advice = (
-                f"Give a rate to convert them to {earlier} (exchangeRates), or approve to store them in {currency}."
-            )
+            advice = f"{_give_rate(earlier)}, or approve to store them in {currency}."
             yield self.hold(
                 f"{quote(header)} is in {currency}, but {slug} was in {earlier} in {whose}. "
                 f"{values} would be stored without being converted.",
@@ -92,19 +92,20 @@ class CurrencyGuard(Guard):
                 subject=slug,
                 values=[currency, earlier],
             )
-        for (slug, header), currency in self._strays.items():
+        for (slug, header), currency in self._other_currencies.items():
             approved = self.context.memory.recall(Topic.CURRENCY, _part(slug, header))
             if not approved or not are_one_currency([approved, currency]):
                 first, kept = self._currencies[slug]
                 yield self.hold(
                     f"{slug} is worked out from {quote(header)}, which is in {currency}, and {quote(first)}, "
                     f"which is in {kept}. The amounts would be put together without being converted.",
-                    f"Give a rate to convert them to {kept} (exchangeRates). {_OWN_RATE}",
+                    f"{_give_rate(kept)}. {_OWN_RATE}",
                     subject=slug,
                     values=[currency, kept],
                 )
 
     def _is_worked_out(self, slug: str) -> bool:
+        """Whether a rule makes the property, or a column that it comes from."""
         targets = names_in(self.context.config, Use.COMPUTED) + names_in(self.context.adapter, Use.COMPUTED)
         return not self.context.headers_giving([slug]).isdisjoint(map(fold, targets))
 
@@ -112,16 +113,21 @@ class CurrencyGuard(Guard):
         for slug, (_, currency) in self._currencies.items():
             spellings = [currency, self.context.memory.recall(Topic.CURRENCY, slug) or currency]
             yield Fact(Topic.CURRENCY, slug, clearest(spellings) if are_one_currency(spellings) else currency)
-        for (slug, header), currency in self._strays.items():
+        for (slug, header), currency in self._other_currencies.items():
             yield Fact(Topic.CURRENCY, _part(slug, header), currency)
 
 
+def _give_rate(currency: str) -> str:
+    return f"Give a rate to convert them to {currency} (exchangeRates)"
+
+
 def _part(slug: str, header: str) -> str:
+    """The subject under which the currency of one of a property's ingredients is remembered."""
     return f"{slug} from {quote(header)}"
 
 
 class CurrencyColumnGuard(Guard):
-    """For bare amounts whose currency stands in a column of its own."""
+    """Holds bare amounts whose currency, in a column of its own, is not the expected one."""
 
     key = "currencyColumn"
     title = "Some amounts are in another currency"
@@ -135,9 +141,8 @@ class CurrencyColumnGuard(Guard):
         """The currencies in each such column."""
         named: dict[str, list[str]] = {}
         for header in filter(_CURRENCY_HEADER.search, self.load.headers if self._numbers else []):
-            cells = {
-                cell.upper() for table in self.load.file_column(header) for cell in distinct_texts(table[header].text)
-            }
+            chunks = self.load.file_column(header)
+            cells = {cell.upper() for table in chunks for cell in distinct_texts(table[header].text)}
             if currencies := sorted({clearest([cell]) for cell in cells if is_currency(cell)}):
                 named[header] = currencies
         return named
@@ -153,6 +158,7 @@ class CurrencyColumnGuard(Guard):
                 )
 
     def _expected(self, header: str, currencies: list[str]) -> tuple[list[str], str]:
+        """The currencies that the column should name, and the words that say why."""
         if remembered := self.context.memory.recall(Topic.CURRENCY_COLUMN, header):
             return remembered.split(", "), "in this loader's last file it said"
         rates = self.context.source.exchange_rates

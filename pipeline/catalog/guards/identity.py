@@ -15,6 +15,8 @@ _ASK_FOR_TEXT = "If so, discard this load and ask for the file with that column 
 
 
 class ForeignNameGuard(Guard):
+    """Holds new names for products that another loader made and this one has never written."""
+
     key = "foreignNames"
     title = "Another supplier has the same ids"
 
@@ -34,7 +36,7 @@ class ForeignNameGuard(Guard):
         taken_over = candidates.filter(~self.load.history.written(candidates))
         if taken_over.is_empty():
             return
-        self.found.add_names("", taken_over)
+        self.found.add_names(taken_over)
         names = self.load.history.loader_names
         makers = {quote(names[pk]) if pk in names else "a deleted loader" for pk in taken_over["creator"].unique()}
         yield self.hold(
@@ -46,6 +48,8 @@ class ForeignNameGuard(Guard):
 
 
 class RespelledIdGuard(Guard):
+    """Holds new products whose ids are the last file's, as a spreadsheet would have changed them."""
+
     key = "respelledIds"
     title = "Ids are spelled differently than last time"
 
@@ -59,9 +63,8 @@ class RespelledIdGuard(Guard):
             return
         ids = bucket.records.filter(~is_member(pl.col("scope")), action=CREATE)["id"]
         created = pl.DataFrame({"new": ids, "core": self._core(ids)})
-        twins = (
-            created.join(self._missing, on="core").sort("new", "old").unique("new", keep="first", maintain_order=True)
-        )
+        twins = created.join(self._missing, on="core").sort("new", "old")
+        twins = twins.unique("new", keep="first", maintain_order=True)
         first = twins.head(EXAMPLES)
         self.found.add("", twins.height, quoted(first["old"]) + " → " + quoted(first["new"]))
 
@@ -81,16 +84,17 @@ class RespelledIdGuard(Guard):
 
 
 class LostZerosGuard(Guard):
+    """Holds stored codes that would lose their leading zeros."""
+
     key = "lostZeros"
     title = "Codes would lose their leading zeros"
 
     def watch(self, bucket: Bucket) -> None:
-        before, after = (pl.col(side).str.extract('^"([0-9]+)"$') for side in ("before", "after"))
+        before, after = (pl.col(state).str.extract('^"([0-9]+)"$') for state in ("before", "after"))
         is_shorter = after.str.len_bytes() < before.str.len_bytes()
-        padded = bucket.edits.filter(pl.col("before").str.starts_with('"0'))
-        self.found.add_edits(
-            padded.filter(is_shorter, before.str.strip_chars_start("0") == after.str.strip_chars_start("0"))
-        )
+        is_same_number = before.str.strip_chars_start("0") == after.str.strip_chars_start("0")
+        padded = bucket.replaced_values.filter(pl.col("before").str.starts_with('"0'))
+        self.found.add_edits(padded.filter(is_shorter, is_same_number))
 
     def holds(self) -> Iterator[Hold]:
         for slug, count in sorted(self.found.counts.items()):

@@ -6,6 +6,8 @@ from pipeline.catalog.guards.base import Guard, Hold
 
 
 class NewerFileGuard(Guard):
+    """Holds a file if its loader has since loaded a newer one about the same products."""
+
     key = "newerFile"
     title = "A newer file has been loaded"
 
@@ -17,6 +19,7 @@ class NewerFileGuard(Guard):
 
     @classmethod
     def against(cls, newer: str) -> Hold:
+        """The hold, given the newer file in words."""
         return Hold(
             guard=cls.key,
             title=cls.title,

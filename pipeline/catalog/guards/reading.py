@@ -14,6 +14,8 @@ from pipeline.values.reader import needs_unit
 
 
 class EncodingGuard(Guard):
+    """Holds a file whose encoding is a doubtful guess."""
+
     key = "encoding"
     title = "Are these letters right?"
 
@@ -30,6 +32,8 @@ class EncodingGuard(Guard):
 
 
 class ConstantGuard(Guard):
+    """Holds a mapping that gives a fixed text which looks like one of the file's headers."""
+
     key = "constant"
     title = "A mapping may be mistyped"
 
@@ -52,6 +56,8 @@ class ConstantGuard(Guard):
 
 
 class UnitGuard(Guard):
+    """Holds measurements whose unit is named neither in the cell nor in the header."""
+
     key = "unit"
     title = "Which unit are these numbers in?"
 
@@ -61,11 +67,8 @@ class UnitGuard(Guard):
                 bare = table.filter(needs_unit(table[header]))
                 first = bare.slice(0, EXAMPLES)
                 cells = first[header].text
-                self.found.add(
-                    header,
-                    bare.height,
-                    "row " + first.rows.cast(str) + ": " + quoted(cells) + " → " + cells + f" {unit}",
-                )
+                examples = "row " + first.rows.cast(str) + ": " + quoted(cells) + " → " + cells + f" {unit}"
+                self.found.add(header, bare.height, examples)
             numbers = counted(self.found.counts[header], "number") if self.found.counts[header] else "numbers"
             yield self.hold(
                 f"{quote(header)} has {numbers} without a unit in the cell or the header.",

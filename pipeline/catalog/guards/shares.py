@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 import polars as pl
+from pydantic.alias_generators import to_snake
 
 from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE
 from pipeline.catalog.change_writer import MOVES_KEPT
-from pipeline.catalog.guards.base import EXAMPLES, Guard, GuardedLoad, Hold
+from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold
 from pipeline.catalog.stored import number_in
 from pipeline.core.issues import quoted
 from pipeline.core.names import did_you_mean, quote
@@ -22,109 +24,119 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
-def _exceeds(part: int, whole: int, percent: float) -> bool:
-    return whole >= SMALLEST_GUARDED and part * 100 > whole * percent
+class ShareGuard(Guard):
+    """A guard on a share of what is stored. Its `key` is also its setting."""
+
+    # What would happen, as in "12 of the 20 {stored} would {happen}".
+    stored: ClassVar[str]
+    happen: ClassVar[str]
+    advice: ClassVar[str]
+
+    def total(self, subject: str) -> int:
+        """How many are stored, of which the findings are a share. Unless overridden, the subject is a slug."""
+        return self.load.changes.properties[subject]["stored"]
+
+    def name_of(self, subject: str) -> str:
+        return subject
+
+    def holds(self) -> Iterator[Hold]:
+        most = getattr(self.context.config.guards, to_snake(self.key))
+        for subject, count in sorted(self.found.counts.items()):
+            total = self.total(subject)
+            if total >= SMALLEST_GUARDED and count * 100 > total * most:
+                share = f"{count:,} of the {total:,} {self.stored.format(self.name_of(subject))}"
+                finding = f"{share} would {self.happen}, which is more than {most:g}% ({self.key})."
+                yield self.hold(finding, self.advice, examples=self.found.examples[subject])
 
 
-class DeleteGuard(Guard):
+class DeleteGuard(ShareGuard):
+    """Holds the removal of too many of an assortment's members."""
+
     key = "maxDeletePercent"
     title = "Most of an assortment would be removed"
+    stored = "members of {}"
+    happen = "be deleted"
+    advice = "Approve only if the file is meant to be the whole assortment."
 
     def watch(self, bucket: Bucket) -> None:
         leaving = bucket.records.select("scope", "id", "action").filter(action=DELETE)
         for (scope,), members in leaving.partition_by("scope", as_dict=True).items():
             self.found.add(scope, members.height, quoted(members["id"].head(EXAMPLES)))
 
-    def holds(self) -> Iterator[Hold]:
-        most = self.context.config.guards.max_delete_percent
-        for scope, count in sorted(self.found.counts.items()):
-            if _exceeds(count, size := len(self.load.catalog.ids(scope)), most):
-                yield self.hold(
-                    f"{count:,} of the {size:,} members of {quote(scope.partition(':')[2])} would be deleted, "
-                    f"which is more than {most:g}% (maxDeletePercent).",
-                    "Approve only if the file is meant to be the whole assortment.",
-                    examples=self.found.examples[scope],
-                )
+    def total(self, subject: str) -> int:
+        return len(self.load.catalog.ids(subject))
+
+    def name_of(self, subject: str) -> str:
+        return quote(subject.partition(":")[2])
 
 
-class ClearGuard(Guard):
+class ClearGuard(ShareGuard):
+    """Holds the clearing of too many of a property's values."""
+
     key = "maxClearPercent"
     title = "Most values of a property would be cleared"
+    stored = "stored values of {}"
+    happen = "be cleared"
+    advice = "If the supplier left the column empty by mistake, discard this load."
 
     def watch(self, bucket: Bucket) -> None:
-        self.found.add_edits(bucket.edits.filter(pl.col("after").is_null()))
-
-    def holds(self) -> Iterator[Hold]:
-        most = self.context.config.guards.max_clear_percent
-        for slug, count in sorted(self.found.counts.items()):
-            if _exceeds(count, stored := self.load.changes.properties[slug]["stored"], most):
-                yield self.hold(
-                    f"{count:,} of the {stored:,} stored values of {slug} would be cleared, "
-                    f"which is more than {most:g}% (maxClearPercent).",
-                    "If the supplier left the column empty by mistake, discard this load.",
-                    examples=self.found.examples[slug],
-                )
+        self.found.add_edits(bucket.replaced_values.filter(pl.col("after").is_null()))
 
 
-class ShiftGuard(Guard):
+class ShiftGuard(ShareGuard):
+    """Holds too many of a property's numbers moving by a large factor."""
+
     key = "maxShiftPercent"
     title = "Most numbers would jump"
+    stored = "stored values of {}"
+    happen = "move fivefold or to zero"
+    advice = (
+        "The file may have cents for euros, grams for kilos or a lost decimal mark. If so, discard this "
+        "load, and have the file mended or the loader's settings changed."
+    )
 
     def watch(self, bucket: Bucket) -> None:
         before, after = number_in(pl.col("before")).abs(), number_in(pl.col("after")).abs()
         # Rounded, so that float noise cannot turn exactly fivefold into less.
         factor = (pl.max_horizontal(before, after) / pl.min_horizontal(before, after)).round(9)
-        self.found.add_edits(bucket.edits.filter(before > 0, after.is_not_null(), factor >= _SHIFT))
-
-    def holds(self) -> Iterator[Hold]:
-        most = self.context.config.guards.max_shift_percent
-        for slug, count in sorted(self.found.counts.items()):
-            if _exceeds(count, stored := self.load.changes.properties[slug]["stored"], most):
-                yield self.hold(
-                    f"{count:,} of the {stored:,} stored values of {slug} would move fivefold or to zero, "
-                    f"which is more than {most:g}% (maxShiftPercent).",
-                    "The file may have cents for euros, grams for kilos or a lost decimal mark. If so, discard this "
-                    "load, and have the file mended or the loader's settings changed.",
-                    examples=self.found.examples[slug],
-                )
+        self.found.add_edits(bucket.replaced_values.filter(before > 0, after.is_not_null(), factor >= _SHIFT))
 
 
-class RenameGuard(Guard):
+class RenameGuard(ShareGuard):
+    """Holds too many names being replaced by quite other ones."""
+
     key = "maxRenamePercent"
     title = "Most names would be replaced"
-
-    def __init__(self, load: GuardedLoad) -> None:
-        super().__init__(load)
-        self._touched = 0
+    stored = "stored names"
+    happen = "be replaced by quite other ones"
+    advice = (
+        "One column of the file may have been sorted without the others. If so, discard this load and ask "
+        "for the file again."
+    )
+    _named = 0
 
     def watch(self, bucket: Bucket) -> None:
         if "name" not in bucket.records:  # members that leave
             return
         is_named = bucket.records["action"].is_in([UPDATE, UNCHANGED]) & bucket.records["name"].is_not_null()
-        self._touched += int(is_named.sum())
+        self._named += int(is_named.sum())
         pairs = bucket.renamed.select("before_name", "after_name").iter_rows()
         are_replaced = pl.Series([_replaces_most_words(*pair) for pair in pairs], dtype=pl.Boolean)
-        self.found.add_names("", bucket.renamed.filter(are_replaced))
+        self.found.add_names(bucket.renamed.filter(are_replaced))
 
-    def holds(self) -> Iterator[Hold]:
-        count, most = self.found.counts[""], self.context.config.guards.max_rename_percent
-        if _exceeds(count, self._touched, most):
-            yield self.hold(
-                f"{count:,} of the {self._touched:,} stored names would be replaced by quite other ones, "
-                f"which is more than {most:g}% (maxRenamePercent).",
-                "One column of the file may have been sorted without the others. If so, discard this load and ask "
-                "for the file again.",
-                examples=self.found.examples[""],
-            )
+    def total(self, subject: str) -> int:
+        return self._named
 
 
 def _replaces_most_words(before: str, after: str) -> bool:
-    """A name that only gains or loses words replaces none."""
+    """Whether most of the shorter name's words are not in the other. Only gaining or losing words replaces none."""
     old, new = (set(_WORD.findall(name.casefold())) for name in (before, after))
     return 2 * len(old & new) < min(len(old), len(new))
 
 
 class ChangeGuard(Guard):
+    """Holds any number that moves further than its property's limit."""
+
     key = "maxChangePercent"
     title = "A number would move too far"
 

@@ -22,6 +22,8 @@ _BESIDES_THE_SUBJECT = re.compile(r"(?i)[\W_]|(?:value|amount|wert)$")
 
 
 class UnitColumnGuard(Guard):
+    """Holds bare numbers that would be read in another unit than their row names."""
+
     key = "unitColumn"
     title = "Another column names another unit"
 
@@ -39,7 +41,7 @@ class UnitColumnGuard(Guard):
             )
 
     def facts(self) -> Iterator[Fact]:
-        """A column such as `Weight unit` is never about something else, so it is asked about each time."""
+        """Remember the unrelated columns. One such as `Weight unit` never is, so it is asked about each time."""
         pairs = [(header, beside) for header, beside in self._contradicted if _subject(beside) != _subject(header)]
         return (Fact(Topic.OTHER_UNITS, header, beside) for header, beside in pairs)
 
@@ -60,7 +62,7 @@ class UnitColumnGuard(Guard):
         return found
 
     def _unit_columns(self, header: str, family: str) -> list[str]:
-        """Its own or, where its header names no unit, those such as `Unit` that are no other column's."""
+        """The columns that may name this one's unit: its own or else those, such as `Unit`, that are no other's."""
         subjects = {other: _subject(other) for other in self.load.headers if _UNIT_HEADER.search(other)}
         if own := [other for other, subject in subjects.items() if subject == _subject(header) and other != header]:
             return own
@@ -71,17 +73,19 @@ class UnitColumnGuard(Guard):
         return [other for other, subject in subjects.items() if subject not in claimed and other != unrelated]
 
     def _count_others(self, header: str, beside: str, taken: Unit) -> int:
+        """Count the bare numbers whose row names another unit than the one taken."""
+
         def other_unit(text: str) -> str | None:
             unit = find_unit(text)
             return unit.symbol if unit and unit.family == taken.family and unit is not taken else None
 
-        subject, results = f"{header}|{beside}", self.load.results
+        subject = f"{header}|{beside}"
+        results = self.load.results
         for table in results.tables(results.steps[-1].origin, [header, beside]):
             if header not in table or beside not in table:
                 continue
-            others = table.filter(
-                needs_unit(table[header]) & map_distinct(table[beside].text, other_unit).is_not_null()
-            )
+            names_another = map_distinct(table[beside].text, other_unit).is_not_null()
+            others = table.filter(needs_unit(table[header]) & names_another)
             first = others.slice(0, EXAMPLES)
             numbers = first[header].text
             written = "row " + first.rows.cast(pl.String) + ": " + quoted(numbers + " " + first[beside].text)
@@ -90,4 +94,5 @@ class UnitColumnGuard(Guard):
 
 
 def _subject(header: str) -> str:
+    """What a header is about, without the words for a unit or a value."""
     return _BESIDES_THE_SUBJECT.sub("", _UNIT_HEADER.sub("", header)).casefold()

@@ -6,14 +6,8 @@ from functools import cached_property
 
 from pipeline.catalog.change_set import CLEARED, ChangeList, ChangeSet
 from pipeline.catalog.left_out import COLUMN_LEFT_OUT, columns_left_out
+from pipeline.core.codes import loading
 from pipeline.core.codes.catalog import UNKNOWN_REFERENCE
-from pipeline.core.codes.loading import (
-    CONSTANT_LIKE_HEADER,
-    NOT_IN_TYPE,
-    OPTION_VALUES_UNUSED,
-    REFUSED_CELL,
-    UNKNOWN_OPTION,
-)
 from pipeline.core.codes.reading import DOUBTFUL_ENCODING, ROUTINE_NOTICES
 from pipeline.core.codes.values import UNIT_ASSUMED
 from pipeline.core.issues import ERROR
@@ -22,12 +16,14 @@ from pipeline.results.reader import Results
 
 SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
-_VALUE_LEFT_OUT = (UNKNOWN_OPTION, UNKNOWN_REFERENCE, REFUSED_CELL)
-_SHOWN_AS_HOLDS = (UNIT_ASSUMED, DOUBTFUL_ENCODING, CONSTANT_LIKE_HEADER)
+_VALUE_LEFT_OUT = (loading.UNKNOWN_OPTION, UNKNOWN_REFERENCE, loading.REFUSED_CELL)
+_SHOWN_AS_HOLDS = (UNIT_ASSUMED, DOUBTFUL_ENCODING, loading.CONSTANT_LIKE_HEADER)
 
 
 @dataclass
 class Figures:
+    """The figures of a review."""
+
     changes: ChangeSet
     results: Results
 
@@ -37,6 +33,7 @@ class Figures:
 
     @property
     def groups_to_mend(self) -> list[IssueGroup]:
+        """The causes that call for a fix: neither routine notices nor those that a hold shows."""
         return [group for group in self.groups if group.kind not in (*ROUTINE_NOTICES, *_SHOWN_AS_HOLDS)]
 
     @property
@@ -47,7 +44,7 @@ class Figures:
     @property
     def members_removed(self) -> int:
         summary = self.changes.summary
-        return sum(tally["deletes"] for homes in ("assortments", "projects") for tally in summary[homes].values())
+        return sum(tally["deletes"] for tally in [*summary["assortments"].values(), *summary["projects"].values()])
 
     @property
     def values_not_stored(self) -> int:
@@ -69,7 +66,8 @@ class Figures:
             found[slug].update({figure: tally.get(figure, 0) for figure in PER_PROPERTY})
             found[slug]["changed"] += tally.get("added", 0)
         for group in self.groups:
-            if (figure := _figure_of(group)) and (slug := self._slug_of(group.column)):
+            figure = _figure_of(group)
+            if figure and (slug := self._slug_of(group.column)):
                 found[slug][figure] += group.count
         for header, count in self._left_out.items():
             if slug := self._slug_of(header):
@@ -78,16 +76,17 @@ class Figures:
 
     def explains(self, group: IssueGroup, figure: str, slug: str = "") -> bool:
         """Whether these issues are behind SKIPPED or NOT_STORED, in all or for one property."""
-        is_of_any_column = group.kind in (OPTION_VALUES_UNUSED, NOT_IN_TYPE)
+        is_of_any_column = group.kind in (loading.OPTION_VALUES_UNUSED, loading.NOT_IN_TYPE)
         return _figure_of(group) == figure and (is_of_any_column or slug in ("", self._slug_of(group.column)))
 
     def _slug_of(self, header: str | None) -> str | None:
-        """Issues name a column by its header in the file."""
+        """The stored column that an issue names by its header in the file."""
         stored = self.results.steps[-1].columns
         return next((column.name for column in stored if header == (column.header or column.name)), None)
 
 
 def _figure_of(group: IssueGroup) -> str | None:
+    """The figure that these issues count towards, if any."""
     if group.kind.severity == ERROR:
         return SKIPPED
-    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, OPTION_VALUES_UNUSED) else None
+    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, loading.OPTION_VALUES_UNUSED) else None

@@ -1,1 +1,1 @@
-"""The changes that take a load back, without losing what was done since."""
+"""The changes that take a process back without losing what was done since. `reversal` is the way in."""

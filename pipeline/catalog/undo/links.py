@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import polars as pl
 
-from pipeline.catalog.stored import members, texts_in
+from pipeline.catalog.stored import texts_in, values_in
 from pipeline.context.records import KEY, is_member
 from pipeline.definitions.schema import Schema, root_of, scope_of
 
 TARGET = ["to_scope", "to_id"]
 
 
-def reference_targets(schema: Schema) -> pl.DataFrame:
+def _reference_targets(schema: Schema) -> pl.DataFrame:
     """`root`, `slug` and `to_scope` for each scope that a reference property can point into."""
     found = {
         (root_of(path), prop.slug, scope_of(target))
@@ -24,22 +24,18 @@ def reference_targets(schema: Schema) -> pl.DataFrame:
 
 
 def reference_slugs(schema: Schema) -> list[str]:
-    return reference_targets(schema)["slug"].unique().to_list()
-
-
-def root_column(type_path: pl.Expr) -> pl.Expr:
-    return type_path.str.extract("^([^:]*)")
+    return _reference_targets(schema)["slug"].unique().to_list()
 
 
 def links_in(records: pl.DataFrame, schema: Schema) -> pl.DataFrame:
     """KEY and TARGET of each link. `records` need KEY, `type`, `parent` and `data`."""
     to_item = pl.when(is_member(pl.col("scope"))).then("id").otherwise(pl.col("parent").replace("", None))
     links = records.select(*KEY, to_scope=pl.lit("item"), to_id=to_item).drop_nulls()
-    targets = reference_targets(schema)
+    targets = _reference_targets(schema)
     if targets.is_empty():
         return links
-    values = members(records["data"], targets["slug"])
-    owners = records.select(*KEY, root=root_column(pl.col("type")))[values["index"]]
+    values = values_in(records["data"], targets["slug"])
+    owners = records.select(*KEY, root=pl.col("type").str.extract("^([^:]*)"))[values["index"]]
     references = values.hstack(owners).join(targets, on=["root", "slug"])
     return pl.concat([links, references.select(*KEY, "to_scope", to_id=texts_in(pl.col("fragment")).list.first())])
 
@@ -48,13 +44,13 @@ def still_referred_to(leaving: pl.DataFrame, links: pl.DataFrame) -> pl.DataFram
     """Those of `leaving` that must stay: a record that stays points to them, directly or through others that must."""
     links = links.join(leaving, left_on=TARGET, right_on=KEY, how="semi")
     staying = set(links.join(leaving, on=KEY, how="anti").select(TARGET).iter_rows())
+    targets = defaultdict(list)
     if staying:
-        targets = defaultdict(list)
         for scope, own_id, *target in links.join(leaving, on=KEY, how="semi").select(*KEY, *TARGET).iter_rows():
             targets[scope, own_id].append(tuple(target))
-        waiting = list(staying)
-        while waiting:
-            reached = set(targets.pop(waiting.pop(), ())) - staying
-            staying |= reached
-            waiting += reached
+    waiting = list(staying)
+    while waiting:
+        reached = set(targets.pop(waiting.pop(), ())) - staying
+        staying |= reached
+        waiting += reached
     return pl.DataFrame(list(staying), leaving.schema, orient="row")

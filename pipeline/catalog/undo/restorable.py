@@ -9,7 +9,9 @@ from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import Schema, assortment_scope, scope_of
 
 
-class Fitness:
+class Restorable:
+    """Checks old values against today's schema and catalog. They were stored under the schema `then`."""
+
     def __init__(self, catalog: Catalog, then: Schema, now: Schema) -> None:
         self._catalog = catalog
         self._now = now
@@ -26,10 +28,11 @@ class Fitness:
 
     @property
     def slugs(self) -> pl.Series:
+        """The slugs whose old values need a look."""
         return pl.Series(sorted({slug for _, slug in self._doubtful}), dtype=pl.String)
 
     def unfit(self, values: pl.DataFrame) -> pl.DataFrame:
-        """Those among `values`, which have `type`, `slug` and `fragment`."""
+        """The values that cannot come back. Each has a `type`, a `slug` and a `fragment`."""
         found = [values.clear()]
         candidates = values.filter(is_one_of(values["slug"], self.slugs)).drop_nulls("fragment")
         for key, part in candidates.partition_by("type", "slug", as_dict=True).items():
@@ -39,7 +42,7 @@ class Fitness:
         return pl.concat(found)
 
     def undefined(self, values: pl.DataFrame) -> pl.DataFrame:
-        """Those among `values` whose `type` has no property with their `slug`."""
+        """The values whose `type` has no property with their `slug`."""
         defined = [f"{path} {slug}" for path in values["type"].unique() for slug in self._now.properties(path)]
         return values.filter(~is_one_of(values["type"] + " " + values["slug"], defined))
 
@@ -54,12 +57,14 @@ class Fitness:
         return is_one_of(scopes, existing) & is_one_of(ids, self._catalog.fetch("item", ids.unique())["id"])
 
     def _fits(self, fragments: pl.Series, prop: PropertyDefinition) -> pl.Series:
+        """Whether each value's options, or the entity that it refers to, still exist."""
         texts = pl.select(texts_in(pl.lit(fragments))).to_series()
         if not prop.target:
             return texts.list.eval(pl.element().is_in(sorted(_keys(self._now, prop)))).list.all()
         ids = texts.list.first()
         scopes = pl.DataFrame({"scope": sorted(set(map(scope_of, self._now.types_within(prop.target))))})
-        return is_one_of(ids, fetch_all(self._catalog, scopes.join(ids.unique().to_frame("id"), how="cross"))["id"])
+        candidates = scopes.join(ids.unique().to_frame("id"), how="cross")
+        return is_one_of(ids, fetch_all(self._catalog, candidates)["id"])
 
 
 def _keys(schema: Schema, prop: PropertyDefinition) -> set[str]:

@@ -1,12 +1,12 @@
-"""Turns one part of a load's change set into the changes that take it back. `sides` explains the columns."""
+"""Turns one part of a change set into the changes that take it back. `states` explains the columns."""
 
 import polars as pl
 
 from pipeline.catalog.bucket import Bucket
 from pipeline.catalog.change_set import AFTER, BEFORE, CREATE, DELETE, UNCHANGED, UPDATE
-from pipeline.catalog.stored import NO_VALUES, edited, members
+from pipeline.catalog.stored import NO_VALUES, edited, values_in
 from pipeline.catalog.undo.left_alone import LATER, UNFIT, LeftAlone
-from pipeline.catalog.undo.restorable import Fitness
+from pipeline.catalog.undo.restorable import Restorable
 from pipeline.catalog.undo.states import EXISTS, after_as, same, with_today
 from pipeline.catalog.undo.updates import Updates
 from pipeline.context.records import KEY, Catalog
@@ -16,15 +16,17 @@ from pipeline.definitions.schema import Schema
 
 
 class Reversal:
+    """Reverses creations, updates and removals, and reports what it has to leave alone."""
+
     def __init__(self, catalog: Catalog, then: Schema, now: Schema, report: Report) -> None:
         self._catalog = catalog
-        self._fitness = Fitness(catalog, then, now)
+        self._restorable = Restorable(catalog, then, now)
         self._left_alone = LeftAlone(report)
 
     def of(self, changes: pl.DataFrame, referred_to: pl.DataFrame) -> Bucket:
         """The records that take these changes back. Entities in `referred_to` are not deleted."""
         frame = with_today(changes, self._catalog)
-        updates, edits = Updates(self._fitness, self._left_alone).reverse(frame.filter(did=UPDATE))
+        updates, edits = Updates(self._restorable, self._left_alone).reverse(frame.filter(did=UPDATE))
         parts = [
             updates,
             self._delete_created(frame.filter(did=CREATE), referred_to),
@@ -35,8 +37,10 @@ class Reversal:
         return Bucket(planned.sort("position").with_columns(row=pl.lit(None, ROW_NUMBER)), edits)
 
     def _delete_created(self, frame: pl.DataFrame, referred_to: pl.DataFrame) -> pl.DataFrame:
+        """Delete the created records that nothing has changed since, and that nothing refers to."""
         frame = frame.join(referred_to.with_columns(is_needed=True), on=KEY, how="left", maintain_order="left")
-        is_untouched, is_needed = same("before", "wrote"), pl.col("is_needed").fill_null(False)
+        is_untouched = same("before", "wrote")
+        is_needed = pl.col("is_needed").fill_null(False)
         warn = self._left_alone.records
         warn(frame.filter(EXISTS, ~is_untouched), f" is not deleted, because {LATER}.")
         warn(frame.filter(is_untouched, is_needed), " is not deleted, because something else refers to it.")
@@ -44,17 +48,19 @@ class Reversal:
         return frame.with_columns(**after_as("before"), action=action)
 
     def _restore_members(self, frame: pl.DataFrame) -> pl.DataFrame:
-        has_home = pl.lit(self._fitness.can_be_members(frame["scope"], frame["id"]))
+        """Put back the removed members whose item and assortment still exist."""
+        can_return = pl.lit(self._restorable.can_be_members(frame["scope"], frame["id"]))
         warn = self._left_alone.records
         warn(frame.filter(EXISTS, ~same("before", "was")), " keeps the values that it was added again with.")
-        warn(frame.filter(~EXISTS, ~has_home), " is not restored, because the item or the assortment is gone.")
-        action = pl.when(~EXISTS & has_home).then(pl.lit(CREATE)).otherwise(pl.lit(UNCHANGED))
+        warn(frame.filter(~EXISTS, ~can_return), " is not restored, because the item or the assortment is gone.")
+        action = pl.when(~EXISTS & can_return).then(pl.lit(CREATE)).otherwise(pl.lit(UNCHANGED))
         frame = frame.with_columns(**after_as("was"), action=action)
         return frame.with_columns(after_data=self._fitting_values(frame))
 
     def _fitting_values(self, frame: pl.DataFrame) -> pl.Series:
-        values = members(frame["was_data"].set(frame["action"] != CREATE, NO_VALUES), self._fitness.slugs)
-        unfit = self._fitness.unfit(values.with_columns(type=frame["was_type"].gather(values["index"])))
+        """The old values of the restored members, without those that cannot come back."""
+        values = values_in(frame["was_data"].set(frame["action"] != CREATE, NO_VALUES), self._restorable.slugs)
+        unfit = self._restorable.unfit(values.with_columns(type=frame["was_type"].gather(values["index"])))
         self._left_alone.values(unfit.with_columns(obstacle=pl.lit(UNFIT)), frame)
         removals = unfit.select("index", "slug", before="fragment", after=pl.lit(None, pl.String))
         return edited(frame["was_data"], removals)

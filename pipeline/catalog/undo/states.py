@@ -1,4 +1,4 @@
-"""The four sides of a record that an undo looks at.
+"""The four states of a record that an undo looks at.
 
 `was` is the record before the load and `wrote` after it. `before` is the record today, and `after` once it is undone.
 """
@@ -20,8 +20,10 @@ def with_today(changes: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
 
 
 def same(one: str, other: str) -> pl.Expr:
+    """Whether a record is equal in these two states."""
     return pl.all_horizontal(pl.col(f"{one}_{field}").eq_missing(pl.col(f"{other}_{field}")) for field in FIELDS)
 
 
-def after_as(side: str) -> dict[str, str]:
-    return {f"after_{field}": f"{side}_{field}" for field in FIELDS}
+def after_as(state: str) -> dict[str, str]:
+    """The columns that make a record's `after` equal to this state."""
+    return {f"after_{field}": f"{state}_{field}" for field in FIELDS}

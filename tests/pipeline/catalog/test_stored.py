@@ -12,9 +12,9 @@ from pipeline.catalog.stored import (
     fragment,
     gather,
     marker,
-    members,
     number_in,
     texts_in,
+    values_in,
     without_clears,
 )
 from pipeline.core.table import MEMBER_SEPARATOR
@@ -84,7 +84,7 @@ def test_only_stated_differences_leave_out_what_the_patch_lacks():
 def test_the_text_is_json_of_the_values(rows):
     data = written(rows)
     assert [json.loads(text) for text in data] == rows
-    values = {(index, slug): json.loads(text) for index, slug, text in members(data).rows()}
+    values = {(index, slug): json.loads(text) for index, slug, text in values_in(data).rows()}
     assert values == {(index, slug): value for index, row in enumerate(rows) for slug, value in row.items()}
     for prop in PROPERTIES:
         assert [marker(prop.slug) in text for text in data] == [prop.slug in row for row in rows]

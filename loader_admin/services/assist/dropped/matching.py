@@ -12,6 +12,7 @@ from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import on_disk
 from loader_admin.models import Status
+from loader_admin.models.processes import LOAD
 from loader_admin.services.processes.earlier import ids_of
 from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.rules import adapters, loaders
@@ -40,7 +41,7 @@ class KnownLoader:
         self.config = config
         self.rules = rules
         self.settings = _settings(rules.source)
-        loads = config.processes.filter(undoes=None).select_related("feed").only("headers", "changes", "config", "feed")
+        loads = config.processes.filter(kind=LOAD).select_related("feed").only("headers", "changes", "config", "feed")
         # A load that was discarded or undone may have been another supplier's file.
         applied = loads.filter(status=Status.COMPLETED).exclude(undos__status=Status.COMPLETED)
         recent = applied[:_LOADS_COMPARED] or loads.filter(status=Status.AWAITING_REVIEW)[:_LOADS_COMPARED]

@@ -12,7 +12,7 @@ from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Guard
 from pipeline.context.context import Context
 from pipeline.definitions.schema import Schema
-from pipeline.engine.compare import Plan
+from pipeline.engine.compare import ChangePlan
 
 
 class Planner:
@@ -25,7 +25,7 @@ class Planner:
     def prepare(self) -> None:
         """Do the work that is needed only once, however often the process is compared."""
 
-    def plan(self, schema: Schema) -> Plan:
+    def plan(self, schema: Schema) -> ChangePlan:
         """A new plan under today's schema. It is asked for again if the catalog changes before the commit."""
         raise NotImplementedError
 

@@ -19,7 +19,7 @@ from loader_admin.services.processes.stored import results_of
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import GUARDS
 from pipeline.definitions.schema import Schema
-from pipeline.engine.compare import COMPARE, Plan
+from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.intake import PARSE, Intake
 from pipeline.engine.load_plan import LoadPlan
 from pipeline.engine.runner import Runner
@@ -40,7 +40,7 @@ class LoadPlanner(Planner):
             self._fresh = self._read()
             self._transform(self._fresh)
 
-    def plan(self, schema: Schema) -> Plan:
+    def plan(self, schema: Schema) -> ChangePlan:
         runner = self._constructed()
         if not runner or not schema.extends(runner.context.schema):
             snapshot = self.process.snapshot | {"schema": schema.dump()}

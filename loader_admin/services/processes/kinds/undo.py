@@ -12,7 +12,7 @@ from loader_admin.services.processes.kinds.base import Planner, ProcessKind
 from loader_admin.services.processes.snapshot import context_from
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.definitions.schema import Schema
-from pipeline.engine.compare import Plan
+from pipeline.engine.compare import ChangePlan
 from pipeline.engine.runner import Runner
 from pipeline.engine.undo_plan import UndoPlan
 from pipeline.results.writer import ResultWriter
@@ -21,7 +21,7 @@ from pipeline.results.writer import ResultWriter
 class UndoPlanner(Planner):
     """Plans from the change set of the process that it takes back, whatever its kind."""
 
-    def plan(self, schema: Schema) -> Plan:
+    def plan(self, schema: Schema) -> ChangePlan:
         undone = self.process.undoes
         assert undone
         then = context_from(undone.snapshot)

@@ -7,11 +7,11 @@ from django.views.decorators.http import require_POST
 
 from loader_admin.infra.access import Role, requires
 from loader_admin.models import EntityType, Property
-from loader_admin.services.catalog.entities import MEMBER_TYPES
 from loader_admin.services.rules.schema import remove_entity_type, remove_property
 from loader_admin.services.rules.schema.tree import type_tree
 from loader_admin.web.schema.types.forms import NewTypeForm, PropertyForm, RenameTypeForm
 from loader_admin.web.schema.views import archive, delete, form_page, posted
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
 
 BUILT_IN = [
