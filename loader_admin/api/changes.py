@@ -12,12 +12,16 @@ from pipeline.catalog.change_set import CREATE, DELETE, UPDATE
 
 
 class ValueChangeSerializer(fields.Serializer):
+    """One value, before and after."""
+
     property = fields.CharField(help_text="A slug, or `name`, `typePath` or `parent`.")
     before = fields.JSONField(allow_null=True)
     after = fields.JSONField(allow_null=True)
 
 
 class ChangeSerializer(fields.Serializer):
+    """What a process does to one record."""
+
     scope = fields.CharField()
     federatedId = fields.CharField()
     action = fields.ChoiceField([CREATE, UPDATE, DELETE])
@@ -26,6 +30,8 @@ class ChangeSerializer(fields.Serializer):
 
 
 class EventSerializer(fields.Serializer):
+    """One load or undo in a record's history."""
+
     process = fields.IntegerField()
     undoes = fields.IntegerField(allow_null=True)
     finishedAt = fields.DateTimeField()
@@ -35,12 +41,14 @@ class EventSerializer(fields.Serializer):
 
 
 class HistorySerializer(fields.Serializer):
+    """One page of a record's history."""
+
     next = fields.URLField(allow_null=True)
     results = EventSerializer(many=True)
 
 
 def change_json(change: dict[str, Any]) -> str:
-    values = (_object({"property": v["slug"]}, before=v["before"], after=v["after"]) for v in change["values"])
+    values = (_object({"property": one["slug"]}, before=one["before"], after=one["after"]) for one in change["values"])
     plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"], "row": change["row"]}
     return _object(plain, values=_array(values))
 
@@ -58,11 +66,12 @@ def event_json(event: Event) -> str:
 
 
 def json_page(results: Iterable[str], **plain: Any) -> HttpResponse:
-    """`results` are JSON text already."""
+    """A response that holds `results`, which are JSON text already, beside some plain values."""
     return HttpResponse(_object(plain, results=_array(results)), content_type="application/json")
 
 
 def _object(plain: dict[str, Any], **texts: str | None) -> str:
+    """A JSON object of plain values and of `texts` that are JSON already."""
     members = {key: json.dumps(value) for key, value in plain.items()} | texts
     return "{" + ",".join(f'"{key}":{text or "null"}' for key, text in members.items()) + "}"
 

@@ -8,9 +8,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from loader_admin import models
-from loader_admin.api.base import DefinitionViewSet
+from loader_admin.api.definition_serializers import DefinitionSerializer
+from loader_admin.api.definition_views import DefinitionViewSet
 from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
-from loader_admin.api.serializers import DefinitionSerializer
 from loader_admin.infra.access import Role
 from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
@@ -43,12 +43,8 @@ class EntityTypeViewSet(DefinitionViewSet):
     filterset_class = EntityTypeFilter
     search_fields = ["path", "label"]
     definition_of = staticmethod(reading.entity_type_definition)
-
-    def save(self, definition: EntityTypeDefinition, row: models.EntityType | None) -> models.EntityType:
-        return schema.save_entity_type(definition)
-
-    def remove(self, row: models.EntityType) -> str:
-        return schema.remove_entity_type(row.path)
+    save_definition = staticmethod(schema.save_entity_type)
+    remove_by_key = staticmethod(schema.remove_entity_type)
 
     @extend_schema(parameters=[OpenApiParameter("slug", str, "path")], responses=DELETED_OR_ARCHIVED)
     @action(["delete"], detail=True, url_path=r"properties/(?P<slug>[^/\x00]+)")
@@ -64,15 +60,10 @@ class OptionSetViewSet(DefinitionViewSet):
     queryset = reading.OPTION_SETS
     definition = OptionSetDefinition
     key = "slug"
-    filterset_fields = ["slug", "name"]
-    search_fields = ["slug", "name"]
+    filterset_fields = search_fields = ["slug", "name"]
     definition_of = staticmethod(reading.option_set_definition)
-
-    def save(self, definition: OptionSetDefinition, row: models.OptionSet | None) -> models.OptionSet:
-        return schema.save_option_set(definition)
-
-    def remove(self, row: models.OptionSet) -> None:
-        schema.remove_option_set(row.slug)
+    save_definition = staticmethod(schema.save_option_set)
+    remove_by_key = staticmethod(schema.remove_option_set)
 
     @extend_schema(parameters=[OpenApiParameter("key", str, "path")], responses=DELETED_OR_ARCHIVED)
     @action(["delete"], detail=True, url_path=r"options/(?P<key>[^\x00]+)")
@@ -88,15 +79,10 @@ class ProjectViewSet(DefinitionViewSet):
     queryset = models.Project.objects.all()
     definition = ProjectDefinition
     key = "identifier"
-    filterset_fields = ["identifier", "name"]
-    search_fields = ["identifier", "name"]
+    filterset_fields = search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.project_definition)
-
-    def save(self, definition: ProjectDefinition, row: models.Project | None) -> models.Project:
-        return schema.save_project(definition)
-
-    def remove(self, row: models.Project) -> None:
-        schema.remove_project(row.identifier)
+    save_definition = staticmethod(schema.save_project)
+    remove_by_key = staticmethod(schema.remove_project)
 
 
 class AssortmentViewSet(DefinitionViewSet):
@@ -108,12 +94,8 @@ class AssortmentViewSet(DefinitionViewSet):
     filterset_class = AssortmentFilter
     search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.assortment_definition)
-
-    def save(self, definition: AssortmentDefinition, row: models.Assortment | None) -> models.Assortment:
-        return schema.save_assortment(definition)
-
-    def remove(self, row: models.Assortment) -> None:
-        schema.remove_assortment(row.identifier)
+    save_definition = staticmethod(schema.save_assortment)
+    remove_by_key = staticmethod(schema.remove_assortment)
 
 
 class RulesViewSet(DefinitionViewSet):
@@ -122,8 +104,7 @@ class RulesViewSet(DefinitionViewSet):
     store: RuleStore[Any, Any]
     key = "name"
     can_rename = True
-    filterset_fields = ["name"]
-    search_fields = ["name"]
+    filterset_fields = search_fields = ["name"]
 
     def definition_of(self, row: models.Rules) -> Definition:
         return self.definition.parse(row.definition)

@@ -1,3 +1,5 @@
+"""Reading the catalog's entities, and the history of one."""
+
 from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers
@@ -8,6 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
+from loader_admin.api.errors import validated
 from loader_admin.api.paging import Pages
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import MOST_COUNTED
@@ -19,6 +22,8 @@ from pipeline.catalog.export import json_objects
 
 
 class EntitySerializer(serializers.Serializer):
+    """An entity as it is exported."""
+
     def get_fields(self) -> dict[str, serializers.Field]:
         # Declared here, because `parent` is an attribute of every serializer.
         return {
@@ -32,6 +37,8 @@ class EntitySerializer(serializers.Serializer):
 
 @extend_schema_serializer(many=False)
 class EntityPageSerializer(serializers.Serializer):
+    """One page of entities."""
+
     count = serializers.IntegerField(allow_null=True, help_text=f"Null when filters match over {MOST_COUNTED:,}.")
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
@@ -56,11 +63,15 @@ _PARAMETERS = [
 
 
 class RecordKeySerializer(serializers.Serializer):
+    """Which entity or member is meant."""
+
     scope = serializers.CharField(default="item", help_text="As in a change: `item`, `assortment:<identifier>`, …")
     id = serializers.CharField(trim_whitespace=False, help_text="A federated id.")
 
 
 class EntityViewSet(ViewSet):
+    """The catalog."""
+
     @extend_schema(operation_id="entities_list", parameters=_PARAMETERS, responses=EntityPageSerializer)
     def list(self, request: Request) -> HttpResponse:
         """Entities as they are exported, ordered by federated id. Follow `next` for the rest."""
@@ -68,17 +79,17 @@ class EntityViewSet(ViewSet):
         if not form.is_valid():
             raise serializers.ValidationError(form.errors)
         page, previous, following = form.page(Pages().get_page_size(request))
-        links = [query and request.build_absolute_uri(query) for query in (following, previous)]
+        queries = {"next": following, "previous": previous}
+        links = {name: query and request.build_absolute_uri(query) for name, query in queries.items()}
         results = json_objects(exported_records(form.selection, page.keys))
-        return json_page(results, count=page.total, next=links[0], previous=links[1])
+        return json_page(results, count=page.total, **links)
 
     @extend_schema(parameters=[RecordKeySerializer], responses=HistorySerializer)
     @action(detail=False)
     def history(self, request: Request) -> HttpResponse:
         """What each load and undo did to an entity or a member, the newest first. Follow `next` for the rest."""
-        form = RecordKeySerializer(data=request.query_params)
-        form.is_valid(raise_exception=True)
-        record = get_object_or_404(Record, scope=form.validated_data["scope"], federated_id=form.validated_data["id"])
+        key = validated(RecordKeySerializer, request.query_params)
+        record = get_object_or_404(Record, scope=key["scope"], federated_id=key["id"])
         events, older = history_of(record, request.query_params.get("from", ""))
         following = older and replace_query_param(request.build_absolute_uri(), "from", older)
         return json_page(map(event_json, events), next=following)

@@ -1,4 +1,4 @@
-"""The services' refusals as JSON responses."""
+"""Bad requests and the services' refusals as JSON responses."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from rest_framework import status
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.settings import api_settings
 from rest_framework.views import exception_handler
 
@@ -14,7 +15,15 @@ from loader_admin.infra.errors import Refused
 from pipeline.definitions.base import Invalid, Problem
 
 
+def validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    """The request's data as the serializer reads it. Raises the error that `handle` makes a 400 of."""
+    form = serializer(data=data)
+    form.is_valid(raise_exception=True)
+    return form.validated_data
+
+
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    """The REST framework's exception handler."""
     if isinstance(error, Invalid):
         return Response(_by_field(error.problems), status.HTTP_400_BAD_REQUEST)
     if isinstance(error, Refused):
@@ -26,13 +35,14 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
 
 
 def _by_field(problems: Iterable[Problem]) -> dict[str, Any]:
-    """Nested as the request is, with a list's positions as keys: `{"properties": {"0": {"unit": ["…"]}}}`."""
+    """The messages, nested as the request is and with positions as keys: `{"properties": {"0": {"unit": ["…"]}}}`."""
     general = api_settings.NON_FIELD_ERRORS_KEY
     grouped: dict[str, list[Problem]] = {}
     for problem in problems:
         field, *below = problem.path or (general,)
         grouped.setdefault(str(field), []).append(Problem(tuple(below), problem.message))
-    return {
-        field: _by_field(inner) if any(problem.path for problem in inner) else [problem.message for problem in inner]
-        for field, inner in grouped.items()
-    }
+    nested: dict[str, Any] = {}
+    for field, inner in grouped.items():
+        goes_deeper = any(problem.path for problem in inner)
+        nested[field] = _by_field(inner) if goes_deeper else [problem.message for problem in inner]
+    return nested

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpResponseBase
-from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import serializers, status
+from rest_framework import status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -15,44 +13,27 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.api.feed_shapes import FeedEditSerializer, FeedSerializer, FeedUploadSerializer
-from loader_admin.api.process_shapes import IssueSerializer
+from loader_admin.api.errors import validated
+from loader_admin.api.feed_serializers import (
+    FeedEditSerializer,
+    FeedRowSerializer,
+    FeedSerializer,
+    FeedUploadSerializer,
+)
+from loader_admin.api.filters import FeedFilter
 from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download, started
 from loader_admin.infra.errors import Refused
-from loader_admin.models import Adapter, Feed
+from loader_admin.models import Feed
 from loader_admin.services.assist.feed_exports import ExportForm, export_feed, export_name
 from loader_admin.services.assist.live_feeds import live_feed
 from loader_admin.services.catalog.exports import FORMATS
 from loader_admin.services.processes.feeds import require_file, save_mappings, store_feed
 from loader_admin.services.processes.report import issue_json
-from loader_admin.services.rules.adapters import feeds_of
 from pipeline.engine.presentation import OPTION_FORMS
 
 _FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")
-
-
-class FeedRowSerializer(serializers.Serializer):
-    row = serializers.IntegerField()
-    raw = serializers.DictField(help_text="Cells by header.")
-    normalized = serializers.DictField(allow_null=True, help_text="Null without an adapter, or if a rule stops a load.")
-    issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")
-
-
-class FeedFilter(filters.FilterSet):
-    config = filters.CharFilter("config__name", help_text="A loader config's name.")
-    adapter = filters.CharFilter(method="_of_adapter", help_text="An adapter's name.")
-    since = filters.IsoDateTimeFilter("created_at", "gte")
-    until = filters.IsoDateTimeFilter("created_at", "lt")
-
-    class Meta:
-        model = Feed
-        fields = ["filename"]
-
-    def _of_adapter(self, feeds: QuerySet[Feed], field: str, name: str) -> QuerySet[Feed]:
-        adapter = Adapter.objects.filter(name=name).first()
-        return feeds & feeds_of(adapter) if adapter else feeds.none()
 
 
 class _OwnFormat(DefaultContentNegotiation):
@@ -74,13 +55,10 @@ class FeedViewSet(ReadOnlyModelViewSet):
     @extend_schema(request={"multipart/form-data": FeedUploadSerializer}, responses={201: FeedSerializer})
     def create(self, request: Request) -> Response:
         """Store a file without loading it."""
-        form = FeedUploadSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        given = form.validated_data.get
+        given = validated(FeedUploadSerializer, request.data)
+        own_rules = {"adapter": given.get("adapter"), "mappings": given.get("columnMappings")}
         try:
-            feed = store_feed(
-                given("file"), given("config"), request.user, adapter=given("adapter"), mappings=given("columnMappings")
-            )
+            feed = store_feed(given["file"], given.get("config"), request.user, **own_rules)
         except Refused as refusal:
             raise ValidationError({"file": [str(refusal)]}) from None
         location = self.reverse_action("detail", args=[feed.pk])
@@ -89,9 +67,8 @@ class FeedViewSet(ReadOnlyModelViewSet):
     @extend_schema(request=FeedEditSerializer)
     def partial_update(self, request: Request, **kwargs: Any) -> Response:
         """Replace the feed's own column mappings."""
-        feed, form = self.get_object(), FeedEditSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        save_mappings(feed, form.validated_data["columnMappings"])
+        feed = self.get_object()
+        save_mappings(feed, validated(FeedEditSerializer, request.data)["columnMappings"])
         return Response(FeedSerializer(feed).data)
 
     @extend_schema(responses=_FILE)
@@ -118,7 +95,8 @@ class FeedViewSet(ReadOnlyModelViewSet):
     @action(detail=True, content_negotiation_class=_OwnFormat)
     def export(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """The whole feed under today's rules."""
-        feed, chosen = self.get_object(), self._choices()
+        feed = self.get_object()
+        chosen = self._choices()
         return download(started(export_feed(feed, **chosen)), export_name(feed, chosen["format"]))
 
     def _choices(self) -> dict[str, str]:

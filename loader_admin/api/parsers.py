@@ -1,3 +1,5 @@
+"""Reading a request's JSON."""
+
 import json
 from typing import Any
 
@@ -6,7 +8,7 @@ from rest_framework.exceptions import ParseError
 
 
 class JSONParser(parsers.JSONParser):
-    """Also refuses the JSON that could be neither stored nor quoted in an answer."""
+    """A parser that also refuses the JSON that could be neither stored nor quoted in an answer."""
 
     def parse(self, *args: Any, **kwargs: Any) -> Any:
         try:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponseBase
-from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status
@@ -14,10 +13,12 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.api.changes import ChangeSerializer, change_json, json_page
+from loader_admin.api.errors import validated
+from loader_admin.api.feed_serializers import IssueSerializer
+from loader_admin.api.filters import LoaderProcessFilter
 from loader_admin.api.paging import Pages
-from loader_admin.api.process_shapes import (
+from loader_admin.api.process_serializers import (
     ApprovalSerializer,
-    IssueSerializer,
     ProcessSerializer,
     ProcessSummarySerializer,
     StartSerializer,
@@ -38,24 +39,12 @@ from pipeline.results.step_file import step_file, step_filename
 _QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
 
 
-class ProcessFilter(filters.FilterSet):
-    config = filters.CharFilter("config_name", help_text="A loader config's name.")
-    failureArea = filters.CharFilter("failure_area")
-    feed = filters.NumberFilter("feed_id")
-    since = filters.IsoDateTimeFilter("created_at", "gte")
-    until = filters.IsoDateTimeFilter("created_at", "lt")
-
-    class Meta:
-        model = LoaderProcess
-        fields = ["status"]
-
-
 class ProcessViewSet(ReadOnlyModelViewSet):
     """Loads and undos, the newest first. A list leaves out their issues."""
 
     queryset = LoaderProcess.objects.defer("snapshot")
     write_role = Role.OPERATOR
-    filterset_class = ProcessFilter
+    filterset_class = LoaderProcessFilter
     search_fields = ["config_name", "feed__filename"]
 
     def get_serializer_class(self) -> type[ProcessSummarySerializer]:
@@ -68,9 +57,7 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     )
     def create(self, request: Request) -> Response:
         """Queue the load of a file or of a stored feed."""
-        form = StartSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        given, key = form.validated_data, request.headers.get("Idempotency-Key", "")
+        given = validated(StartSerializer, request.data)
         source = "file" if "file" in given else "feed"
         try:
             process = actions.upload(
@@ -78,7 +65,7 @@ class ProcessViewSet(ReadOnlyModelViewSet):
                 given[source],
                 request.user,
                 dry_run=given["dryRun"],
-                idempotency_key=key,
+                idempotency_key=request.headers.get("Idempotency-Key", ""),
                 mappings=given.get("columnMappings"),
             )
         except Refused as refusal:
@@ -89,9 +76,8 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     @action(["post"], detail=True)
     def approve(self, request: Request, **kwargs: Any) -> Response:
         """Apply a load that waits for review. If what it changes is no longer the same, it waits again."""
-        form, process = ApprovalSerializer(data=request.data), self.get_object()
-        form.is_valid(raise_exception=True)
-        actions.approve(process, request.user, digest=form.validated_data["digest"])
+        process = self.get_object()
+        actions.approve(process, request.user, digest=validated(ApprovalSerializer, request.data)["digest"])
         return self._queued(process)
 
     @extend_schema(request=None, responses=_QUEUED)
@@ -121,18 +107,20 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     @action(detail=True, filter_backends=[])
     def issues(self, request: Request, **kwargs: Any) -> Response:
         """All of its issues, errors first."""
-        wanted = {key: request.query_params.get(key) or None for key in ("severity", "code")}
-        page = self.paginate_queryset(IssueList(results_of(self.get_object()), wanted["severity"], wanted["code"]))
+        severity = request.query_params.get("severity") or None
+        code = request.query_params.get("code") or None
+        page = self.paginate_queryset(IssueList(results_of(self.get_object()), severity, code))
         return self.get_paginated_response(list(map(issue_json, page)))
 
     @extend_schema(responses=ChangeSerializer(many=True))
     @action(detail=True, filter_backends=[])
     def changes(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """Each record that it changes, with its values before and after."""
-        changes, pages = changes_of(self.get_object()), Pages()
+        changes = changes_of(self.get_object())
         if changes is None:
             raise Refused("It has no changes: it has not been compared with the catalog, or they have been pruned.")
         listed = ChangeList(changes)
+        pages = Pages()
         results = map(change_json, with_values(pages.paginate_queryset(listed, request)))
         return json_page(results, count=len(listed), next=pages.get_next_link(), previous=pages.get_previous_link())
 
@@ -140,7 +128,8 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     @action(detail=True, url_path=r"steps/(?P<number>[1-9][0-9]{0,3})")
     def step(self, request: Request, number: str, **kwargs: Any) -> HttpResponseBase:
         """A step's rows and issues, as a JSON file. The first step is 1."""
-        results, position = results_of(self.get_object()), int(number) - 1
+        results = results_of(self.get_object())
+        position = int(number) - 1
         if position >= len(results.steps):
             raise NotFound("This step has not run, or its result has been pruned.")
         return download(step_file(results, position), step_filename(results.steps[position].name))

@@ -1,3 +1,5 @@
+"""Uploaded files."""
+
 import uuid
 
 from django.conf import settings
@@ -8,7 +10,7 @@ from loader_admin.models.rules import Adapter, LoaderConfig
 
 
 def stored_name(feed: "Feed", filename: str) -> str:
-    """The user's name for a file never becomes part of a path."""
+    """A new path in the storage. The user's name for a file never becomes part of it."""
     return f"feeds/{uuid.uuid4().hex}"
 
 

@@ -8,7 +8,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 
 
 class BytewiseTextField(models.TextField):
-    """Sorted by bytes, as the pipeline sorts ids, rather than by the server's locale."""
+    """Text that is sorted by bytes, as the pipeline sorts ids, rather than by the server's locale."""
 
     def db_type(self, connection: BaseDatabaseWrapper) -> str:
         return 'text COLLATE "C"' if connection.vendor == "postgresql" else "text"

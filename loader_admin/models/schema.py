@@ -1,9 +1,11 @@
-"""What the catalog can hold. Write these through `services.schema`, which keeps stored values readable."""
+"""What the catalog can hold. Write these through `services.rules.schema`, which keeps stored values readable."""
 
 from django.db import models
 
 
 class OptionSet(models.Model):
+    """The choices of select properties."""
+
     slug = models.CharField(max_length=200, unique=True)
     name = models.CharField(max_length=200)
 
@@ -15,6 +17,8 @@ class OptionSet(models.Model):
 
 
 class Option(models.Model):
+    """One choice. Records hold its key, so the key never changes."""
+
     option_set = models.ForeignKey(OptionSet, models.CASCADE, related_name="options")
     key = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
@@ -30,6 +34,8 @@ class Option(models.Model):
 
 
 class EntityType(models.Model):
+    """A type of entity. Its path names its ancestors."""
+
     path = models.CharField(max_length=200, unique=True)
     label = models.CharField(max_length=200)
     archived = models.BooleanField(default=False)
@@ -42,6 +48,8 @@ class EntityType(models.Model):
 
 
 class Property(models.Model):
+    """A property of a type and of its subtypes: a `PropertyDefinition`."""
+
     entity_type = models.ForeignKey(EntityType, models.CASCADE, related_name="properties")
     slug = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
@@ -65,6 +73,8 @@ class Property(models.Model):
 
 
 class Project(models.Model):
+    """A set of items that can hold assortments."""
+
     identifier = models.CharField(max_length=200, unique=True)
     name = models.CharField(max_length=200)
 
@@ -76,6 +86,8 @@ class Project(models.Model):
 
 
 class Assortment(models.Model):
+    """A set of items that have values of their own in it."""
+
     identifier = models.CharField(max_length=200, unique=True)
     name = models.CharField(max_length=200)
     project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="assortments")

@@ -1,3 +1,5 @@
+"""The console's routes, one line for each area."""
+
 from django.urls import include, path
 
 from loader_admin.web.accounts.admin import site

@@ -28,6 +28,8 @@ Cell = Annotated[Value, BeforeValidator(_joined)]
 
 
 class Booleans(Definition):
+    """A supplier's own words for yes and no."""
+
     truthy: list[Name] = []
     falsy: list[Name] = []
 
@@ -41,6 +43,8 @@ class Booleans(Definition):
 
 
 class AdapterDefinition(Definition):
+    """The rules that translate one supplier's headers and words into the catalog's."""
+
     name: Label
     type_path: TypePath
     source: Source = Field(default_factory=Source)
@@ -59,7 +63,8 @@ class AdapterDefinition(Definition):
     @classmethod
     def _names_a_whole_date(cls, pattern: str) -> str:
         letters = re.sub(r"[ ./,-]", "", pattern)
-        if len(letters) != 3 or not all(set(letters) & set(part) for part in ("Yy", "mnMF", "dj")):
+        has_each_part = all(set(letters) & set(part) for part in ("Yy", "mnMF", "dj"))
+        if len(letters) != 3 or not has_each_part:
             raise ValueError(
                 "Give a year (Y or y), a month (m, n, M or F) and a day (d or j), "
                 "with spaces or . / , - between them, as in d.m.Y."
@@ -68,4 +73,5 @@ class AdapterDefinition(Definition):
 
     @property
     def strftime(self) -> str:
+        """The date format as Polars writes it."""
         return "".join(_DATE_PARTS.get(letter, letter) for letter in self.date_format)

@@ -30,6 +30,8 @@ class FieldError(ValueError):
 
 @dataclass(frozen=True)
 class Problem:
+    """One thing that is wrong with a definition, and the keys that lead to it."""
+
     path: Path
     message: str
 
@@ -47,9 +49,11 @@ class Invalid(Exception):
 
     @classmethod
     def at(cls, message: str, *path: str | int) -> Self:
+        """One problem, at this path."""
         return cls(Problem(path, message))
 
     def under(self, *path: str | int) -> "Invalid":
+        """The same problems, for a definition that lies at this path within a larger one."""
         return Invalid(*(Problem((*path, *problem.path), problem.message) for problem in self.problems))
 
 
@@ -71,15 +75,15 @@ def _filled(text: str) -> str:
 
 
 def _as_scalar(value: Any) -> Any:
+    """Give an unquoted YAML scalar its type. A number counts only if it is spelt as Python would spell it."""
     if isinstance(value, Bare):
         if value in _NULL_WORDS:
             return None
         if value in ("true", "false"):
             return value == "true"
-        if _PLAIN_NUMBER.fullmatch(value):
-            number = float(value) if "." in value else int(value)
-            if str(number) == value:
-                return number
+        number_type = float if "." in value else int
+        if _PLAIN_NUMBER.fullmatch(value) and str(number_type(value)) == value:
+            return number_type(value)
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("This must be a finite number.")
     if isinstance(value, str):
@@ -95,6 +99,8 @@ Value = Annotated[bool | int | float | str | None, BeforeValidator(_as_scalar)]
 
 
 class Definition(BaseModel):
+    """The base of all that people define: immutable, and strict about its keys."""
+
     model_config = ConfigDict(
         alias_generator=to_camel, populate_by_name=True, frozen=True, defer_build=True, allow_inf_nan=False
     )
@@ -102,6 +108,7 @@ class Definition(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
+        """Refuse unknown keys with a hint, and take an optional key that is null as not given."""
         if not isinstance(data, dict):
             return data
         by_alias = {field.alias or name: field for name, field in cls.model_fields.items()}
@@ -139,8 +146,10 @@ _PLAIN_MESSAGES = {
 
 
 def _problem(error: Any) -> Problem:
+    """One of pydantic's errors, in words for people."""
     path = tuple(part for part in error["loc"] if part != "[key]")
     cause = error.get("ctx", {}).get("error")
     if isinstance(cause, ValueError):
         return Problem((*path, *getattr(cause, "path", ())), str(cause))
-    return Problem(path, _PLAIN_MESSAGES.get(error["type"]) or f"{error['msg'].replace('Input', 'This', 1)}.")
+    reworded = error["msg"].replace("Input", "This", 1)
+    return Problem(path, _PLAIN_MESSAGES.get(error["type"], f"{reworded}."))

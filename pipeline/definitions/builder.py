@@ -15,6 +15,8 @@ from pipeline.expressions.placeholders import columns_named, is_expression
 
 
 class Operator(NamedTuple):
+    """One way to compare a cell: its words in the form, and its JavaScript."""
+
     label: str
     code: str  # COLUMN stands for the cell, and each other word in capitals for what it is compared with
 
@@ -59,14 +61,16 @@ _PLAIN_NAME = re.compile(r'(?![0-9,]*\Z)[^{}"\\\r\n]+')
 _NUMBER = re.compile(r"([-+]?)0*([0-9]+(?:\.[0-9]+)?) ?(\D*)")
 
 
-class Comparison(NamedTuple):
+class ColumnComparison(NamedTuple):
+    """One line of a condition, such as: price, is more than, 100."""
+
     column: str
     operator: str
     value: str = ""  # for a list, one value on each line
 
 
-def write_comparison(comparison: Comparison) -> str:
-    """Raises `FieldError` for the part that is missing or unfit."""
+def write_comparison(comparison: ColumnComparison) -> str:
+    """One comparison as JavaScript. Raises `FieldError` for the part that is missing or unfit."""
     column = write_column(comparison.column)
     if comparison.operator not in OPERATORS:
         raise FieldError("Choose a comparison.", "operator")
@@ -78,41 +82,51 @@ def write_comparison(comparison: Comparison) -> str:
         "LIST": _list,
         "DATE": _date,
         "NUMBER": lambda text: _quantity(text)[0],
-        "UNIT": lambda text: f', "{unit}"' if (unit := _quantity(text)[1]) else "",
+        "UNIT": lambda text: _quantity(text)[1],
     }
     return _SLOT.sub(lambda slot: writers[slot[0]](value), OPERATORS[comparison.operator].code)
 
 
-def write_condition(join: str, comparisons: Sequence[Comparison]) -> str:
+def write_condition(join: str, comparisons: Sequence[ColumnComparison]) -> str:
     return JOINS[join].join(map(write_comparison, comparisons))
 
 
-def read_condition(source: str) -> tuple[str, list[Comparison]] | None:
-    """None for any JavaScript that `write_condition` would not give, letter for letter."""
-    comparisons, position = [], 0
+def read_condition(source: str) -> tuple[str, list[ColumnComparison]] | None:
+    """The join and the comparisons for which `write_condition` gives this JavaScript, letter for letter."""
+    comparisons = []
+    position = 0
     with suppress(ValueError):
         while position < len(source):
-            found = next(((key, at) for key, form in _PATTERNS.items() if (at := form.match(source, position))), None)
-            if found is None:
-                return None
-            operator, match = found
-            value = match.groupdict().get("value", "")
-            value = "\n".join(map(_unquoted, re.findall(_STRING, value))) or value
-            value += f" {unit}" if (unit := match.groupdict().get("unit")) else ""
-            comparisons.append(Comparison("".join(columns_named(match["column"])), operator, value))
-            position = match.end() + len(JOINS["all"])
-        return next(((join, comparisons) for join in JOINS if write_condition(join, comparisons) == source), None)
+            comparison, end = _read_comparison(source, position)
+            comparisons.append(comparison)
+            position = end + len(JOINS["all"])
+        for join in JOINS:
+            if write_condition(join, comparisons) == source:
+                return join, comparisons
     return None
 
 
+def _read_comparison(source: str, position: int) -> tuple[ColumnComparison, int]:
+    """The comparison that starts at the position, and where it ends. Raises ValueError."""
+    for operator, pattern in _PATTERNS.items():
+        if found := pattern.match(source, position):
+            written = found.groupdict().get("value", "")
+            value = "\n".join(map(_unquoted, re.findall(_STRING, written))) or written
+            if unit := found.groupdict().get("unit"):
+                value += f" {unit}"
+            return ColumnComparison("".join(columns_named(found["column"])), operator, value), found.end()
+    raise ValueError("This is no comparison of the builder's.")
+
+
 def in_words(source: str) -> str | None:
-    """Of a condition that the builder can read."""
+    """A condition in the form's words, if the builder can read it."""
     join, comparisons = read_condition(source) or ("all", [])
     parts = (f"{column} {OPERATORS[key].label} {', '.join(value.splitlines())}" for column, key, value in comparisons)
     return (" and " if join == "all" else " or ").join(map(str.rstrip, parts)) or None
 
 
 def write_column(name: str) -> str:
+    """The placeholder by which JavaScript names a column."""
     name = _typed(name).strip()
     if not name:
         raise FieldError("Choose a column.", "column")
@@ -120,6 +134,7 @@ def write_column(name: str) -> str:
 
 
 def read_column(value: Scalar) -> str | None:
+    """The column's name, if the value is nothing but its placeholder."""
     with suppress(ValueError):
         name = "".join(columns_named(str(value)))
         return name if write_column(name) == value else None
@@ -138,6 +153,7 @@ def write_text(text: str) -> Scalar:
 
 
 def read_text(value: Scalar) -> str | None:
+    """The text for which `write_text` gives this value, if there is one."""
     with suppress(ValueError):
         text = _unquoted(str(value)) if is_expression(value) else literal_cell(value)[0] or ""
         written = write_text(text)
@@ -146,7 +162,7 @@ def read_text(value: Scalar) -> str | None:
 
 
 def _typed(text: str) -> str:
-    """As a definition keeps what a browser sends."""
+    """Typed text, in the form in which a definition keeps it."""
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text.encode().decode().replace("\x00", "")))
 
 
@@ -157,7 +173,7 @@ def _quoted(text: str) -> str:
 
 
 def _string(text: str) -> str:
-    """A bare brace would name a column, even between quotes."""
+    """Text as a JavaScript string. A bare brace would name a column, even between quotes."""
     return _quoted(text).replace("{", r"\{")
 
 
@@ -186,9 +202,10 @@ def _date(text: str) -> str:
 
 
 def _quantity(text: str) -> tuple[str, str]:
-    """The number, and its unit's symbol if it has one."""
-    number = _NUMBER.fullmatch(text.strip())
-    unit = find_unit(number[3]) if number else None
-    if not number or (number[3] and not unit):
+    """The JavaScript of a number, and that of its unit as a further argument."""
+    found = _NUMBER.fullmatch(text.strip())
+    sign, digits, written_unit = found.groups() if found else ("", "", "")
+    unit = find_unit(written_unit)
+    if not digits or (written_unit and not unit):
         raise FieldError("Write a number such as 1200.5, or a measurement such as 40 cm.", "value")
-    return number[1].strip("+") + number[2], unit.symbol if unit else ""
+    return sign.strip("+") + digits, f', "{unit.symbol}"' if unit else ""

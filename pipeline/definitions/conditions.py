@@ -23,11 +23,15 @@ ValueOrExpression = Annotated[Value, AfterValidator(_checked_if_expression)]
 
 
 class Condition(Definition):
+    """A value, and the JavaScript condition under which it is chosen."""
+
     conditional: Expression
     value: ValueOrExpression
 
 
 class ConditionalColumn(Definition):
+    """A column that a loader works out for each row from a copy, conditions and a default."""
+
     to_property: Name
     from_property: Name | None = None
     conditions: list[Condition] = []

@@ -10,10 +10,11 @@ from pipeline.core.names import quote
 
 
 def check_endpoint(url: str, allowed_hosts: Collection[str] = ()) -> None:
-    """Raises ValueError with the reason. An allowed host may hold `*`, and may end in a port."""
+    """Raise ValueError if a preprocessor may not be at this URL. An allowed host may hold `*`, and end in a port."""
     try:
         parts = urlsplit(url)
-        host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+        host = parts.hostname or ""
+        port = parts.port or (443 if parts.scheme == "https" else 80)
         host.encode("idna")
     except ValueError:
         raise ValueError("This is not a valid address. Write it like http://localhost:5500/preprocess.") from None
@@ -28,7 +29,7 @@ def check_endpoint(url: str, allowed_hosts: Collection[str] = ()) -> None:
 
 
 def check_address(host: str) -> None:
-    """A name passes: its addresses are checked when they are looked up."""
+    """Raise ValueError for a link-local address. A name passes: its addresses are checked when it is looked up."""
     address = _as_address(host)
     if address and address.is_link_local:
         raise ValueError(f"{address} is a link-local address, where a preprocessor may not be.")

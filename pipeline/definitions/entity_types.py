@@ -1,10 +1,10 @@
-"""Entity types, their properties and option sets, as people define them."""
+"""The parts of the schema: entity types, properties, option sets, projects and assortments."""
 
 import re
 from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from pipeline.core.currencies import check_currency
 from pipeline.core.names import quote
@@ -23,6 +23,8 @@ _SLUG = re.compile(r"\w[\w.-]*")
 
 
 class PropertyType(StrEnum):
+    """What a property's values are."""
+
     STRING = "string"
     TEXT = "text"
     URL = "url"
@@ -61,9 +63,11 @@ def _type_path(path: str) -> str:
 Label = Annotated[Name, Field(max_length=200)]
 Slug = Annotated[Label, AfterValidator(_slug)]
 TypePath = Annotated[Label, AfterValidator(_type_path)]
+UnitSymbol = Annotated[Name, AfterValidator(check_unit)]
 
 
 def refuse_repeats(keys: list[str], list_name: str, key_name: str) -> None:
+    """Raise `FieldError` at the first entry of a list whose key an earlier one has."""
     seen: set[str] = set()
     for index, key in enumerate(keys):
         if key in seen:
@@ -72,6 +76,8 @@ def refuse_repeats(keys: list[str], list_name: str, key_name: str) -> None:
 
 
 class OptionDefinition(Definition):
+    """One choice of an option set. Entities store its key."""
+
     key: Label
     label: Label | None = None
     code: Label | None = None
@@ -83,6 +89,8 @@ class OptionDefinition(Definition):
 
 
 class OptionSetDefinition(Definition):
+    """The choices that select properties take their values from."""
+
     slug: Slug
     name: Label | None = None
     options: list[OptionDefinition] = []
@@ -94,28 +102,20 @@ class OptionSetDefinition(Definition):
 
 
 class PropertyDefinition(Definition):
+    """One value that the entities of a type can have."""
+
     slug: Slug
     label: Label | None = None
     type: PropertyType
     option_set: Slug | None = None
-    unit: Name | None = None
-    currency: Name | None = None
+    unit: UnitSymbol | None = None
+    currency: Annotated[Name, AfterValidator(check_currency)] | None = None
     precision: int | None = Field(default=None, ge=0, le=12)
     target: TypePath | None = None
     required: bool = False
     archived: bool = False
     keep_case: bool = False
     level: Literal["family", "option"] = "option"
-
-    @field_validator("unit")
-    @classmethod
-    def _known_unit(cls, unit: str) -> str:
-        return check_unit(unit)
-
-    @field_validator("currency")
-    @classmethod
-    def _known_currency(cls, currency: str) -> str:
-        return check_currency(currency)
 
     @model_validator(mode="after")
     def _settings_fit_type(self) -> Self:
@@ -145,6 +145,8 @@ class PropertyDefinition(Definition):
 
 
 class EntityTypeDefinition(Definition):
+    """A type of entity with its own properties. It inherits those of the types along its path."""
+
     path: TypePath
     label: Label | None = None
     archived: bool = False
@@ -157,11 +159,15 @@ class EntityTypeDefinition(Definition):
 
 
 class ProjectDefinition(Definition):
+    """A set of items, such as a season, that can hold assortments."""
+
     identifier: Label
     name: Label | None = None
 
 
 class AssortmentDefinition(Definition):
+    """A set of items that have values of their own in it."""
+
     identifier: Label
     name: Label | None = None
     project: Label | None = None

@@ -1,4 +1,4 @@
-"""A loader config: what one kind of file means."""
+"""A loader: what one kind of file means."""
 
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from pipeline.definitions.base import Definition, FieldError, Name, Text
 from pipeline.definitions.conditions import ConditionalColumn
+from pipeline.definitions.entity_types import Label
 from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.definitions.source import Source
 
@@ -14,6 +15,8 @@ Percent = Annotated[float, Field(ge=0)]
 
 
 class LoadType(StrEnum):
+    """What a loader loads."""
+
     ITEM = "ITEM"
     PROJECT_ITEM = "PROJECT_ITEM"
     ASSORTMENT = "ASSORTMENT"
@@ -31,23 +34,30 @@ ROOTS = {
 
 
 class SplitValue(Definition):
+    """The assortment that the rows with this value go into."""
+
     value: Name
     assortment_identifier: Name
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, data: Any) -> Any:
+        """Also accept the shorter key `assortmentId`."""
         if isinstance(data, dict):
             data = {"assortmentIdentifier" if key == "assortmentId" else key: value for key, value in data.items()}
         return super()._check_keys(data)  # type: ignore[operator]
 
 
 class AssortmentSplit(Definition):
+    """Sends each row to an assortment by the value of one column."""
+
     field_to_split_on: Name
     values: list[SplitValue] = Field(min_length=1)
 
 
 class Guards(Definition):
+    """How much a load may change before it is held for review."""
+
     max_delete_percent: Percent = 50
     max_change_percent: dict[Name, Percent] = {}
     max_clear_percent: Percent = 50
@@ -56,7 +66,9 @@ class Guards(Definition):
 
 
 class LoaderDefinition(Definition):
-    name: Annotated[Name, Field(max_length=200)]
+    """How one kind of file is read, mapped and checked."""
+
+    name: Label
     load_type: list[LoadType]
     federated_mappings: dict[Name, Text] = {}
     properties_to_remove: list[Name] = []
@@ -83,7 +95,8 @@ class LoaderDefinition(Definition):
     @classmethod
     def _allowed_combination(cls, types: list[LoadType]) -> list[LoadType]:
         chosen = set(types)
-        if len(chosen & set(ROOTS)) != 1 or (len(chosen) > 1 and LoadType.ITEM not in chosen):
+        has_one_root = len(chosen & set(ROOTS)) == 1
+        if not has_one_root or (len(chosen) > 1 and LoadType.ITEM not in chosen):
             raise ValueError(
                 "The load type is ITEM, optionally with PROJECT_ITEM and ASSORTMENT; "
                 "or one of COLOR, CUSTOM_ENTITY and SIZE_RANGE_TEMPLATE alone."
@@ -91,7 +104,7 @@ class LoaderDefinition(Definition):
         return [kind for kind in LoadType if kind in chosen]
 
     @model_validator(mode="after")
-    def _members_have_a_home(self) -> Self:
+    def _members_have_a_place_to_go(self) -> Self:
         if self.loads_projects and not self.loads_assortments and not self.workspace_identifier:
             raise FieldError("Name the project that the items go into.", "workspaceIdentifier")
         if self.assortment_split and not self.loads_assortments:

@@ -15,6 +15,8 @@ SECRETS = ("bearer_token", "api_key")
 
 
 class Preprocessor(Definition):
+    """Where the outside service is, and how it is called."""
+
     endpoint: Name
     is_async: bool = Field(default=False, alias="async")
     # Write-only: no dump holds them. None keeps the stored secret, and an empty text removes it.
@@ -46,7 +48,7 @@ class Preprocessor(Definition):
 
     @property
     def timeout(self) -> float:
-        """In seconds."""
+        """How long to wait for the service, in seconds."""
         given = (self.timeout_ms, self.timeout_seconds * 1000, _DEFAULT_TIMEOUT_MS)
         return next(milliseconds for milliseconds in given if milliseconds > 0) / 1000
 
@@ -56,6 +58,6 @@ class Preprocessor(Definition):
 
     @property
     def origin(self) -> str:
-        """Whom the secrets are for."""
+        """The endpoint's scheme, host and port, which the secrets are bound to."""
         parts = urlsplit(self.endpoint)
         return f"{parts.scheme}://{parts.netloc}".lower()

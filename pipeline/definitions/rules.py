@@ -50,6 +50,8 @@ _GROUP = re.compile(r"\$\$|[$\\](\d+)|\$\{(\w+)\}|(?:\$|\\g)<(\w+)>|(\$&)|\$")
 
 
 class TransformRule(Definition):
+    """One change to one column, in every row or only `when` a condition holds."""
+
     op: Op
     field: Name
     when: Expression | None = None
@@ -95,14 +97,14 @@ class TransformRule(Definition):
 
     @property
     def number(self) -> Decimal | None:
-        """A math rule's `value`."""
+        """A math rule's `value` as a number, if it is one."""
         text = literal_cell(self.value)[0] or ""
         return Decimal(text) if re.fullmatch(r"[-+]?(\d+(\.\d+)?|\.\d+)", text, re.ASCII) else None
 
     @property
     def replacement(self) -> str:
         r"""`replace` as Polars wants it. `$1`, `\1` and `${name}` are groups, and any other `$` is itself."""
-        return _GROUP.sub(lambda found: f"${{{name}}}" if (name := _group_name(found)) else "$$", self.replace)
+        return _GROUP.sub(_in_polars_form, self.replace)
 
     def _check_pattern(self) -> None:
         try:
@@ -131,4 +133,10 @@ class TransformRule(Definition):
 
 
 def _group_name(found: re.Match[str]) -> str | None:
+    """The group that a `$` or a backslash in a replacement stands for, if any."""
     return "0" if found[4] else found[1] or found[2] or found[3]
+
+
+def _in_polars_form(found: re.Match[str]) -> str:
+    name = _group_name(found)
+    return f"${{{name}}}" if name else "$$"

@@ -31,6 +31,11 @@ BUILT_IN_COLUMNS = {
     ASSORTMENT_ID: "Assortment ID",
 }
 ID_COLUMNS = (FEDERATED_ID, FAMILY_ID, OPTION_ID)
+# The column that says that a row leaves its assortment. Not a valid slug, so it cannot meet a property.
+DROPPED = "(dropped)"
+# The built-in properties of a color.
+HEX = "hex"
+CHANNELS = ("red", "green", "blue")
 
 
 def root_of(path: str) -> str:
@@ -61,6 +66,8 @@ def assortment_scope(identifier: str) -> str:
 
 
 class Schema(Definition):
+    """All option sets, entity types, projects and assortments."""
+
     option_sets: list[OptionSetDefinition] = []
     entity_types: list[EntityTypeDefinition] = []
     projects: list[ProjectDefinition] = []
@@ -68,9 +75,11 @@ class Schema(Definition):
 
     @cached_property
     def types(self) -> dict[str, EntityTypeDefinition]:
+        """The types by path, each followed by its subtypes."""
         return {kind.path: kind for kind in sorted(self.entity_types, key=lambda kind: kind.path.split(":"))}
 
     def types_within(self, path: str) -> list[str]:
+        """The paths of a type and of all its subtypes."""
         return [other for other in self.types if is_within(other, path)]
 
     def properties(self, path: str) -> dict[str, PropertyDefinition]:
@@ -79,7 +88,7 @@ class Schema(Definition):
         return {prop.slug: prop for ancestor in ancestors for prop in ancestor.properties}
 
     def properties_within(self, path: str) -> dict[str, PropertyDefinition]:
-        """Those of a type and of all its subtypes. One is archived only if it is so in all of them."""
+        """The properties of a type and of all its subtypes. One is archived only if it is so in all of them."""
         found = self.properties(path)
         for subtype in self.types_within(path):
             for prop in self.types[subtype].properties:
@@ -92,34 +101,22 @@ class Schema(Definition):
         return older._allowances() <= self._allowances() and self._demands() <= older._demands()
 
     def _allowances(self) -> set[tuple[object, ...]]:
-        live = [path for path, kind in self.types.items() if not kind.archived]
-        options = [(group.slug, option) for group in self.option_sets for option in group.options]
-        return {
-            *((path,) for path in live),
-            *(
-                (path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency)
-                for path in live
-                for prop in self.properties(path).values()
-                if not prop.archived
-            ),
-            *((slug, "option", option.key) for slug, option in options if not option.archived),
-            *((project_scope(project.identifier),) for project in self.projects),
-            *((assortment_scope(one.identifier), one.project) for one in self.assortments),
-        }
+        """All that a load may store into, each with what gives a stored value its meaning."""
+        allowed: set[tuple[object, ...]] = {(project_scope(project.identifier),) for project in self.projects}
+        allowed |= {(assortment_scope(one.identifier), one.project) for one in self.assortments}
+        for choices in self.option_sets:
+            allowed |= {(choices.slug, "option", option.key) for option in choices.options if not option.archived}
+        for path, kind in self.types.items():
+            if not kind.archived:
+                live = [prop for prop in self.properties(path).values() if not prop.archived]
+                allowed.add((path,))
+                allowed |= {(path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency) for prop in live}
+        return allowed
 
     def _demands(self) -> set[tuple[str, str]]:
+        """The required properties, each with its type."""
         return {(path, prop.slug) for path, kind in self.types.items() for prop in kind.properties if prop.required}
 
     def options(self, prop: PropertyDefinition) -> list[OptionDefinition]:
         """A select property's options, archived ones too."""
         return next((choices.options for choices in self.option_sets if choices.slug == prop.option_set), [])
-
-
-# Not a valid slug, so it cannot meet a property.
-DROPPED = "(dropped)"
-
-
-HEX = "hex"
-
-
-CHANNELS = ("red", "green", "blue")

@@ -23,6 +23,8 @@ _NAMING_KEYS = ("slug", "path", "identifier", "key", "toProperty", "field", "nam
 
 
 class Setup(Definition):
+    """The lists of a set-up file."""
+
     option_sets: list[OptionSetDefinition] = []
     entity_types: list[EntityTypeDefinition] = []
     adapters: list[AdapterDefinition] = []
@@ -51,7 +53,7 @@ class Setup(Definition):
 
 
 def naming_entries(problems: Sequence[Problem], data: dict[str, Any]) -> Invalid:
-    """The problems with the names of the entries that they are in, so that nobody has to count to the 14th."""
+    """Add to each problem the names of the entries that it is in, so that nobody has to count to the 14th."""
     named = []
     for problem in problems[:MOST_PROBLEMS]:
         names = " > ".join(_names_along(problem.path, data))

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from pipeline.core.currencies import check_currency
 from pipeline.core.names import quote
@@ -11,6 +11,7 @@ from pipeline.definitions.base import Definition, Name, Text
 
 
 def one_character(delimiter: str) -> str:
+    """The delimiter that a setting means. Raises ValueError."""
     delimiter = "\t" if delimiter.lower() in ("tab", "\\t") else delimiter
     if len(delimiter) != 1 or delimiter in '"\r\n' or not delimiter.isascii():
         raise ValueError("The delimiter is one character, such as , ; | or the word tab.")
@@ -18,8 +19,10 @@ def one_character(delimiter: str) -> str:
 
 
 class Source(Definition):
+    """The source settings of a loader or an adapter. What they leave open is worked out from the file."""
+
     encoding: Name | None = None
-    delimiter: Text | None = None
+    delimiter: Annotated[Text, AfterValidator(one_character)] | None = None
     header_row: int | None = Field(default=None, ge=1)
     sheet: Name | None = None
     decimal_separator: Literal[".", ","] | None = None
@@ -37,11 +40,6 @@ class Source(Definition):
         except (LookupError, UnicodeError):
             raise ValueError(f"{quote(encoding)} is not a text encoding. Try utf-8, utf-16 or cp1252.") from None
         return encoding
-
-    @field_validator("delimiter")
-    @classmethod
-    def _one_character(cls, delimiter: str) -> str:
-        return one_character(delimiter)
 
     @field_validator("units")
     @classmethod

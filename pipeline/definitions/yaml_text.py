@@ -18,7 +18,7 @@ _STRING_TAG = "tag:yaml.org,2002:str"
 
 
 def read_yaml(data: bytes | str, limits: Limits) -> Any:
-    """Dicts, lists and text; unquoted YAML scalars are `Bare`. An empty text gives None. Raises `Invalid`."""
+    """Read YAML or JSON as dicts, lists and text, or raise `Invalid`. Unquoted YAML scalars are `Bare`."""
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
     if len(raw) > limits.setup_bytes:
         raise Invalid.at(f"This is larger than {_size_limit(limits)}.")
@@ -28,7 +28,7 @@ def read_yaml(data: bytes | str, limits: Limits) -> Any:
     except (ValueError, RecursionError):
         pass  # The YAML parser reads it, or says on which line it is wrong.
     try:
-        return _Builder(raw, limits).document()
+        return _DocumentBuilder(raw, limits).document()
     except yaml.MarkedYAMLError as error:
         raise Invalid.at(_syntax_message(error)) from None
     except yaml.reader.ReaderError as error:
@@ -41,6 +41,8 @@ def write_yaml(data: Any) -> str:
 
 
 class _Dumper(yaml.CSafeDumper):
+    """Writes every value out in full, without anchors."""
+
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
@@ -62,30 +64,37 @@ def _syntax_message(error: yaml.MarkedYAMLError) -> str:
 
 
 def _read_json(raw: bytes, limits: Limits) -> Any:
-    def distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        if len(members := dict(pairs)) < len(pairs):
-            raise ValueError("repeated key")
-        return members
-
-    document = json.loads(raw, object_pairs_hook=distinct)
+    """Raises ValueError also for a repeated key and for deep nesting, whose line the YAML parser can give."""
+    document = json.loads(raw, object_pairs_hook=_distinct_members)
     json.dumps(document, ensure_ascii=False).encode()  # Refuses an escape that is half of a character.
-    level = [document]
-    for _ in range(limits.document_depth + 1):
-        nested = [
-            value.values() if isinstance(value, dict) else value for value in level if type(value) in (dict, list)
-        ]
-        if not nested:
-            return document
-        level = [value for values in nested for value in values]
-    raise ValueError("nested too deeply")
+    if _depth(document) > limits.document_depth:
+        raise ValueError("nested too deeply")
+    return document
+
+
+def _distinct_members(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError("repeated key")
+    return members
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    members = value.values() if isinstance(value, dict) else value
+    return 1 + max(map(_depth, members), default=0)
 
 
 def _refuse(event: Any, message: str) -> NoReturn:
     raise Invalid.at(f"Line {event.start_mark.line + 1}: {message}")
 
 
-class _Builder:
-    """Aliases share their anchor's value, so their expanded size is only counted and never built."""
+class _DocumentBuilder:
+    """Builds a document from the parser's events.
+
+    Aliases share their anchor's value, so their expanded size is only counted and never built.
+    """
 
     def __init__(self, raw: bytes, limits: Limits) -> None:
         self.events: Iterator[Any] = yaml.parse(raw, Loader=yaml.CSafeLoader)
@@ -95,6 +104,7 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int]] = {}
 
     def document(self) -> Any:
+        """The one document of the text, or None if it is empty."""
         documents: list[Any] = []
         for event in self.events:
             if isinstance(event, yaml.NodeEvent):
@@ -123,7 +133,8 @@ class _Builder:
         else:
             value = self._mapping(depth + 1)
         if event.anchor:
-            self.anchors[event.anchor] = value, self.position - event.start_mark.index + self.size - size_before
+            own_size = self.position - event.start_mark.index
+            self.anchors[event.anchor] = value, own_size + self.size - size_before
         return value
 
     def _members(self) -> Iterator[Any]:
@@ -146,7 +157,8 @@ class _Builder:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self._members():
-            key, value = self._value(event, depth), self._value(next(self.events), depth)
+            key = self._value(event, depth)
+            value = self._value(next(self.events), depth)
             if not isinstance(key, str):
                 _refuse(event, "A key must be text. Put quotes around a value that starts with { or [.")
             if isinstance(key, Bare) and key == "<<":

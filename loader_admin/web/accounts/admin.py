@@ -20,6 +20,8 @@ from loader_admin.infra.access import Role, has_role, refusal
 
 
 class AccountsSite(admin.AdminSite):
+    """The site under /admin/."""
+
     site_header = site_title = "Loader Admin"
     index_title = "Users and tokens"
 
@@ -30,7 +32,7 @@ class AccountsSite(admin.AdminSite):
 
     @method_decorator(login_not_required)
     def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        """There is one login page, the console's."""
+        """Send the user to the console's login page, which is the only one."""
         if self.has_permission(request):
             return redirect("admin:index")
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
@@ -40,7 +42,7 @@ site = AccountsSite()
 
 
 class ForAdmins(admin.ModelAdmin):
-    """The role decides, in place of Django's permissions per model."""
+    """Lets the Admin role decide, in place of Django's permissions per model."""
 
     def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return has_role(request.user, Role.ADMIN)
@@ -50,6 +52,8 @@ class ForAdmins(admin.ModelAdmin):
 
 @admin.register(User, site=site)
 class UserAdmin(ForAdmins, auth_admin.UserAdmin):
+    """Users, with their groups in place of single permissions."""
+
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
         ("Rights", {"fields": ["is_active", "groups", "is_superuser"]}),
@@ -68,7 +72,7 @@ class UserAdmin(ForAdmins, auth_admin.UserAdmin):
 
 @admin.register(Group, site=site)
 class GroupAdmin(ForAdmins):
-    """Read-only, because rights follow the groups' names."""
+    """The groups and their members. Read-only, because rights follow the groups' names."""
 
     fields = ["name", "members"]
     list_display = ["name", "members"]
@@ -84,4 +88,4 @@ class GroupAdmin(ForAdmins):
 
 @admin.register(TokenProxy, site=site)
 class TokenAdmin(ForAdmins, token_admin.TokenAdmin):
-    pass
+    """API tokens."""

@@ -6,6 +6,8 @@ from django.urls import path
 
 
 class PasswordChange(SuccessMessageMixin, views.PasswordChangeView):
+    """Django's page, in the console's look."""
+
     template_name = "accounts/password.html"
     success_url = "/"
     success_message = "Your password is changed."

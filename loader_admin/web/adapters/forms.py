@@ -1,4 +1,4 @@
-"""The form of an adapter, and what its fields offer."""
+"""The forms of an adapter, and what their fields offer."""
 
 from contextlib import suppress
 from typing import Any
@@ -9,15 +9,14 @@ from loader_admin.services.assist import live_feeds
 from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.rules.adapters import feeds_of
 from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.editors import choices
 from loader_admin.web.editors.forms import DefinitionForm
-from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
 from loader_admin.web.editors.yaml_form import YamlForm
-from loader_admin.web.loaders.forms import loadable_types
 from pipeline.definitions.adapter import KEEP_WORDS, AdapterDefinition
 from pipeline.definitions.rules import KEYS
 from pipeline.definitions.schema import BUILT_IN_COLUMNS
 
-_CHOICES = SOURCE_CHOICES | {
+_CHOICES = choices.SOURCE_CHOICES | {
     "ops": {
         "": "Choose what to do",
         "set_value": "Set a value",
@@ -51,13 +50,14 @@ _DATE_FORMATS = {"Y-m-d": "2026-03-30", "d.m.Y": "30.03.2026", "m/d/Y": "03/30/2
 
 
 class AdapterForm(DefinitionForm[AdapterDefinition]):
+    """An adapter as fields. The usual words to keep in capitals are shown as rows, so no rows means no words."""
+
     model = AdapterDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
-        return {"keepWords": KEEP_WORDS} | with_visible_delimiter(data)
+        return {"keepWords": KEEP_WORDS} | choices.with_visible_delimiter(data)
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
-        """The usual words are shown as rows, so no rows means no words."""
         return {"keepWords": []} | data
 
 
@@ -74,32 +74,32 @@ def offers(adapter: models.Adapter) -> dict[str, Any]:
     properties = [prop for prop in within.values() if not prop.archived]
     headers = dict.fromkeys(_headers(adapter) if adapter.pk else [], "")
     targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
-    types = {kind.path: f"{kind.label} ({kind.path})" if kind.label else kind.path for kind in loadable_types(schema)}
+    types = {
+        kind.path: f"{kind.label} ({kind.path})" if kind.label else kind.path for kind in choices.loadable_types(schema)
+    }
     options = {
         f"options-{prop.slug}": {option.key: option.title for option in schema.options(prop) if not option.archived}
         for prop in properties
         if prop.option_set
     }
-    keys = {op: (*needed, *optional) for op, (needed, optional) in KEYS.items()}
+    columns = targets | headers
+    names = {"headers": headers, "targets": targets, "columns": columns, "inputs": columns, "dates": _DATE_FORMATS}
+    ops_with: dict[str, list[str]] = {}
+    for op, (needed, optional) in KEYS.items():
+        for key in (*needed, *optional):
+            ops_with.setdefault(key, []).append(op)
     return {
         "choices": _CHOICES | {"types": {"": "Choose a type"} | types},
-        "suggestions": SOURCE_SUGGESTIONS
-        | options
-        | {
-            "headers": headers,
-            "targets": targets,
-            "columns": targets | headers,
-            "inputs": targets | headers,
-            "dates": _DATE_FORMATS,
-        },
-        "ops_with": {key: " ".join(op for op in keys if key in keys[op]) for own in keys.values() for key in own},
+        "suggestions": choices.SOURCE_SUGGESTIONS | options | names,
+        "ops_with": {key: " ".join(ops) for key, ops in ops_with.items()},
     }
 
 
 def _headers(adapter: models.Adapter) -> list[str]:
+    """The headers of the adapter's latest file."""
     feeds = feeds_of(adapter)
     # A feed without a loader has no process that has read its headers.
     if (feed := feeds.first()) and not feed.config_id:
         with suppress(Refused):
             return rows_of(feed, live_feeds.rules_for(feed)).headers
-    return latest_headers(models.LoaderProcess.objects.filter(feed__in=feeds))
+    return choices.latest_headers(models.LoaderProcess.objects.filter(feed__in=feeds))

@@ -12,6 +12,8 @@ register = template.Library()
 
 
 class Section(NamedTuple):
+    """One link of the top bar."""
+
     label: str
     url_name: str
     icon: str

@@ -22,7 +22,7 @@ _RESULTS = {
 
 @register.inclusion_tag("editors/condition.html", takes_context=True)
 def condition(context: template.Context, path: str, label: str, blank: str = "") -> dict[str, Any]:
-    """With `blank`, which says what that means, the field may be left out."""
+    """The builder of a condition. With `blank`, which says what that means, the field may be left out."""
     node = field_at(context, path)
     parts = builders.condition_parts(context["form"].root, node, bool(blank))
     return {"code": node, "form_row": parts, "label": label, "modes": _modes(_JOINS, blank), "operators": _OPERATORS}
@@ -30,6 +30,7 @@ def condition(context: template.Context, path: str, label: str, blank: str = "")
 
 @register.inclusion_tag("editors/result.html", takes_context=True)
 def result(context: template.Context, path: str, label: str, blank: str = "") -> dict[str, Any]:
+    """The builder of the value that a rule gives. `blank` is as for `condition`."""
     node = field_at(context, path)
     parts = builders.result_parts(context["form"].root, node, bool(blank))
     return {"code": node, "form_row": parts, "label": label, "modes": _modes(_RESULTS, blank)}

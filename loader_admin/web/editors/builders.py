@@ -3,7 +3,7 @@
 Their `mode` says which parts count. In the mode `code`, the field is taken as it was typed.
 """
 
-from loader_admin.web.editors.nodes import Node
+from loader_admin.web.editors.nodes import FieldNode
 from loader_admin.web.editors.spelling import read_value, spell_value
 from pipeline.definitions import builder
 from pipeline.definitions.base import FieldError
@@ -12,22 +12,23 @@ PREFIX = "build"
 _EMPTY = spell_value("", typed=True)
 
 
-def write_fields(root: Node) -> list[tuple[Node, str]]:
+def write_fields(root: FieldNode) -> list[tuple[FieldNode, str]]:
     """Give each field what its builder says. Returns the parts that are unfinished, each with a message."""
-    faults: list[tuple[Node, str]] = []
+    faults: list[tuple[FieldNode, str]] = []
     for parts in root.at(PREFIX).holding("mode"):
         if (text := _written(parts, faults)) is not None:
             root.at(parts.name.removeprefix(f"{PREFIX}.")).text = text
     return faults
 
 
-def written_fields(root: Node) -> dict[str, str]:
+def written_fields(root: FieldNode) -> dict[str, str]:
+    """The text of each field that has a builder, by the field's name."""
     names = (parts.name.removeprefix(f"{PREFIX}.") for parts in root.at(PREFIX).holding("mode"))
     return {name: root.at(name).text for name in names}
 
 
-def condition_parts(root: Node, field: Node, is_optional: bool) -> Node:
-    """As they were posted, or else read from the field."""
+def condition_parts(root: FieldNode, field: FieldNode, is_optional: bool) -> FieldNode:
+    """The fields of a condition's builder: as they were posted, or else read from the field that it writes."""
     parts = root.at(f"{PREFIX}.{field.name}")
     if not parts.at("mode").text:
         mode, comparisons = builder.read_condition(field.text) or ("code", [])
@@ -40,26 +41,36 @@ def condition_parts(root: Node, field: Node, is_optional: bool) -> Node:
     return parts
 
 
-def result_parts(root: Node, field: Node, is_optional: bool) -> Node:
+def result_parts(root: FieldNode, field: FieldNode, is_optional: bool) -> FieldNode:
+    """As `condition_parts`, for the builder of a result."""
     parts = root.at(f"{PREFIX}.{field.name}")
     if not parts.at("mode").text:
-        value = read_value(field.text, typed=True)
-        if not field.text:
-            mode = "blank" if is_optional else "text"
-        elif field.text == _EMPTY:
-            mode = "empty"
-        else:
-            readings = {"text": builder.read_text(value), "column": builder.read_column(value)}
-            mode = next((mode for mode, text in readings.items() if text), "code")
-            parts.at(mode).text = readings.get(mode) or ""
+        mode, text = _read_result(field.text, is_optional)
         parts.at("mode").text = mode
+        parts.at(mode).text = text
     return parts
 
 
-def _written(parts: Node, faults: list[tuple[Node, str]]) -> str | None:
+def _read_result(written: str, is_optional: bool) -> tuple[str, str]:
+    """The mode that writes this text, and what that mode's own field holds."""
+    if not written:
+        return "blank" if is_optional else "text", ""
+    if written == _EMPTY:
+        return "empty", ""
+    value = read_value(written, typed=True)
+    if text := builder.read_text(value):
+        return "text", text
+    if column := builder.read_column(value):
+        return "column", column
+    return "code", ""
+
+
+def _written(parts: FieldNode, faults: list[tuple[FieldNode, str]]) -> str | None:
+    """The text that a builder writes, or None if its field counts as it was typed. Adds to `faults`."""
     mode = parts.at("mode").text
     if mode in builder.JOINS:
-        known_faults, comparisons = len(faults), _finished_comparisons(parts, faults)
+        known_faults = len(faults)
+        comparisons = _finished_comparisons(parts, faults)
         # Written as nothing, it would let a rule change every row.
         if parts.name.endswith(".when") and not comparisons and len(faults) == known_faults:
             faults.append((parts.at("mode"), 'Add a comparison, or choose "Always".'))
@@ -76,10 +87,10 @@ def _written(parts: Node, faults: list[tuple[Node, str]]) -> str | None:
     return {"blank": "", "empty": _EMPTY}.get(mode)
 
 
-def _finished_comparisons(parts: Node, faults: list[tuple[Node, str]]) -> list[builder.Comparison]:
+def _finished_comparisons(parts: FieldNode, faults: list[tuple[FieldNode, str]]) -> list[builder.ColumnComparison]:
     finished = []
     for row in parts.at("rows").children.values():
-        comparison = builder.Comparison(*(row.at(part).text for part in builder.Comparison._fields))
+        comparison = builder.ColumnComparison(*(row.at(part).text for part in builder.ColumnComparison._fields))
         if comparison.column or comparison.value:
             try:
                 builder.write_comparison(comparison)

@@ -7,17 +7,18 @@ from django.forms import BoundField, CheckboxInput, Select
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from loader_admin.web.editors.nodes import Node
+from loader_admin.web.editors.nodes import FieldNode
 
 register = template.Library()
+
+_CSS_CLASSES = {CheckboxInput: "form-check-input", Select: "form-select"}
 
 
 @register.inclusion_tag("common/field.html")
 def form_field(field: BoundField, label: str = "", help: str = "") -> dict[str, object]:
     """A Django form's field with its label, help and errors."""
     widget = field.field.widget
-    is_check = isinstance(widget, CheckboxInput)
-    css_class = "form-check-input" if is_check else "form-select" if isinstance(widget, Select) else "form-control"
+    css_class = next((name for kind, name in _CSS_CLASSES.items() if isinstance(widget, kind)), "form-control")
     attrs: dict[str, str | bool] = {"class": f"{css_class} is-invalid" if field.errors else css_class}
     control: SafeString = field.as_widget(attrs={**attrs, "aria-describedby": f"{field.auto_id}-notes"})
     return {
@@ -26,14 +27,14 @@ def form_field(field: BoundField, label: str = "", help: str = "") -> dict[str, 
         "help": help or field.help_text,
         "errors": field.errors,
         "control": control,
-        "is_check": is_check,
+        "is_check": isinstance(widget, CheckboxInput),
     }
 
 
 @register.simple_tag(takes_context=True)
-def field_at(context: template.Context, path: str) -> Node:
+def field_at(context: template.Context, path: str) -> FieldNode:
     """A `DefinitionForm`'s field. The path starts at the row being drawn, or else at the context's `form`."""
-    start: Node = context.get("form_row") or context["form"].root
+    start: FieldNode = context.get("form_row") or context["form"].root
     return start.at(path)
 
 
@@ -58,7 +59,7 @@ def rows(
     mark = f"__{node.name.count('.')}__"
     return context.flatten() | {
         "group": node,
-        "blank_row": Node(f"{node.name}.{mark}"),
+        "blank_row": FieldNode(f"{node.name}.{mark}"),
         "mark": mark,
         "row_template": row_template,
         "noun": noun,
@@ -74,5 +75,5 @@ def any_filled(context: template.Context, *paths: str) -> bool:
 
 @register.filter
 def entries(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
-    """In a template, `mapping.items` would find a column that is called "items"."""
+    """A dict's items. In a template, `mapping.items` would find a column that is called "items"."""
     return list(mapping.items())

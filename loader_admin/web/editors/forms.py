@@ -12,7 +12,7 @@ from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 from django.utils.text import capfirst
 
 from loader_admin.web.editors import builders
-from loader_admin.web.editors.nodes import Node
+from loader_admin.web.editors.nodes import FieldNode
 from loader_admin.web.editors.spelling import read_value, spell_value
 from pipeline.core.names import quote
 from pipeline.core.table import Scalar
@@ -34,13 +34,15 @@ _WORDS = {
 
 
 class DefinitionForm(Generic[Model]):
+    """Shows the `stored` definition, or reads the one that was `posted`. A subclass names its `model`."""
+
     model: type[Model]
 
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         self.stored = stored
-        self.root = Node()
+        self.root = FieldNode()
         self.is_refused = False
-        self._places: dict[Path, Node] = {}
+        self._places: dict[Path, FieldNode] = {}
         self._problems: list[Problem] = []
         if posted is None:
             _fill(self.root, self.model, self.shown(stored))
@@ -49,10 +51,11 @@ class DefinitionForm(Generic[Model]):
         self._unfinished = builders.write_fields(self.root)
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
-        """Override this and `meant` where the fields differ from the definition's keys."""
+        """A stored definition as the fields show it. Override this and `meant` where they differ from its keys."""
         return data
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
+        """What the fields hold, as a definition's keys."""
         return data
 
     def parse(self) -> Model:
@@ -69,7 +72,7 @@ class DefinitionForm(Generic[Model]):
         return definition
 
     def refuse(self, error: Invalid) -> None:
-        """Those that belong to no field go to `root.errors`."""
+        """Put each problem beside its field, or in `root.errors` if it belongs to none."""
         self.is_refused = True
         for problem in error.problems:
             if node := self._place_of(problem):
@@ -80,24 +83,28 @@ class DefinitionForm(Generic[Model]):
     def describe(self, problem: Problem) -> tuple[str, str]:
         """The problem with its place in words, and the id of its field."""
         parts = (f" {part + 1}" if isinstance(part, int) else f", {_in_words(part)}" for part in problem.path)
-        place, node = capfirst("".join(parts).removeprefix(", ")), self._place_of(problem)
+        place = capfirst("".join(parts).removeprefix(", "))
+        node = self._place_of(problem)
         return f"{place}: {problem.message}".removeprefix(": "), node.name if node else ""
 
-    def _place_of(self, problem: Problem) -> Node | None:
+    def _place_of(self, problem: Problem) -> FieldNode | None:
+        """The field of the problem, or of the nearest group around it."""
         paths = (problem.path[:length] for length in range(len(problem.path), 0, -1))
         return next((self._places[path] for path in paths if path in self._places), None)
 
-    def _builder_problem(self, node: Node, message: str) -> Problem:
-        """Its path counts rows as the page shows them."""
+    def _builder_problem(self, node: FieldNode, message: str) -> Problem:
+        """A builder's fault as a problem, whose path counts rows as the page shows them."""
         path: Path = ()
         group = self.root.at(builders.PREFIX)
         for part in node.name.split(".")[1:]:
-            path = (*path, list(group.children).index(part) if part.isdecimal() and part in group.children else part)
+            is_row = part.isdecimal() and part in group.children
+            path = (*path, list(group.children).index(part) if is_row else part)
             group = group.at(part)
         self._places[path] = node
         return Problem(path, message)
 
-    def _read(self, node: Node, annotation: Any, path: Path) -> Any:
+    def _read(self, node: FieldNode, annotation: Any, path: Path) -> Any:
+        """The data that a node holds. Notes the node as the place of the problems at `path`."""
         kind, members = _shape(annotation)
         if _is_definition(kind):
             return self._read_definition(node, kind, path)
@@ -108,7 +115,7 @@ class DefinitionForm(Generic[Model]):
             return self._read_entries(node, members[1], path)
         return read_value(node.text, typed=kind is Scalar) if node.text else None
 
-    def _read_definition(self, node: Node, model: type[Definition], path: Path) -> dict[str, Any]:
+    def _read_definition(self, node: FieldNode, model: type[Definition], path: Path) -> dict[str, Any]:
         data = {}
         for key, annotation, is_required in _keys(model):
             value = self._read(node.at(key), annotation, (*path, key))
@@ -119,16 +126,17 @@ class DefinitionForm(Generic[Model]):
                 data[key] = value
         return data
 
-    def _read_entries(self, node: Node, annotation: Any, path: Path) -> dict[str, Any]:
+    def _read_entries(self, node: FieldNode, annotation: Any, path: Path) -> dict[str, Any]:
         entries: dict[str, Any] = {}
         may_be_blank = _shape(annotation)[0] in (Scalar, dict)
         for index, row in enumerate(node.filled_rows()):
             key = str(read_value(row.at("key").text.strip(), typed=False))
-            blank = "key" if not key else "" if may_be_blank or row.at("value").is_filled else "value"
-            self._places[*path, index] = row.at(blank or "key")
-            if blank or key in entries:
-                message = "Fill this in, or remove the row." if blank else f"{quote(key)} is listed twice."
-                self._problems.append(Problem((*path, index), message))
+            lacks_value = not may_be_blank and not row.at("value").is_filled
+            self._places[*path, index] = row.at("value" if key and lacks_value else "key")
+            if not key or lacks_value:
+                self._problems.append(Problem((*path, index), "Fill this in, or remove the row."))
+            elif key in entries:
+                self._problems.append(Problem((*path, index), f"{quote(key)} is listed twice."))
             else:
                 entries[key] = self._read(row.at("value"), annotation, (*path, key))
         return entries
@@ -138,7 +146,8 @@ def _in_words(key: str) -> str:
     return _WORDS.get(key) or re.sub("(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", key)
 
 
-def _fill(node: Node, annotation: Any, data: Any) -> None:
+def _fill(node: FieldNode, annotation: Any, data: Any) -> None:
+    """Write stored data into a node and the nodes below it."""
     kind, members = _shape(annotation)
     if _is_definition(kind):
         for key, member, _ in _keys(kind):
@@ -156,6 +165,7 @@ def _fill(node: Node, annotation: Any, data: Any) -> None:
 
 
 def _keys(model: type[Definition]) -> Iterator[tuple[str, Any, bool]]:
+    """Each key of a definition, with its type and whether it is required."""
     return ((info.alias or name, info.annotation, info.is_required()) for name, info in model.model_fields.items())
 
 

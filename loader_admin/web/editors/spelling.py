@@ -8,7 +8,7 @@ from pipeline.expressions import is_expression
 
 
 def read_value(text: str, *, typed: bool) -> Scalar:
-    """`"12"` in quotes is the text 12. Where the field is `typed`, `12` is a number and `true` is true."""
+    """The value that a text box spells. `"12"` is text, and where the field is `typed`, `12` is a number."""
     if is_expression(text) or text.lstrip().startswith("["):
         return text
     try:
@@ -21,6 +21,7 @@ def read_value(text: str, *, typed: bool) -> Scalar:
 
 
 def spell_value(value: Scalar, *, typed: bool) -> str:
+    """The text that `read_value` reads as this value."""
     if value is None:
         return ""
     if not isinstance(value, str):

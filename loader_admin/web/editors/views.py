@@ -1,12 +1,11 @@
 """The pages that every kind of versioned rules has: form, YAML, versions, duplicate, delete and export."""
 
 from itertools import zip_longest
-from typing import Any, Generic, cast
+from typing import Any, Generic
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path, reverse
 from django.utils.http import content_disposition_header
@@ -16,6 +15,7 @@ from django.views.decorators.http import require_POST
 from loader_admin.infra.access import Role, has_role, requires
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.versioning import ChangedMeanwhile, Parsed, Row, RuleStore, version_in_use
+from loader_admin.web.common.requests import posted, user_of
 from loader_admin.web.editors.forms import DefinitionForm
 from loader_admin.web.editors.yaml_form import YamlForm
 from pipeline.core.names import quote
@@ -57,15 +57,15 @@ class Editor(Generic[Row, Parsed]):
         return {}
 
     def urls(self) -> list[URLPattern]:
-        anyone_reads = requires(write=self.role)
+        guarded = requires(write=self.role)
         routes = [
             ("new/", "new", requires(read=self.role, write=self.role)(self._form)),
-            ("<int:pk>/", "edit", anyone_reads(self._form)),
-            ("<int:pk>/yaml/", "yaml", anyone_reads(self._yaml)),
+            ("<int:pk>/", "edit", guarded(self._form)),
+            ("<int:pk>/yaml/", "yaml", guarded(self._yaml)),
             ("<int:pk>/versions/", "versions", requires()(self._versions)),
-            ("<int:pk>/versions/<int:number>/", "version", anyone_reads(self._version)),
-            ("<int:pk>/duplicate/", "duplicate", anyone_reads(require_POST(self._duplicate))),
-            ("<int:pk>/delete/", "delete", anyone_reads(require_POST(self._delete))),
+            ("<int:pk>/versions/<int:number>/", "version", guarded(self._version)),
+            ("<int:pk>/duplicate/", "duplicate", guarded(require_POST(self._duplicate))),
+            ("<int:pk>/delete/", "delete", guarded(require_POST(self._delete))),
             ("<int:pk>/export/", "export", requires()(self._export)),
         ]
         return [path(route, view, name=f"{self.key}-{name}") for route, name, view in routes]
@@ -161,16 +161,6 @@ class Editor(Generic[Row, Parsed]):
     def _render(self, request: HttpRequest, template: str, row: Row, context: dict[str, Any]) -> HttpResponse:
         shared = {"editor": self, self.key: row, "can_edit": has_role(request.user, self.role)}
         return render(request, template, shared | context)
-
-
-def posted(request: HttpRequest) -> QueryDict | None:
-    """The data to bind a form to, if the request is a POST."""
-    return request.POST if request.method == "POST" else None
-
-
-def user_of(request: HttpRequest) -> User:
-    """The user of a view that `requires` a role, and who is therefore signed in."""
-    return cast(User, request.user)
 
 
 def _posted_version(request: HttpRequest) -> int:

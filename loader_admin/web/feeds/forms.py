@@ -8,21 +8,27 @@ from pipeline.engine.feed_rows import FeedRows
 
 
 class UploadForm(forms.Form):
+    """One file."""
+
     file = forms.FileField(
         error_messages={"required": "Choose a file to upload.", "empty": "This file is empty. Choose another."}
     )
 
 
 class MappingsForm(DefinitionForm[FeedMappings]):
+    """A feed's own column mappings."""
+
     model = FeedMappings
 
 
 class FeedFilters(forms.Form):
+    """Which column to show, and which row to go to."""
+
     column = forms.CharField(required=False, strip=False, widget=forms.Select)
     row = forms.IntegerField(label="Go to row", required=False, min_value=1)
 
     def position(self, rows: FeedRows) -> int:
-        """Of the row to go to, or else of the first."""
+        """The position in the file of the row to go to, or else of the first."""
         self.is_valid()
         number = self.cleaned_data.get("row")
         position = rows.position(number) if number else 0

@@ -1,9 +1,8 @@
 """A feed under today's rules, and an adapter's feeds."""
 
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from loader_admin.services.assist.feed_exports import ExportForm, export_feed, e
 from loader_admin.services.assist.live_feeds import live_feed
 from loader_admin.services.processes import actions, feeds
 from loader_admin.services.rules.adapters import configs_using, feeds_of
+from loader_admin.web.common.requests import posted, user_of
 from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm
 from loader_admin.web.processes.views import follow, wants_review
 from pipeline.definitions.base import Invalid
@@ -25,15 +25,16 @@ from pipeline.definitions.base import Invalid
 PAGE_SIZE = 25
 LOADS_SHOWN = 5
 # A wide feed gets fewer rows on a page, to keep the page light.
-_PAGE_CELLS, _FEWEST_ROWS = 750, 5
+_PAGE_CELLS = 750
+_FEWEST_ROWS = 5
 
 
 @requires(write=Role.OPERATOR)
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """Show a feed's rows. A POST saves its own column mappings."""
     feed = get_object_or_404(Feed.objects.select_related("config", "uploaded_by"), pk=pk)
-    is_post = request.method == "POST"
-    form = MappingsForm({"columnMappings": feed.column_mappings}, request.POST.dict() if is_post else None)
-    if is_post:
+    form = MappingsForm({"columnMappings": feed.column_mappings}, posted(request))
+    if request.method == "POST":
         try:
             feeds.save_mappings(feed, form.parse())
         except Invalid as error:
@@ -57,7 +58,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _rows(request: HttpRequest, feed: Feed) -> dict[str, Any]:
-    live, filters = live_feed(feed), FeedFilters(request.GET)
+    """What the grid needs to show one page of the feed. Raises `Refused` if the file cannot be read."""
+    live = live_feed(feed)
+    filters = FeedFilters(request.GET)
     headers = live.rows.headers
     size = min(PAGE_SIZE, max(_FEWEST_ROWS, _PAGE_CELLS // len(headers)))
     holding_row = filters.position(live.rows) // size + 1
@@ -79,7 +82,7 @@ def _rows(request: HttpRequest, feed: Feed) -> dict[str, Any]:
 
 
 def _loaders(feed: Feed) -> list[LoaderConfig]:
-    """Those that would load it as its page shows it."""
+    """The loaders that would load the feed as its page shows it."""
     if feed.config:
         return [feed.config]
     return configs_using(feed.adapter) if feed.adapter else list(LoaderConfig.objects.all())
@@ -93,7 +96,7 @@ def load(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if config is None:
             raise Refused("That loader is gone, or has another adapter. Choose again.")
-        return follow(actions.upload(config, feed, cast(User, request.user), dry_run=wants_review(request)))
+        return follow(actions.upload(config, feed, user_of(request), dry_run=wants_review(request)))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("feed-detail", pk)
@@ -101,7 +104,8 @@ def load(request: HttpRequest, pk: int) -> HttpResponse:
 
 @requires()
 def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    feed, form = get_object_or_404(Feed, pk=pk), ExportForm(request.GET)
+    feed = get_object_or_404(Feed, pk=pk)
+    form = ExportForm(request.GET)
     if not form.is_valid():
         reason = " ".join(str(error) for errors in form.errors.values() for error in errors)
         return render(request, "common/no_download.html", {"reason": reason}, status=400)
@@ -120,11 +124,12 @@ def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @requires(write=Role.OPERATOR)
 def adapter_feeds(request: HttpRequest, pk: int) -> HttpResponse:
+    """List an adapter's feeds. A POST stores a file for it without loading it."""
     adapter = get_object_or_404(Adapter, pk=pk)
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
         try:
-            feed = feeds.store_feed(form.cleaned_data["file"], None, cast(User, request.user), adapter=adapter)
+            feed = feeds.store_feed(form.cleaned_data["file"], None, user_of(request), adapter=adapter)
         except Refused as refusal:
             form.add_error("file", str(refusal))
         else:

@@ -1,4 +1,4 @@
-"""The form of a loader config, and what its fields offer."""
+"""The forms of a loader, and what their fields offer."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,14 +9,14 @@ from django.conf import settings
 from loader_admin import models
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.editors import choices
 from loader_admin.web.editors.forms import DefinitionForm
-from loader_admin.web.editors.source import SOURCE_CHOICES, SOURCE_SUGGESTIONS, latest_headers, with_visible_delimiter
 from loader_admin.web.editors.yaml_form import YamlForm
 from loader_admin.web.loaders import secrets
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS, EntityTypeDefinition
+from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, Schema, root_of
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, root_of
 
 NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
 LOAD_TYPES = {
@@ -30,7 +30,7 @@ LOAD_TYPES = {
 }
 
 # The first of each is what a config without the key does.
-_CHOICES = SOURCE_CHOICES | {
+_CHOICES = choices.SOURCE_CHOICES | {
     "load_types": LOAD_TYPES,
     "row_errors": {
         "stop": "Stop, and load nothing",
@@ -48,16 +48,18 @@ _CHOICES = SOURCE_CHOICES | {
 
 
 class ConfigForm(DefinitionForm[LoaderDefinition]):
+    """A loader as fields. Its load types are one choice, and a preprocessor counts only with an address."""
+
     model = LoaderDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
-        return with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
+        return choices.with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
         return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
 
     def parse_for_trial(self) -> LoaderDefinition:
-        """Only the fields that decide what is sent count, so that an unfinished form can be tested."""
+        """The saved loader with the fields that decide what is sent, so that an unfinished form can be tested."""
         data = self.meant(self._read(self.root, self.model, ()))
         if not data["preprocessor"]:
             raise Invalid.at("Fill in the address of the service first.")
@@ -91,37 +93,32 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     types = [kind for kind in schema.types.values() if not kind.archived and root_of(kind.path) in roots]
     removed = config.definition.get("propertiesToRemove", [])
     properties = [prop for kind in types for prop in kind.properties if not prop.archived]
-    headers = dict.fromkeys(latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
+    headers = dict.fromkeys(choices.latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")
     targets = BUILT_IN_COLUMNS | {prop.slug: prop.title for prop in properties}
+    named = {
+        "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},
+        "projects": {"": "None"} | {row.identifier: row.name for row in schema.projects},
+        "assortments": {"": "Choose an assortment"} | {row.identifier: row.name for row in schema.assortments},
+    }
+    suggestions = {
+        "headers": headers,
+        "targets": targets,
+        "columns": headers | targets,
+        "inputs": {name: label for name, label in (headers | targets).items() if name not in removed},
+        "types": {kind.path: kind.label or "" for kind in choices.loadable_types(schema)} | headers,
+        "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
+    }
     return {
         "stored_secrets": list(secrets.stored_in(config)),
         "on_loopback": settings.ON_LOOPBACK,
-        "choices": _CHOICES
-        | {
-            "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},
-            "projects": {"": "None"} | {row.identifier: row.name or row.identifier for row in schema.projects},
-            "assortments": {"": "Choose an assortment"}
-            | {row.identifier: row.name or row.identifier for row in schema.assortments},
-        },
-        "suggestions": SOURCE_SUGGESTIONS
-        | {
-            "headers": headers,
-            "targets": targets,
-            "columns": headers | targets,
-            "inputs": {name: label for name, label in (headers | targets).items() if name not in removed},
-            "types": {kind.path: kind.label or "" for kind in loadable_types(schema)} | headers,
-            "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
-        },
+        "choices": _CHOICES | named,
+        "suggestions": choices.SOURCE_SUGGESTIONS | suggestions,
     }
 
 
-def loadable_types(schema: Schema) -> list[EntityTypeDefinition]:
-    """The likeliest first."""
-    types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
-    return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))
-
-
 class ImportForm(forms.Form):
+    """A file with loaders to import."""
+
     file = forms.FileField(help_text="YAML or JSON that holds one loader, or a set-up file with loaderConfigs.")
     replace = forms.BooleanField(
         label="Replace loaders that have the same name", help_text="Their earlier versions are kept.", required=False

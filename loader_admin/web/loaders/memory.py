@@ -18,7 +18,8 @@ def memory(request: HttpRequest, pk: int) -> HttpResponse:
     config = get_object_or_404(LoaderConfig, pk=pk)
     facts = {field_name(repr(fact)): fact for fact in memory_of(config.pk).facts}
     if request.method == "POST":
-        forget(config, (fact for key, fact in facts.items() if request.POST.get("forget") in (key, _EVERYTHING)))
+        chosen = request.POST.get("forget")
+        forget(config, (fact for key, fact in facts.items() if chosen in (key, _EVERYTHING)))
         messages.success(request, "Forgotten. The next file that needs it is asked again.")
         return redirect("config-memory", pk)
     listed = [(key, str(fact)) for key, fact in facts.items()]

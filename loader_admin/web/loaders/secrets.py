@@ -20,10 +20,11 @@ _SECRET = re.compile(
 
 
 def without_secrets(yaml: str) -> str:
-    """Each becomes null, which keeps the stored one."""
+    """The text with null for each secret. Saving that keeps the stored one."""
     return _SECRET.sub(lambda found: f"{found['key'] or found['inline_key']} null", yaml)
 
 
 def stored_in(config: models.LoaderConfig) -> dict[str, str]:
-    service = config.definition.get("preprocessor")
+    """The loader's secrets in plain text, by their names."""
+    service = config.stored.get("preprocessor")
     return secrets_for(Preprocessor.parse(service), config.secrets) if service else {}

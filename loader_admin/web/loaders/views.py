@@ -15,7 +15,8 @@ from loader_admin.services.assist.preprocessor_trial import send_test
 from loader_admin.services.rules.loaders import LOADERS, check_new_guards, definition_of
 from loader_admin.services.rules.setup import import_loaders
 from loader_admin.services.rules.versioning import version_in_use
-from loader_admin.web.editors.views import Editor, user_of
+from loader_admin.web.common.requests import user_of
+from loader_admin.web.editors.views import Editor
 from loader_admin.web.loaders import secrets
 from loader_admin.web.loaders.forms import LOAD_TYPES, NEW_LOADER, ConfigForm, ConfigYamlForm, ImportForm, offers
 from pipeline.core.names import listing, quote

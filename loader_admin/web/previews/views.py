@@ -17,9 +17,9 @@ from loader_admin.infra.errors import Refused
 from loader_admin.services.assist.previews import edit_of
 from loader_admin.services.rules.adapters import feeds_of
 from loader_admin.web.adapters.forms import AdapterForm, AdapterYamlForm
+from loader_admin.web.common.requests import posted
 from loader_admin.web.editors import builders
 from loader_admin.web.editors.forms import DefinitionForm
-from loader_admin.web.editors.views import posted
 from loader_admin.web.editors.yaml_form import YamlForm
 from loader_admin.web.loaders.forms import NEW_LOADER, ConfigForm, ConfigYamlForm
 from pipeline.definitions.base import Invalid

@@ -13,8 +13,9 @@ from loader_admin.services.catalog.members import ProjectOrAssortment, member_co
 from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.rules.schema import current_schema, remove_assortment, remove_project
 from loader_admin.web.catalog.lists import by_family, listing
+from loader_admin.web.common.requests import posted
 from loader_admin.web.projects.forms import AssortmentForm, ProjectForm
-from loader_admin.web.schema.views import delete, form_page, posted
+from loader_admin.web.schema.actions import delete, form_page
 
 
 @requires()

@@ -26,6 +26,8 @@ def slug_field(purpose: str) -> forms.CharField:
 
 
 class SchemaForm(forms.Form):
+    """A form that saves a part of the schema, and shows the definition's problems beside its fields."""
+
     # The field for a problem whose key in the definition is no field of the form.
     field_for_key: ClassVar[dict[str, str]] = {}
     propose_slug: Callable[[str], str] = staticmethod(hyphenated_slug)
@@ -35,7 +37,7 @@ class SchemaForm(forms.Form):
         raise NotImplementedError
 
     def submit(self) -> str | None:
-        """What `save` returns, or None with each problem put beside its field."""
+        """Save valid input and return the address to go on to. Otherwise return None, with the form's errors set."""
         if not self.is_valid():
             return None
         try:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pipeline.definitions.builder import Comparison, write_comparison
+from pipeline.definitions.builder import ColumnComparison, write_comparison
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
 from pipeline.suggest.proposals.families import CUTS, Families
 from pipeline.suggest.proposals.identity import joining_expression
 from pipeline.suggest.proposals.plan import PARENT, Plan
 
-_IS_VARIANT = write_comparison(Comparison(FAMILY_ID, "filled"))
+_IS_VARIANT = write_comparison(ColumnComparison(FAMILY_ID, "filled"))
 
 
 def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
@@ -60,7 +60,7 @@ def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[s
         _rule(OPTION_ID, _IS_VARIANT, own_id),
     ]
     if plan.cut:
-        has_id = write_comparison(Comparison(FEDERATED_ID, "filled"))
+        has_id = write_comparison(ColumnComparison(FEDERATED_ID, "filled"))
         rules.insert(0, _rule(FAMILY_ID, has_id, CUTS[plan.cut].expression(FEDERATED_ID)))
     if is_named:
         # A name that all of a family's rows share does not tell its variants apart.

@@ -1,3 +1,5 @@
+"""Archiving and restoring types, properties and options."""
+
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.schema.editing import Archivable, editing
@@ -7,6 +9,7 @@ from pipeline.definitions.entity_types import ROOTS
 
 
 def is_built_in(row: Archivable) -> bool:
+    """Whether it is a root type, or a property that every installation has."""
     if isinstance(row, models.Property):
         return row.slug in BUILT_IN_PROPERTIES.get(row.entity_type.path, ())
     return isinstance(row, models.EntityType) and row.path in ROOTS

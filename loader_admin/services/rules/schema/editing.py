@@ -21,7 +21,7 @@ Archivable = models.EntityType | models.Property | models.Option
 
 @contextmanager
 def editing() -> Iterator[None]:
-    """All or nothing, and never while a load compares or commits."""
+    """Make the edits inside it all or nothing, and keep them apart from a load's commit."""
     with catalog_lock(), transaction.atomic():
         yield
 
@@ -47,7 +47,7 @@ def _missing(rows: Manager[Row] | QuerySet[Row], name: str) -> str:
 
 
 def label_and_archived(definition: EntityTypeDefinition | PropertyDefinition | OptionDefinition) -> dict[str, Any]:
-    """Those of the two that a definition gives. The others stay as they are."""
+    """The label and the archived flag, as far as a definition gives them. The others stay as they are."""
     return definition.model_dump(include={"label", "archived"}, exclude_unset=True, exclude_none=True)
 
 
@@ -60,6 +60,7 @@ def update(row: Model, **values: Any) -> None:
 
 
 def delete_or_archive(row: Archivable, *, in_use: bool) -> Removal:
+    """Delete the row, or archive it if stored values depend on it."""
     if in_use:
         update(row, archived=True)
         return "archived"

@@ -1,4 +1,4 @@
-"""Entity types and their properties."""
+"""Saving and removing entity types and their properties."""
 
 import re
 
@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
+from loader_admin.services.rules.changes import key_in_words
 from loader_admin.services.rules.schema.editing import (
     Removal,
     delete_or_archive,
@@ -23,8 +24,8 @@ from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition, Prope
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
 
 BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
-# The keys of the parts of `Property.storage`, and what a message calls them.
-_STORAGE_KEYS = {"type": "type", "unit": "unit", "optionSet": "option set", "target": "target"}
+# The keys of the parts of `PropertyDefinition.storage`.
+_STORAGE_KEYS = ("type", "unit", "optionSet", "target")
 
 
 @editing()
@@ -36,7 +37,10 @@ def save_entity_type(definition: EntityTypeDefinition) -> models.EntityType:
 
 
 def store_entity_type(definition: EntityTypeDefinition, *, tolerate_name: bool = False) -> models.EntityType:
-    """The first half of a save. Types that depend on each other are all stored before any is checked."""
+    """Store the type without `check_against_other_types`, so that types can refer to each other.
+
+    With `tolerate_name`, a text property called `name` is passed over rather than refused as built in.
+    """
     if definition.archived and definition.path in ROOTS:
         raise Invalid.at(f"{quote(definition.path)} is a root, which cannot be archived.", "archived")
     for path in lineage(definition.path):
@@ -55,6 +59,7 @@ def store_entity_type(definition: EntityTypeDefinition, *, tolerate_name: bool =
 
 
 def check_against_other_types(definition: EntityTypeDefinition) -> None:
+    """Raise `Invalid` if a target is missing, or a slug means something else in another type of the root."""
     namesakes = _properties_under(root_of(definition.path)).exclude(entity_type__path=definition.path)
     by_slug: dict[str, list[models.Property]] = {}
     for row in namesakes.select_related("entity_type", "option_set"):
@@ -106,8 +111,10 @@ def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
 
 def _storage_difference(row: models.Property, prop: PropertyDefinition) -> tuple[str, str] | None:
     """The first key in which they differ, and the row's side of it in words."""
-    pairs = zip(_STORAGE_KEYS.items(), property_definition(row).storage, prop.storage, strict=True)
-    return next(((key, f"{noun} {quote(str(old))}") for (key, noun), old, new in pairs if old != new), None)
+    for key, stored, given in zip(_STORAGE_KEYS, property_definition(row).storage, prop.storage, strict=True):
+        if stored != given:
+            return key, f"{key_in_words(key)} {quote(str(stored))}"
+    return None
 
 
 def _label_from(path: str) -> str:
@@ -121,6 +128,7 @@ def _properties_under(root: str) -> QuerySet[models.Property]:
 
 @editing()
 def remove_property(path: str, slug: str) -> Removal:
+    """Delete the property, or archive it if it has stored values."""
     entity_type = existing(models.EntityType.objects, "path", path)
     prop = existing(entity_type.properties, "slug", slug)
     if slug in BUILT_IN_PROPERTIES.get(path, ()):
@@ -130,7 +138,7 @@ def remove_property(path: str, slug: str) -> Removal:
 
 @editing()
 def remove_entity_type(path: str) -> Removal:
-    """A type is in use while it has entities or subtypes, or another type's property refers to it."""
+    """Delete the type, or archive it while it has entities or subtypes, or another type's property refers to it."""
     entity_type = existing(models.EntityType.objects, "path", path)
     if path in ROOTS:
         raise Refused(f"{quote(path)} is a root, which cannot be removed.")
@@ -145,6 +153,9 @@ def remove_entity_type(path: str) -> Removal:
 
 
 def _is_in_use(path: str, slug: str) -> bool:
-    """An entity that moved to another type may still hold a value, so a slug's last definition guards its root."""
+    """Whether a property has stored values.
+
+    An entity that moved to another type may still hold one, so a slug's last definition guards its whole root.
+    """
     is_last = _properties_under(root_of(path)).filter(slug=slug).count() == 1
     return has_values(root_of(path) if is_last else path, slug)

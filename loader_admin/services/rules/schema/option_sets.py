@@ -1,3 +1,5 @@
+"""Saving and removing option sets and their options."""
+
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.schema.editing import (
@@ -33,6 +35,7 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
 
 @editing()
 def remove_option(set_slug: str, key: str) -> Removal:
+    """Delete the option, or archive it if it is a stored value."""
     option_set = existing(models.OptionSet.objects, "slug", set_slug)
     option = existing(option_set.options, "key", key)
     users = {(root_of(path), slug) for path, slug in option_set.properties.values_list("entity_type__path", "slug")}
@@ -42,9 +45,6 @@ def remove_option(set_slug: str, key: str) -> Removal:
 @editing()
 def remove_option_set(slug: str) -> None:
     option_set = existing(models.OptionSet.objects, "slug", slug)
-    users = [
-        f"{quote(label)} of {path}" for label, path in option_set.properties.values_list("label", "entity_type__path")
-    ]
-    if users:
+    if users := [f"{quote(prop.label)} of {prop.entity_type.path}" for prop in option_set.properties.all()]:
         raise Refused(f"The option set {quote(slug)} cannot be deleted while it is used by {listing(users)}.")
     option_set.delete()

@@ -16,6 +16,8 @@ _COLUMNS = ["key", "label", "code"]
 
 
 class Pasted(NamedTuple):
+    """The options that a paste added, and the known ones that its other lines repeated."""
+
     added: list[OptionDefinition]
     repeats: list[OptionDefinition]
 
@@ -25,7 +27,8 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     """Add every line that is no repeat, or raise `Invalid` and add none. Existing options never change."""
     by_key = {option.key: option for option in option_set_definition(option_set).options}
     by_label = {fold(option.title): option for option in by_key.values()}
-    pasted, problems = Pasted([], []), list[Problem]()
+    pasted = Pasted(added=[], repeats=[])
+    problems = []
     for number, cells in _lines(text):
         try:
             option = _option(cells)
@@ -57,13 +60,12 @@ def _lines(text: str) -> Iterator[tuple[int, dict[str, str]]]:
 def _option(cells: dict[str, str]) -> OptionDefinition:
     if "\t" in cells.get("code", ""):
         raise Invalid.at("It has more than three columns. Copy only the key, the label and the code.")
-    return OptionDefinition.parse(
-        {"key": option_key(cells["label"])} | {name: text for name, text in cells.items() if text}
-    )
+    filled = {name: text for name, text in cells.items() if text}
+    return OptionDefinition.parse({"key": option_key(cells["label"])} | filled)
 
 
 def _check_repeat(option: OptionDefinition, known: OptionDefinition) -> None:
-    """Skipping a line that says something else would lose what it says."""
+    """Refuse a repeat that says something else than the known option, since skipping it would lose that."""
     if option.label and fold(option.label) != fold(known.title):
         raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")
     if option.code and option.code != known.code:

@@ -1,6 +1,4 @@
-"""Projects and their assortments."""
-
-from collections.abc import Callable
+"""Saving and removing projects and their assortments."""
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
@@ -8,6 +6,7 @@ from loader_admin.services.rules.schema.editing import editing, existing, find, 
 from pipeline.core.names import listing, quote
 from pipeline.definitions.entity_types import AssortmentDefinition, ProjectDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import assortment_scope, project_scope
 
 
@@ -33,25 +32,19 @@ def remove_project(identifier: str) -> None:
     project = existing(models.Project.objects, "identifier", identifier)
     if assortments := [quote(assortment.name) for assortment in project.assortments.all()]:
         raise Refused(f"{quote(project.name)} cannot be deleted while it has assortments: {listing(assortments)}.")
-    _delete_unused(project, project_scope(identifier), lambda config: config.workspace_identifier == identifier)
+    _delete_unused(project, project_scope(identifier), Use.PROJECT)
 
 
 @editing()
 def remove_assortment(identifier: str) -> None:
-    def splits_into_it(config: LoaderDefinition) -> bool:
-        values = config.assortment_split.values if config.assortment_split else []
-        return any(value.assortment_identifier == identifier for value in values)
-
     assortment = existing(models.Assortment.objects, "identifier", identifier)
-    _delete_unused(assortment, assortment_scope(identifier), splits_into_it)
+    _delete_unused(assortment, assortment_scope(identifier), Use.ASSORTMENT)
 
 
-def _delete_unused(
-    row: models.Project | models.Assortment, scope: str, is_named_by: Callable[[LoaderDefinition], bool]
-) -> None:
+def _delete_unused(row: models.Project | models.Assortment, scope: str, use: Use) -> None:
     if models.Record.objects.filter(scope=scope).exists():
         raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
-    configs = (LoaderDefinition.parse(config.definition) for config in models.LoaderConfig.objects.all())
-    if users := [quote(config.name) for config in configs if is_named_by(config)]:
+    configs = (LoaderDefinition.parse(config.stored) for config in models.LoaderConfig.objects.all())
+    if users := [quote(config.name) for config in configs if row.identifier in names_in(config, use)]:
         raise Refused(f"{quote(row.name)} cannot be deleted while a loader names it: {listing(users)}.")
     row.delete()

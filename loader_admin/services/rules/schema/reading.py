@@ -18,6 +18,7 @@ ASSORTMENTS = models.Assortment.objects.select_related("project")
 
 
 def current_schema() -> Schema:
+    """The whole schema as it is stored now."""
     return Schema(
         option_sets=[option_set_definition(row) for row in OPTION_SETS.all()],
         entity_types=[entity_type_definition(row) for row in ENTITY_TYPES.all()],
@@ -28,32 +29,18 @@ def current_schema() -> Schema:
 
 def option_set_definition(row: models.OptionSet) -> OptionSetDefinition:
     # There may be thousands, and each was validated when it was saved.
+    unchecked = OptionDefinition.model_construct
     options = [
-        OptionDefinition.model_construct(
-            key=option.key, label=option.label, code=option.code or None, archived=option.archived
-        )
+        unchecked(key=option.key, label=option.label, code=option.code or None, archived=option.archived)
         for option in row.options.all()
     ]
     return OptionSetDefinition(slug=row.slug, name=row.name, options=options)
 
 
 def property_definition(row: models.Property) -> PropertyDefinition:
-    return PropertyDefinition.model_validate(
-        {
-            "slug": row.slug,
-            "label": row.label,
-            "type": row.type,
-            "optionSet": row.option_set.slug if row.option_set else None,
-            "unit": row.unit or None,
-            "currency": row.currency or None,
-            "precision": row.precision,
-            "target": row.target or None,
-            "required": row.required,
-            "archived": row.archived,
-            "keepCase": row.keep_case,
-            "level": row.level,
-        }
-    )
+    values = {field: getattr(row, field) for field in PropertyDefinition.model_fields}
+    values["option_set"] = row.option_set and row.option_set.slug
+    return PropertyDefinition.model_validate({field: value for field, value in values.items() if value != ""})
 
 
 def entity_type_definition(row: models.EntityType) -> EntityTypeDefinition:
@@ -66,6 +53,5 @@ def project_definition(row: models.Project) -> ProjectDefinition:
 
 
 def assortment_definition(row: models.Assortment) -> AssortmentDefinition:
-    return AssortmentDefinition(
-        identifier=row.identifier, name=row.name, project=row.project.identifier if row.project else None
-    )
+    project = row.project.identifier if row.project else None
+    return AssortmentDefinition(identifier=row.identifier, name=row.name, project=project)

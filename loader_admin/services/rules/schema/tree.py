@@ -26,11 +26,12 @@ def type_tree() -> dict[str, Branch]:
     """Every type by its path, each one followed by its subtypes."""
     rows = {row.path: row for row in models.EntityType.objects.prefetch_related("properties__option_set")}
     counts = list(models.RecordCount.objects.values_list("type_path", "count"))
+    in_order = sorted(rows, key=lambda path: (list(ROOTS).index(root_of(path)), path.split(":")))
     return {
         path: Branch(
             rows[path],
             ancestors=[rows[ancestor] for ancestor in lineage(path)[:-1]],
             entities=sum(count for counted, count in counts if is_within(counted, path)),
         )
-        for path in sorted(rows, key=lambda path: (list(ROOTS).index(root_of(path)), path.split(":")))
+        for path in in_order
     }

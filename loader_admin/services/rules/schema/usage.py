@@ -19,10 +19,12 @@ def records_of(path: str) -> QuerySet[Record]:
 
 
 def has_values(path: str, slug: str) -> bool:
+    """Whether a record of the type or of a subtype has a value for the property."""
     return _with_property(path, slug).exists()
 
 
 def has_option(path: str, slug: str, key: str) -> bool:
+    """Whether such a record has this option as the property's value, or among its values."""
     # The text search also finds the key as another property's value, so each hit is read.
     hits = _with_property(path, slug).filter(_contains(_as_json(key))).values_list("data", flat=True)
     values = (json.loads(data)[slug] for data in hits.iterator())

@@ -1,3 +1,5 @@
+"""The forms of option sets and their options."""
+
 from typing import Any
 
 from django import forms
@@ -16,6 +18,8 @@ def _save_set(**definition: Any) -> str:
 
 
 class NewOptionSetForm(SchemaForm):
+    """Adds an empty option set."""
+
     label = label_field("Name", "Such as Material or Country of origin. You add its options next.")
     slug = slug_field("Its name in set-up files and the API.")
 
@@ -24,6 +28,8 @@ class NewOptionSetForm(SchemaForm):
 
 
 class RenameOptionSetForm(SchemaForm):
+    """Changes an option set's name."""
+
     name = label_field("Name")
 
     def __init__(self, data: QueryDict | None, option_set: models.OptionSet) -> None:
@@ -35,6 +41,8 @@ class RenameOptionSetForm(SchemaForm):
 
 
 class OptionForm(SchemaForm):
+    """Changes an option's label and code."""
+
     label = label_field(help_text="Entities store the key, so they all show the changed label.")
     code = forms.CharField(
         required=False, max_length=200, empty_value=None, help_text="Optional: what another system calls it."
@@ -49,6 +57,8 @@ class OptionForm(SchemaForm):
 
 
 class PasteForm(SchemaForm):
+    """Adds options from pasted lines. After a save, `pasted` says what became of them."""
+
     options = forms.CharField(
         label="One option on each line",
         help_text="Type labels, or copy the columns key, label and code from a spreadsheet. Repeats are left out.",

@@ -1,4 +1,4 @@
-"""Option sets and their options."""
+"""The pages of option sets and their options."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,8 +13,9 @@ from loader_admin.infra.access import Role, requires
 from loader_admin.models import Option, OptionSet
 from loader_admin.services.rules.schema import remove_option, remove_option_set
 from loader_admin.services.rules.schema.pasting import Pasted
+from loader_admin.web.common.requests import posted
+from loader_admin.web.schema.actions import archive, delete, form_page
 from loader_admin.web.schema.option_sets.forms import NewOptionSetForm, OptionForm, PasteForm, RenameOptionSetForm
-from loader_admin.web.schema.views import archive, delete, form_page, posted
 from pipeline.core.names import fold, listing, quote
 
 PAGE_SIZE = 50
@@ -28,6 +29,7 @@ def option_set_list(request: HttpRequest) -> HttpResponse:
 
 @requires(write=Role.ADMIN)
 def option_set_detail(request: HttpRequest, pk: int) -> HttpResponse:
+    """List a set's options. A POST adds pasted ones."""
     option_set = get_object_or_404(OptionSet.objects.prefetch_related("properties__entity_type"), pk=pk)
     form = PasteForm(posted(request), option_set)
     if url := form.submit():
@@ -46,7 +48,8 @@ def _search(option_set: OptionSet, query: str) -> list[dict[str, object]]:
 
 
 def _report(request: HttpRequest, pasted: Pasted) -> None:
-    added, repeats = len(pasted.added), len(pasted.repeats)
+    added = len(pasted.added)
+    repeats = len(pasted.repeats)
     if added or not repeats:
         messages.success(request, f"Added {added:,} option{pluralize(added)}.")
     if repeats:
@@ -98,7 +101,7 @@ def option_delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _back_to_options(request: HttpRequest, option: Option) -> HttpResponse:
-    """With the search and the page that the user was on."""
+    """Go back to the option's set, with the search and the page that the user was on."""
     return redirect(reverse("option-set-detail", args=[option.option_set_id], query=request.GET))
 
 

@@ -1,3 +1,5 @@
+"""The forms of entity types and their properties."""
+
 from typing import Any, ClassVar
 
 from django import forms
@@ -58,6 +60,8 @@ def _save_type(**definition: Any) -> str:
 
 
 class NewTypeForm(SchemaForm):
+    """Adds a subtype."""
+
     parent = forms.ChoiceField(
         label="Subtype of", choices=_type_choices, help_text="It inherits the properties of this type."
     )
@@ -74,6 +78,8 @@ class NewTypeForm(SchemaForm):
 
 
 class RenameTypeForm(SchemaForm):
+    """Changes a type's label."""
+
     label = label_field(help_text="Its path stays the same, so files and loaders need no change.")
 
     def __init__(self, data: QueryDict | None, entity_type: models.EntityType) -> None:
@@ -85,6 +91,8 @@ class RenameTypeForm(SchemaForm):
 
 
 class PropertyForm(SchemaForm):
+    """Adds or changes a property. For a new one, `prop` is an unsaved row that has only its entity type."""
+
     label = label_field(help_text="A column with this header is loaded into it.")
     slug = slug_field("Its name in expressions and exports.")
     type = forms.ChoiceField(choices=TYPE_NAMES, help_text="It can change until an entity has a value.")
@@ -114,7 +122,6 @@ class PropertyForm(SchemaForm):
     propose_slug = staticmethod(property_slug)
 
     def __init__(self, data: QueryDict | None, prop: models.Property) -> None:
-        """For a new property, `prop` is an unsaved row that has only its entity type."""
         initial = forms.model_to_dict(prop) | {"option_set": prop.option_set and prop.option_set.slug}
         super().__init__(data, initial=initial)
         self.prop = prop
@@ -127,6 +134,7 @@ class PropertyForm(SchemaForm):
             self.fields[name].widget.attrs["data-for-types"] = " ".join(sorted(types))
 
     def clean(self) -> None:
+        """Drop the settings that the chosen type does not have, and ask for those that it needs."""
         for name, types in SETTING_TYPES.items():
             if self.cleaned_data.get("type") not in types:
                 self.cleaned_data.pop(name, None)

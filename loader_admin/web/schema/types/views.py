@@ -1,4 +1,4 @@
-"""Entity types and their properties."""
+"""The pages of entity types and their properties."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,19 +9,17 @@ from loader_admin.infra.access import Role, requires
 from loader_admin.models import EntityType, Property
 from loader_admin.services.rules.schema import remove_entity_type, remove_property
 from loader_admin.services.rules.schema.tree import type_tree
+from loader_admin.web.common.requests import posted
+from loader_admin.web.schema.actions import archive, delete, form_page
 from loader_admin.web.schema.types.forms import NewTypeForm, PropertyForm, RenameTypeForm
-from loader_admin.web.schema.views import archive, delete, form_page, posted
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
 
-BUILT_IN = [
-    (BUILT_IN_COLUMNS[slug], slug, meaning)
-    for slug, meaning in {
-        FEDERATED_ID: "The id by which a load finds the entity again",
-        NAME: "What lists and searches call it",
-        TYPE_PATH: "The type that it belongs to",
-    }.items()
-]
+_MEANINGS = {
+    FEDERATED_ID: "The id by which a load finds the entity again",
+    NAME: "What lists and searches call it",
+    TYPE_PATH: "The type that it belongs to",
+}
 
 
 @requires()
@@ -38,7 +36,7 @@ def type_detail(request: HttpRequest, pk: int) -> HttpResponse:
         "type": entity_type,
         "branch": tree[entity_type.path],
         "subtypes": subtypes,
-        "built_in": BUILT_IN,
+        "built_in": [(BUILT_IN_COLUMNS[slug], slug, meaning) for slug, meaning in _MEANINGS.items()],
         "is_listed": root_of(entity_type.path) not in MEMBER_TYPES,
     }
     return render(request, "schema/types/detail.html", context)
@@ -53,9 +51,8 @@ def type_new(request: HttpRequest) -> HttpResponse:
 @requires(Role.ADMIN, Role.ADMIN)
 def type_edit(request: HttpRequest, pk: int) -> HttpResponse:
     entity_type = get_object_or_404(EntityType, pk=pk)
-    return form_page(
-        request, RenameTypeForm(posted(request), entity_type), "schema/types/type_form.html", type=entity_type
-    )
+    form = RenameTypeForm(posted(request), entity_type)
+    return form_page(request, form, "schema/types/type_form.html", type=entity_type)
 
 
 @requires(write=Role.ADMIN)

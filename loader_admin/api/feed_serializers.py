@@ -8,16 +8,20 @@ from rest_framework import serializers as fields
 
 from loader_admin.models import Adapter, Feed, LoaderConfig
 from loader_admin.services.processes.feeds import FeedMappings, adapter_for
+from pipeline.core.issues import ERROR, WARNING
 from pipeline.definitions.base import Invalid
 
 
 class _NameField(fields.SlugRelatedField):
+    """A row, given by its name."""
+
     def to_internal_value(self, data: Any) -> Any:
         # PostgreSQL cannot be asked for a NUL, which no name holds.
         return super().to_internal_value(str(data).replace("\0", "\ufffd"))
 
 
 def named(model: type[Model], noun: str, *, required: bool = True) -> fields.SlugRelatedField:
+    """A field that takes the name of a loader or an adapter."""
     return _NameField(
         "name",
         queryset=model._default_manager.all(),
@@ -41,6 +45,8 @@ class MappingsField(fields.JSONField):
 
 
 class FeedSerializer(fields.ModelSerializer):
+    """An uploaded file."""
+
     config = fields.SlugRelatedField("name", read_only=True, allow_null=True)
     adapter = fields.SerializerMethodField()
     columnMappings = MappingsField(source="column_mappings", read_only=True)
@@ -56,6 +62,8 @@ class FeedSerializer(fields.ModelSerializer):
 
 
 class FeedUploadSerializer(fields.Serializer):
+    """A file to store, for a loader, an adapter or neither."""
+
     file = fields.FileField()
     config = named(LoaderConfig, "loader config", required=False)
     adapter = named(Adapter, "adapter", required=False)
@@ -68,4 +76,25 @@ class FeedUploadSerializer(fields.Serializer):
 
 
 class FeedEditSerializer(fields.Serializer):
+    """What can be changed of a feed."""
+
     columnMappings = MappingsField()
+
+
+class IssueSerializer(fields.Serializer):
+    """An error or a warning."""
+
+    severity = fields.ChoiceField([ERROR, WARNING])
+    code = fields.CharField()
+    row = fields.IntegerField(allow_null=True)
+    column = fields.CharField(allow_null=True)
+    message = fields.CharField()
+
+
+class FeedRowSerializer(fields.Serializer):
+    """One row of a feed, before and after today's rules."""
+
+    row = fields.IntegerField()
+    raw = fields.DictField(help_text="Cells by header.")
+    normalized = fields.DictField(allow_null=True, help_text="Null without an adapter, or if a rule stops a load.")
+    issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")

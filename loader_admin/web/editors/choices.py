@@ -1,4 +1,4 @@
-"""The source settings, which the forms of loader configs and adapters share."""
+"""What the forms of loaders and adapters both offer in their lists and text boxes."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ from django.db.models import QuerySet
 
 from loader_admin import models
 from pipeline.core.units import UNITS
+from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition
+from pipeline.definitions.schema import Schema, root_of
 
 _AUTOMATIC = {"": "Work it out from the file"}
 SOURCE_CHOICES = {
@@ -20,10 +22,17 @@ SOURCE_SUGGESTIONS = {
 
 
 def with_visible_delimiter(data: dict[str, Any]) -> dict[str, Any]:
+    """The definition with the word `tab` for a tab, which a text box cannot show."""
     source = data.get("source", {})
     return data | {"source": source | {"delimiter": "tab"}} if source.get("delimiter") == "\t" else data
 
 
 def latest_headers(processes: QuerySet[models.LoaderProcess]) -> list[str]:
-    """Those of the last file that could be read."""
+    """The headers of the last file that one of these processes could read."""
     return next(filter(None, processes.values_list("headers", flat=True)[:20]), [])
+
+
+def loadable_types(schema: Schema) -> list[EntityTypeDefinition]:
+    """The types that a file's rows can have, the likeliest first."""
+    types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
+    return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))

@@ -1,4 +1,4 @@
-"""A definition's pydantic model is its only list of fields: for responses and for OpenAPI too."""
+"""Definitions in responses and in OpenAPI, where a pydantic model is the only list of their fields."""
 
 from typing import Any
 
@@ -34,6 +34,8 @@ class _PublicSchema(GenerateJsonSchema):
 
 
 class DefinitionSchema(OpenApiSerializerExtension):
+    """Describes a `DefinitionSerializer` in OpenAPI. Defining the class registers it."""
+
     target_class = DefinitionSerializer
     match_subclasses = True
 

@@ -4,13 +4,15 @@ from typing import Any
 
 from rest_framework import serializers as fields
 
-from loader_admin.api.feed_shapes import MappingsField, named
+from loader_admin.api.feed_serializers import IssueSerializer, MappingsField, named
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes.report import process_json, process_summary
-from pipeline.core.issues import ERROR, WARNING, Area
+from pipeline.core.issues import Area
 
 
 class StartSerializer(fields.Serializer):
+    """What to load, and with which loader."""
+
     config = named(LoaderConfig, "loader config")
     # An empty file is kept and fails its load, like any other that cannot be read.
     file = fields.FileField(allow_empty_file=True, required=False)
@@ -35,18 +37,14 @@ class StartSerializer(fields.Serializer):
 
 
 class ApprovalSerializer(fields.Serializer):
+    """Which changes are approved."""
+
     digest = fields.CharField(default="", help_text="Approve only if the process still has this digest.")
 
 
-class IssueSerializer(fields.Serializer):
-    severity = fields.ChoiceField([ERROR, WARNING])
-    code = fields.CharField()
-    row = fields.IntegerField(allow_null=True)
-    column = fields.CharField(allow_null=True)
-    message = fields.CharField()
-
-
 class StepSerializer(fields.Serializer):
+    """What one step did."""
+
     name = fields.CharField()
     errors = fields.IntegerField()
     warnings = fields.IntegerField()
@@ -60,6 +58,8 @@ def _counts() -> fields.DictField:
 
 
 class ProcessSummarySerializer(fields.Serializer):
+    """A process without its issues."""
+
     # The fields are here for OpenAPI. The values come from the function that the command line prints too.
     id = fields.IntegerField()
     status = fields.ChoiceField(Status.values)
@@ -85,6 +85,8 @@ class ProcessSummarySerializer(fields.Serializer):
 
 
 class ProcessSerializer(ProcessSummarySerializer):
+    """A process with its issues."""
+
     issues = IssueSerializer(many=True)
 
     describe = staticmethod(process_json)

@@ -1,10 +1,10 @@
-"""What the pages of types and of option sets do alike."""
+"""Saving, archiving and deleting, as the pages of types, option sets and projects do alike."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from loader_admin.infra.errors import Refused
@@ -14,11 +14,8 @@ from loader_admin.web.schema.forms import SchemaForm
 from pipeline.core.names import quote
 
 
-def posted(request: HttpRequest) -> QueryDict | None:
-    return request.POST if request.method == "POST" else None
-
-
 def form_page(request: HttpRequest, form: SchemaForm, template: str, **context: Any) -> HttpResponse:
+    """Save a posted form and go on, or else show it."""
     if url := form.submit():
         messages.success(request, "Saved.")
         return redirect(url)
@@ -42,7 +39,7 @@ def archive(request: HttpRequest, row: Archivable) -> None:
 
 
 def delete(request: HttpRequest, name: str, remove: Callable[[], Removal | None]) -> bool:
-    """Tell the user what became of the thing, and return whether it is gone."""
+    """Call `remove`, tell the user what became of the thing, and return whether it is gone."""
     try:
         removal = remove()
     except Refused as refusal:

@@ -1,5 +1,6 @@
 """The six operations on a kind of definition."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from pydantic.alias_generators import to_camel
@@ -8,34 +9,33 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
+from loader_admin.api.definition_serializers import DefinitionSerializer
 from loader_admin.api.parsers import JSONParser
-from loader_admin.api.serializers import DefinitionSerializer
 from loader_admin.infra.access import Role
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.editing import Removal, editing
 from pipeline.core.names import quote
 from pipeline.definitions.base import Definition, Invalid
 
 
 class DefinitionViewSet(ReadOnlyModelViewSet):
-    # A subclass gives `queryset`, `definition`, `key` and the three methods below.
+    """A resource that takes and gives a definition. A subclass names its `queryset`, and the services to call."""
+
     definition: ClassVar[type[Definition]]
-    # The field, of both the definition and the row, that tells one from another.
-    key: ClassVar[str]
+    key: ClassVar[str]  # the field, of both the definition and the row, that tells one from another
+    definition_of: Callable[[Any], Definition]
+    save_definition: Callable[[Any], Any]
+    remove_by_key: Callable[[str], Removal | None]
     can_rename = False
     write_role = Role.ADMIN
     serializer_class = DefinitionSerializer
     parser_classes = [JSONParser]
 
-    def definition_of(self, row: Any) -> Definition:
-        raise NotImplementedError
-
     def save(self, definition: Any, row: Any) -> Any:
         """Store the definition and return its row. `row` is None for a new one."""
-        raise NotImplementedError
+        return self.save_definition(definition)
 
-    def remove(self, row: Any) -> object:
-        """Delete the row, or archive it and return "archived"."""
-        raise NotImplementedError
+    def remove(self, row: Any) -> Removal | None:
+        return self.remove_by_key(getattr(row, self.key))
 
     def create(self, request: Request, **kwargs: Any) -> Response:
         definition = self.definition.parse(self._body())
@@ -62,7 +62,7 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
             row = self.get_object()
             return self.removed(row, self.remove(row))
 
-    def removed(self, row: Any, outcome: object) -> Response:
+    def removed(self, row: Any, outcome: Removal | None) -> Response:
         return self.show(row) if outcome == "archived" else Response(status=status.HTTP_204_NO_CONTENT)
 
     def show(self, row: Any, code: int = status.HTTP_200_OK) -> Response:
@@ -70,7 +70,7 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
         return Response(self.get_serializer(self.get_queryset().get(pk=row.pk)).data, code)
 
     def _body(self) -> dict[str, Any]:
-        """Without `id`, so that a response can be edited and sent back."""
+        """The request's JSON with camelCase keys, and without `id`, so that a response can be edited and sent back."""
         if not isinstance(self.request.data, dict):
             raise Invalid.at("Send a JSON object.")
         fields = self.definition.model_fields
