@@ -40,6 +40,9 @@ class Area(StrEnum):
     TRANSFORMING = "TRANSFORMING_DATA"
     UPLOADING = "UPLOADING_DATA"
 
+    def error(self, code: str, title: str, advice: str) -> "IssueKind":
+        return IssueKind(code, title, advice, self)
+
 
 @dataclass(frozen=True)
 class IssueKind:
@@ -144,7 +147,8 @@ class Report:
         self._frames.append(issues)
 
     def without_rows(self, rows: pl.Series) -> "Report":
-        issues, report = self.frame(), Report()
+        issues = self.frame()
+        report = Report()
         report.extend(issues.filter(~is_one_of(issues["row"], rows)))
         return report
 
@@ -160,7 +164,7 @@ class Report:
 
 
 def quoted(text: pl.Series) -> pl.Series:
-    """`names.quote` for a whole column."""
+    """Each cell as a message shows it: `quote` for a whole column."""
     cut = (text.str.slice(0, QUOTED_LENGTH) + "…").zip_with(text.str.len_chars() > QUOTED_LENGTH, text)
     return '"' + cut + '"'
 

@@ -36,7 +36,7 @@ def did_you_mean(name: str, candidates: Iterable[str], cutoff: int = 70) -> str:
 
 
 def free_name(wanted: str, taken: Container[str], joint: str = " ", key: Callable[[str], str] = str) -> str:
-    """`wanted` itself, or else with the lowest number after it, so that its `key` is not among `taken`."""
+    """A name whose `key` is not among `taken`: the one that is wanted, or else that with a number after it."""
     numbered = (f"{wanted}{joint}{number}" for number in count(2))
     return next(name for name in chain([wanted], numbered) if key(name) not in taken)
 
@@ -47,7 +47,7 @@ def quote(text: str) -> str:
 
 
 def listing(items: Sequence[object], most: int = 10) -> str:
-    """`1, 2 and 3`, cut short after `most` items."""
+    """Some items as words, such as `1, 2 and 3`, cut short after `most`."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")

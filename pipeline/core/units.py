@@ -75,7 +75,7 @@ def symbols_of(family: str) -> list[str]:
 def unit_in_header(header: str, family: str) -> Unit | None:
     """The unit in `Weight (g)`, whatever its family, or in `weight_g` if it is of this family. None in a ratio."""
     header = _DENOMINATOR.sub("", header.replace("_per_", " per ")).rstrip()
-    bracketed = [unit for text in _BRACKETED.findall(header) if (unit := find_unit(text))]
-    last = [unit for text in _LAST_WORD.findall(header) if (unit := find_unit(text))]
+    bracketed = list(filter(None, map(find_unit, _BRACKETED.findall(header))))
+    last = list(filter(None, map(find_unit, _LAST_WORD.findall(header))))
     of_family = [unit for unit in bracketed + last if unit.family == family]
     return next(iter(of_family + bracketed), None)

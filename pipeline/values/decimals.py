@@ -151,7 +151,7 @@ def plain_text(plain: pl.Series, precision: int | None, factor: Decimal | None =
 
 
 def decimal_text(numbers: pl.Expr) -> pl.Series:
-    """`number_text` for Polars' fixed-point numbers."""
+    """The canonical text of Polars' fixed-point numbers, as `number_text` gives it for one."""
     return pl.select(numbers.cast(pl.String).str.strip_chars_end("0").str.strip_chars_end(".")).to_series()
 
 

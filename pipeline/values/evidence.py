@@ -89,7 +89,8 @@ class Evidence:
             found.update(dumped.get(name, ()))
         self.is_stored |= dumped.get("is_stored", False)
         if "amounts" in dumped and not self.is_counted:
-            self.amounts, self.is_counted = Counter(dumped["amounts"]), True
+            self.amounts = Counter(dumped["amounts"])
+            self.is_counted = True
 
     def _sets(self) -> dict[str, set[str]]:
         return {name: found for name, found in vars(self).items() if isinstance(found, set)}

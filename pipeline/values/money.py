@@ -64,7 +64,7 @@ class CurrencyRule:
 
     @property
     def shown(self) -> str | None:
-        """`kept`, for a column that shows itself to hold money."""
+        """The currency that is kept, for a column that shows itself to hold money."""
         return self.kept if self.of_header or self.seen else None
 
     def keeps(self, currency: str | None) -> bool:

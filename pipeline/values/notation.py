@@ -119,7 +119,8 @@ class Notation:
     def facts(self) -> list[Fact]:
         """What the loader is to remember. A file with both marks leaves the next nothing to go by."""
         marks = self.decimal_marks
-        return [Fact(Topic.DECIMAL_MARK, "", min(marks) if len(marks) == 1 else "")] if marks else []
+        only_mark = min(marks) if len(marks) == 1 else ""
+        return [Fact(Topic.DECIMAL_MARK, "", only_mark)] if marks else []
 
     def _of(self, key: str) -> Evidence:
         return self.columns.get(key) or Evidence()

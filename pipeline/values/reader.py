@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.core.codes.values import UNIT_ASSUMED
+from pipeline.core.codes.loading import UNIT_ASSUMED
 from pipeline.core.issues import Report
 from pipeline.core.memory import Memory
 from pipeline.core.names import caseless, quote

@@ -21,7 +21,7 @@ from pipeline.definitions.source import Source
 from pipeline.formats.files import Peek
 from pipeline.formats.text import ENCODING_NAMES
 from pipeline.suggest.proposals.families import CUTS
-from pipeline.suggest.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, Plan
+from pipeline.suggest.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, FilePlan
 
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _NEEDS_MORE_THAN_A_FILE = (PropertyType.REFERENCE, PropertyType.SIZE_RANGE)
@@ -107,6 +107,8 @@ class ColumnForm(forms.Form):
 
 
 class WordsField(forms.CharField):
+    """A list of words, typed with commas between them."""
+
     def prepare_value(self, value: Any) -> Any:
         return ", ".join(value) if isinstance(value, list) else value
 
@@ -154,7 +156,11 @@ class PlanForm(forms.Form):
     shown_keys = forms.MultipleChoiceField(required=False, widget=forms.MultipleHiddenInput)
 
     def __init__(
-        self, headers: Iterable[str], types: Mapping[str, str], data: QueryDict | None = None, plan: Plan | None = None
+        self,
+        headers: Iterable[str],
+        types: Mapping[str, str],
+        data: QueryDict | None = None,
+        plan: FilePlan | None = None,
     ) -> None:
         initial = asdict(plan) | _shown(plan) if plan else {}
         super().__init__(data, initial=initial)
@@ -168,12 +174,12 @@ class PlanForm(forms.Form):
             for index, header in enumerate(columns)
         }
 
-    def plan(self) -> Plan:
+    def plan(self) -> FilePlan:
         """The plan that was sent. A field that is not valid has its default."""
         self.is_valid()
-        names = {each.name for each in fields(Plan)}
+        names = {each.name for each in fields(FilePlan)}
         given = {name: value for name, value in self.cleaned_data.items() if value and name in names}
-        return Plan([form.plan(header) for header, form in self.columns.items()], **given)
+        return FilePlan([form.plan(header) for header, form in self.columns.items()], **given)
 
     def outdated(self) -> dict[str, Any]:
         """What the page was drawn for and has been changed since."""
@@ -204,7 +210,7 @@ class PlanForm(forms.Form):
                     _add_error(self, NON_FIELD_ERRORS, problem.message)
 
 
-def _shown(plan: Plan) -> dict[str, Any]:
+def _shown(plan: FilePlan) -> dict[str, Any]:
     return {"shown_type": plan.type_path, "shown_family": plan.family or plan.cut, "shown_keys": plan.key_columns}
 
 

@@ -9,7 +9,6 @@ from pipeline.catalog.left_out import COLUMN_LEFT_OUT, columns_left_out
 from pipeline.core.codes import loading
 from pipeline.core.codes.catalog import UNKNOWN_REFERENCE
 from pipeline.core.codes.reading import DOUBTFUL_ENCODING, ROUTINE_NOTICES
-from pipeline.core.codes.values import UNIT_ASSUMED
 from pipeline.core.issues import ERROR
 from pipeline.results.issue_list import IssueGroup, issue_groups
 from pipeline.results.reader import Results
@@ -17,7 +16,7 @@ from pipeline.results.reader import Results
 SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
 _VALUE_LEFT_OUT = (loading.UNKNOWN_OPTION, UNKNOWN_REFERENCE, loading.REFUSED_CELL)
-_SHOWN_AS_HOLDS = (UNIT_ASSUMED, DOUBTFUL_ENCODING, loading.CONSTANT_LIKE_HEADER)
+_SHOWN_AS_HOLDS = (loading.UNIT_ASSUMED, DOUBTFUL_ENCODING, loading.CONSTANT_LIKE_HEADER)
 
 
 @dataclass

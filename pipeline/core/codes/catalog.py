@@ -2,47 +2,40 @@
 
 from pipeline.core.issues import Area, IssueKind
 
-DUPLICATE_ID = IssueKind(
+DUPLICATE_ID = Area.VALIDATING.error(
     "duplicate-id",
     "One id is on rows that differ",
     "Mend the rows, or choose in the loader's settings which one counts (duplicates).",
-    Area.VALIDATING,
 )
-FAMILY_CONFLICT = IssueKind(
+FAMILY_CONFLICT = Area.VALIDATING.error(
     "family-conflict",
     "A family's rows disagree",
     "Give the family's value once, or the same on each of its rows.",
-    Area.VALIDATING,
 )
-TYPE_CLASH = IssueKind(
+TYPE_CLASH = Area.VALIDATING.error(
     "type-clash",
     "A stored entity has another type",
     "Use the entity's own type, or keep the two apart with an id prefix (idPrefix).",
-    Area.VALIDATING,
 )
-MISSING_VALUE = IssueKind(
+MISSING_VALUE = Area.VALIDATING.error(
     "missing-value",
     "A new entity lacks a required value",
     "Fill in the value, or map the column that holds it.",
-    Area.VALIDATING,
 )
-STORAGE_FAULT = IssueKind(
+STORAGE_FAULT = Area.UPLOADING.error(
     "storage-fault",
     "The load could not be stored",
     "Nothing was written to the catalog. Remove the cause and run the load again.",
-    Area.UPLOADING,
 )
-INTERRUPTED = IssueKind(
+INTERRUPTED = Area.UPLOADING.error(
     "interrupted",
     "The load was interrupted",
     "Nothing was written to the catalog. Run the load again.",
-    Area.UPLOADING,
 )
-PROGRAM_FAULT = IssueKind(
+PROGRAM_FAULT = Area.UPLOADING.error(
     "program-fault",
     "Loader Admin met a fault of its own",
     "Nothing was written to the catalog. The server's log has the details: please report them.",
-    Area.UPLOADING,
 )
 
 REPEATED_ID = IssueKind(

@@ -2,36 +2,31 @@
 
 from pipeline.core.issues import Area, IssueKind
 
-NO_SOURCE = IssueKind(
+NO_SOURCE = Area.VALIDATING.error(
     "no-source",
     "A needed column comes from nowhere",
     "Map it from one of the file's columns in the loader's settings.",
-    Area.VALIDATING,
 )
-MISSING_SOURCE = IssueKind(
+MISSING_SOURCE = Area.VALIDATING.error(
     "missing-source",
     "A mapped column is not in the file",
     "If the supplier renamed the column, point the mapping at its new name.",
-    Area.VALIDATING,
 )
-BAD_ID = IssueKind("bad-id", "A row has no usable id", "Fill in the id, or remove the row.", Area.VALIDATING)
-UNKNOWN_TYPE = IssueKind(
+BAD_ID = Area.VALIDATING.error("bad-id", "A row has no usable id", "Fill in the id, or remove the row.")
+UNKNOWN_TYPE = Area.VALIDATING.error(
     "unknown-type",
     "The entity type cannot be used",
     "Correct the type's path, or create the type.",
-    Area.VALIDATING,
 )
-MISSING_INPUT = IssueKind(
+MISSING_INPUT = Area.TRANSFORMING.error(
     "missing-input",
     "A rule reads a column that is not there",
     "Correct the column's name in the rule.",
-    Area.TRANSFORMING,
 )
-UNREADABLE_VALUE = IssueKind(
+UNREADABLE_VALUE = Area.TRANSFORMING.error(
     "unreadable-value",
     "A value cannot be read",
     "Mend the value in the file, or change the setting that the message names.",
-    Area.TRANSFORMING,
 )
 
 COLUMN_GONE = IssueKind(
@@ -83,4 +78,9 @@ NO_ASSORTMENT = IssueKind(
     "no-assortment",
     "A row belongs to no assortment",
     "Its item was loaded and keeps its memberships. Correct the value, or add it to the loader's split.",
+)
+UNIT_ASSUMED = IssueKind(
+    "unit-assumed",
+    "Numbers without a unit",
+    "If they are in another unit, name it under units in the source settings or in the header, as in Weight (g).",
 )

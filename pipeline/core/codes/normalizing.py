@@ -2,17 +2,15 @@
 
 from pipeline.core.issues import Area, IssueKind
 
-MAPPED_TWICE = IssueKind(
+MAPPED_TWICE = Area.TRANSFORMING.error(
     "mapped-twice",
     "Two columns are mapped to one property",
     "In the adapter, ignore one of them or map it to another property.",
-    Area.TRANSFORMING,
 )
-RULE_FAILED = IssueKind(
+RULE_FAILED = Area.TRANSFORMING.error(
     "rule-failed",
     "A transform rule has no answer for a row",
     "Mend the row, or give the rule a condition (when) that leaves it out.",
-    Area.TRANSFORMING,
 )
 
 LEFT_AS_TYPED = IssueKind(

@@ -2,20 +2,19 @@
 
 from pipeline.core.issues import Area, IssueKind
 
-
-def _error(code: str, title: str, advice: str) -> IssueKind:
-    return IssueKind(code, title, advice, Area.PREPROCESSOR)
-
-
-UNREACHABLE = _error(
+UNREACHABLE = Area.PREPROCESSOR.error(
     "service-unreachable", "The service could not be reached", "Check that it is running, and its address."
 )
-TIMED_OUT = _error(
+TIMED_OUT = Area.PREPROCESSOR.error(
     "service-timeout", "The service took too long", "Raise the timeout (timeoutMs), or send fewer rows (batchSize)."
 )
-SERVICE_ERROR = _error("service-error", "The service reported an error", "Remove its cause and run the load again.")
-BAD_REPLY = _error("bad-reply", "The service's reply cannot be used", "Show the message to whoever runs the service.")
-TOO_LARGE = _error(
+SERVICE_ERROR = Area.PREPROCESSOR.error(
+    "service-error", "The service reported an error", "Remove its cause and run the load again."
+)
+BAD_REPLY = Area.PREPROCESSOR.error(
+    "bad-reply", "The service's reply cannot be used", "Show the message to whoever runs the service."
+)
+TOO_LARGE = Area.PREPROCESSOR.error(
     "payload-too-large",
     "Too much data for one call",
     "Send the rows in smaller batches (batchSize), or raise PIPELINE_MATERIALIZE_MAX_MB.",

@@ -2,37 +2,44 @@
 
 from pipeline.core.issues import Area, IssueKind
 
-
-def _error(code: str, title: str, advice: str) -> IssueKind:
-    return IssueKind(code, title, advice, Area.PARSING)
-
-
-UNSUPPORTED_FILE = _error("unsupported-file", "Not a data file", "Save the table as CSV, xlsx, xls, ods, JSON or XML.")
-BROKEN_FILE = _error("broken-file", "Damaged file", "Mend the place that the message names, or export the file again.")
-NO_DATA = _error("no-data", "No data rows", "Check that the file has a header and at least one row below it.")
-OVER_LIMIT = _error(
+UNSUPPORTED_FILE = Area.PARSING.error(
+    "unsupported-file", "Not a data file", "Save the table as CSV, xlsx, xls, ods, JSON or XML."
+)
+BROKEN_FILE = Area.PARSING.error(
+    "broken-file", "Damaged file", "Mend the place that the message names, or export the file again."
+)
+NO_DATA = Area.PARSING.error(
+    "no-data", "No data rows", "Check that the file has a header and at least one row below it."
+)
+OVER_LIMIT = Area.PARSING.error(
     "file-over-limit", "File past a limit", "Split the file, or ask an administrator for a higher limit."
 )
-UNDECODABLE = _error(
+UNDECODABLE = Area.PARSING.error(
     "undecodable-text", "Wrong encoding", "Set encoding in the source settings, or save the file as UTF-8."
 )
-UNCLOSED_QUOTE = _error("unclosed-quote", "Quote never closes", "Close the quote or remove it.")
-EXTRA_CELLS = _error(
+UNCLOSED_QUOTE = Area.PARSING.error("unclosed-quote", "Quote never closes", "Close the quote or remove it.")
+EXTRA_CELLS = Area.PARSING.error(
     "extra-cells", "More cells than headers", "Put quotes around values that hold the delimiter, or name the column."
 )
-LOST_CELL = _error("lost-cell", "A cell is missing from a row", "Put the missing value or its delimiter back.")
-CUT_OFF = _error(
+LOST_CELL = Area.PARSING.error(
+    "lost-cell", "A cell is missing from a row", "Put the missing value or its delimiter back."
+)
+CUT_OFF = Area.PARSING.error(
     "cut-off", "The file seems cut off", "Fetch or export the file again. If it is whole, end it with a line break."
 )
-OTHER_COLUMNS = _error(
+OTHER_COLUMNS = Area.PARSING.error(
     "other-columns", "A second header has other columns", "Load the parts one by one, or give them the same columns."
 )
-SEVERAL_LISTS = _error(
+SEVERAL_LISTS = Area.PARSING.error(
     "several-lists", "Several lists may hold products", "Export the products as one list, without the others."
 )
-MISSING_HEADER_ROW = _error("missing-header-row", "Header row not found", "Correct headerRow in the source settings.")
-MISSING_SHEET = _error("missing-sheet", "Sheet not found", "Correct sheet in the source settings.")
-NOT_RECORDS = _error("not-records", "No list of records", "Export one JSON object or XML element for each row.")
+MISSING_HEADER_ROW = Area.PARSING.error(
+    "missing-header-row", "Header row not found", "Correct headerRow in the source settings."
+)
+MISSING_SHEET = Area.PARSING.error("missing-sheet", "Sheet not found", "Correct sheet in the source settings.")
+NOT_RECORDS = Area.PARSING.error(
+    "not-records", "No list of records", "Export one JSON object or XML element for each row."
+)
 
 ASSUMED_ENCODING = IssueKind(
     "assumed-encoding", "Encoding assumed", "If letters look wrong, set encoding in the source settings."
@@ -59,4 +66,13 @@ NESTED_RECORDS = IssueKind(
 )
 DOUBTFUL_SHEET = IssueKind(
     "doubtful-sheet", "Perhaps the wrong sheet", "To read another sheet, set sheet in the source settings."
+)
+SEVERAL_SHEETS = Area.PARSING.error(
+    "several-sheets",
+    "Several sheets with the id column",
+    "Name the one to read (sheet) in the source settings, or put all the rows on one sheet.",
+)
+HIDDEN_ROWS = IssueKind("hidden-rows", "Hidden rows", "If they are not to be loaded, delete them from the file.")
+FORMATS_NOT_READ = IssueKind(
+    "formats-not-read", "Cell formats not read", "Save the workbook as xlsx, so that its cells mean what they show."
 )

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.core.codes.reading import DOUBTFUL_SHEET
-from pipeline.core.codes.spreadsheets import FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
+from pipeline.core.codes.reading import DOUBTFUL_SHEET, FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import listing, quote

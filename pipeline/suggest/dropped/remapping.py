@@ -11,9 +11,9 @@ from pipeline.core.units import UNITS, unit_in_header
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.builder import write_column
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.expressions import columns_named, is_expression
+from pipeline.definitions.references import Use, references
+from pipeline.expressions import columns_named
 
-_COLUMN_KEYS = {"field", "from", "fields", "fromProperty", "fieldToSplitOn", "assortmentItemDropField"}
 _EXPRESSION_KEYS = {"when", "conditional", "default", "value"}
 _PLACEHOLDER = re.compile(r'\{"(?:[^"\\]|\\.)+"\}|\{(?!\s)[^{}]+\}')
 
@@ -29,11 +29,10 @@ class Remapping:
 
     def adapter(self) -> AdapterDefinition:
         adapter = self._rules.rules
-        rules = adapter.dump()
+        rules = self._with_common_names(adapter, Use.READ | Use.COMPUTED)
         rules["columnMappings"] = adapter.column_mappings | {self._renames[old]: to for old, to in self._names.items()}
         ignored = [new for old, new in self._renames.items() if old not in self._names]
         rules["ignoredColumns"] = adapter.ignored_columns + ignored
-        rules["transformRules"] = self._within(rules.get("transformRules", []))
         rules["defaults"] = {self._name(key): value for key, value in adapter.defaults.items()}
         rules["valueMappings"] = {}
         for key, values in adapter.value_mappings.items():
@@ -46,9 +45,8 @@ class Remapping:
         mappings = {target: self._name(source) for target, source in config.federated_mappings.items()}
         # Under its common name, a column that is mapped and then removed would take the mapped copy with it.
         removed = [name if self._name(name) in mappings else self._name(name) for name in config.properties_to_remove]
-        return LoaderDefinition.parse(
-            self._within(config.dump()) | {"federatedMappings": mappings, "propertiesToRemove": removed}
-        )
+        rules = self._with_common_names(config, Use.READ | Use.STEERING)
+        return LoaderDefinition.parse(rules | {"federatedMappings": mappings, "propertiesToRemove": removed})
 
     def unit_of(self, old: str, new: str) -> str | None:
         """The unit of a measurement's bare numbers: the new header's own, or else the old header's."""
@@ -70,16 +68,17 @@ class Remapping:
         names = columns_named(found[0])
         return write_column(self._name(names[0])) if names and fold(names[0]) in self._common else found[0]
 
-    def _within(self, part: Any, key: str = "") -> Any:
-        """A dumped definition with every old header replaced, in its column fields and its expressions."""
-        if isinstance(part, dict):
-            is_literal = part.get("op") in ("prepend", "append") or "assortmentIdentifier" in part
-            return {
-                name: value if is_literal and name == "value" else self._within(value, name)
-                for name, value in part.items()
-            }
-        if isinstance(part, list):
-            return [self._within(member, key) for member in part]
-        if key in _EXPRESSION_KEYS and is_expression(part):
-            return _PLACEHOLDER.sub(self._placeholder, part)
-        return self._name(part) if key in _COLUMN_KEYS and isinstance(part, str) else part
+    def _with_common_names(self, definition: AdapterDefinition | LoaderDefinition, uses: Use) -> dict[str, Any]:
+        """A definition's dump, with the old headers replaced wherever it names them for one of these uses."""
+        dumped = definition.dump()
+        for *parents, key in {reference.path for reference in references(definition, uses)}:
+            rule: Any = dumped
+            for parent in parents:
+                rule = rule[parent]
+            if key in _EXPRESSION_KEYS:
+                rule[key] = _PLACEHOLDER.sub(self._placeholder, rule[key])
+            elif isinstance(rule[key], list):
+                rule[key] = list(map(self._name, rule[key]))
+            else:
+                rule[key] = self._name(rule[key])
+        return dumped

@@ -19,6 +19,8 @@ from pipeline.values.reader import ValueReader
 
 
 class Action(StrEnum):
+    """What can be done about an inbox item."""
+
     MAP = "map"
     APPROVE = "approve"
     IGNORE = "ignore"

@@ -16,7 +16,7 @@ from pipeline.suggest.headers.properties import match_columns
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families, propose_families
 from pipeline.suggest.proposals.identity import ids_of, propose_id, propose_name
-from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
+from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import dimension_of, is_code, propose_currency, propose_type
 from pipeline.values.lists import split_cells
@@ -26,9 +26,11 @@ _VALUES_TO_MATCH = 20
 _WORDED = {*TEXT_TYPES, *SELECT_TYPES}
 
 
-def propose(file: FileProfile) -> Plan:
+def propose(file: FileProfile) -> FilePlan:
     """A plan for a file as for an empty catalog, in which every column that is kept is a new property."""
-    plan = Plan(columns=[_new_property(column, file) for column in file.columns.values()], id_columns=propose_id(file))
+    plan = FilePlan(
+        columns=[_new_property(column, file) for column in file.columns.values()], id_columns=propose_id(file)
+    )
     worded = [file.columns[each.header] for each in plan.columns if each.type in _WORDED]
     name = propose_name([column for column in worded if column.header not in plan.id_columns], file.height)
     first = file.columns[plan.id_columns[0]]
@@ -48,7 +50,7 @@ def propose(file: FileProfile) -> Plan:
     return plan
 
 
-def has_texts_of_its_own(plan: Plan, file: FileProfile) -> bool:
+def has_texts_of_its_own(plan: FilePlan, file: FileProfile) -> bool:
     """Whether a file describes products, as one of ids with prices, barcodes or units does not."""
     kept = (column for column in plan.columns if column.target != IGNORE and column.header not in plan.id_columns)
     worded = [file.columns[column.header] for column in kept if column.type in (*_WORDED, *LIST_TYPES)]
@@ -61,7 +63,7 @@ def _is_unit_or_currency(text: str) -> bool:
     return bool(find_unit(text)) or is_currency(text)
 
 
-def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> None:
+def propose_keys(plan: FilePlan, file: FileProfile, earlier: Collection[str]) -> None:
     """Ignores the columns that have become ids, and takes back those `earlier` keys that have ceased to be."""
     for column in plan.columns:
         is_key = column.header in plan.key_columns
@@ -72,7 +74,7 @@ def propose_keys(plan: Plan, file: FileProfile, earlier: Collection[str]) -> Non
             column.target = NEW
 
 
-def propose_levels(plan: Plan, file: FileProfile) -> None:
+def propose_levels(plan: FilePlan, file: FileProfile) -> None:
     """Puts on the family what its variants share. Not prices, sizes and the like, which may differ next time."""
     families = Families.of(file, plan)
     for column in plan.columns:
@@ -82,7 +84,7 @@ def propose_levels(plan: Plan, file: FileProfile) -> None:
         column.on_family = bool(families and is_candidate and families.share(column.header))
 
 
-def existing_targets(plan: Plan, file: FileProfile, schema: Schema, type_path: str) -> dict[str, str]:
+def existing_targets(plan: FilePlan, file: FileProfile, schema: Schema, type_path: str) -> dict[str, str]:
     """The slugs of a type's properties, by the headers of the kept columns that seem to be them."""
     live = [prop for prop in schema.properties(type_path).values() if not prop.archived]
     samples = {
@@ -93,7 +95,7 @@ def existing_targets(plan: Plan, file: FileProfile, schema: Schema, type_path: s
     return match_columns(samples, [prop.slug for prop in live], Labels([], live), schema)
 
 
-def propose_targets(plan: Plan, file: FileProfile, schema: Schema) -> None:
+def propose_targets(plan: FilePlan, file: FileProfile, schema: Schema) -> None:
     """Points columns at the properties of the plan's type. The other kept columns get labels that are free."""
     type_path = plan.type_path or "item"
     matches = existing_targets(plan, file, schema, type_path)
@@ -140,7 +142,7 @@ def _new_property(column: ColumnProfile, file: FileProfile) -> ColumnPlan:
 
 
 def _without_unit(label: str) -> str:
-    """`Weight (kg)` gives `Weight`, since a measurement shows its own unit."""
+    """A label without its unit, which a measurement shows itself: `Weight (kg)` gives `Weight`."""
     parts = re.fullmatch(r"(?P<name>.+?),? (?P<bracket>[(\[])?(?:in )?(?P<unit>\w+)[)\]]?", label)
     if parts and find_unit(parts["unit"]) and (parts["bracket"] or dimension_of(parts["name"])):
         return parts["name"]

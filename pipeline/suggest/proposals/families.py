@@ -8,7 +8,7 @@ import polars as pl
 from pipeline.core.table import is_one_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.identity import ids_of
-from pipeline.suggest.proposals.plan import PARENT, SHARED, STEM, Plan
+from pipeline.suggest.proposals.plan import PARENT, SHARED, STEM, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 
 _MOSTLY = 0.9
@@ -52,7 +52,7 @@ class Families:
         self.nested = ids.filter(self._is_own_row & self._named.is_not_null())  # both a variant and a family
 
     @classmethod
-    def of(cls, file: FileProfile, plan: Plan) -> "Families | None":
+    def of(cls, file: FileProfile, plan: FilePlan) -> "Families | None":
         if not plan.id_columns or not (plan.family or plan.cut):
             return None
         ids = ids_of(file, plan.id_columns)
@@ -121,7 +121,7 @@ def _differing(values: pl.DataFrame) -> int:
     return int(values.select("family", "value").drop_nulls().unique()["family"].unique_counts().gt(1).sum())
 
 
-def propose_families(plan: Plan, file: FileProfile, name: str | None) -> None:
+def propose_families(plan: FilePlan, file: FileProfile, name: str | None) -> None:
     """Sets how the plan finds families: by a part of a joined id, by a column, or by cutting the ids."""
     if len(plan.id_columns) > 1:
         plan.variants = SHARED

@@ -23,7 +23,7 @@ class ColumnPlan:
 
 
 @dataclass
-class Plan:
+class FilePlan:
     """What a whole file is to become. With no `type_path`, the rows get a new type called `type_label`."""
 
     columns: list[ColumnPlan] = field(default_factory=list)

@@ -159,6 +159,7 @@ def _is_amount(text: str) -> bool:
 
 
 def _text_type(profile: ColumnProfile) -> PropertyType:
+    """The type of a column of words: addresses, a list, options, or short or long text."""
     values = profile.sample
     if values.matching("^(?i)https?://") >= _FITS:
         if values.matching(r"(?i)[,;|\n\x00]\s*https?://"):

@@ -49,6 +49,7 @@ def _setting_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
 
 
 def _value_fixes(load: FixableLoad, group: IssueGroup, header: str) -> Iterator[Fix]:
+    """Asks about a column's values that are no option, or that cannot be read, as the group's kind says."""
     name = new_names([header], load.adapted_rules).get(header)
     are_options = group.kind == UNKNOWN_OPTION
     values = [
@@ -58,7 +59,6 @@ def _value_fixes(load: FixableLoad, group: IssueGroup, header: str) -> Iterator[
     ]
     if not values:
         return
-    asked = values[:MOST_ASKED]
     can_map = has_role(load.user, load.adapter_role)
     effect = "Your answers hold for every later file."
     if can_map and load.rules.config.empty_cells == "clear":
@@ -70,8 +70,8 @@ def _value_fixes(load: FixableLoad, group: IssueGroup, header: str) -> Iterator[
         makes_adapter=can_map and not load.rules.adapter,
         role=Role.OPERATOR if are_options else load.adapter_role,
         save=partial(_decide, load, values),
-        questions=[_value_question(value, can_map) for value in asked],
-        unlisted=len(values) - len(asked),
+        questions=[_value_question(value, can_map) for value in values[:MOST_ASKED]],
+        unlisted=len(values[MOST_ASKED:]),
     )
 
 
@@ -106,7 +106,6 @@ def _column_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     headers = {header for frame in group.issues(load.results).frames() for header in frame["column"]}
     columns = [item for item in load.open_items if isinstance(item, UnmappedColumn) and item.text in headers]
     if columns:
-        asked = columns[:MOST_ASKED]
         yield Fix(
             key="columns",
             title="Map or ignore these columns",
@@ -114,8 +113,8 @@ def _column_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
             makes_adapter=not load.rules.adapter,
             role=load.adapter_role,
             save=partial(_decide, load, columns),
-            questions=list(map(_column_question, asked)),
-            unlisted=len(columns) - len(asked),
+            questions=list(map(_column_question, columns[:MOST_ASKED])),
+            unlisted=len(columns[MOST_ASKED:]),
         )
 
 

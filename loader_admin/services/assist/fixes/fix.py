@@ -38,6 +38,8 @@ class Question:
 
 @dataclass(frozen=True)
 class FixAnswer:
+    """The answer to one question: a choice, and the text that was typed with it."""
+
     choice: str
     text: str = ""
 
@@ -45,7 +47,7 @@ class FixAnswer:
 Answers = Mapping[str, FixAnswer]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Fix:
     """A change of rules that is on offer. `save` raises `Refused`, or `Invalid` at the key of each unfit answer."""
 
@@ -107,9 +109,7 @@ class FixableLoad:
         def save(answers: Answers) -> None:
             self.save_source(Source.parse({question.key: answers[question.key].choice}))
 
-        return Fix(
-            key=question.key, title=title, effect=effect, role=self.adapter_role, save=save, questions=[question]
-        )
+        return Fix(question.key, title, effect, self.adapter_role, save, [question])
 
     def save_settings(self, **settings: object) -> None:
         config = self.read_rules().config

@@ -1,7 +1,6 @@
 """The fix for a renamed header, for a file that was given to its loader by hand."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
 from loader_admin.services.assist.dropped.starting import save_renames
@@ -25,18 +24,18 @@ def rename_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
         )
         for lost in DroppedFile(load.feed, loaders).lost_headers(loaders.all[load.config.pk])
     ]
+
+    def save(answers: Answers) -> None:
+        load.config.refresh_from_db()
+        save_renames(load.config, load.feed, {old: answer.choice for old, answer in answers.items()}, load.user)
+
     if questions:
         yield Fix(
             key="renames",
             title="Map a renamed header",
             effect="The old header keeps working.",
             role=load.adapter_role,
-            save=partial(_save, load),
+            save=save,
             questions=questions,
             makes_adapter=not load.rules.adapter,
         )
-
-
-def _save(load: FixableLoad, answers: Answers) -> None:
-    load.config.refresh_from_db()
-    save_renames(load.config, load.feed, {old: answer.choice for old, answer in answers.items()}, load.user)

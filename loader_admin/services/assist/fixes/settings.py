@@ -8,7 +8,7 @@ from loader_admin.services.assist.fixes.fix import UNCHOSEN, Answers, Fix, Fixab
 from loader_admin.services.assist.guided.files import first_rows
 from pipeline.core.codes.catalog import DUPLICATE_ID
 from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
-from pipeline.core.codes.spreadsheets import SEVERAL_SHEETS
+from pipeline.core.codes.reading import SEVERAL_SHEETS
 from pipeline.core.currencies import are_one_currency, clearest
 from pipeline.core.issues import Remedy
 from pipeline.definitions.source import Source

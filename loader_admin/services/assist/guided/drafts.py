@@ -28,7 +28,7 @@ from pipeline.definitions.source import Source
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families
 from pipeline.suggest.proposals.identity import IdCounts, ids_of
-from pipeline.suggest.proposals.plan import NEW, STEM, ColumnPlan, Plan
+from pipeline.suggest.proposals.plan import NEW, STEM, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import ColumnResult, column_results, whole_column
 from pipeline.values.measurements import BARE
@@ -44,7 +44,7 @@ _QUESTIONS = {
 class Draft:
     """A plan with its previews, questions and problems. `reading` holds the settings that found the file's rows."""
 
-    def __init__(self, plan: Plan, file: FileProfile, schema: Schema, supplier: str, reading: Source) -> None:
+    def __init__(self, plan: FilePlan, file: FileProfile, schema: Schema, supplier: str, reading: Source) -> None:
         self.plan = plan
         self.file = file
         self.schema = schema

@@ -16,7 +16,7 @@ from pipeline.definitions.entity_types import (
 )
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
 from pipeline.definitions.source import Source
-from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, Plan
+from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import whole_column
 from pipeline.suggest.proposals.types import MOST_OPTIONS
@@ -32,7 +32,7 @@ _LONGEST_OPTION = 190
 class Additions:
     """What a plan adds to the schema. A column with a problem is left out, so that the others can be previewed."""
 
-    def __init__(self, plan: Plan, file: FileProfile, schema: Schema, source: Source) -> None:
+    def __init__(self, plan: FilePlan, file: FileProfile, schema: Schema, source: Source) -> None:
         self._plan = plan
         self._file = file
         self._schema = schema

@@ -13,7 +13,7 @@ from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.proposals.columns import existing_targets, has_texts_of_its_own, propose, propose_targets
 from pipeline.suggest.proposals.identity import ids_of
-from pipeline.suggest.proposals.plan import NEW, Plan
+from pipeline.suggest.proposals.plan import NEW, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.words import words_of
 
@@ -62,7 +62,7 @@ def _notation_shown(draft: Draft) -> dict[str, Any]:
     return shown
 
 
-def _items_meant(plan: Plan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
+def _items_meant(plan: FilePlan, file: FileProfile, supplier: str) -> tuple[str, str] | None:
     """The id prefix and the type of the stored items that a file without texts, such as one of prices, is about."""
     ids = ids_of(file, plan.id_columns).drop_nulls().unique(maintain_order=True).head(_IDS_LOOKED_UP)
     definitions = LoaderConfig.objects.values_list("stored", flat=True)
@@ -80,7 +80,7 @@ def prefix_for(supplier: str) -> str:
     return f"{hyphenated_slug(supplier)[:_LONGEST_PREFIX].rstrip('-') or 'new'}-"
 
 
-def _fitting_type(plan: Plan, file: FileProfile, schema: Schema) -> str:
+def _fitting_type(plan: FilePlan, file: FileProfile, schema: Schema) -> str:
     """The stored type that has most of the file's columns, or empty if none has enough."""
     matches = {path: len(existing_targets(plan, file, schema, path)) for path in usable_types(schema)}
     best = max(matches, key=matches.__getitem__, default="")

@@ -6,12 +6,12 @@ from pipeline.definitions.builder import ColumnComparison, write_comparison
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
 from pipeline.suggest.proposals.families import CUTS, Families
 from pipeline.suggest.proposals.identity import joining_expression
-from pipeline.suggest.proposals.plan import PARENT, Plan
+from pipeline.suggest.proposals.plan import PARENT, FilePlan
 
 _IS_VARIANT = write_comparison(ColumnComparison(FAMILY_ID, "filled"))
 
 
-def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
+def column_names(plan: FilePlan, targets: dict[str, str]) -> dict[str, str]:
     """What the adapter calls each column that is stored, or that an id or a family is made from."""
     names = dict(targets)
     for place, header in enumerate(plan.id_columns, 1):
@@ -21,7 +21,7 @@ def column_names(plan: Plan, targets: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def adapter_rules(plan: Plan, targets: dict[str, str]) -> list[dict[str, Any]]:
+def adapter_rules(plan: FilePlan, targets: dict[str, str]) -> list[dict[str, Any]]:
     if len(plan.id_columns) < 2:
         return []
     names = column_names(plan, targets)
@@ -29,7 +29,9 @@ def adapter_rules(plan: Plan, targets: dict[str, str]) -> list[dict[str, Any]]:
     return [{"op": "set_value", "field": FEDERATED_ID, "value": joined}]
 
 
-def loader_rules(plan: Plan, targets: dict[str, str], families: Families | None, *, updates: bool) -> dict[str, Any]:
+def loader_rules(
+    plan: FilePlan, targets: dict[str, str], families: Families | None, *, updates: bool
+) -> dict[str, Any]:
     """The loader's settings for a plan. A file without names that `updates` stored items leaves theirs alone."""
     names = column_names(plan, targets)
     own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
@@ -50,7 +52,7 @@ def loader_rules(plan: Plan, targets: dict[str, str], families: Families | None,
     }
 
 
-def _family_rules(plan: Plan, families: Families, is_named: bool) -> list[dict[str, Any]]:
+def _family_rules(plan: FilePlan, families: Families, is_named: bool) -> list[dict[str, Any]]:
     """The conditional columns that make each variant's row an option of its family."""
     own_id = f"{{{FEDERATED_ID}}}"
     name = plan.header_for(NAME)
