@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md: python -m benchmarks WORKLOAD [NAME ...]"""
+"""Prints the figures for docs/running/performance.md: python -m benchmarks WORKLOAD [NAME ...]"""
 
 import argparse
 import tempfile

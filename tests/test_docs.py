@@ -12,9 +12,23 @@ from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.definitions.source import Source
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+CONTENTS = DOCS / "README.md"
+ISSUE_CODES = DOCS / "reference/issue-codes.md"
+MANUAL = sorted(DOCS.rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+
+
+def links(page):
+    """Each relative link on the page, as its file and its anchor."""
+    found = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    return [((page.parent / file).resolve() if file else page, anchor) for file, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def issue_codes_page():
@@ -44,29 +58,33 @@ def issue_codes_page():
 
 
 def test_the_issue_codes_are_those_of_the_catalogue():
-    assert (DOCS / "issue-codes.md").read_text() == issue_codes_page()
+    assert ISSUE_CODES.read_text() == issue_codes_page()
 
 
 def test_every_command_is_described():
     commands = {module.name for module in pkgutil.iter_modules([str(ROOT / "loader_admin/management/commands")])}
-    assert set(re.findall(r"^\| `(\w+)", (DOCS / "commands.md").read_text(), re.M)) == commands
+    assert set(re.findall(r"^\| `(\w+)", (DOCS / "reference/commands.md").read_text(), re.M)) == commands
 
 
 @pytest.mark.parametrize("definition", [LoaderDefinition, Source, AdapterDefinition, TransformRule])
 def test_every_key_is_described(definition):
-    manual = "".join(page.read_text() for page in PAGES)
+    manual = "".join(page.read_text() for page in MANUAL)
     assert [field.alias for field in definition.model_fields.values() if f"`{field.alias}" not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / file if file else page
+    for target, anchor in links(page):
         assert target.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchors(target).count(anchor) == 1, f"{target.name}#{anchor}"
+
+
+@pytest.mark.parametrize("listing", [CONTENTS, ROOT / "README.md"], ids=["manual", "readme"])
+def test_every_page_is_listed(listing):
+    listed = {target for target, _ in links(listing)}
+    assert set(MANUAL) - listed - {listing} == set()
 
 
 if __name__ == "__main__":
-    (DOCS / "issue-codes.md").write_text(issue_codes_page())
+    ISSUE_CODES.write_text(issue_codes_page())

@@ -1,4 +1,4 @@
-"""The way of docs/tutorial.md."""
+"""The way of docs/start/tutorial.md."""
 
 from pathlib import Path
 

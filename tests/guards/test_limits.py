@@ -145,6 +145,6 @@ def test_a_pattern_that_is_slow_on_a_long_cell_is_stopped(products, settings, pa
 
 
 def test_the_manual_lists_every_limit():
-    page = (Path(__file__).parents[2] / "docs/files.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/running/deployment.md").read_text()
     names = {f"LOADER_LIMIT_{limit.name.upper()}" for limit in fields(Limits)} - {"LOADER_LIMIT_MATERIALIZE_BYTES"}
     assert [name for name in names if f"`{name}`" not in page] == []

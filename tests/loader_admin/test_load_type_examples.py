@@ -6,7 +6,7 @@ import yaml
 from tests.loading import apply, issues, load
 from tests.test_docs import DOCS
 
-EXAMPLES = re.findall(r"```yaml\n(.*?)```\s+```csv\n(.*?)```", (DOCS / "load-types.md").read_text(), re.S)
+EXAMPLES = re.findall(r"```yaml\n([^`]*)```\s+```csv\n(.*?)```", (DOCS / "reference/loaders.md").read_text(), re.S)
 
 
 @pytest.mark.parametrize(("setup", "file"), EXAMPLES, ids=range(len(EXAMPLES)))

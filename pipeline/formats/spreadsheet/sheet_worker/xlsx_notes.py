@@ -1,7 +1,7 @@
 """The notes of a sheet in an xlsx or xlsm.
 
 The small parts are parsed. The sheet itself is searched for the few cells that matter, since parsing it again would
-take longer than the whole load: see docs/spreadsheets.md.
+take longer than the whole load: see docs/reference/files.md.
 """
 
 import posixpath
