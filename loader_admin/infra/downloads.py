@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 
 from loader_admin.infra.errors import Refused
-from pipeline.formats.writing import TooLarge
+from pipeline.formats.spreadsheet.writer import TooLarge
 
 _CONTENT_TYPES = {
     ".csv": "text/csv; charset=utf-8",

@@ -12,8 +12,9 @@ from pipeline.core.table import Table
 from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
 from pipeline.definitions.source import Source
 from pipeline.engine.runner import Runner
-from pipeline.formats.files import Reading, has_doubtful_encoding, is_document, read_file
+from pipeline.formats.files import has_doubtful_encoding, is_document, read_file
 from pipeline.formats.non_products import ProductRows
+from pipeline.formats.reading import Reading
 from pipeline.remote.documents import DocumentRows
 from pipeline.remote.rows import Outgoing, ServiceRows
 from pipeline.remote.service import PREPROCESSOR, Service

@@ -1,1 +1,1 @@
-"""Reading and writing files, with a folder for each format."""
+"""File formats, a folder each: a user's file as chunks of text columns, and tables as files."""

@@ -1,8 +1,9 @@
 """What JSON and XML share: records of named values, whose columns appear as the file goes on."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, repeat
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -11,18 +12,32 @@ from pipeline.core.codes.reading import BROKEN_FILE, NO_DATA
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits, size_text
 from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Table
+from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_text, clean_value
 from pipeline.formats.reading import Peek, Reading, Row, cell_too_large, over_limit, too_many_columns
+from pipeline.formats.text import TextFile, choose_encoding, declared_encoding
 
 # Bytes are a number's digits.
 Value = str | bytes | bool | list[Any] | None
 Record = tuple[int, dict[str, Value], int]  # its number from 1, its values, and its size in the file
 
-PIECE_BYTES = MIB
 _ABSENT = object()
 
 
 class DocumentReading(Reading):
+    """A file of records. A format hands over each record's values by column."""
+
+    size_limit = "document_bytes"
+
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__(path, source, known, limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding or declared_encoding(path), self._general))
+        self.used["encoding"] = self._file.encoding
+
+    def pieces(self) -> Iterator[str]:
+        """The file's text from its start."""
+        return self._file.pieces(min(MIB, self.limits.chunk_bytes))
+
     @abstractmethod
     def _records(self, report: Report) -> Iterator[Record]:
         """`report` takes general warnings."""

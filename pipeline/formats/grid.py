@@ -6,13 +6,13 @@ EXTRA for whatever stood beyond the last header, and any notes of its own.
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import zip_longest
 
 import polars as pl
 
 from pipeline.core.codes import reading as codes
 from pipeline.core.issues import Report, StopLoad, quoted
-from pipeline.core.limits import Limits
 from pipeline.core.names import SPACES, listing, quote
 from pipeline.core.table import ROW_NUMBER, Column, Kind, Table
 from pipeline.formats.clean import clean_headers, clean_value
@@ -22,6 +22,20 @@ from pipeline.formats.reading import Reading, cell_too_large, other_columns, too
 ROW = "row"
 EXTRA = "extra"
 _SIZE = "size"
+# Rows to be written: their texts, and a mask of the numbers for each column that may hold some.
+Cells = tuple[pl.DataFrame, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where and how the table stands in its file, for a reader whose settings expect that."""
+
+    header_row: int = 1
+    delimiter: str = ","
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    days_from_1904: bool = False
+    has_formats: bool = False  # an xlsx's `numbers` may also be dates, or have zeros, a percent sign or a unit
 
 
 def text_column(place: int) -> str:
@@ -47,10 +61,10 @@ def block_of(numbers: Sequence[int], rows: Sequence[Sequence[str]], width: int) 
 
 
 class GridReading(Reading):
-    def __init__(self, file_format: str, limits: Limits, head: Head, stated_row: int | None) -> None:
-        super().__init__(file_format, limits)
+    """A file with a header above its rows. A format finds the header, and hands over the rows as blocks."""
+
+    def _take_head(self, head: Head) -> None:
         self._head = head
-        self._stated_row = stated_row
         if head.header:
             self.used["headerRow"] = head.header[0]
 
@@ -58,7 +72,6 @@ class GridReading(Reading):
     def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
         """The rows below the header."""
 
-    @abstractmethod
     def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
         """The format's own row issues."""
 
@@ -139,8 +152,8 @@ class GridReading(Reading):
             doubt = f" It is read as {encoding.upper()}: if that is wrong, set encoding in the source settings."
         if self._head.header:
             message = f"{subject} has no data rows below its header in row {self._head.header[0]}."
-        elif self._stated_row:
-            message = f"{subject} has nothing in row {self._stated_row}, where the header should be."
+        elif self._source.header_row:
+            message = f"{subject} has nothing in row {self._source.header_row}, where the header should be."
             return StopLoad(codes.MISSING_HEADER_ROW, f"{message} {codes.MISSING_HEADER_ROW.advice}")
         else:
             message = f"{subject} is empty."

@@ -1,4 +1,4 @@
-"""Finds the header among a sheet's first rows."""
+"""Finds the header among a sheet's first rows, and tells a sheet of entities by it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -87,3 +87,20 @@ def _first_full(rows: list[Row]) -> Row:
     usual = Counter(count for count in filled if count > 1)
     width = max(usual, key=lambda count: (usual[count], count), default=1)
     return next((row for row, count in zip(rows[:-1], filled, strict=False) if count >= width), rows[0])
+
+
+def has_id_column(top_rows: list[Row], header_row: int | None, known: Collection[str]) -> bool:
+    """Whether the header names the id, and there are rows below it."""
+    head = find_header(top_rows, header_row, known)
+    if not head.header:
+        return False
+    number, names = head.header
+    ids = id_names(known)
+    place = next((place for place, name in enumerate(names) if fold(name) in ids), None)
+    if place is None or number == head.rows[-1][0]:
+        return False
+    # A legend lists the columns downwards, so that `name` and `price` stand below `sku`.
+    other_names = {fold(name) for name in known} - ids - {""}
+    column = [fold(cells[place]) for _, cells in head.rows if place < len(cells) and cells[place]]
+    is_legend = head.known_names == 1 and bool(other_names.intersection(column))
+    return not is_legend

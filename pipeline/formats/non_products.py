@@ -10,6 +10,7 @@ from pipeline.core.codes.reading import EXTRA_CELLS, NO_DATA, NO_PRODUCT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import fold, listing, quote
 from pipeline.core.table import Table, is_one_of, repeated
+from pipeline.formats.grid import GridReading
 from pipeline.formats.reading import Reading, other_columns
 from pipeline.formats.totals import BARE_LABEL, TOTAL_LABEL, TRAILING_LABEL, RunningSums
 
@@ -37,7 +38,7 @@ class ProductRows:
         passed_over = kept = 0
         for table, report in reading.chunks():
             unwanted = self._totals(table)
-            if reading.used["format"] in ("csv", "spreadsheet"):
+            if isinstance(reading, GridReading):
                 unwanted |= self._headings(table) | self._page_footers(table) | _headers_again(table, report)
             if unwanted.any():
                 passed = table.filter(unwanted)

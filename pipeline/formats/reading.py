@@ -1,29 +1,44 @@
 """What every format's reader offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from pipeline.core.codes.reading import OTHER_COLUMNS, OVER_LIMIT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits, size_text
 from pipeline.core.table import Table
+from pipeline.definitions.source import Source
+from pipeline.formats.detection import FileStart
 
 Row = tuple[int, list[str]]  # a row's number and its cells
 
 
 @dataclass(frozen=True)
 class Peek:
+    """A file's first rows, and the settings with which it is read."""
+
     grid: list[Row]  # in JSON and XML, row 0 holds the column names
     used: dict[str, str | int]
     sheets: list[str] = field(default_factory=list)
 
 
 class Reading(ABC):
-    def __init__(self, file_format: str, limits: Limits) -> None:
+    """One open file. A format is a subclass, and its place in `files.FORMATS`."""
+
+    format: str
+    title: str  # as a message names the format
+    suffixes: tuple[str, ...]
+    size_limit: str  # a field of `Limits`
+    names_its_encoding = False
+
+    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         self.limits = limits
+        self._source = source
+        self._known = known
         self.columns: list[str] = []  # final once `chunks` is exhausted
-        self.used: dict[str, str | int] = {"format": file_format}
+        self.used: dict[str, str | int] = {"format": self.format}
         self.progress = 0.0
         self._general = Report()
 
@@ -40,6 +55,10 @@ class Reading(ABC):
         if not count:
             raise self._no_data()
         self.progress = 1.0
+
+    @classmethod
+    @abstractmethod
+    def recognises(cls, start: FileStart) -> bool: ...
 
     @abstractmethod
     def peek(self, rows: int) -> Peek: ...

@@ -35,6 +35,7 @@ _LEAD_BYTES = 1024
 _TELLING_BYTE = re.compile(rb"[^\x01-\x7f]")
 # None of these is ever part of another character.
 _CELL_BOUNDS = re.compile(rb'[\n\t,;"<>]')
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 _TELLING_WORD = re.compile(r"[\w'’-]{0,20}[^\x00-\x7f][^\s,;|\"<>]{0,20}")
 
 
@@ -59,6 +60,20 @@ def choose_encoding(path: Path, stated: str | None, report: Report) -> str:
         message = f"The file is read as {described(encoding)}, which is a guess. Its words then read {words}."
         report.add(DOUBTFUL_ENCODING, message, value=encoding)
     return encoding
+
+
+def declared_encoding(path: Path) -> str | None:
+    """The one in an XML declaration. Programs declare UTF-8 and UTF-16 without meaning it, so those do not count."""
+    with path.open("rb") as file:
+        declared = _DECLARED.match(file.read(200))
+    if not declared:
+        return None
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+        "<".encode(name)
+    except (LookupError, UnicodeError):
+        return None
+    return None if name.startswith("utf") else "cp1252" if name == "iso8859-1" else name
 
 
 def guess_encoding(path: Path) -> Guess:

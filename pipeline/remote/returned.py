@@ -7,7 +7,7 @@ from operator import methodcaller
 import polars as pl
 
 from pipeline.core.table import Column, Kind, Mark, Table, is_one_of
-from pipeline.formats.files import clean_text
+from pipeline.formats.clean import clean_text
 from pipeline.remote.records import Wire
 
 

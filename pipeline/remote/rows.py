@@ -11,7 +11,7 @@ from pipeline.core.codes.preprocessor import BAD_REPLY, OTHER_HEADER, RENUMBERED
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
-from pipeline.formats.files import clean_headers
+from pipeline.formats.clean import clean_headers
 from pipeline.remote.frames import ROW, as_frame, as_table, regroup
 from pipeline.remote.protocol import Request, too_large, usable_reply
 from pipeline.remote.records import Wire

@@ -13,7 +13,8 @@ from pipeline.core.codes.reading import EXTRA_CELLS
 from pipeline.core.issues import ERROR, located
 from pipeline.core.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.definitions.source import Source
-from pipeline.formats.writing import Layout, keep_apostrophes, write_table
+from pipeline.formats.grid import Layout
+from pipeline.formats.writing import keep_apostrophes, write_table
 from pipeline.results.issue_list import IssueList, chunk_errors
 from pipeline.results.reader import Results
 from pipeline.values.dates import DateParser, written_date

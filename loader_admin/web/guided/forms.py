@@ -18,7 +18,7 @@ from pipeline.core.units import UNITS
 from pipeline.definitions.base import Invalid, Path, Problem
 from pipeline.definitions.entity_types import PropertyType
 from pipeline.definitions.source import Source
-from pipeline.formats.files import Peek
+from pipeline.formats.reading import Peek
 from pipeline.formats.text import ENCODING_NAMES
 from pipeline.suggest.proposals.families import CUTS
 from pipeline.suggest.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, FilePlan

@@ -28,7 +28,7 @@ from loader_admin.web.guided.cards import column_cards
 from loader_admin.web.guided.forms import FileForm, PlanForm
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.schema import NAME
-from pipeline.formats.files import Peek
+from pipeline.formats.reading import Peek
 from pipeline.suggest.proposals.columns import propose_keys, propose_levels, propose_targets
 
 _COLUMNS_SHOWN = 100

@@ -18,6 +18,7 @@ from pipeline.definitions.source import Source
 from pipeline.formats.clean import TEXT_MARK, clean_value, empty_to_null
 from pipeline.formats.csv.records import Records
 from pipeline.formats.csv.short_rows import ShortRows
+from pipeline.formats.detection import FileStart
 from pipeline.formats.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
 from pipeline.formats.header import Head, find_header
 from pipeline.formats.reading import Peek, Row
@@ -35,10 +36,20 @@ _QUOTE = "quote"  # a cell, as typed, with text after its closing quote
 
 
 class CsvReading(GridReading):
+    """Delimited text. The delimiter is the one that makes the best table of the first rows."""
+
+    format = "csv"
+    title = "CSV"
+    suffixes = (".csv", ".tsv", ".tab", ".txt")
+    size_limit = "csv_bytes"
+
+    @classmethod
+    def recognises(cls, start: FileStart) -> bool:
+        return True
+
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
-        general = Report()
-        self.limits = limits
-        self._file = TextFile(path, choose_encoding(path, source.encoding, general))
+        super().__init__(path, source, known, limits)
+        self._file = TextFile(path, choose_encoding(path, source.encoding, self._general))
         sep_line = _SEP_LINE.match(next(self._file.pieces(_HEAD_BYTES), ""))
         self._skipped = sep_line.end() if sep_line else 0
         heads = {
@@ -46,8 +57,7 @@ class CsvReading(GridReading):
             for delimiter in source.delimiter or (sep_line[2] if sep_line else _DELIMITERS)
         }
         self._delimiter = max(heads, key=lambda delimiter: _consistency(heads[delimiter]))
-        super().__init__("csv", limits, heads[self._delimiter], source.header_row)
-        self._general = general
+        self._take_head(heads[self._delimiter])
         self.used |= {"encoding": self._file.encoding, "delimiter": self._delimiter}
 
     def peek(self, rows: int) -> Peek:
@@ -78,7 +88,7 @@ class CsvReading(GridReading):
     def _no_data(self) -> StopLoad:
         if not self._head.header:
             records = self._records(self._delimiter, _HEAD_BYTES)
-            while records.fill() and not records.skip_through(self._stated_row or self.limits.rows):
+            while records.fill() and not records.skip_through(self._source.header_row or self.limits.rows):
                 pass  # raises the fault that hid the header, if there is one
         return super()._no_data()
 

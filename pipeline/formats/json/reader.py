@@ -1,5 +1,6 @@
 """JSON: an array of objects, JSON Lines, or one object wrapped around such an array."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import count, islice
@@ -12,8 +13,8 @@ from pipeline.core.limits import Limits
 from pipeline.core.names import fold, quote
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_name
+from pipeline.formats.detection import FileStart
 from pipeline.formats.document import (
-    PIECE_BYTES,
     DocumentReading,
     Record,
     Value,
@@ -25,23 +26,31 @@ from pipeline.formats.document import (
 from pipeline.formats.groups import Group, Keys, field_name, report_places, row_places
 from pipeline.formats.json.cursor import JsonCursor
 from pipeline.formats.reading import too_many_columns
-from pipeline.formats.text import TextFile, choose_encoding
 
+_JSON_START = re.compile(rb'(\[\s*)*\{\s*("(?:[^"\\]|\\.)*"\s*:|\})|\[\s*\]\s*\Z')
 _SAMPLE = 200  # the records of a list that show its fields
 
 
 class JsonReading(DocumentReading):
+    """JSON whose objects are the rows. What is nested in them becomes columns with dots in their names."""
+
+    format = "json"
+    title = "JSON"
+    suffixes = (".json", ".jsonl", ".ndjson")
+
+    @classmethod
+    def recognises(cls, start: FileStart) -> bool:
+        may_be_json = b"{" in start.text or start.text[:1] in b"["
+        return bool(_JSON_START.match(start.text)) or (start.suffix in cls.suffixes and may_be_json)
+
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
-        super().__init__("json", limits)
-        self._file = TextFile(path, choose_encoding(path, source.encoding, self._general))
-        self.used["encoding"] = self._file.encoding
-        self._known = known
+        super().__init__(path, source, known, limits)
         self._folded = {fold(name) for name in known}
         self._row = 0
         self._repeated: dict[str, str] = {}
 
     def _records(self, report: Report) -> Iterator[Record]:
-        cursor = self._cursor()
+        cursor = JsonCursor(self.pieces(), self.limits)
         starts = _record_starts(cursor)
         if places := self._wrapped_lists():
             report_places(list(places), report)
@@ -60,12 +69,9 @@ class JsonReading(DocumentReading):
             message = f"The name {quote(name)} is repeated in a record, so its next value is called {quote(copy)}."
             report.add(REPEATED_HEADER, message, column=copy)
 
-    def _cursor(self) -> JsonCursor:
-        return JsonCursor(self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)), self.limits)
-
     def _wrapped_lists(self) -> dict[Keys, None]:
         """Where the rows are, in order, if the file is one object that is not itself a row."""
-        cursor = self._cursor()
+        cursor = JsonCursor(self.pieces(), self.limits)
         if cursor.ahead() != "{":
             return {}
         groups: dict[Group, tuple[int, int]] = {}

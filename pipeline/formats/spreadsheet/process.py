@@ -18,7 +18,6 @@ from pipeline.core.limits import Limits, size_text
 from pipeline.core.names import listing, quote
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_value
-from pipeline.formats.detection import damaged_spreadsheet
 from pipeline.formats.header import HEADER_ROWS
 from pipeline.formats.reading import over_limit
 
@@ -78,6 +77,11 @@ def ask_worker(path: Path, source: Source, limits: Limits, all_visible: bool) ->
             raise _fault(limits, source.sheet, "cells") if child.wait() == -signal.SIGABRT else damaged_spreadsheet()
         finally:
             child.kill()
+
+
+def damaged_spreadsheet() -> StopLoad:
+    message = "The file is damaged, cut short or not a spreadsheet. Open it in a spreadsheet program and save it again."
+    return StopLoad(codes.BROKEN_FILE, message)
 
 
 def _fault(limits: Limits, wanted: str | None, reason: str, sheets: Sequence[str] = ()) -> StopLoad:

@@ -1,5 +1,6 @@
 """xlsx, xls and ods files, whose cells mean what they show."""
 
+import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -15,19 +16,45 @@ from pipeline.core.names import listing, quote
 from pipeline.core.table import Kind, Mark, Table
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_text, clean_value
+from pipeline.formats.detection import FileStart, unsupported
 from pipeline.formats.grid import GridReading, block_of, is_filled, text_column
-from pipeline.formats.header import find_header, id_names
+from pipeline.formats.header import find_header, has_id_column, id_names
 from pipeline.formats.reading import Peek
 from pipeline.formats.spreadsheet.merged_cells import MergedCells
 from pipeline.formats.spreadsheet.number_formats import shown_number
-from pipeline.formats.spreadsheet.process import SheetFacts, SheetRow, ask_worker
-from pipeline.formats.spreadsheet.sheet_choice import has_id_column
+from pipeline.formats.spreadsheet.process import SheetFacts, SheetRow, ask_worker, damaged_spreadsheet
+from pipeline.formats.spreadsheet.sheet_worker.parts import part_names
 
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _MOST_LISTED = 20
 
 
 class SpreadsheetReading(GridReading):
+    """One sheet of a workbook, which a child process opens."""
+
+    format = "spreadsheet"
+    title = "a spreadsheet"
+    suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    size_limit = "spreadsheet_bytes"
+    names_its_encoding = True
+
+    @classmethod
+    def recognises(cls, start: FileStart) -> bool:
+        if not start.data.startswith(_ZIP):
+            return start.data.startswith(_OLD_OFFICE)
+        try:
+            with zipfile.ZipFile(start.path) as archive:
+                parts = part_names(archive)
+        except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+            raise damaged_spreadsheet() from None
+        if _WORKBOOK_PARTS.isdisjoint(parts):
+            raise unsupported("a ZIP archive or another program's document")
+        return True
+
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
+        super().__init__(path, source, known, limits)
         self._messages = ask_worker(path, source, limits, all_visible=bool(id_names(known)))
         names, candidates = next(self._messages)
         self._sheets = [clean_value(name) for name in names]
@@ -39,7 +66,7 @@ class SpreadsheetReading(GridReading):
 
         first, self._batches = tee([_as_shown(*row) for row in batch] for batch in self._messages)
         rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
-        super().__init__("spreadsheet", limits, find_header(rows, source.header_row, known), source.header_row)
+        self._take_head(find_header(rows, source.header_row, known))
         self.used["sheet"] = offered[chosen]
         if known and not self._head.known_names and not source.sheet and len(self._sheets) > 1:
             message = f"The sheet {quote(offered[chosen])} is read, but names no known column."
@@ -87,9 +114,6 @@ class SpreadsheetReading(GridReading):
 
     def _kinds(self, block: pl.DataFrame, place: int) -> pl.Series:
         return block[_kind_column(place)]
-
-    def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
-        """A sheet's rows have no faults of their own."""
 
     def _report_hidden_rows(self) -> None:
         hidden = [row for row in self._facts.hidden_rows if self._head.header and row > self._head.header[0]]

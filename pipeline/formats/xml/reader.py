@@ -1,9 +1,7 @@
 """XML, read twice: once for its shape, and once for its rows."""
 
-import codecs
 import re
-from collections.abc import Collection, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any, NoReturn
 from xml.parsers import expat
 
@@ -11,23 +9,28 @@ from pipeline.core.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
-from pipeline.definitions.source import Source
-from pipeline.formats.document import PIECE_BYTES, DocumentReading, Record, record_too_large, too_deep
+from pipeline.formats.detection import FileStart
+from pipeline.formats.document import DocumentReading, Record, record_too_large, too_deep
 from pipeline.formats.groups import report_places
 from pipeline.formats.reading import too_many_columns
-from pipeline.formats.text import TextFile, choose_encoding
 from pipeline.formats.xml.outline import Node, name_columns, row_elements
 
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
+_XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")
 _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
 
 
 class XmlReading(DocumentReading):
-    def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
-        super().__init__("xml", limits)
-        self._file = TextFile(path, choose_encoding(path, source.encoding or declared_encoding(path), self._general))
-        self.used["encoding"] = self._file.encoding
-        self._known = known
+    """XML whose repeated elements are the rows."""
+
+    format = "xml"
+    title = "XML"
+    suffixes = (".xml",)
+    names_its_encoding = True
+
+    @classmethod
+    def recognises(cls, start: FileStart) -> bool:
+        may_be_xml = b"<" in start.text or not start.text
+        return bool(_XML_START.match(start.text)) or (start.suffix in cls.suffixes and may_be_xml)
 
     def _records(self, report: Report) -> Iterator[Record]:
         document = self._outline()
@@ -84,7 +87,7 @@ class XmlReading(DocumentReading):
         """Feed the parser, pausing after each piece."""
         fed = 0
         try:
-            for piece in self._file.pieces(min(PIECE_BYTES, self.limits.chunk_bytes)):
+            for piece in self.pieces():
                 data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
                 fed += len(data)
                 parser.Parse(data)
@@ -182,17 +185,3 @@ def _parser() -> expat.XMLParserType:
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
     parser.AttlistDeclHandler = check_attribute
     return parser
-
-
-def declared_encoding(path: Path) -> str | None:
-    """Programs declare UTF-8 and UTF-16 without meaning it, so those are left to the bytes."""
-    with path.open("rb") as file:
-        declared = _DECLARED.match(file.read(200))
-    if not declared:
-        return None
-    try:
-        name = codecs.lookup(declared[1].decode()).name
-        "<".encode(name)
-    except (LookupError, UnicodeError):
-        return None
-    return None if name.startswith("utf") else "cp1252" if name == "iso8859-1" else name

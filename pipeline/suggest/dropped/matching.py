@@ -11,7 +11,8 @@ from pipeline.core.issues import Report
 from pipeline.core.names import fold
 from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import FEDERATED_ID, ID_COLUMNS
-from pipeline.formats.files import Peek, clean_headers
+from pipeline.formats.clean import clean_headers
+from pipeline.formats.reading import Peek
 
 LEAST_FIT = 0.6
 # Fits that differ by less may be one template, to which a supplier has added a column.

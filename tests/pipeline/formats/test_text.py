@@ -4,7 +4,8 @@ import pytest
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits
 from pipeline.formats import text
-from pipeline.formats.files import check_size, clean_headers, clean_text, file_format
+from pipeline.formats.clean import clean_headers, clean_text
+from pipeline.formats.files import check_size, format_of
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
@@ -108,7 +109,7 @@ def test_a_bad_byte_after_the_sample_fails_the_load(refusal, monkeypatch):
     ],
 )
 def test_content_decides_the_format(save, content, filename, expected):
-    assert file_format(save(content), filename) == expected
+    assert format_of(save(content), filename).format == expected
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 from python_calamine import CalamineWorkbook
 
-from pipeline.formats import writing
-from pipeline.formats.writing import TooLarge, write_table
+from pipeline.formats.spreadsheet.writer import SHEET_ROWS, TooLarge
+from pipeline.formats.writing import write_table
 
 
 def written(format, columns, numbers=(), header=None):
@@ -74,6 +74,6 @@ def test_xlsx_refuses_a_cell_that_it_would_cut(text):
 
 
 def test_xlsx_refuses_too_many_rows_before_its_first_byte():
-    frame = pl.select(a=pl.repeat("x", writing.SHEET_ROWS))
+    frame = pl.select(a=pl.repeat("x", SHEET_ROWS))
     with pytest.raises(TooLarge, match="1,048,576 rows"):
         next(write_table("xlsx", ["a"], [frame]))

@@ -19,7 +19,8 @@ from pipeline.core.names import fold, free_name
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.source import Source
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.formats.files import Peek, peek
+from pipeline.formats.files import peek
+from pipeline.formats.reading import Peek
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.columns import readable
 from pipeline.suggest.proposals.profile import FileProfile

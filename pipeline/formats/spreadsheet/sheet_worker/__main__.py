@@ -15,8 +15,7 @@ from typing import Any
 
 from python_calamine import CalamineError, PasswordError
 
-from .fault import Fault
-from .notes import Notes
+from .notes import Fault, Notes
 from .rows import extent, has_data, rows_of
 from .workbook import Workbook, cap
 

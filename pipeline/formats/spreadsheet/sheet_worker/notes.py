@@ -5,9 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 
-from .fault import Fault
-
-UNCALCULATED = "#UNCALCULATED!"  # as pipeline.values.sheet_errors spells it
+UNCALCULATED = "#UNCALCULATED!"  # as pipeline.core.sheet_errors spells it
 
 # The built-in formats that say more than the value. Those of money are left out: each reader's locale picks their sign.
 BUILT_IN_FORMATS = {9: "0%", 10: "0.00%", 11: "0.00E+00", 48: "##0.0E+0", 67: "0%", 68: "0.00%"}
@@ -16,6 +14,10 @@ _DECORATION = re.compile(r'[_*].|\[(?:\$-|[^$\]])[^\]]*\]|"[-() ]*"|\\[-() ]')
 _PLAIN_SECTION = re.compile(r"[-+( ]*(?:General|@|[#,?]*0?(?:\.[0#?]*)?)[-) ]*", re.IGNORECASE)
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _DATE_PART = re.compile("[dmyhs]", re.IGNORECASE)
+
+
+class Fault(Exception):
+    """Why a workbook is refused. Its arguments go to the parent: a reason, then any sheets that it is about."""
 
 
 @dataclass

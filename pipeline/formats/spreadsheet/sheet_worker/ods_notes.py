@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, takewhile
 
-from .fault import Fault
-from .notes import Notes
+from .notes import Fault, Notes
 from .ods_formats import telling_formats
 from .parts import END, START, Event, events, part_names, whole_rows
 

@@ -11,7 +11,7 @@ from python_calamine import CalamineSheet
 
 from .notes import Notes
 
-TEXT, TYPED, BOOLEAN = 0, 7, 3  # as pipeline.table.Kind numbers them
+TEXT, TYPED, BOOLEAN = 0, 7, 3  # as pipeline.core.table.Kind numbers them
 
 # A row's number, its texts from column A to its last filled cell, their kinds, and its numbers' formats by column.
 SentRow = tuple[int, list[str], bytes, dict[int, str]]

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from .fault import Fault
 from .hidden_errors import has_errors, with_errors_as_text
-from .notes import Notes
+from .notes import Fault, Notes
 from .ods_notes import ods_notes
 from .parts import part_names
 from .rows import extent

@@ -1,0 +1,136 @@
+"""Writes an xlsx whose cells read back as the texts that they were made from."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from pipeline.core.currencies import is_currency
+from pipeline.core.limits import MIB
+from pipeline.core.names import quote
+from pipeline.core.units import find_unit
+from pipeline.formats.grid import Cells, Layout
+
+SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
+_SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
+EXACT_DIGITS = 15  # all that a spreadsheet's number holds
+
+_NUMBER = re.compile(
+    r"(?P<number>-?(?P<whole>[0-9]+)(?:\.(?P<decimals>[0-9]+))?(?P<exponent>E\+[0-9]{2,3})?)"
+    r"(?:(?P<percent>%)| (?P<label>.+))?"
+)
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>T[0-9]{2}:[0-9]{2}:[0-9]{2})?")
+_FIRST_YEAR = 1905  # that both ways of counting days can hold
+
+
+class TooLarge(Exception):
+    """The table does not fit the format. It is raised before the file's first byte."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} Choose CSV, which has no such limit.")
+
+
+def write_xlsx(header: Sequence[str], blocks: Iterable[Cells], layout: Layout) -> Iterator[bytes]:
+    from xlsxwriter import Workbook
+
+    if len(header) > SHEET_COLUMNS:
+        raise TooLarge(f"An Excel sheet holds at most {SHEET_COLUMNS:,} columns.")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.xlsx")
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": layout.days_from_1904}
+        with Workbook(path, options) as workbook:
+            sheet = workbook.add_worksheet(layout.sheet if _SHEET_NAME.fullmatch(layout.sheet or "") else None)
+            sheet.freeze_panes(layout.header_row, 0)
+            bold = workbook.add_format({"bold": True})
+            for place, title in enumerate(header):
+                sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
+                _write_text(sheet, layout.header_row - 1, place, title, bold)
+            style_of = cache(lambda code: workbook.add_format({"num_format": code}))
+            written = layout.header_row
+            for cells, is_number in blocks:
+                _check_fit(header, cells, written)
+                _write_rows(sheet, written, _values(cells, is_number, layout.has_formats), style_of)
+                written += cells.height
+        with path.open("rb") as file:
+            yield from iter(partial(file.read, MIB), b"")
+
+
+def _check_fit(header: Sequence[str], cells: pl.DataFrame, written: int) -> None:
+    if written + cells.height > SHEET_ROWS:
+        raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows.")
+    for title, text in zip(header, cells, strict=True):
+        # Excel counts a character beyond the basic plane, such as an emoji, twice.
+        too_long = (text.str.len_chars() + text.str.count_matches(r"[^\x00-\uffff]") > CELL_LENGTH).arg_true()
+        if len(too_long):
+            where = f"Row {written + too_long[0] + 1}, {quote(title)}"
+            raise TooLarge(f"{where}: an Excel cell holds at most {CELL_LENGTH:,} characters.")
+
+
+def _values(cells: pl.DataFrame, is_number: pl.DataFrame, has_formats: bool) -> list[list[Any]]:
+    """Each column's cells: a text, a number, or a value and its format."""
+    convert = _formatted if has_formats else _typed
+    return [convert(text, is_number[text.name]) if text.name in is_number else text.to_list() for text in cells]
+
+
+def _write_rows(sheet: Any, first_row: int, columns: list[list[Any]], style_of: Callable[[str], Any]) -> None:
+    for row, values in enumerate(zip(*columns, strict=True), first_row):
+        for place, value in enumerate(values):
+            if isinstance(value, float):
+                sheet.write_number(row, place, value)
+            elif isinstance(value, tuple):
+                sheet.write(row, place, value[0], style_of(value[1]))
+            elif value:
+                _write_text(sheet, row, place, value)
+
+
+def _typed(text: pl.Series, is_number: pl.Series) -> list[str | float | None]:
+    fits = is_number & (text.str.count_matches("[0-9]") <= EXACT_DIGITS)
+    return [float(cell) if is_exact else cell for cell, is_exact in zip(text, fits, strict=True)]
+
+
+def _formatted(text: pl.Series, is_typed: pl.Series) -> list[Any]:
+    return [(formatted_cell(cell) or cell) if typed else cell for cell, typed in zip(text, is_typed, strict=True)]
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the sheet as XML, unless it is given in parts.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)
+
+
+def formatted_cell(text: str) -> tuple[float | datetime, str] | None:
+    """The value and format for `1.5`, `00420`, `12.5%`, `750 g` or `2026-03-30`. None for what must be a text."""
+    if number := _NUMBER.fullmatch(text):
+        return _number_cell(number)
+    if date := _DATE.fullmatch(text):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            if moment.year >= _FIRST_YEAR:
+                return moment, "yyyy-mm-dd hh:mm:ss" if date["time"] else "yyyy-mm-dd"
+    return None
+
+
+def _number_cell(typed: re.Match[str]) -> tuple[float, str] | None:
+    value = Decimal(typed["number"])
+    whole, decimals, label = typed["whole"], typed["decimals"] or "", typed["label"]
+    if len((whole + decimals).strip("0")) > EXACT_DIGITS or (label and not (find_unit(label) or is_currency(label))):
+        return None
+    is_padded = len(whole) > 1 and whole.startswith("0")
+    digits = "0" * (len(whole) if is_padded else 1) + ("." + "0" * len(decimals) if decimals else "")
+    if typed["percent"]:
+        return float(value.scaleb(-2)), f"{digits}%"
+    if typed["exponent"]:
+        digits += "E+00"
+    elif not is_padded:
+        digits = "General"
+    suffix = "".join(f"\\{character}" for character in f" {label}") if label else ""
+    return float(value), digits + suffix
