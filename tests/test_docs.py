@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.core.codes import catalogue
+from pipeline.core.codes import CATALOGUE
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.rules import TransformRule
@@ -32,7 +32,7 @@ def anchors(page):
 
 
 def issue_codes_page():
-    kinds = sorted(catalogue().values(), key=lambda kind: kind.code)
+    kinds = sorted(CATALOGUE.values(), key=lambda kind: kind.code)
     return "\n".join(
         [
             "# Issue codes",

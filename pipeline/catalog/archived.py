@@ -3,15 +3,15 @@
 import polars as pl
 
 from pipeline.catalog.stored import fragment_of_list, texts_in
+from pipeline.context.placement import Target
 from pipeline.context.records import KEY
-from pipeline.context.targets import Target
-from pipeline.core.codes.loading import UNKNOWN_OPTION
+from pipeline.core.codes import UNKNOWN_OPTION
 from pipeline.core.table import ROW_NUMBER, map_distinct
 from pipeline.definitions.entity_types import PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
-from pipeline.values.options import OptionIndex
+from pipeline.values.choices import OptionIndex
 
 _NAMED = pl.Schema({"row": ROW_NUMBER(), "slug": pl.String(), "key": pl.String()})
 

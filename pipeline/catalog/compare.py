@@ -12,7 +12,7 @@ from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
 from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears
 from pipeline.context.records import FIELDS, KEY, Catalog, are_related
-from pipeline.core.codes.catalog import MISSING_VALUE, TYPE_CLASH
+from pipeline.core.codes import MISSING_VALUE, TYPE_CLASH
 from pipeline.core.issues import IssueKind, Report, quoted
 from pipeline.core.names import quote
 from pipeline.core.table import is_one_of, repeated

@@ -4,8 +4,8 @@ import polars as pl
 
 from pipeline.catalog.stored import CLEAR, NO_VALUES, fragment, gather
 from pipeline.context.context import Context
+from pipeline.context.placement import Target, targets
 from pipeline.context.records import Catalog
-from pipeline.context.targets import Target, targets
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Mark, Table, map_distinct, repeated
 from pipeline.definitions.schema import (

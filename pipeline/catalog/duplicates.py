@@ -8,7 +8,7 @@ from pipeline.catalog.drafts import FAMILY, MEMBER, OPTION, TYPE_OF_OPTION
 from pipeline.catalog.merging import DRAFT_FIELDS, all_differences, first_differences, merge
 from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
-from pipeline.core.codes.catalog import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
+from pipeline.core.codes import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
 from pipeline.core.issues import IssueKind, Report, quoted
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import NAME, OPTION_NAME

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from pipeline.core.codes import loading
+from pipeline.core import codes
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
 
-COLUMN_LEFT_OUT = (loading.UNKNOWN_COLUMN, loading.ARCHIVED_COLUMN, loading.COMPETING_COLUMNS, loading.NOT_IN_TYPE)
+COLUMN_LEFT_OUT = (codes.UNKNOWN_COLUMN, codes.ARCHIVED_COLUMN, codes.COMPETING_COLUMNS, codes.NOT_IN_TYPE)
 
 
 def columns_left_out(results: Results) -> set[str]:
@@ -27,7 +27,7 @@ def values_left_out(results: Results, constructed: int) -> dict[str, int]:
         for table in results.tables(constructed, set(partly_stored.values())):
             counts.subtract({header: table[name].text.count() for header, name in partly_stored.items() if header})
     headers = {column.name: column.header or column.name for column in entry.columns}
-    for issues in IssueList(results, code=loading.OPTION_VALUES_UNUSED.code).frames():
+    for issues in IssueList(results, code=codes.OPTION_VALUES_UNUSED.code).frames():
         for name, count in issues["value"].str.split(", ").explode().drop_nulls().value_counts().iter_rows():
             counts[headers[name]] += count
     return dict(sorted((+counts).items()))

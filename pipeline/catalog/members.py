@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.catalog.change_set import AFTER, DELETE, beside_stored
 from pipeline.context.records import KEY, Catalog
-from pipeline.core.codes.catalog import DELETES_WITHHELD
+from pipeline.core.codes import DELETES_WITHHELD
 from pipeline.core.issues import Report
 from pipeline.core.limits import Limits
 from pipeline.core.names import listing

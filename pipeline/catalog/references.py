@@ -4,9 +4,9 @@ import polars as pl
 
 from pipeline.catalog.stored import CLEAR, edited, text_fragment, texts_in, values_in
 from pipeline.context.context import Context
+from pipeline.context.placement import Target
 from pipeline.context.records import Catalog
-from pipeline.context.targets import Target
-from pipeline.core.codes.catalog import UNKNOWN_REFERENCE
+from pipeline.core.codes import UNKNOWN_REFERENCE
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import is_one_of
 from pipeline.definitions.schema import scope_of

@@ -8,7 +8,7 @@ from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
 from pipeline.catalog.stored import CLEAR, fragment_of_list, texts_in
 from pipeline.context.context import Context
 from pipeline.context.records import KEY, Catalog
-from pipeline.core.codes.catalog import DUPLICATE_ID, VALUE_KEPT
+from pipeline.core.codes import DUPLICATE_ID, VALUE_KEPT
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import ROW_NUMBER, Kind, Table, is_one_of
 from pipeline.definitions.loader import LoaderDefinition

@@ -1,12 +1,19 @@
-"""Which column a header or a rule means, under an adapter's column mappings."""
+"""Which column a header or a rule means under an adapter, and which columns are its properties."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from pipeline.context.context import Context
 from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.core.trail import Owner, Place
+from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.references import Use, references
+from pipeline.definitions.schema import ID_COLUMNS, TYPE_PATH
+
+# The types whose cells are read by what the rest of their column shows.
+WITH_NOTATION = frozenset({*NUMERIC_TYPES, PropertyType.DATE})
+_PLACING = {fold(slug) for slug in (*ID_COLUMNS, TYPE_PATH)}
 
 
 class ColumnMapping(NamedTuple):
@@ -64,3 +71,17 @@ def _slug_or_same(name: str, context: Context) -> str:
 def rule_target(name: str, table: Table, context: Context) -> str:
     """The column that a rule writes to, which need not exist yet."""
     return name if name in context.attributes.titles else table.find(name) or _slug_or_same(name, context)
+
+
+def placing_columns(table: Table, context: Context, *, in_expressions: bool = False) -> set[str]:
+    """The columns that an id or a type is copied from or, if asked, built from. Conditions do not count."""
+    uses = Use.MAPPED_FROM | (Use.INGREDIENT if in_expressions else Use.COPIED)
+    sources = [source.name for source in references(context.config, uses) if fold(source.target) in _PLACING]
+    return {found for source in sources if (found := table.find(source))}
+
+
+def properties(table: Table, context: Context, types: Collection[PropertyType]) -> dict[str, PropertyDefinition]:
+    """The columns that are properties of these types, except those that give an id or a type and keep their form."""
+    placing = placing_columns(table, context)
+    found = {name: context.attributes.live(name) for name in table.columns if name not in placing}
+    return {name: prop for name, prop in found.items() if prop and prop.type in types}

@@ -1,10 +1,13 @@
-"""Where the columns that place a row in the catalog come from: its id, its type and its assortment."""
+"""Where a row and its cells go in the catalog: its id, type and assortment, and each column's property."""
+
+from dataclasses import dataclass
 
 import polars as pl
 
 from pipeline.context.context import Context
 from pipeline.core.names import fold
-from pipeline.core.table import Table, map_distinct, repeated
+from pipeline.core.table import Table, is_one_of, map_distinct, repeated
+from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import TYPE_PATH
 
@@ -68,3 +71,35 @@ def column_named(wanted: str, table: Table, context: Context) -> str | None:
 def steering_columns(table: Table, context: Context) -> set[str]:
     """Columns that decide a row's assortment and need not be properties."""
     return {found for name in names_in(context.config, Use.STEERING) if (found := table.find(name))}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A property in which a column is stored: the entity's own, or one of its memberships'."""
+
+    root: str
+    prop: PropertyDefinition
+    # Its column after construction: the slug, unless another root reads the same slug differently.
+    column: str
+
+    def is_family_level(self, types: pl.Series, context: Context) -> pl.Series:
+        """For each row, whether its type keeps this property on the family."""
+        labels = context.vocabulary.labels
+        paths = context.vocabulary.types
+        on_family = [path for path in paths if (own := labels(path).live(self.prop.slug)) and own.level == "family"]
+        return is_one_of(types, on_family)
+
+
+def targets(table: Table, context: Context) -> list[Target]:
+    """Each live property that one of the table's columns is stored in."""
+    found = []
+    first: dict[str, PropertyDefinition] = {}
+    labels = context.vocabulary.labels(fixed_type(table, context))
+    for root in (context.config.root, *context.vocabulary.member_types):
+        properties = context.schema.properties_within(root)
+        for slug in table.columns:
+            prop = properties.get(slug)
+            if prop and not prop.archived and labels.live(slug):
+                shares_column = first.setdefault(slug, prop).storage == prop.storage
+                found.append(Target(root, prop, slug if shares_column else f"{slug} ({root})"))
+    return found

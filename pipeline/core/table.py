@@ -108,12 +108,12 @@ def map_distinct(text: pl.Series, convert: Callable[[str], str | None]) -> pl.Se
     if distinct.is_empty():
         return text
     answers = pl.Series([convert(value) for value in distinct.to_list()], dtype=pl.String)
-    return text.replace_strict(distinct, answers, default=None, return_dtype=pl.String)
+    return spread(text, distinct, answers)
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """An empty cell is null, never an empty string."""
+    """One column's cells. An empty cell is null, never an empty string."""
 
     text: pl.Series
     kind: pl.Series
@@ -194,6 +194,8 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Some of a file's rows, by column."""
+
     rows: pl.Series  # each row's number in the user's file, ascending
     columns: Mapping[str, Column] = field(default_factory=dict)
 

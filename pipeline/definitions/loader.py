@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from pipeline.definitions.base import Definition, FieldError, Name, Text
-from pipeline.definitions.conditions import ConditionalColumn
 from pipeline.definitions.entity_types import Label
 from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.definitions.rules import ConditionalColumn
 from pipeline.definitions.source import Source
 
 Percent = Annotated[float, Field(ge=0)]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
 from pipeline.definitions.base import Path
-from pipeline.definitions.conditions import Condition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.rules import Condition
 from pipeline.definitions.source import Source
 from pipeline.expressions import columns_named, is_expression
 

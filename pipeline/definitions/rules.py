@@ -1,15 +1,14 @@
-"""An adapter's transform rules."""
+"""The rules that work out a column: an adapter's transform rules, and a loader's conditional columns."""
 
 import re
 from decimal import Decimal
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import polars as pl
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from pipeline.core.table import literal_cell
+from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.base import Definition, FieldError, Name, Text, Value
-from pipeline.definitions.conditions import Condition, Expression, ValueOrExpression
 from pipeline.expressions import check_syntax, is_expression
 
 Op = Literal[
@@ -47,6 +46,41 @@ KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 _MOST_DECIMALS = 12
 _GROUP = re.compile(r"\$\$|[$\\](\d+)|\$\{(\w+)\}|(?:\$|\\g)<(\w+)>|(\$&)|\$")
+
+
+def _checked(source: str) -> str:
+    check_syntax(source)
+    return source
+
+
+def _checked_if_expression(value: Scalar) -> Scalar:
+    return _checked(str(value)) if is_expression(value) else value
+
+
+Expression = Annotated[Name, AfterValidator(_checked)]
+ValueOrExpression = Annotated[Value, AfterValidator(_checked_if_expression)]
+
+
+class Condition(Definition):
+    """A value, and the JavaScript condition under which it is chosen."""
+
+    conditional: Expression
+    value: ValueOrExpression
+
+
+class ConditionalColumn(Definition):
+    """A column that a loader works out for each row from a copy, conditions and a default."""
+
+    to_property: Name
+    from_property: Name | None = None
+    conditions: list[Condition] = []
+    default: ValueOrExpression = None
+
+    @model_validator(mode="after")
+    def _gives_a_value(self) -> Self:
+        if self.from_property is None and not self.conditions and self.default is None:
+            raise FieldError("Give a column to copy, a condition or a default.", "default")
+        return self
 
 
 class TransformRule(Definition):

@@ -9,7 +9,7 @@ from pipeline.context.context import Context
 from pipeline.core.table import Table, concatenated
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.engine.steps import run_stage
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.reader import Results
 from pipeline.steps.normalize import CLEANUP
 from pipeline.values.evidence import Evidence

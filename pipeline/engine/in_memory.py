@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
+from pipeline.context.mapping import WITH_NOTATION
 from pipeline.core.issues import ERROR
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
 from pipeline.definitions.entity_types import PropertyDefinition

@@ -16,8 +16,8 @@ from pipeline.formats.files import has_doubtful_encoding, is_document, read_file
 from pipeline.formats.non_products import ProductRows
 from pipeline.formats.reading import Reading
 from pipeline.remote.documents import DocumentRows
+from pipeline.remote.protocol import PREPROCESSOR, Service
 from pipeline.remote.rows import Outgoing, ServiceRows
-from pipeline.remote.service import PREPROCESSOR, Service
 
 PARSE = "Parse"
 

@@ -19,8 +19,8 @@ from pipeline.catalog.members import absent_members, may_delete, without_protect
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
 from pipeline.catalog.spool import Spool
+from pipeline.context.placement import Target, targets
 from pipeline.context.records import Catalog
-from pipeline.context.targets import Target, targets
 from pipeline.core.issues import Report
 from pipeline.core.table import Table, distinct_texts, is_one_of
 from pipeline.core.threads import map_ahead

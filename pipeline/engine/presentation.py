@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from pipeline.context.attributes import properties
 from pipeline.context.context import Context
+from pipeline.context.mapping import properties
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, map_distinct
 from pipeline.definitions.entity_types import SELECT_TYPES, OptionDefinition, PropertyType
 

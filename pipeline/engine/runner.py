@@ -8,7 +8,7 @@ from typing import Protocol
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes import catalogue
+from pipeline.core.codes import CATALOGUE
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.table import Table, is_one_of
 from pipeline.core.threads import map_ahead
@@ -49,7 +49,7 @@ class LoadFailed(Exception):
     def __init__(self, issue: dict) -> None:
         super().__init__(issue["message"])
         self.issue = issue
-        self.area = catalogue()[issue["code"]].area
+        self.area = CATALOGUE[issue["code"]].area
 
 
 class Runner:

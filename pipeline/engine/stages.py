@@ -6,7 +6,7 @@ from pipeline.context.context import Context
 from pipeline.engine.compare import COMPARE
 from pipeline.engine.intake import PARSE
 from pipeline.engine.runner import Runner
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.steps.construct.entities import construct, survey_stored_columns
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.preprocess import SIX_STEPS, expression_survey

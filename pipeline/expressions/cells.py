@@ -10,19 +10,19 @@ import polars as pl
 
 from pipeline.core.limits import MIB
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Mark, map_distinct, number_text, only
-from pipeline.expressions.sandbox import Batch, Outcome
+from pipeline.expressions.sandbox import AnswerKind, Batch
 
 BATCH_ROWS = 1_000
 BATCH_BYTES = MIB
 _TYPED = (Kind.NUMBER, Kind.BOOLEAN, Kind.LIST)
 _NUMERAL = r"^-?[0-9]+\.[0-9]+ ?\D{0,12}$"
 _KINDS = {
-    Outcome.TEXT: Kind.RAW,
-    Outcome.NUMBER: Kind.NUMBER,
-    Outcome.BOOLEAN: Kind.BOOLEAN,
-    Outcome.LIST: Kind.LIST,
-    Outcome.FAILED: Kind.REFUSED,
-    Outcome.STOPPED: Kind.ABSENT,
+    AnswerKind.TEXT: Kind.RAW,
+    AnswerKind.NUMBER: Kind.NUMBER,
+    AnswerKind.BOOLEAN: Kind.BOOLEAN,
+    AnswerKind.LIST: Kind.LIST,
+    AnswerKind.FAILED: Kind.REFUSED,
+    AnswerKind.STOPPED: Kind.ABSENT,
 }
 
 

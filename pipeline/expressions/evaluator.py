@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from pipeline.core.codes.expressions import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
+from pipeline.core.codes import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.limits import Limits
 from pipeline.core.names import did_you_mean, quote
@@ -17,13 +17,13 @@ from pipeline.core.table import Column, Kind, Scalar, Table, is_one_of, only, re
 from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
 from pipeline.expressions.placeholders import Script, is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
-from pipeline.expressions.tokens import Reading
+from pipeline.expressions.tokens import ReadAs
 
 
 class CellReader(Protocol):
     """Knows the file's notation and the schema."""
 
-    def read(self, name: str, column: Column, reading: Reading, words: Collection[str]) -> list[Any]: ...
+    def read(self, name: str, column: Column, reading: ReadAs, words: Collection[str]) -> list[Any]: ...
 
     def for_value(self, target: str, names: Sequence[str], script: Script) -> "CellReader": ...
 
@@ -121,11 +121,11 @@ class Evaluator:
         priced = []
         for cell, reading in script.readings:
             values: list[Any] = [None] * height
-            if reading == Reading.PRICED:
+            if reading == ReadAs.PRICED:
                 if (column := reader.handed_on(names[cell], inputs[cell])) is not inputs[cell]:
                     priced.append(column)
                     values = only(column.text, column.text.ne_missing(inputs[cell].text)).to_list()
-            elif has_numbers or reading != Reading.NUMBER_IF_COMPARED:
+            elif has_numbers or reading != ReadAs.NUMBER_IF_COMPARED:
                 values = reader.read(names[cell], inputs[cell], reading, script.words)
             parameters.append(values)
         single = [] if as_condition else _with_stray_lists(names, inputs, task.reader)

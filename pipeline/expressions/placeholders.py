@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from pipeline.core.table import Scalar
-from pipeline.expressions.tokens import Reading, Token, grouped, written
-from pipeline.expressions.uses import Type, Uses, Value, cell_variable, reading_variable, stop_at_empty_factors
+from pipeline.expressions.tokens import ReadAs, Token, grouped, written
+from pipeline.expressions.uses import Inferred, Type, Uses, cell_variable, reading_variable, stop_at_empty_factors
 
 _PLACEHOLDER = re.compile(r"\{(?!\s|[0-9,]*\})([^{}]+)\}")
 # For a name that the plain form cannot hold, such as one with braces. It is a JSON string.
@@ -28,11 +28,13 @@ _BEFORE_VALUE = frozenset({"return", "typeof", "case", "in", "of", "void", "dele
 
 @dataclass(frozen=True)
 class Script:
+    """An expression as plain JavaScript, and what it does with each column."""
+
     code: str
     columns: tuple[str, ...]
-    readings: tuple[tuple[int, Reading], ...]  # each with its column's place
+    readings: tuple[tuple[int, ReadAs], ...]  # each with its column's place
     words: tuple[str, ...]  # those that it compares cells with loosely
-    result: Value
+    result: Inferred
     operands: tuple[int, ...]  # the places of the columns that it calculates with
     multiplies_cells: bool
     terms: frozenset[int]  # those that it adds to other cells
@@ -94,7 +96,7 @@ class _Translator:
         self.columns: dict[str, int] = {}
         self._uses = uses
 
-    def code(self, in_template: bool = False) -> tuple[str, Value]:
+    def code(self, in_template: bool = False) -> tuple[str, Inferred]:
         tokens = grouped(self._tokens(in_template))
         result = self._uses.value(tokens)
         if not in_template:

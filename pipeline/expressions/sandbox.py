@@ -15,7 +15,7 @@ from typing import Any
 
 import quickjs
 
-from pipeline.core.codes.expressions import EXPRESSION_FAILED, EXPRESSION_MEMORY_LIMIT, EXPRESSION_TIME_LIMIT
+from pipeline.core.codes import EXPRESSION_FAILED, EXPRESSION_MEMORY_LIMIT, EXPRESSION_TIME_LIMIT
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import quote
@@ -28,7 +28,7 @@ _OUT_OF_MEMORY = b"\n"
 Batch = tuple[int, list[list[Any]]]  # its height, and the values of each of the function's parameters
 
 
-class Outcome(IntEnum):
+class AnswerKind(IntEnum):
     """What an expression gave for a row. The same numbers as in runtime.js."""
 
     TEXT = 0
@@ -86,7 +86,7 @@ class Sandbox:
     def run(
         self, source: str, as_condition: bool, batches: Iterable[Batch], single: list[int], name: str
     ) -> tuple[list[str], list[int]]:
-        """The text and Outcome for each row. A list in one of the `single` columns is not joined unasked."""
+        """The text and AnswerKind for each row. A list in one of the `single` columns is not joined unasked."""
         engine = self.start()
         function = _line([_function(source), as_condition])
         requests = (

@@ -7,7 +7,7 @@ from enum import StrEnum
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
-class Reading(StrEnum):
+class ReadAs(StrEnum):
     """What an expression is told about a cell, beside its text."""
 
     NUMBER = "number"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import Flag, auto
 from itertools import pairwise
 
-from pipeline.expressions.tokens import Reading, Token, outline, walk, wrap
+from pipeline.expressions.tokens import ReadAs, Token, outline, walk, wrap
 
 _ARITHMETIC_ASSIGNMENTS = {"-=", "*=", "/=", "%=", "**="}
 _KEYWORDS = {"const", "let", "var", "return", "throw", "case", "if", "else", "for", "while", "do", "switch", "try"}
@@ -44,9 +44,9 @@ _TEXT_METHODS = {"toLowerCase", "toUpperCase", "replace", "replaceAll", "slice",
 _LOOPS = {"map", "filter", "some", "every", "find", "forEach"}
 # What the builder's `is` needs, by the value that it compares with.
 _BY_LITERAL = {
-    Reading.NUMBER: re.compile(r"-?\d+(?:\.\d+)?"),
-    Reading.MEASUREMENT: re.compile(r"-?\d+(?:\.\d+)? ?[A-Za-z]+"),
-    Reading.DATE: re.compile(r"\d{4}-\d\d-\d\d"),
+    ReadAs.NUMBER: re.compile(r"-?\d+(?:\.\d+)?"),
+    ReadAs.MEASUREMENT: re.compile(r"-?\d+(?:\.\d+)? ?[A-Za-z]+"),
+    ReadAs.DATE: re.compile(r"\d{4}-\d\d-\d\d"),
 }
 
 
@@ -69,24 +69,26 @@ class Carrier:
 
 
 @dataclass(frozen=True)
-class Value:
+class Inferred:
+    """What a piece of code may give."""
+
     types: Type = Type.NEITHER
     carriers: tuple[Carrier, ...] = ()
     members: tuple[Carrier, ...] = ()  # of an array that is written out
     factors: tuple[Token, ...] = ()  # the cells that make it 0, or no number, by being empty
 
-    def __or__(self, other: "Value") -> "Value":
-        return Value(self.types | other.types, self.carriers + other.carriers, factors=self.factors + other.factors)
+    def __or__(self, other: "Inferred") -> "Inferred":
+        return Inferred(self.types | other.types, self.carriers + other.carriers, factors=self.factors + other.factors)
 
 
-_UNKNOWN = Value(Type.UNKNOWN)
+_UNKNOWN = Inferred(Type.UNKNOWN)
 
 
 def cell_variable(cell: int) -> str:
     return f"__cell{cell}"
 
 
-def reading_variable(cell: int, reading: Reading) -> str:
+def reading_variable(cell: int, reading: ReadAs) -> str:
     return f"__{reading}{cell}"
 
 
@@ -94,16 +96,16 @@ class Uses:
     """Follows JavaScript's operators closely enough to tell their operands. It changes the tokens that it is given."""
 
     def __init__(self) -> None:
-        self.readings: dict[tuple[int, Reading], None] = {}
+        self.readings: dict[tuple[int, ReadAs], None] = {}
         self.words: dict[str, None] = {}  # those that `isSame` and `isOneOf` compare with
         self.operands: dict[int, None] = {}  # the cells that it calculates with, and does not just compare
         self.multiplies_cells = False
         self.terms: set[int] = set()  # the cells that are added to others, or taken from them
         self._variables: dict[str, tuple[int, ...]] = {}
 
-    def value(self, tokens: Sequence[Token]) -> Value:
+    def value(self, tokens: Sequence[Token]) -> Inferred:
         if not tokens:
-            return Value()
+            return Inferred()
         if len(_split(tokens, _SEPARATORS)) > 1:
             self._statements(tokens)
             return _UNKNOWN
@@ -116,14 +118,12 @@ class Uses:
             return self._prefixed(tokens[0].text, self.value(tokens[1:]))
         return self._chain(tokens)
 
-    def hand_on(self, result: Value) -> None:
+    def hand_on(self, result: Inferred) -> None:
         """For the cells that may become the value as they are."""
         for carrier in result.carriers:
             for cell in dict.fromkeys(carrier.cells):
-                self.readings[cell, Reading.PRICED] = None
-                wrap(
-                    carrier.tokens, " __priced(", f", {cell_variable(cell)}, {reading_variable(cell, Reading.PRICED)})"
-                )
+                self.readings[cell, ReadAs.PRICED] = None
+                wrap(carrier.tokens, " __priced(", f", {cell_variable(cell)}, {reading_variable(cell, ReadAs.PRICED)})")
 
     def _statements(self, tokens: Sequence[Token]) -> None:
         previous: Sequence[Token] = ()
@@ -141,23 +141,23 @@ class Uses:
         if cells and len(name) == 1 and _NAME.fullmatch(name[0].text):
             self._variables[name[0].text] = (*self._variables.get(name[0].text, ()), *cells)
 
-    def _choice(self, tokens: Sequence[Token]) -> Value:
+    def _choice(self, tokens: Sequence[Token]) -> Inferred:
         parts = _split(tokens, ("?", ":"))
-        result = Value()
+        result = Inferred()
         for (_, part), (following, _) in zip(parts, [*parts[1:], ("", [])], strict=True):
             value = self.value(part)
             if following != "?":
                 result |= value
         return result
 
-    def _operations(self, tokens: Sequence[Token], places: list[int]) -> Value:
+    def _operations(self, tokens: Sequence[Token], places: list[int]) -> Inferred:
         left = self.value(tokens[: places[0]])
         for place, end in zip(places, [*places[1:], len(tokens)], strict=True):
             right = self.value(tokens[place + 1 : end])
             operator = tokens[place].text
             if operator in _EQUALITIES | _ORDERINGS:
                 self._compare(tokens[:end], place, left, right)
-                left = Value()
+                left = Inferred()
             else:
                 left = self._operation(operator, left, right)
                 self._note_pair(operator, tokens[:place], tokens[place + 1 : end])
@@ -170,23 +170,23 @@ class Uses:
             plain = [side for side in sides if not any(token.text in _PRODUCTS for token in walk(side))]
             self.terms.update(token.cell for side in plain for token in walk(side) if token.cell is not None)
 
-    def _operation(self, operator: str, left: Value, right: Value) -> Value:
+    def _operation(self, operator: str, left: Inferred, right: Inferred) -> Inferred:
         if operator in ("||", "??", "&&"):
             return right if operator == "&&" else replace(left, factors=()) | right
         if operator in ("in", "instanceof"):
-            return Value()
+            return Inferred()
         if operator == "+":
             return _sum(left, right)
         self._calculate(left.carriers + right.carriers)
-        return Value(Type.NUMBER, factors=left.factors + right.factors if operator in ("*", "/") else ())
+        return Inferred(Type.NUMBER, factors=left.factors + right.factors if operator in ("*", "/") else ())
 
-    def _prefixed(self, operator: str, operand: Value) -> Value:
+    def _prefixed(self, operator: str, operand: Inferred) -> Inferred:
         if operator in ("+", "-", "~"):
             self._calculate(operand.carriers)
-            return Value(Type.NUMBER, factors=() if operator == "~" else operand.factors)
-        return Value(Type.TEXT) if operator == "typeof" else Value()
+            return Inferred(Type.NUMBER, factors=() if operator == "~" else operand.factors)
+        return Inferred(Type.TEXT) if operator == "typeof" else Inferred()
 
-    def _compare(self, tokens: Sequence[Token], place: int, left: Value, right: Value) -> None:
+    def _compare(self, tokens: Sequence[Token], place: int, left: Inferred, right: Inferred) -> None:
         operator = tokens[place]
         if _has_two_statements(tokens):
             return
@@ -200,7 +200,7 @@ class Uses:
             operator.before, operator.after = ', "', '", '
             wrap(tokens, " __compare(", ")")
 
-    def _chain(self, tokens: Sequence[Token]) -> Value:
+    def _chain(self, tokens: Sequence[Token]) -> Inferred:
         """A name, a literal or a bracket, with the calls and properties that follow it."""
         length = _call_length(tokens)
         value = self._call(tokens, length) if length else self._first(tokens)
@@ -210,30 +210,30 @@ class Uses:
             if token.closing:
                 value = self._member(tokens[: place + 1], method, value)
             elif token.text not in (".", "?.") and not outline(tokens[place + 1 : place + 2]).startswith("("):
-                value = Value(Type.NUMBER) if token.text == "length" else _UNKNOWN
+                value = Inferred(Type.NUMBER) if token.text == "length" else _UNKNOWN
         return value
 
-    def _first(self, tokens: Sequence[Token]) -> Value:
+    def _first(self, tokens: Sequence[Token]) -> Inferred:
         token = tokens[0]
         if token.cell is not None:
-            return Value(carriers=(Carrier([token], (token.cell,)),), factors=(token,))
+            return Inferred(carriers=(Carrier([token], (token.cell,)),), factors=(token,))
         if token.closing == "]":
             members = [self.value(part) for _, part in _split(token.inside, [","])]
-            return Value(Type.UNKNOWN, members=tuple(carrier for member in members for carrier in member.carriers))
+            return Inferred(Type.UNKNOWN, members=tuple(carrier for member in members for carrier in member.carriers))
         if token.closing == ")" and len(tokens) > 1 and tokens[1].closing == ")":
             return _UNKNOWN  # a function that is called at once, which `_member` looks into
         if token.closing:
             value = self.value(token.inside)
             return value if token.closing == ")" else _UNKNOWN
         if token.is_text:
-            return Value(Type.TEXT)
+            return Inferred(Type.TEXT)
         if _NUMBER.match(token.text):
-            return Value(Type.NUMBER)
+            return Inferred(Type.NUMBER)
         if token.text in self._variables:
-            return Value(Type.UNKNOWN, (Carrier([token], self._variables[token.text]),))
-        return Value() if token.text in ("null", "undefined", "true", "false") else _UNKNOWN
+            return Inferred(Type.UNKNOWN, (Carrier([token], self._variables[token.text]),))
+        return Inferred() if token.text in ("null", "undefined", "true", "false") else _UNKNOWN
 
-    def _member(self, tokens: Sequence[Token], method: str, owner: Value) -> Value:
+    def _member(self, tokens: Sequence[Token], method: str, owner: Inferred) -> Inferred:
         """`tokens` end in a bracket, which holds the arguments of `method` or an index."""
         inside = tokens[-1].inside
         if len(tokens) == 2 and tokens[0].closing == tokens[1].closing == ")":
@@ -243,19 +243,19 @@ class Uses:
             self.value(tokens[0].inside)
             return _UNKNOWN
         if method == "map" and _PARSER.fullmatch(outline(inside)):
-            self._calculate(owner.members, Reading.NUMBER if outline(inside) == "Number" else Reading.QUANTITY)
+            self._calculate(owner.members, ReadAs.NUMBER if outline(inside) == "Number" else ReadAs.QUANTITY)
         elif method in _LOOPS:
             self._bind(_parameters(inside)[0], owner.members)
         self.value(inside)
         if method in ("toFixed", "toPrecision") or (method in _TEXT_METHODS and _is_worked_out(owner)):
-            return Value(Type.NUMERAL, factors=owner.factors)
+            return Inferred(Type.NUMERAL, factors=owner.factors)
         if method in _SAME_TEXT and owner.carriers:
             return _carried_by(tokens, owner)
         if method == "filter" and outline(inside) == "Boolean":
             return owner
-        return Value(Type.TEXT) if method in _TEXT_METHODS else _UNKNOWN
+        return Inferred(Type.TEXT) if method in _TEXT_METHODS else _UNKNOWN
 
-    def _call(self, tokens: Sequence[Token], length: int) -> Value:
+    def _call(self, tokens: Sequence[Token], length: int) -> Inferred:
         """Of the function that the first `length` tokens name and call."""
         call, brackets = outline(tokens[:length]), tokens[length - 1]
         code = [part for _, part in _split(brackets.inside, [","])]
@@ -264,56 +264,56 @@ class Uses:
         if _NUMERIC_CALL.fullmatch(call) or (call == "newDate()" and len(code) > 1):
             self._calculate([carrier for argument in arguments for carrier in argument.carriers])
             factors = first.factors if call in _KEEPING_ZERO else ()
-            return _UNKNOWN if call == "newDate()" else Value(Type.NUMBER, factors=factors)
+            return _UNKNOWN if call == "newDate()" else Inferred(Type.NUMBER, factors=factors)
         if _PARSING_CALL.fullmatch(call):
             if len(code) == 1 or outline(code[1]) == "10":
-                self._calculate(first.carriers, Reading.QUANTITY)
-            return Value(Type.NUMBER)
+                self._calculate(first.carriers, ReadAs.QUANTITY)
+            return Inferred(Type.NUMBER)
         if _NUMBER_TEST.fullmatch(call) and len(code) == 1 and code[0] and code[0][0].text != "...":
-            self._read(() if call.startswith("Number") else first.carriers, Reading.NUMBER)
+            self._read(() if call.startswith("Number") else first.carriers, ReadAs.NUMBER)
             wrap(code[0], " __orNaN(() => (", "))")
-            return Value()
+            return Inferred()
         match call:
             case "asNumber()" if len(code) > 1:
-                self._read(first.carriers, Reading.MEASUREMENT)
-                return Value(Type.NUMBER)
+                self._read(first.carriers, ReadAs.MEASUREMENT)
+                return Inferred(Type.NUMBER)
             case "asNumber()":
                 self._calculate(first.carriers)
-                return Value(Type.NUMBER)
+                return Inferred(Type.NUMBER)
             case "asDate()":
-                self._read(first.carriers, Reading.DATE)
-                return Value(Type.TEXT)
+                self._read(first.carriers, ReadAs.DATE)
+                return Inferred(Type.TEXT)
             case "newDate()" | "Date.parse()" if first.carriers:
-                self._read(first.carriers, Reading.DATE)
+                self._read(first.carriers, ReadAs.DATE)
                 wrap(code[0], " __moment(", ")")
             case "isSame()" | "isOneOf()":
                 self._match(first, [token for part in code[1:] for token in walk(part)])
-                return Value()
+                return Inferred()
             case "String()" if first.carriers and _TEXT_SEARCH.fullmatch(outline(tokens)):
-                self._read(first.carriers, Reading.NAMES)
+                self._read(first.carriers, ReadAs.NAMES)
                 tokens[0].text = "__searched"
             case "String()" if _is_worked_out(first):
-                return Value(Type.NUMERAL)
+                return Inferred(Type.NUMERAL)
             case "String()":
                 return _carried_by(tokens[:length], first)
         return _UNKNOWN
 
-    def _argument(self, tokens: Sequence[Token]) -> Value:
+    def _argument(self, tokens: Sequence[Token]) -> Inferred:
         if tokens and tokens[0].text == "...":
-            return Value(Type.UNKNOWN, self.value(tokens[1:]).members)
+            return Inferred(Type.UNKNOWN, self.value(tokens[1:]).members)
         return self.value(tokens)
 
-    def _match(self, value: Value, compared: Iterable[Token]) -> None:
+    def _match(self, value: Inferred, compared: Iterable[Token]) -> None:
         literals = [token.text[1:-1] if token.is_text else token.text for token in compared]
         self.words |= dict.fromkeys(literals)
         fitting = [reading for reading, form in _BY_LITERAL.items() if any(map(form.fullmatch, literals))]
-        self._read(value.carriers, Reading.NAMES, Reading.WORDS, *fitting)
+        self._read(value.carriers, ReadAs.NAMES, ReadAs.WORDS, *fitting)
 
-    def _calculate(self, carriers: Sequence[Carrier], reading: Reading = Reading.NUMBER) -> None:
+    def _calculate(self, carriers: Sequence[Carrier], reading: ReadAs = ReadAs.NUMBER) -> None:
         self.operands |= dict.fromkeys(cell for carrier in carriers for cell in carrier.cells)
         self._read(carriers, reading)
 
-    def _read(self, carriers: Iterable[Carrier], *readings: Reading) -> None:
+    def _read(self, carriers: Iterable[Carrier], *readings: ReadAs) -> None:
         for carrier in carriers:
             for cell in dict.fromkeys(carrier.cells):
                 self.readings |= dict.fromkeys((cell, reading) for reading in readings)
@@ -321,38 +321,38 @@ class Uses:
                 wrap(carrier.tokens, " __read(", f", {cell_variable(cell)}, {{ {given} }})")
 
 
-def stop_at_empty_factors(result: Value) -> None:
+def stop_at_empty_factors(result: Inferred) -> None:
     """So that `{cost} * 2` gives no price of 0 for a row without a cost."""
     for token in result.factors if result.types & (Type.NUMBER | Type.NUMERAL) else ():
         token.text = f"__filled({token.text}, {token.cell})"
 
 
-def _compared_by(operator: str, other: Value, others_code: Sequence[Token]) -> list[Reading]:
+def _compared_by(operator: str, other: Inferred, others_code: Sequence[Token]) -> list[ReadAs]:
     """What must be known of a cell to compare it with `other`."""
     may_be_number = bool(other.types & (Type.NUMBER | Type.UNKNOWN))
     literal = outline(others_code)[1:-1] if len(others_code) == 1 and others_code[0].is_text else None
     if operator in _EQUALITIES:
         if literal == "":
-            return [Reading.BLANK]
+            return [ReadAs.BLANK]
         if may_be_number:
-            return [Reading.NUMBER]
-        return [Reading.NUMBER_IF_COMPARED] if other.carriers else []
+            return [ReadAs.NUMBER]
+        return [ReadAs.NUMBER_IF_COMPARED] if other.carriers else []
     if other.carriers:
-        return [Reading.NUMBER, Reading.MEASUREMENT, Reading.DATE]
+        return [ReadAs.NUMBER, ReadAs.MEASUREMENT, ReadAs.DATE]
     may_be_text = bool(other.types & (Type.TEXT | Type.UNKNOWN))
-    may_be_date = may_be_text if literal is None else bool(_BY_LITERAL[Reading.DATE].match(literal))
+    may_be_date = may_be_text if literal is None else bool(_BY_LITERAL[ReadAs.DATE].match(literal))
     may_be_number |= may_be_text if literal is None else bool(_QUOTED_NUMBER.fullmatch(literal))
-    return [Reading.NUMBER] * may_be_number + [Reading.DATE] * may_be_date
+    return [ReadAs.NUMBER] * may_be_number + [ReadAs.DATE] * may_be_date
 
 
-def _sum(left: Value, right: Value) -> Value:
+def _sum(left: Inferred, right: Inferred) -> Inferred:
     types = left.types | right.types
     if left.carriers or right.carriers:
         # A cell that an earlier rule worked out is a number, and so is its sum.
-        return Value(Type.TEXT) if types & Type.TEXT else Value(Type.TEXT | Type.UNKNOWN)
+        return Inferred(Type.TEXT) if types & Type.TEXT else Inferred(Type.TEXT | Type.UNKNOWN)
     if types & Type.TEXT and types & (Type.NUMBER | Type.NUMERAL):
-        return Value(Type.NUMERAL)
-    return Value(types)
+        return Inferred(Type.NUMERAL)
+    return Inferred(types)
 
 
 def _varies(tokens: Sequence[Token]) -> bool:
@@ -360,14 +360,14 @@ def _varies(tokens: Sequence[Token]) -> bool:
     return any(token.cell is not None or _NAME.fullmatch(token.text) for token in walk(tokens))
 
 
-def _is_worked_out(value: Value) -> bool:
+def _is_worked_out(value: Inferred) -> bool:
     return value.types == Type.NUMBER and not value.carriers
 
 
-def _carried_by(tokens: Sequence[Token], source: Value) -> Value:
+def _carried_by(tokens: Sequence[Token], source: Inferred) -> Inferred:
     """For code that gives a cell's text back as it is."""
     cells = tuple(cell for carrier in source.carriers for cell in carrier.cells)
-    return Value(carriers=(Carrier(tokens, cells),), factors=source.factors) if cells else Value(Type.TEXT)
+    return Inferred(carriers=(Carrier(tokens, cells),), factors=source.factors) if cells else Inferred(Type.TEXT)
 
 
 def _split(tokens: Sequence[Token], separators: Collection[str]) -> list[tuple[str, list[Token]]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from pipeline.core.codes.reading import REPEATED_HEADER
+from pipeline.core.codes import REPEATED_HEADER
 from pipeline.core.issues import Report
 from pipeline.core.names import SPACES, quote
 

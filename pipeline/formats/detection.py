@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from pipeline.core.codes.reading import UNSUPPORTED_FILE
+from pipeline.core.codes import UNSUPPORTED_FILE
 from pipeline.core.issues import StopLoad
 
 _OTHER_FILES = {

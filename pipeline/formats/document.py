@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.core.codes.reading import BROKEN_FILE, NO_DATA
+from pipeline.core.codes import BROKEN_FILE, NO_DATA
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits, size_text
 from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Table

@@ -11,7 +11,7 @@ from itertools import zip_longest
 
 import polars as pl
 
-from pipeline.core.codes import reading as codes
+from pipeline.core import codes
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import SPACES, listing, quote
 from pipeline.core.table import ROW_NUMBER, Column, Kind, Table

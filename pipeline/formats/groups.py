@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from pipeline.core.codes.reading import NESTED_RECORDS, SEVERAL_LISTS
+from pipeline.core.codes import NESTED_RECORDS, SEVERAL_LISTS
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import fold, listing, quote
 from pipeline.formats.header import id_names

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.core.codes.reading import EXTRA_CELLS, NO_DATA, NO_PRODUCT
+from pipeline.core.codes import EXTRA_CELLS, NO_DATA, NO_PRODUCT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import fold, listing, quote
 from pipeline.core.table import Table, is_one_of, repeated

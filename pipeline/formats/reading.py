@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pipeline.core.codes.reading import OTHER_COLUMNS, OVER_LIMIT
+from pipeline.core.codes import OTHER_COLUMNS, OVER_LIMIT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits, size_text
 from pipeline.core.table import Table

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.core.codes.reading import ASSUMED_ENCODING, DOUBTFUL_ENCODING, UNDECODABLE
+from pipeline.core.codes import ASSUMED_ENCODING, DOUBTFUL_ENCODING, UNDECODABLE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB
 from pipeline.core.names import listing, quote

@@ -8,8 +8,8 @@ import polars as pl
 
 from pipeline.catalog.export import ON_ONE_LINE
 from pipeline.catalog.stored import text_fragment
-from pipeline.context.attributes import properties
 from pipeline.context.context import Context
+from pipeline.context.mapping import properties
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table
 from pipeline.definitions.entity_types import PropertyType
 from pipeline.formats.writing import PLAIN_NUMBER, write_table

@@ -9,13 +9,13 @@ from email.utils import parsedate_to_datetime
 from functools import cache
 
 import httpx
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, stop_before_delay
 
-from pipeline.core.codes.preprocessor import BAD_REPLY, SERVICE_ERROR, TIMED_OUT, UNREACHABLE
+from pipeline.core.codes import BAD_REPLY, SERVICE_ERROR, TIMED_OUT, UNREACHABLE
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import quote
-from pipeline.definitions.endpoints import check_address
-from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.definitions.preprocessor import Preprocessor, check_address
 from pipeline.remote.protocol import shortened, stated_error, too_large
 
 TRIES = 3
@@ -44,31 +44,46 @@ def post(service: Preprocessor, secrets: Mapping[str, str], body: bytes, limits:
         raise StopLoad(UNREACHABLE, f"The connection to {service.origin} failed: {_cause(error)}.") from None
 
 
+class _Passing(Exception):
+    """A failure that is worth another try, perhaps after a pause that the service asks for."""
+
+    def __init__(self, fault: StopLoad, pause: float | None = None) -> None:
+        self.fault = fault
+        self.pause = pause
+
+
 async def _post(service: Preprocessor, headers: dict[str, str], body: bytes, limits: Limits) -> bytes:
-    deadline = time.monotonic() + service.timeout
+    retrying = AsyncRetrying(
+        retry=retry_if_exception_type(_Passing),
+        wait=_pause,
+        stop=stop_after_attempt(TRIES) | stop_before_delay(service.timeout),
+        reraise=True,
+    )
     verify = _trusted_certificates() if service.origin.startswith("https") else False
     async with httpx.AsyncClient(headers=headers, timeout=None, verify=verify, trust_env=False) as client:
-        tries = 0
-        while True:
-            tries += 1
-            pause = _FIRST_PAUSE_SECONDS * tries
-            try:
-                response = await _send(client, httpx.URL(service.endpoint), body)
-            except (httpx.ConnectError, OSError) as error:
-                fault = StopLoad(UNREACHABLE, f"Could not connect to {service.origin}: {_cause(error)}.")
-            else:
-                content = await _read(response, limits)
-                if response.is_success:
-                    return content
-                fault = _refusal(response, content)
-                if response.status_code not in _BUSY:
-                    raise fault
-                pause = _retry_after(response, pause)
-            if tries == TRIES:
-                raise StopLoad(fault.kind, f"{fault.message} It was tried {TRIES} times.")
-            if time.monotonic() + pause >= deadline:
-                raise StopLoad(fault.kind, f"{fault.message} Waiting to try again would pass the timeout.")
-            await asyncio.sleep(pause)
+        try:
+            return await retrying(_try_once, client, service, body, limits)
+        except _Passing as last:
+            is_spent = retrying.statistics["attempt_number"] == TRIES
+            why = f"It was tried {TRIES} times." if is_spent else "Waiting to try again would pass the timeout."
+            raise StopLoad(last.fault.kind, f"{last.fault.message} {why}") from None
+
+
+def _pause(state: RetryCallState) -> float:
+    asked = getattr(state.outcome and state.outcome.exception(), "pause", None)
+    return _FIRST_PAUSE_SECONDS * state.attempt_number if asked is None else asked
+
+
+async def _try_once(client: httpx.AsyncClient, service: Preprocessor, body: bytes, limits: Limits) -> bytes:
+    try:
+        response = await _send(client, httpx.URL(service.endpoint), body)
+    except (httpx.ConnectError, OSError) as error:
+        raise _Passing(StopLoad(UNREACHABLE, f"Could not connect to {service.origin}: {_cause(error)}.")) from None
+    content = await _read(response, limits)
+    if response.is_success:
+        return content
+    fault = _refusal(response, content)
+    raise _Passing(fault, _retry_after(response)) if response.status_code in _BUSY else fault
 
 
 async def _send(client: httpx.AsyncClient, url: httpx.URL, body: bytes) -> httpx.Response:
@@ -126,12 +141,12 @@ def _refusal(response: httpx.Response, content: bytes) -> StopLoad:
     return StopLoad(SERVICE_ERROR, f"The service answered with the status {status}. {said}".strip())
 
 
-def _retry_after(response: httpx.Response, otherwise: float) -> float:
+def _retry_after(response: httpx.Response) -> float | None:
     stated = response.headers.get("Retry-After", "")
     try:
         return float(stated) if stated.isdigit() else max(0, parsedate_to_datetime(stated).timestamp() - time.time())
     except (ValueError, OverflowError):
-        return otherwise
+        return None
 
 
 def _cause(error: BaseException) -> str:

@@ -9,9 +9,8 @@ from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.table import Table
 from pipeline.formats.files import read_text
-from pipeline.remote.protocol import Reply, Request, too_large, usable_reply
+from pipeline.remote.protocol import Reply, Request, Service, blaming, too_large, usable_reply
 from pipeline.remote.rows import ServiceRows
-from pipeline.remote.service import Service, blaming
 
 
 def document_request(path: Path, context: Context, report: Report) -> Request:

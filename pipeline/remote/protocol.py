@@ -1,16 +1,19 @@
-"""The JSON that goes to a service and comes back."""
+"""The JSON that goes to a service and comes back, and what the step needs of whoever makes the calls."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import filterfalse
-from typing import Any
+from typing import Any, Protocol
 
-from pipeline.core.codes.preprocessor import BAD_REPLY, SERVICE_ERROR, TOO_LARGE
+from pipeline.core.codes import BAD_REPLY, SERVICE_ERROR, TOO_LARGE
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import quote
 
 _LONGEST_ERROR = 2_000
+PREPROCESSOR = "Preprocessor"
 
 
 class Malformed(Exception):
@@ -124,3 +127,28 @@ def _is_text(values: list[Any]) -> bool:
     except (TypeError, UnicodeError):
         return False
     return True
+
+
+class Service(Protocol):
+    """Batches count from 1, and are called in order."""
+
+    def answered(self) -> int:
+        """How many batches have a stored reply."""
+
+    def call(self, request: Request) -> None:
+        """Returns once the reply is stored. It may raise to wait for a callback, and the step then starts again."""
+
+    def reply(self, batch: int) -> bytes: ...
+
+    def redacted(self, message: str) -> str:
+        """Without the secrets and tokens that a service may quote back."""
+
+
+@contextmanager
+def blaming(service: Service, batch: int, of_batches: int) -> Iterator[None]:
+    """Says in an error which call it is about."""
+    try:
+        yield
+    except StopLoad as stop:
+        message = service.redacted(stop.message).replace("\x00", "")
+        raise StopLoad(stop.kind, f"Preprocessor, batch {batch:,} of {of_batches:,}: {message}") from None

@@ -6,10 +6,9 @@ from itertools import chain
 
 import polars as pl
 
-from pipeline.context.attributes import placing_columns
 from pipeline.context.context import Context
-from pipeline.context.mapping import new_names
-from pipeline.core.codes.preprocessor import BAD_REPLY
+from pipeline.context.mapping import new_names, placing_columns
+from pipeline.core.codes import BAD_REPLY
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import quote

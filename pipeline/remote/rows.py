@@ -7,16 +7,15 @@ from typing import NamedTuple
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes.preprocessor import BAD_REPLY, OTHER_HEADER, RENUMBERED
+from pipeline.core.codes import BAD_REPLY, OTHER_HEADER, RENUMBERED
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
 from pipeline.formats.clean import clean_headers
 from pipeline.remote.frames import ROW, as_frame, as_table, regroup
-from pipeline.remote.protocol import Request, too_large, usable_reply
+from pipeline.remote.protocol import Request, Service, blaming, too_large, usable_reply
 from pipeline.remote.records import Wire
 from pipeline.remote.returned import Returned, column_origins
-from pipeline.remote.service import Service, blaming
 from pipeline.results.reader import Results
 
 # Below the header, as a spreadsheet would show it.

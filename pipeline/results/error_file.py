@@ -8,8 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.core.codes.preprocessor import RENUMBERED
-from pipeline.core.codes.reading import EXTRA_CELLS
+from pipeline.core.codes import EXTRA_CELLS, RENUMBERED
 from pipeline.core.issues import ERROR, located
 from pipeline.core.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.definitions.source import Source

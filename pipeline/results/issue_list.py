@@ -6,8 +6,7 @@ from itertools import product
 
 import polars as pl
 
-from pipeline.core.codes import catalogue
-from pipeline.core.codes.reading import ROUTINE_NOTICES
+from pipeline.core.codes import CATALOGUE, ROUTINE_NOTICES
 from pipeline.core.issues import ERROR, ISSUE_SCHEMA, REMEDY_SCHEMA, WARNING, IssueKind, Remedy
 from pipeline.results.manifest import IssueFile
 from pipeline.results.reader import Results
@@ -52,7 +51,7 @@ class IssueList:
                     yield severity, step, file, count
 
     def _count(self, file: IssueFile, severity: str) -> int:
-        codes = [code for code in file.counts if self.code in (None, code) and catalogue()[code].severity == severity]
+        codes = [code for code in file.counts if self.code in (None, code) and CATALOGUE[code].severity == severity]
         return sum(count for code in codes for name, count in file.counts[code].items() if self.column in (None, name))
 
     def _read(self, severity: str, step: int, file: IssueFile) -> pl.DataFrame:
@@ -89,7 +88,7 @@ def issue_groups(results: Results) -> list[IssueGroup]:
             for code, by_column in file.counts.items():
                 for column, count in by_column.items():
                     key = (step, code, None if general else column)
-                    groups.setdefault(key, IssueGroup(catalogue()[code], step, key[2], general)).count += count
+                    groups.setdefault(key, IssueGroup(CATALOGUE[code], step, key[2], general)).count += count
     return sorted(
         groups.values(),
         key=lambda group: (group.kind.severity != ERROR, group.kind in ROUTINE_NOTICES, -group.count, group.step),

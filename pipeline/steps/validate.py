@@ -3,7 +3,7 @@
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.context.placement import column_for, is_set_later, mapping_for, mapping_source, row_types, written_types
-from pipeline.core.codes.loading import BAD_ID, COLUMN_GONE, MISSING_SOURCE, NO_SOURCE, UNKNOWN_TYPE
+from pipeline.core.codes import BAD_ID, COLUMN_GONE, MISSING_SOURCE, NO_SOURCE, UNKNOWN_TYPE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.core.table import Column, Table, map_distinct

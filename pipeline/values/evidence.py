@@ -1,4 +1,4 @@
-"""What a column's cells show about its notation. It only grows, so neither order nor chunk size matters."""
+"""What a file's cells show about its notation. It only grows, so neither order nor chunk size matters."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.core.table import Kind, Table
 from pipeline.values.cells import LONGEST_VALUE
 from pipeline.values.dates import written_date
 from pipeline.values.decimals import Readings, is_ambiguous, point_is_doubtful
@@ -18,6 +19,10 @@ _OTHER_DIGITS = list("23456789")
 _NAMES_SOMETHING = r"[^-0-9.]"
 # Two chunks are surveyed at once.
 _COUNTING = Lock()
+_LAST_ROW = 1000  # looking further would slow every large file
+_NUMBER = r"^[-€$£ ]{0,3}[0-9][0-9.,]*(?: ?[€$£])?$"
+_GROUPED = {".": r"[0-9],[0-9]{3}\.[0-9]", ",": r"[0-9]\.[0-9]{3},[0-9]"}
+_CENTS = {".": r"^[^.,]+\.[0-9]{2}[^0-9.,]*$", ",": r"^[^.,]+,[0-9]{2}[^0-9.,]*$"}
 
 
 @dataclass
@@ -111,3 +116,37 @@ def _shapes(text: pl.Series) -> list[tuple[str, int]]:
     # A fraction's digits decide whether it is one.
     shape = pl.when(cell.str.contains("[/⁄]")).then(cell).otherwise(cell.str.replace_many(_OTHER_DIGITS, ["1"] * 8))
     return distinct.group_by(shape).agg(pl.sum("len")).rows()
+
+
+class LooseMarks:
+    """The decimal marks in a file's first rows. Only prices in a column of nothing but numbers count."""
+
+    def __init__(self, marks: Mapping[str, str] | None = None) -> None:
+        self._marks = {header: set(found) for header, found in (marks or {}).items()}
+        self._worded: set[str] = set()
+
+    @property
+    def agreed(self) -> str | None:
+        """The mark, if all the columns that show one agree."""
+        marks = set().union(*self._marks.values())
+        return marks.pop() if len(marks) == 1 else None
+
+    def survey(self, table: Table, delimiter: str | None) -> None:
+        if not table.height or table.rows[0] > _LAST_ROW:
+            return
+        for header, column in table.slice(0, int((table.rows <= _LAST_ROW).sum())).columns.items():
+            if header in self._worded:
+                continue
+            text = column.text.filter(column.is_kind(Kind.RAW)).drop_nulls()
+            if not text.head(1).str.contains(_NUMBER).all() or not text.str.contains(_NUMBER).all():
+                self._worded.add(header)
+                self._marks.pop(header, None)
+                continue
+            for mark in set(".,") - self._marks.get(header, set()):
+                # Among semicolons, `31.10` is as likely a code or a day.
+                has_cents = mark == "," or delimiter == ","
+                if text.str.contains(f"{_GROUPED[mark]}|{_CENTS[mark]}" if has_cents else _GROUPED[mark]).any():
+                    self._marks.setdefault(header, set()).add(mark)
+
+    def dump(self) -> dict[str, str]:
+        return {header: "".join(sorted(found)) for header, found in sorted(self._marks.items())}

@@ -12,8 +12,7 @@ from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.source import Source
 from pipeline.values.dates import DateParser
 from pipeline.values.decimals import DecimalRule
-from pipeline.values.evidence import Evidence
-from pipeline.values.loose_marks import LooseMarks
+from pipeline.values.evidence import Evidence, LooseMarks
 from pipeline.values.money import CurrencyRule
 
 # In a dump, the key of what is no column's. No header is empty.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.core.codes.loading import UNIT_ASSUMED
+from pipeline.core.codes import UNIT_ASSUMED
 from pipeline.core.issues import Report
 from pipeline.core.memory import Memory
 from pipeline.core.names import caseless, quote
@@ -15,18 +15,16 @@ from pipeline.core.units import UNITS
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
-from pipeline.values.booleans import BooleanParser
 from pipeline.values.cells import Parsed, parse_column, spelled_as
+from pipeline.values.choices import BooleanParser, OptionIndex
 from pipeline.values.dates import DateParser, counted_from_1904
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.evidence import Evidence
-from pipeline.values.lists import split_cells
 from pipeline.values.measurements import BARE, ZERO, MeasurementParser
 from pipeline.values.money import CurrencyRule
 from pipeline.values.notation import Notation
 from pipeline.values.numbers import NumberParser
-from pipeline.values.options import OptionIndex
-from pipeline.values.texts import read_single, read_url, without_shortened_codes
+from pipeline.values.texts import read_single, read_url, split_cells, without_shortened_codes
 
 # For a column that a rule reads as a number, though no number property takes it. No property can have this slug.
 PLAIN_NUMBER = PropertyDefinition(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})

@@ -20,7 +20,7 @@ from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.intake import PARSE, FileRows
 from pipeline.engine.runner import LoadFailed, Runner
 from pipeline.formats.header import KnownNames
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.reader import Results
 from pipeline.results.writer import ResultWriter
 

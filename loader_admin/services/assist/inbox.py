@@ -26,7 +26,7 @@ from pipeline.engine.feed_rows import FeedRows
 from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision
 from pipeline.suggest.inbox.items import Item, RefusedValue, ranked
 from pipeline.suggest.inbox.survey import InboxFindings, survey
-from pipeline.values.options import OptionIndex
+from pipeline.values.choices import OptionIndex
 
 _SURVEYS_KEPT = 16
 

@@ -19,7 +19,7 @@ from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.processes.preprocessor.calls import redacted, send
 from loader_admin.services.rules.schema import current_schema
 from pipeline.context.context import Context
-from pipeline.core.codes.preprocessor import TIMED_OUT
+from pipeline.core.codes import TIMED_OUT
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import Table, is_one_of

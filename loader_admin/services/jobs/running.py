@@ -10,7 +10,7 @@ from loader_admin.infra.locks import lock
 from loader_admin.infra.outages import first_line
 from loader_admin.services.jobs.attempt import AnyJob, Attempt, Superseded
 from loader_admin.services.jobs.kind import JobKind
-from pipeline.core.codes.catalog import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
+from pipeline.core.codes import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
 
 logger = logging.getLogger(__name__)
 MOST_INTERRUPTIONS = 3

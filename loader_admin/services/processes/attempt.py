@@ -7,7 +7,7 @@ from django.utils import timezone
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.jobs.attempt import Attempt
-from pipeline.core.codes import catalogue
+from pipeline.core.codes import CATALOGUE
 from pipeline.engine.runner import Watcher
 from pipeline.results.writer import ResultWriter
 
@@ -27,7 +27,7 @@ class ProcessAttempt(Attempt[LoaderProcess], Watcher):
 
     def fail(self, issue: dict[str, Any], **fields: Any) -> None:
         failure = {key: issue.get(key) for key in ("code", "row", "column", "message")}
-        area = catalogue()[issue["code"]].area
+        area = CATALOGUE[issue["code"]].area
         nothing: dict[str, Any] = {"changes": "", "counts": {}, "assortments": {}, "projects": {}, "hold_reasons": []}
         self.end(Status.FAILED, failure=failure, failure_area=area, **nothing, **fields)
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.processes.kinds import kind_of
 from pipeline.context.context import Context
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 
 
 class State(StrEnum):

@@ -13,9 +13,9 @@ from loader_admin.services.rules.versioning import RuleStore
 from pipeline.context.vocabulary import Vocabulary
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.endpoints import check_endpoint
 from pipeline.definitions.entity_types import NUMERIC_TYPES
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.preprocessor import check_endpoint
 from pipeline.definitions.references import Use, references
 
 

@@ -11,7 +11,7 @@ from loader_admin.models import LoaderProcess, PreprocessorCall, Status
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.processes.timeline import Entry, State
-from pipeline.core.codes.preprocessor import RENUMBERED
+from pipeline.core.codes import RENUMBERED
 from pipeline.core.issues import Area, located
 from pipeline.results.issue_list import issue_groups
 

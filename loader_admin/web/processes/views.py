@@ -25,7 +25,7 @@ from loader_admin.services.processes.timeline import timeline
 from loader_admin.services.rules.adapters import adapter_of
 from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
-from pipeline.core.codes import catalogue
+from pipeline.core.codes import CATALOGUE
 from pipeline.engine.intake import PARSE
 from pipeline.results.issue_file import issues_csv
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
@@ -83,7 +83,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "schema": rules.schema,
         "root_type": rules.config.root,
         "ahead": ahead_of(process) if process.status == Status.PENDING else None,
-        "failure_kind": catalogue().get(process.failure.get("code")),
+        "failure_kind": CATALOGUE.get(process.failure.get("code")),
     }
     if not process.is_active:
         results = results_of(process)

@@ -15,7 +15,7 @@ from pipeline.core.names import listing
 from pipeline.core.table import number_text
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, TYPE_PATH, Schema
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 
 register = template.Library()
 register.filter("number", number_text)

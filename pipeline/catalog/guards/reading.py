@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold, counted
-from pipeline.core.codes.loading import CONSTANT_LIKE_HEADER, UNIT_ASSUMED
-from pipeline.core.codes.reading import ASSUMED_ENCODING, DOUBTFUL_ENCODING
+from pipeline.core.codes import ASSUMED_ENCODING, CONSTANT_LIKE_HEADER, DOUBTFUL_ENCODING, UNIT_ASSUMED
 from pipeline.core.issues import quoted
 from pipeline.core.memory import Fact, Topic
 from pipeline.core.names import quote

@@ -6,17 +6,16 @@ from functools import cached_property
 
 from pipeline.catalog.change_set import CLEARED, ChangeList, ChangeSet
 from pipeline.catalog.left_out import COLUMN_LEFT_OUT, columns_left_out
-from pipeline.core.codes import loading
-from pipeline.core.codes.catalog import UNKNOWN_REFERENCE
-from pipeline.core.codes.reading import DOUBTFUL_ENCODING, ROUTINE_NOTICES
+from pipeline.core import codes
+from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
 from pipeline.results.issue_list import IssueGroup, issue_groups
 from pipeline.results.reader import Results
 
 SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
-_VALUE_LEFT_OUT = (loading.UNKNOWN_OPTION, UNKNOWN_REFERENCE, loading.REFUSED_CELL)
-_SHOWN_AS_HOLDS = (loading.UNIT_ASSUMED, DOUBTFUL_ENCODING, loading.CONSTANT_LIKE_HEADER)
+_VALUE_LEFT_OUT = (codes.UNKNOWN_OPTION, UNKNOWN_REFERENCE, codes.REFUSED_CELL)
+_SHOWN_AS_HOLDS = (codes.UNIT_ASSUMED, DOUBTFUL_ENCODING, codes.CONSTANT_LIKE_HEADER)
 
 
 @dataclass
@@ -75,7 +74,7 @@ class Figures:
 
     def explains(self, group: IssueGroup, figure: str, slug: str = "") -> bool:
         """Whether these issues are behind SKIPPED or NOT_STORED, in all or for one property."""
-        is_of_any_column = group.kind in (loading.OPTION_VALUES_UNUSED, loading.NOT_IN_TYPE)
+        is_of_any_column = group.kind in (codes.OPTION_VALUES_UNUSED, codes.NOT_IN_TYPE)
         return _figure_of(group) == figure and (is_of_any_column or slug in ("", self._slug_of(group.column)))
 
     def _slug_of(self, header: str | None) -> str | None:
@@ -88,4 +87,4 @@ def _figure_of(group: IssueGroup) -> str | None:
     """The figure that these issues count towards, if any."""
     if group.kind.severity == ERROR:
         return SKIPPED
-    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, loading.OPTION_VALUES_UNUSED) else None
+    return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, codes.OPTION_VALUES_UNUSED) else None

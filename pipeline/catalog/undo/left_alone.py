@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.context.records import is_member
-from pipeline.core.codes.catalog import LEFT_ALONE
+from pipeline.core.codes import LEFT_ALONE
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import ROW_NUMBER
 

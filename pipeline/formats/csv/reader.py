@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.core.codes.reading import LOST_CELL, SHORT_ROW, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE, UNDECODABLE
+from pipeline.core.codes import LOST_CELL, SHORT_ROW, TEXT_AFTER_QUOTE, UNCLOSED_QUOTE, UNDECODABLE
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import SPACES

@@ -9,7 +9,7 @@ from itertools import chain
 
 import polars as pl
 
-from pipeline.core.codes.reading import UNCLOSED_QUOTE
+from pipeline.core.codes import UNCLOSED_QUOTE
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.formats.reading import cell_too_large, too_many_columns

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from pipeline.core.codes.reading import CUT_OFF, LOST_CELL, SHORT_ROW
+from pipeline.core.codes import CUT_OFF, LOST_CELL, SHORT_ROW
 from pipeline.core.issues import IssueKind, StopLoad
 from pipeline.core.names import SPACES
 from pipeline.formats.csv.records import Record

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from pipeline.core.codes.reading import BROKEN_FILE
+from pipeline.core.codes import BROKEN_FILE
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.formats.document import record_too_large, too_deep

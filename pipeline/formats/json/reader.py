@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
-from pipeline.core.codes.reading import NOT_RECORDS, REPEATED_HEADER
+from pipeline.core.codes import NOT_RECORDS, REPEATED_HEADER
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, quote

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.core.codes import reading as codes
+from pipeline.core import codes
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits, size_text
 from pipeline.core.names import listing, quote

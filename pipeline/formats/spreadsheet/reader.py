@@ -1,7 +1,7 @@
 """xlsx, xls and ods files, whose cells mean what they show."""
 
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice, tee
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.core.codes.reading import DOUBTFUL_SHEET, FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
+from pipeline.core.codes import DOUBTFUL_SHEET, FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import listing, quote
@@ -20,9 +20,8 @@ from pipeline.formats.detection import FileStart, unsupported
 from pipeline.formats.grid import GridReading, block_of, is_filled, text_column
 from pipeline.formats.header import find_header, has_id_column, id_names
 from pipeline.formats.reading import Peek
-from pipeline.formats.spreadsheet.merged_cells import MergedCells
 from pipeline.formats.spreadsheet.number_formats import shown_number
-from pipeline.formats.spreadsheet.process import SheetFacts, SheetRow, ask_worker, damaged_spreadsheet
+from pipeline.formats.spreadsheet.process import Merge, SheetFacts, SheetRow, ask_worker, damaged_spreadsheet
 from pipeline.formats.spreadsheet.sheet_worker.parts import part_names
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -142,3 +141,29 @@ def _from_1904(table: Table) -> Table:
     return table.with_columns(
         {name: replace(column, marks=column.marks | int(Mark.DAYS_FROM_1904)) for name, column in columns}
     )
+
+
+class MergedCells:
+    """Takes a sheet's data rows in order. A merge that starts above them, in a title or header, fills nothing."""
+
+    def __init__(self, merges: Iterable[Merge]) -> None:
+        self._starting: dict[int, list[Merge]] = {}
+        for merge in merges:
+            self._starting.setdefault(merge[0], []).append(merge)
+        self._open: dict[int, tuple[int, str, int]] = {}  # by column: the last row, the text and its kind
+
+    def fill(self, row: SheetRow) -> SheetRow:
+        number, own_cells, own_kinds = row
+        if not is_filled(own_cells):
+            return row
+        self._open = {place: merged for place, merged in self._open.items() if merged[0] >= number}
+        missing = max(self._open, default=-1) + 1 - len(own_cells)
+        cells = own_cells + [""] * missing
+        kinds = bytearray(own_kinds.ljust(len(cells), b"\0"))
+        for place, (_, text, kind) in self._open.items():
+            cells[place] = text
+            kinds[place] = kind
+        for _, last_row, place in self._starting.get(number, ()):
+            if place < len(cells) and cells[place]:
+                self._open[place] = (last_row, cells[place], kinds[place])
+        return number, cells, bytes(kinds)

@@ -16,24 +16,24 @@ _CONVINCING = 2  # known names that mark an element as a row whether or not it r
 
 
 @dataclass(eq=False, slots=True)
-class Node:
+class Element:
     """All the elements that share one path from the root."""
 
     tag: str = ""
-    parent: Node | None = None
-    children: dict[str, Node] = field(default_factory=dict)
+    parent: Element | None = None
+    children: dict[str, Element] = field(default_factory=dict)
     attributes: dict[str, str] = field(default_factory=dict)  # each one's column, once the nodes are named
     count: int = 0
     repeats: bool = False  # within one parent element
     last_parent: int = -1
     column: str = ""
 
-    def below(self) -> Iterator[Node]:
+    def below(self) -> Iterator[Element]:
         for child in self.children.values():
             yield child
             yield from child.below()
 
-    def above(self) -> Iterator[Node]:
+    def above(self) -> Iterator[Element]:
         if self.parent:
             yield self.parent
             yield from self.parent.above()
@@ -50,7 +50,7 @@ def is_data(attribute: str) -> bool:
     return not attribute.startswith(("xmlns", "xsi:"))
 
 
-def row_elements(document: Node, known: Collection[str]) -> list[Node]:
+def row_elements(document: Element, known: Collection[str]) -> list[Element]:
     """The elements that are rows, wherever they stand."""
     if (main := _main_element(document, {fold(name) for name in known})) is None:
         return []
@@ -59,14 +59,14 @@ def row_elements(document: Node, known: Collection[str]) -> list[Node]:
     return [node for group, node in groups.items() if group.path in places]
 
 
-def _main_element(document: Node, known: Collection[str]) -> Node | None:
+def _main_element(document: Element, known: Collection[str]) -> Element | None:
     """The outermost repeated element, unless the `known` names (folded) point to another."""
     known = {*known, *(name.partition(".")[0] for name in known)}
 
-    def names_known(node: Node) -> int:
+    def names_known(node: Element) -> int:
         return sum(fold(name) in known or fold(_local(name)) in known for name in node.fields())
 
-    def rank(node: Node) -> tuple[int, ...]:
+    def rank(node: Element) -> tuple[int, ...]:
         names = names_known(node)
         convincing = names >= _CONVINCING
         nesting = sum(outer.repeats for outer in node.above())
@@ -83,7 +83,7 @@ def _main_element(document: Node, known: Collection[str]) -> Node | None:
     return max(candidates, key=rank, default=None)
 
 
-def name_columns(node: Node, known: Collection[str], limits: Limits, prefix: str = "") -> None:
+def name_columns(node: Element, known: Collection[str], limits: Limits, prefix: str = "") -> None:
     """Name what lies within a row. `g:price` is `price`, unless that is taken or the longer name is the known one."""
     if node.fields():
         check_nested_name(prefix, limits, None)

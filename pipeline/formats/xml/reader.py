@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 from xml.parsers import expat
 
-from pipeline.core.codes.reading import BROKEN_FILE, UNSUPPORTED_FILE
+from pipeline.core.codes import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
@@ -13,7 +13,7 @@ from pipeline.formats.detection import FileStart
 from pipeline.formats.document import DocumentReading, Record, record_too_large, too_deep
 from pipeline.formats.groups import report_places
 from pipeline.formats.reading import too_many_columns
-from pipeline.formats.xml.outline import Node, name_columns, row_elements
+from pipeline.formats.xml.outline import Element, name_columns, row_elements
 
 _XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")
 _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
@@ -53,8 +53,8 @@ class XmlReading(DocumentReading):
             self.progress = (1 + self._file.share_read) / 2
             yield from rows.take()
 
-    def _outline(self) -> Node:
-        document = Node()
+    def _outline(self) -> Element:
+        document = Element()
         open_nodes = [document]
         names = 0
 
@@ -64,7 +64,7 @@ class XmlReading(DocumentReading):
             if (node := parent.children.get(tag)) is None:
                 if len(open_nodes) > self.limits.document_depth:
                     raise too_deep(self.limits, None)
-                node = parent.children[tag] = Node(tag, parent)
+                node = parent.children[tag] = Element(tag, parent)
                 names += 1
             if attributes:
                 names += len(attributes.keys() - node.attributes.keys())
@@ -107,7 +107,7 @@ class XmlReading(DocumentReading):
 class _Rows:
     """Turns the parser's events into records."""
 
-    def __init__(self, document: Node, rows: set[Node], limits: Limits) -> None:
+    def __init__(self, document: Element, rows: set[Element], limits: Limits) -> None:
         self._limits = limits
         self.texts: list[str] = []  # of the open row, in order
         self._rows = rows
@@ -157,7 +157,7 @@ class _Rows:
         done, self._done = self._done, []
         return done
 
-    def _finish_row(self, row: Node, own_text: str, size: int) -> None:
+    def _finish_row(self, row: Element, own_text: str, size: int) -> None:
         if own_text:
             self._cells.append((row.column, own_text))
         values: dict[str, Any] = dict(self._cells)

@@ -11,8 +11,8 @@ import polars as pl
 from pipeline.catalog.drafts import find_parents, make_drafts
 from pipeline.catalog.stored import marker
 from pipeline.context.context import Context
+from pipeline.context.placement import targets
 from pipeline.context.records import Catalog
-from pipeline.context.targets import targets
 from pipeline.core.table import Table, any_of, is_one_of
 from pipeline.definitions.schema import (
     FAMILY_ID,

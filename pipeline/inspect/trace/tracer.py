@@ -3,14 +3,14 @@
 from itertools import pairwise
 
 from pipeline.context.context import Context
-from pipeline.core.codes.preprocessor import RENUMBERED
+from pipeline.core.codes import RENUMBERED
 from pipeline.core.names import quote
 from pipeline.core.trail import Owner, Place, Reason
 from pipeline.engine.stages import STEPS
 from pipeline.inspect.trace.hops import Address, Hop, Trace
 from pipeline.inspect.trace.replay import Replay
 from pipeline.inspect.trace.row import StoredRow
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.grid import Value, differs
 from pipeline.results.reader import Results
 

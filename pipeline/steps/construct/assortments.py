@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.context.context import Context
 from pipeline.context.placement import column_named
-from pipeline.core.codes.loading import MISSING_SOURCE, NO_ASSORTMENT
+from pipeline.core.codes import MISSING_SOURCE, NO_ASSORTMENT
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, map_distinct
@@ -15,7 +15,7 @@ from pipeline.core.trail import Owner, Place
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.loader import AssortmentSplit
 from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED
-from pipeline.steps.construct.faults import refuse
+from pipeline.steps.refusals import refuse
 
 _FLAG = PropertyDefinition(slug="dropped", type=PropertyType.BOOLEAN)
 

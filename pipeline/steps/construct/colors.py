@@ -9,7 +9,7 @@ from pipeline.core.issues import Report, quoted
 from pipeline.core.table import Column, Kind, Table, any_of, is_one_of, map_distinct, only, repeated
 from pipeline.core.trail import Account, Reason, Trail
 from pipeline.definitions.schema import CHANNELS, HEX
-from pipeline.steps.construct.faults import refuse
+from pipeline.steps.refusals import refuse
 from pipeline.values.cells import Parsed
 
 _LEVELS = [str(level) for level in range(256)]

@@ -5,9 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.context.placement import row_types
-from pipeline.context.targets import Target, targets
-from pipeline.core.codes.loading import BAD_ID, OPTION_VALUES_UNUSED, UNREADABLE_VALUE
+from pipeline.context.placement import Target, row_types, targets
+from pipeline.core.codes import BAD_ID, OPTION_VALUES_UNUSED, UNREADABLE_VALUE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, repeated
@@ -16,9 +15,8 @@ from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, NAME, OPTION_ID, OPTION_NAME, TYPE_PATH
 from pipeline.steps.construct.assortments import assortment_columns
 from pipeline.steps.construct.colors import complete_colors
-from pipeline.steps.construct.faults import refuse
-from pipeline.steps.options import read_approved
 from pipeline.steps.reasons.values import explain_reading
+from pipeline.steps.refusals import read_approved, refuse
 from pipeline.values.cells import Parsed
 from pipeline.values.texts import read_id, read_single
 

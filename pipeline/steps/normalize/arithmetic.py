@@ -7,7 +7,7 @@ from decimal import Context as Precision
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
+from pipeline.core.codes import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, map_distinct, number_text, only, repeated

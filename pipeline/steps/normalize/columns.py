@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from pipeline.context.context import Context
 from pipeline.context.mapping import ColumnMapping, column_mappings, rule_target
-from pipeline.core.codes.normalizing import MAPPED_TWICE
+from pipeline.core.codes import MAPPED_TWICE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import listing, quote
 from pipeline.core.table import Column, Kind, Mark, Table

@@ -1,7 +1,7 @@
 """Values that enter a column after the steps that go by type have read the rest of it."""
 
-from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
+from pipeline.context.mapping import WITH_NOTATION
 from pipeline.core.issues import Report
 from pipeline.core.table import Column, Scalar
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType

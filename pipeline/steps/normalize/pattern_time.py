@@ -11,7 +11,7 @@ import sys
 
 import polars as pl
 
-from pipeline.core.codes.expressions import EXPRESSION_TIME_LIMIT
+from pipeline.core.codes import EXPRESSION_TIME_LIMIT
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import quote

@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 
-from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
-from pipeline.context.mapping import rule_target
-from pipeline.core.codes.normalizing import RULE_FAILED, RULE_NOT_APPLIED
+from pipeline.context.mapping import WITH_NOTATION, rule_target
+from pipeline.core.codes import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.normalize.arithmetic import calculate
-from pipeline.steps.normalize.concatenation import concatenate
 from pipeline.steps.normalize.literals import caught_up, settled
 from pipeline.steps.normalize.pattern_time import require_quick
-from pipeline.steps.normalize.text_edits import TEXT_EDITS, edit_text
+from pipeline.steps.normalize.text_edits import TEXT_EDITS, concatenate, edit_text
 from pipeline.steps.operands.amounts import Amounts
 from pipeline.steps.operands.readings import input_column, task_for
 from pipeline.steps.reasons.rules import TRANSFORM_RULES, explain_rule

@@ -2,15 +2,14 @@
 
 from contextlib import suppress
 
-from pipeline.context.attributes import WITH_NOTATION, properties
 from pipeline.context.context import Context
-from pipeline.context.mapping import rule_target
+from pipeline.context.mapping import WITH_NOTATION, properties, rule_target
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.table import Table
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.expressions.placeholders import sources_of
-from pipeline.expressions.tokens import Reading
+from pipeline.expressions.tokens import ReadAs
 from pipeline.steps.normalize.rules import apply_rule, copied_as
 from pipeline.steps.normalize.value_mapping import keys_as_typed
 from pipeline.steps.operands.readings import OperandReader, read_by_notation, without_evidence
@@ -54,10 +53,10 @@ def _survey_operands(table: Table, context: Context) -> None:
         not_applied.append(rule)
 
 
-def _operands(rule: TransformRule, table: Table, context: Context) -> list[tuple[str, Reading]]:
+def _operands(rule: TransformRule, table: Table, context: Context) -> list[tuple[str, ReadAs]]:
     """The columns that a rule reads under the file's notation, and as what."""
     conditions = [rule.when, *(one.conditional for one in rule.conditions)]
     values = [rule.value if rule.op == "set_value" else rule.default, *(one.value for one in rule.conditions)]
     numbers = filter(None, [rule.field, rule.from_column]) if rule.op == "math" else ()
-    of_math = [(rule_target(name, table, context), Reading.NUMBER) for name in numbers]
+    of_math = [(rule_target(name, table, context), ReadAs.NUMBER) for name in numbers]
     return [*of_math, *read_by_notation(sources_of(conditions, values))]

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import polars as pl
 
-from pipeline.context.attributes import placing_columns, properties
 from pipeline.context.context import Context
+from pipeline.context.mapping import placing_columns, properties
 from pipeline.core.issues import Report
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import Kind, Mark, Table, only, spread

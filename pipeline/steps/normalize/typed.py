@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.context.attributes import properties
 from pipeline.context.context import Context
-from pipeline.core.codes.normalizing import LEFT_AS_TYPED
+from pipeline.context.mapping import properties
+from pipeline.core.codes import LEFT_AS_TYPED
 from pipeline.core.issues import Report
 from pipeline.core.table import Table, is_one_of
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyType
 from pipeline.steps.normalize.value_mapping import keys_as_typed, mapped_cells
-from pipeline.steps.options import read_approved
 from pipeline.steps.reasons.values import explain_reading, explain_split
+from pipeline.steps.refusals import read_approved
 from pipeline.values.cells import Parsed, spelled_as
 
 UNITS = "Unit Extraction"

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.context.attributes import WITH_NOTATION, properties
 from pipeline.context.context import Context
-from pipeline.context.mapping import rule_target
+from pipeline.context.mapping import WITH_NOTATION, properties, rule_target
 from pipeline.core.issues import Report
 from pipeline.core.names import caseless, quote
 from pipeline.core.sheet_errors import is_sheet_error

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes.loading import MISSING_INPUT
+from pipeline.core.codes import MISSING_INPUT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, only
@@ -21,7 +21,7 @@ from pipeline.definitions.entity_types import (
 )
 from pipeline.expressions.evaluator import Task
 from pipeline.expressions.placeholders import Script, translate
-from pipeline.expressions.tokens import Reading
+from pipeline.expressions.tokens import ReadAs
 from pipeline.steps.operands.amounts import Amounts, property_of, warning_of_own_rates
 from pipeline.values.cells import Parsed
 from pipeline.values.reader import PLAIN_NUMBER, needs_unit
@@ -33,11 +33,11 @@ _MEASUREMENTS = [
 _DATE = PLAIN_NUMBER.model_copy(update={"type": PropertyType.DATE})
 _BOOLEAN = PropertyDefinition(slug="boolean", type=PropertyType.BOOLEAN)
 _WORDS = {"true": ["true", "yes"], "false": ["false", "no"]}
-_WITH_UNITS = (Reading.QUANTITY, Reading.MEASUREMENT)
-_WITH_NOTATION = (Reading.NUMBER, Reading.NUMBER_IF_COMPARED, Reading.DATE, *_WITH_UNITS)
+_WITH_UNITS = (ReadAs.QUANTITY, ReadAs.MEASUREMENT)
+_WITH_NOTATION = (ReadAs.NUMBER, ReadAs.NUMBER_IF_COMPARED, ReadAs.DATE, *_WITH_UNITS)
 
 
-def read_by_notation(sources: Iterable[str]) -> Iterator[tuple[str, Reading]]:
+def read_by_notation(sources: Iterable[str]) -> Iterator[tuple[str, ReadAs]]:
     """The columns, as these expressions call them, whose reading depends on the rest of the file."""
     for script in map(translate, sources):
         yield from ((script.columns[cell], reading) for cell, reading in script.readings if reading in _WITH_NOTATION)
@@ -81,33 +81,33 @@ class OperandReader:
     def handed_on(self, name: str, column: Column) -> Column:
         return column
 
-    def to_survey(self, wanted: Iterable[tuple[str, Reading]]) -> list[tuple[str, PropertyDefinition]]:
+    def to_survey(self, wanted: Iterable[tuple[str, ReadAs]]) -> list[tuple[str, PropertyDefinition]]:
         """The columns that must be surveyed over the whole file before they are read so, and as what."""
         found = [(name, reading) for called, reading in wanted if (name := self._table.find(called))]
         props = {(name, prop.type): prop for name, reading in found for prop in self._surveyed_as(name, reading)}
         return [(name, prop) for (name, _), prop in props.items()]
 
-    def _surveyed_as(self, name: str, reading: Reading) -> list[PropertyDefinition]:
+    def _surveyed_as(self, name: str, reading: ReadAs) -> list[PropertyDefinition]:
         prop = self._property(name)
-        if reading == Reading.DATE:
+        if reading == ReadAs.DATE:
             return [prop if prop and prop.type == PropertyType.DATE else _DATE]
         if prop and prop.type in NUMERIC_TYPES:
             return [prop]
         return [PLAIN_NUMBER, _MEASUREMENTS[0]] if reading in _WITH_UNITS else [PLAIN_NUMBER]
 
-    def read(self, name: str, column: Column, reading: Reading, words: Collection[str]) -> list[Any]:
+    def read(self, name: str, column: Column, reading: ReadAs, words: Collection[str]) -> list[Any]:
         """A value for each cell, as readings.js describes it."""
         prop = self._property(name)
         match reading:
-            case Reading.NUMBER | Reading.NUMBER_IF_COMPARED:
+            case ReadAs.NUMBER | ReadAs.NUMBER_IF_COMPARED:
                 return _spelled(self._numbers(name, column, prop)).to_list()
-            case Reading.QUANTITY | Reading.MEASUREMENT:
-                return self._quantities(name, column, prop, bare_too=reading == Reading.MEASUREMENT).to_list()
-            case Reading.DATE:
+            case ReadAs.QUANTITY | ReadAs.MEASUREMENT:
+                return self._quantities(name, column, prop, bare_too=reading == ReadAs.MEASUREMENT).to_list()
+            case ReadAs.DATE:
                 return _spelled(self._values.read(name, column, _DATE, Report())).to_list()
-            case Reading.NAMES:
+            case ReadAs.NAMES:
                 return self._names(column, prop)
-            case Reading.WORDS:
+            case ReadAs.WORDS:
                 return self._words(name, column, prop, words)
         is_kept = prop is not None and prop.type in TEXT_TYPES
         return (column if is_kept else self._values.without_placeholders(column)).is_empty().to_list()

@@ -5,17 +5,17 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.placement import fixed_type, is_set_later, row_types
 from pipeline.context.vocabulary import Labels
-from pipeline.core.codes.loading import COMPETING_COLUMNS, NOT_IN_TYPE
+from pipeline.core.codes import COMPETING_COLUMNS, NOT_IN_TYPE
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, is_one_of
 from pipeline.core.trail import Account, Reason
 from pipeline.definitions.entity_types import SELECT_TYPES
 from pipeline.definitions.schema import TYPE_PATH
-from pipeline.steps.options import read_approved
 from pipeline.steps.preprocess.unused import warn_of_unused_columns
 from pipeline.steps.reasons.rules import named_alike
 from pipeline.steps.reasons.values import explain_reading
+from pipeline.steps.refusals import read_approved
 from pipeline.steps.validate import check_final_placement
 
 _NOT_IN_TYPE = "This row's type has no property {}."

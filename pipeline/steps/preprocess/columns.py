@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pipeline.context.context import Context
 from pipeline.context.placement import mapping_source, steering_columns
-from pipeline.core.codes.loading import CONSTANT_LIKE_HEADER
+from pipeline.core.codes import CONSTANT_LIKE_HEADER
 from pipeline.core.issues import Report
 from pipeline.core.memory import Topic
 from pipeline.core.names import nearest, quote

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.table import Column, Table
-from pipeline.definitions.conditions import ConditionalColumn
+from pipeline.definitions.rules import ConditionalColumn
 from pipeline.steps.operands.amounts import Amounts
 from pipeline.steps.operands.readings import input_column, task_for
 from pipeline.steps.reasons.rules import CONDITIONAL_COLUMNS, explain_conditional_column, falling_back_to

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pipeline.context.context import Context
-from pipeline.context.targets import targets
+from pipeline.context.placement import targets
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.table import Column, Kind, Table, literal_cell
-from pipeline.definitions.conditions import ConditionalColumn
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyType
 from pipeline.definitions.references import Use, names_in
+from pipeline.definitions.rules import ConditionalColumn
 from pipeline.expressions.placeholders import is_expression, sources_of, translate
-from pipeline.expressions.tokens import Reading
+from pipeline.expressions.tokens import ReadAs
 from pipeline.steps.operands.readings import OperandReader, read_by_notation, without_evidence
 from pipeline.steps.preprocess.by_types import transform_quietly
 from pipeline.steps.preprocess.columns import apply_mappings, convert_booleans, remove_unwanted
@@ -52,7 +52,7 @@ def adds_evidence(context: Context) -> bool:
     return any(prop.type in (*NUMERIC_TYPES, PropertyType.DATE) for prop in properties)
 
 
-def _wanted(definition: ConditionalColumn) -> list[tuple[str, Reading]]:
+def _wanted(definition: ConditionalColumn) -> list[tuple[str, ReadAs]]:
     """The columns that a conditional column reads under the file's notation, and as what."""
     conditions = [one.conditional for one in definition.conditions]
     return list(read_by_notation([*conditions, *_value_sources(definition)]))
@@ -94,12 +94,12 @@ def _survey_stored_numbers(table: Table, context: Context) -> None:
 
 
 def _are_made_by(
-    definitions: Sequence[ConditionalColumn], wanted: Sequence[tuple[str, Reading]], table: Table, context: Context
+    definitions: Sequence[ConditionalColumn], wanted: Sequence[tuple[str, ReadAs]], table: Table, context: Context
 ) -> bool:
     """Whether one of these conditional columns writes a wanted column."""
     made = {target_of(table, context, one.to_property) for one in definitions if _may_give_text(one)}
     names = table.with_columns({name: Column.absent(table.height) for name in made - table.columns.keys()})
-    return any(names.find(called) in made for called, reading in wanted if reading != Reading.NUMBER_IF_COMPARED)
+    return any(names.find(called) in made for called, reading in wanted if reading != ReadAs.NUMBER_IF_COMPARED)
 
 
 def _worked_out(table: Table, definitions: Sequence[ConditionalColumn], context: Context) -> Table:

@@ -3,7 +3,7 @@
 from pipeline.context.context import Context
 from pipeline.context.placement import row_types, steering_columns
 from pipeline.context.vocabulary import Labels
-from pipeline.core.codes.loading import ARCHIVED_COLUMN, NOT_IN_TYPE, UNKNOWN_COLUMN
+from pipeline.core.codes import ARCHIVED_COLUMN, NOT_IN_TYPE, UNKNOWN_COLUMN
 from pipeline.core.issues import Report
 from pipeline.core.names import listing, nearest, quote
 from pipeline.core.table import Table

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pipeline.core.names import listing, quote
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.core.trail import Account, Owner, Place, Reason
-from pipeline.definitions.conditions import Condition, ConditionalColumn
-from pipeline.definitions.rules import TransformRule
+from pipeline.definitions.rules import Condition, ConditionalColumn, TransformRule
 from pipeline.expressions import is_expression
 
 TRANSFORM_RULES = Place(Owner.ADAPTER, ("transform_rules",))

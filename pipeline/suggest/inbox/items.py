@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any, ClassVar, Self
 
-from pipeline.core.codes.loading import REFUSED_CELL, UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE
-from pipeline.core.codes.normalizing import LEFT_AS_TYPED
+from pipeline.core.codes import LEFT_AS_TYPED, REFUSED_CELL, UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE
 from pipeline.core.names import caseless, fold
 from pipeline.definitions.entity_types import PropertyDefinition
 

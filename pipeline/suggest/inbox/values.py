@@ -5,8 +5,8 @@ from operator import methodcaller
 
 import polars as pl
 
-from pipeline.context.attributes import placing_columns
 from pipeline.context.context import Context
+from pipeline.context.mapping import placing_columns
 from pipeline.core.issues import Report
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType

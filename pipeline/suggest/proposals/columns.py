@@ -19,7 +19,7 @@ from pipeline.suggest.proposals.identity import ids_of, propose_id, propose_name
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import dimension_of, is_code, propose_currency, propose_type
-from pipeline.values.lists import split_cells
+from pipeline.values.texts import split_cells
 
 _LONGEST_LABEL = 100
 _VALUES_TO_MATCH = 20

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import polars as pl
 
-from pipeline.context.attributes import WITH_NOTATION
 from pipeline.context.context import Context
+from pipeline.context.mapping import WITH_NOTATION
 from pipeline.core.currencies import are_one_currency
 from pipeline.core.issues import Report
 from pipeline.core.table import ROW_NUMBER, Column, Table

@@ -15,11 +15,11 @@ from pipeline.definitions.source import Source
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.profile import ColumnProfile, Values
 from pipeline.values.dates import written_date
-from pipeline.values.lists import split_cells
 from pipeline.values.measurements import quantity
 from pipeline.values.money import CurrencyRule
 from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
+from pipeline.values.texts import split_cells
 
 MOST_OPTIONS = 1000
 _FITS = 0.9

@@ -2,8 +2,7 @@
 
 import pytest
 
-from pipeline.definitions.endpoints import check_endpoint
-from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.definitions.preprocessor import Preprocessor, check_endpoint
 
 
 def refusal(url, allowed_hosts=()):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from pipeline.core.codes import loading
+from pipeline.core import codes
 from pipeline.definitions.schema import CHANNELS, Schema
 from tests.pipeline.loads import codes_of, rows_after, rules, run
 
@@ -25,7 +25,7 @@ def test_only_what_will_be_stored_is_left_and_in_its_canonical_form():
     ]
 
 
-@pytest.mark.parametrize(("setting", "kind"), [("skip", loading.UNREADABLE_VALUE), ("skipCell", loading.REFUSED_CELL)])
+@pytest.mark.parametrize(("setting", "kind"), [("skip", codes.UNREADABLE_VALUE), ("skipCell", codes.REFUSED_CELL)])
 def test_an_unreadable_cell_is_refused(setting, kind):
     results = run("sku,price\nA,ask\nB,2\n", rules(onRowError=setting))
     assert [row["price"] for row in rows_after(results, STEP)] == [None, "2"]
@@ -34,7 +34,7 @@ def test_an_unreadable_cell_is_refused(setting, kind):
 
 def test_an_unreadable_id_is_an_error_even_where_cells_are_skipped():
     results = run("sku,name\n#N/A,Jar\nB,Mug\n", rules(onRowError="skipCell"))
-    assert codes_of(results, STEP) == [(2, loading.BAD_ID.code)]
+    assert codes_of(results, STEP) == [(2, codes.BAD_ID.code)]
 
 
 @pytest.mark.parametrize(

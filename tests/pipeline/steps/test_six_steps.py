@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.core.codes import loading
+from pipeline.core import codes
 from pipeline.core.table import Table
 from pipeline.engine.stages import STEPS, stages
 from pipeline.engine.steps import run_stage
@@ -32,7 +32,7 @@ def test_an_unknown_option_is_kept_for_conditions_and_refused_afterwards():
     quiet, loud = "Transform by Types (no warnings)", "Transform by Types (with warnings)"
     assert [row["color"] for row in rows_after(results, quiet)] == ["black", "Mauve"]
     assert [row["color"] for row in rows_after(results, loud)] == ["black", None]
-    assert (codes_of(results, quiet), codes_of(results, loud)) == ([], [(3, loading.UNKNOWN_OPTION.code)])
+    assert (codes_of(results, quiet), codes_of(results, loud)) == ([], [(3, codes.UNKNOWN_OPTION.code)])
 
 
 def test_the_first_condition_that_holds_wins_and_a_later_column_sees_it():
@@ -47,7 +47,7 @@ def test_the_first_condition_that_holds_wins_and_a_later_column_sees_it():
 
 def test_a_column_that_fits_no_property_is_named_with_the_likely_one():
     (issue,) = issues_of(run("sku,Pricee\nA,4\n", rules(propertiesToRemove=["sku"])))
-    assert (issue["code"], issue["column"]) == (loading.UNKNOWN_COLUMN.code, "Pricee")
+    assert (issue["code"], issue["column"]) == (codes.UNKNOWN_COLUMN.code, "Pricee")
     assert "(price)" in issue["message"]
 
 

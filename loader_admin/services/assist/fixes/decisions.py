@@ -11,7 +11,7 @@ from loader_admin.services.assist.fixes.fix import TYPED, UNCHOSEN, Answers, Fix
 from loader_admin.services.assist.inbox import carry_out
 from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
 from pipeline.context.mapping import new_names
-from pipeline.core.codes.loading import UNKNOWN_COLUMN, UNKNOWN_OPTION
+from pipeline.core.codes import UNKNOWN_COLUMN, UNKNOWN_OPTION
 from pipeline.core.names import listing, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.results.issue_list import IssueGroup

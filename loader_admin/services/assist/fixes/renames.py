@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
 from loader_admin.services.assist.dropped.starting import save_renames
 from loader_admin.services.assist.fixes.fix import Answers, Fix, FixableLoad, Question
-from pipeline.core.codes.loading import COLUMN_GONE, MISSING_SOURCE, NO_SOURCE
+from pipeline.core.codes import COLUMN_GONE, MISSING_SOURCE, NO_SOURCE
 from pipeline.core.names import quote
 from pipeline.results.issue_list import IssueGroup
 

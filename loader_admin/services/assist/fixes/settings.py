@@ -6,9 +6,7 @@ from functools import partial
 from loader_admin.infra.access import Role
 from loader_admin.services.assist.fixes.fix import UNCHOSEN, Answers, Fix, FixableLoad, Question
 from loader_admin.services.assist.guided.files import first_rows
-from pipeline.core.codes.catalog import DUPLICATE_ID
-from pipeline.core.codes.loading import REFUSED_CELL, UNREADABLE_VALUE
-from pipeline.core.codes.reading import SEVERAL_SHEETS
+from pipeline.core.codes import DUPLICATE_ID, REFUSED_CELL, SEVERAL_SHEETS, UNREADABLE_VALUE
 from pipeline.core.currencies import are_one_currency, clearest
 from pipeline.core.issues import Remedy
 from pipeline.definitions.source import Source

@@ -20,9 +20,9 @@ from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import whole_column
 from pipeline.suggest.proposals.types import MOST_OPTIONS
-from pipeline.values.lists import split_cells
-from pipeline.values.options import OptionIndex
+from pipeline.values.choices import OptionIndex
 from pipeline.values.reader import ValueReader
+from pipeline.values.texts import split_cells
 
 ROOT = "item"
 _LONGEST_SLUG = 80

@@ -24,7 +24,7 @@ from pipeline.engine.intake import PARSE, Intake
 from pipeline.engine.load_plan import LoadPlan
 from pipeline.engine.runner import Runner
 from pipeline.engine.stages import phases, transform
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.manifest import StepEntry
 from pipeline.results.writer import ResultWriter
 

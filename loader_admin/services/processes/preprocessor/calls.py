@@ -17,12 +17,10 @@ from loader_admin.infra.storage import FILES, save
 from loader_admin.models import PreprocessorCall, Status
 from loader_admin.services.jobs.attempt import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
-from pipeline.core.codes.preprocessor import TIMED_OUT, UNREACHABLE
+from pipeline.core.codes import TIMED_OUT, UNREACHABLE
 from pipeline.core.issues import StopLoad
-from pipeline.definitions.endpoints import check_endpoint
-from pipeline.definitions.preprocessor import Preprocessor
-from pipeline.remote.protocol import Request, check_acknowledgement, stated_error
-from pipeline.remote.service import PREPROCESSOR
+from pipeline.definitions.preprocessor import Preprocessor, check_endpoint
+from pipeline.remote.protocol import PREPROCESSOR, Request, check_acknowledgement, stated_error
 
 
 def hashed(token: str) -> str:
@@ -57,7 +55,7 @@ def redacted(text: str, secrets: list[str]) -> str:
 
 
 class Calls:
-    """A process's calls to its preprocessor. Implements `pipeline.remote.service.Service`."""
+    """A process's calls to its preprocessor. Implements `pipeline.remote.protocol.Service`."""
 
     def __init__(self, attempt: ProcessAttempt, service: Preprocessor) -> None:
         self._attempt = attempt

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from .hidden_errors import has_errors, with_errors_as_text
 from .notes import Fault, Notes
 from .ods_notes import ods_notes
-from .parts import part_names
+from .parts import has_errors, part_names, with_errors_as_text
 from .rows import extent
 from .xls_notes import xls_notes
 from .xlsx_notes import xlsx_notes

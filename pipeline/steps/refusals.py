@@ -1,12 +1,12 @@
-"""Holding a select column to its option set."""
+"""What becomes of a cell that cannot be read, or that names no option."""
 
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes.loading import UNKNOWN_OPTION
+from pipeline.core.codes import REFUSED_CELL, UNKNOWN_OPTION, UNREADABLE_VALUE
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
-from pipeline.core.table import Table, map_distinct
+from pipeline.core.table import Column, Kind, Table, map_distinct
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.values.cells import Parsed
 
@@ -31,3 +31,16 @@ def read_approved(table: Table, name: str, prop: PropertyDefinition, context: Co
         messages = map_distinct(values, explain)
         report.add_rows(UNKNOWN_OPTION, rows, messages, column=column.header or name, name=name, value=values)
     return parsed
+
+
+def refuse(table: Table, name: str, parsed: Parsed, context: Context, report: Report) -> Column:
+    """The column without its unreadable cells, each of which is a row error or, under `skipCell`, a warning."""
+    faults = parsed.faults
+    if faults.null_count() == len(faults):
+        return parsed.column
+    unreadable, remedies = faults.is_not_null(), parsed.cell_remedies()
+    if context.config.on_row_error == "skipCell":
+        report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.", remedies)
+    else:
+        report.add_cells(UNREADABLE_VALUE, table, name, unreadable, faults, remedies)
+    return parsed.column.put(unreadable, None, Kind.REFUSED)

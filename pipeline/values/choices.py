@@ -1,4 +1,4 @@
-"""Select cells, matched to an option set's keys."""
+"""Cells that name one of a few choices: an option of a set, or yes and no."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,10 @@ import polars as pl
 from pipeline.core.names import caseless
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, spread
 from pipeline.definitions.entity_types import OptionDefinition
-from pipeline.values.cells import NONE_UNKNOWN
+from pipeline.values.cells import NONE_UNKNOWN, Parser, Unreadable
+
+_TRUE = "true t yes y 1 1.0 on active enabled ja oui si sí sì sim wahr vrai"
+_FALSE = "false f no n 0 0.0 off inactive disabled nein nee nej non não nao falsch faux"
 
 
 class OptionIndex:
@@ -67,3 +70,20 @@ def _rows_with(column: Column, unknown: dict[str, list[str]]) -> pl.DataFrame:
     members = pl.DataFrame(pairs, schema={"text": pl.String, "value": pl.String}, orient="row")
     cells = column.text.to_frame("text").with_row_index()
     return cells.join(members, on="text", maintain_order="left_right").select(NONE_UNKNOWN.columns)
+
+
+class BooleanParser(Parser):
+    """Reads words as true or false. A supplier's own words win over the usual ones."""
+
+    kind = Kind.BOOLEAN
+
+    def __init__(self, truthy: Sequence[str] = (), falsy: Sequence[str] = ()) -> None:
+        meanings = ((_TRUE.split(), "true"), (_FALSE.split(), "false"), (truthy, "true"), (falsy, "false"))
+        self._words = {caseless(word): meaning for words, meaning in meanings for word in words}
+        self.settled = None if truthy or falsy else "^(?:true|false)$"
+
+    def parse(self, text: str) -> str:
+        meaning = self._words.get(caseless(text))
+        if meaning is None:
+            raise Unreadable("is neither true nor false. Write yes or no, or add the word to the adapter's booleans.")
+        return meaning
