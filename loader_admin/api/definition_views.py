@@ -12,7 +12,8 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 from loader_admin.api.definition_serializers import DefinitionSerializer
 from loader_admin.api.parsers import JSONParser
 from loader_admin.infra.access import Role
-from loader_admin.services.rules.schema.editing import Removal, editing
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.removing import Removal, remove
 from pipeline.core.names import quote
 from pipeline.definitions.base import Definition, Invalid
 
@@ -24,7 +25,6 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
     key: ClassVar[str]  # the field, of both the definition and the row, that tells one from another
     definition_of: Callable[[Any], Definition]
     save_definition: Callable[[Any], Any]
-    remove_by_key: Callable[[str], Removal | None]
     can_rename = False
     write_role = Role.ADMIN
     serializer_class = DefinitionSerializer
@@ -35,7 +35,7 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
         return self.save_definition(definition)
 
     def remove(self, row: Any) -> Removal | None:
-        return self.remove_by_key(getattr(row, self.key))
+        return remove(row)
 
     def create(self, request: Request, **kwargs: Any) -> Response:
         definition = self.definition.parse(self._body())

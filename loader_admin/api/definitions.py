@@ -16,6 +16,7 @@ from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema import reading
+from loader_admin.services.rules.schema.editing import existing
 from loader_admin.services.rules.versioning import RuleStore
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Definition
@@ -44,14 +45,13 @@ class EntityTypeViewSet(DefinitionViewSet):
     search_fields = ["path", "label"]
     definition_of = staticmethod(reading.entity_type_definition)
     save_definition = staticmethod(schema.save_entity_type)
-    remove_by_key = staticmethod(schema.remove_entity_type)
 
     @extend_schema(parameters=[OpenApiParameter("slug", str, "path")], responses=DELETED_OR_ARCHIVED)
     @action(["delete"], detail=True, url_path=r"properties/(?P<slug>[^/\x00]+)")
     def remove_property(self, request: Request, slug: str, **kwargs: Any) -> Response:
         """Delete a property, or archive it if it has stored values."""
         row = self.get_object()
-        return self.removed(row, schema.remove_property(row.path, slug))
+        return self.removed(row, schema.remove(existing(row.properties, "slug", slug)))
 
 
 class OptionSetViewSet(DefinitionViewSet):
@@ -63,14 +63,13 @@ class OptionSetViewSet(DefinitionViewSet):
     filterset_fields = search_fields = ["slug", "name"]
     definition_of = staticmethod(reading.option_set_definition)
     save_definition = staticmethod(schema.save_option_set)
-    remove_by_key = staticmethod(schema.remove_option_set)
 
     @extend_schema(parameters=[OpenApiParameter("key", str, "path")], responses=DELETED_OR_ARCHIVED)
     @action(["delete"], detail=True, url_path=r"options/(?P<key>[^\x00]+)")
     def remove_option(self, request: Request, key: str, **kwargs: Any) -> Response:
         """Delete an option, or archive it if it is a stored value."""
         row = self.get_object()
-        return self.removed(row, schema.remove_option(row.slug, key))
+        return self.removed(row, schema.remove(existing(row.options, "key", key)))
 
 
 class ProjectViewSet(DefinitionViewSet):
@@ -82,7 +81,6 @@ class ProjectViewSet(DefinitionViewSet):
     filterset_fields = search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.project_definition)
     save_definition = staticmethod(schema.save_project)
-    remove_by_key = staticmethod(schema.remove_project)
 
 
 class AssortmentViewSet(DefinitionViewSet):
@@ -95,7 +93,6 @@ class AssortmentViewSet(DefinitionViewSet):
     search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.assortment_definition)
     save_definition = staticmethod(schema.save_assortment)
-    remove_by_key = staticmethod(schema.remove_assortment)
 
 
 class RulesViewSet(DefinitionViewSet):

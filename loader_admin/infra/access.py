@@ -43,6 +43,11 @@ def refusal(needed: Role) -> str:
     return f"This needs the rights of the {needed.group} group. An administrator can add you to it."
 
 
+def require_role(user: User | AnonymousUser, needed: Role) -> None:
+    if not has_role(user, needed):
+        raise PermissionDenied(refusal(needed))
+
+
 def requires(read: Role = Role.VIEWER, write: Role | None = None) -> Callable[[View], View]:
     """Guard a view: safe methods need the role `read`, and others `write`. Without `write` they are refused."""
 
@@ -52,24 +57,19 @@ def requires(read: Role = Role.VIEWER, write: Role | None = None) -> Callable[[V
             needed = read if request.method in SAFE_METHODS else write
             if needed is None:
                 return HttpResponseNotAllowed(SAFE_METHODS)
-            if not has_role(request.user, needed):
-                raise PermissionDenied(refusal(needed))
+            require_role(request.user, needed)
             return view(request, *args, **kwargs)
 
-        vars(guarded).update(read_role=read, write_role=write)
         return guarded
 
     return decorate
 
 
 class HasRole:
-    """`requires` for the REST framework. The view gives `read_role` (Viewer) and `write_role` (Admin)."""
+    """`requires` for the REST framework. Every role may read, and the view's `write_role`, or else Admin, may write."""
 
     def has_permission(self, request: HttpRequest, view: object) -> bool:
-        if request.method in SAFE_METHODS:
-            needed = getattr(view, "read_role", Role.VIEWER)
-        else:
-            needed = getattr(view, "write_role", Role.ADMIN)
+        needed = Role.VIEWER if request.method in SAFE_METHODS else getattr(view, "write_role", Role.ADMIN)
         self.message = refusal(needed)
         return has_role(request.user, needed)
 

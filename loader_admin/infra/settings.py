@@ -71,9 +71,8 @@ TEMPLATES = [
                 "loader_admin.infra.access.rights",
             ],
             "libraries": {
-                "builders": "loader_admin.web.editors.builder_tags",
                 "console": "loader_admin.web.common.tags",
-                "fields": "loader_admin.web.editors.field_tags",
+                "fields": "loader_admin.web.editors.tags",
                 **{
                     area: f"loader_admin.web.{area}.tags"
                     for area in ("catalog", "processes", "review", "schema", "trace")

@@ -3,7 +3,7 @@
 from django.urls import include, path
 
 from loader_admin.web.accounts.admin import site
-from loader_admin.web.home.health import health
+from loader_admin.web.home.views import health
 
 handler500 = "loader_admin.infra.outages.server_error"
 urlpatterns = [
@@ -14,18 +14,17 @@ urlpatterns = [
     path("processes/", include("loader_admin.web.review.views")),
     path("processes/", include("loader_admin.web.fixes.views")),
     path("", include("loader_admin.web.trace.views")),
-    path("", include("loader_admin.web.previews.views")),
     path("", include("loader_admin.web.feeds.views")),
     path("files/", include("loader_admin.web.dropped.views")),
     path("first-load/", include("loader_admin.web.guided.views")),
     path("catalog/", include("loader_admin.web.catalog.views")),
     path("catalog/", include("loader_admin.web.projects.views")),
     path("loaders/", include("loader_admin.web.loaders.views")),
-    path("loaders/", include("loader_admin.web.loaders.memory")),
     path("adapters/", include("loader_admin.web.adapters.views")),
     path("adapters/", include("loader_admin.web.inbox.views")),
-    path("types/", include("loader_admin.web.schema.types.views")),
-    path("option-sets/", include("loader_admin.web.schema.option_sets.views")),
+    path("", include("loader_admin.web.schema.views")),
+    path("types/", include("loader_admin.web.schema.types")),
+    path("option-sets/", include("loader_admin.web.schema.option_sets")),
     path("api/v1/", include("loader_admin.api.urls")),
     path("admin/", site.urls),
     path("health/", health, name="health"),

@@ -4,7 +4,9 @@ import json
 
 from django.conf import settings
 
-from loader_admin.models import Record
+from loader_admin.models import Assortment, EntityType, OptionSet, Project, Record
+from loader_admin.services.rules.schema import remove
+from loader_admin.services.rules.schema.editing import existing
 from loader_admin.services.rules.setup import apply_setup
 from pipeline.definitions.schema import scope_of
 from pipeline.definitions.setup import Setup
@@ -53,3 +55,27 @@ def store(path, values, scope=None):
         last_process_id=0,
         creator_config_id=0,
     )
+
+
+def remove_entity_type(path):
+    return remove(EntityType.objects.get(path=path))
+
+
+def remove_property(path, slug):
+    return remove(existing(EntityType.objects.get(path=path).properties, "slug", slug))
+
+
+def remove_option_set(slug):
+    return remove(OptionSet.objects.get(slug=slug))
+
+
+def remove_option(slug, key):
+    return remove(OptionSet.objects.get(slug=slug).options.get(key=key))
+
+
+def remove_project(identifier):
+    return remove(Project.objects.get(identifier=identifier))
+
+
+def remove_assortment(identifier):
+    return remove(Assortment.objects.get(identifier=identifier))

@@ -7,7 +7,6 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -16,7 +15,7 @@ from django.utils.decorators import method_decorator
 from rest_framework.authtoken import admin as token_admin
 from rest_framework.authtoken.models import TokenProxy
 
-from loader_admin.infra.access import Role, has_role, refusal
+from loader_admin.infra.access import Role, has_role, require_role
 
 
 class AccountsSite(admin.AdminSite):
@@ -26,8 +25,8 @@ class AccountsSite(admin.AdminSite):
     index_title = "Users and tokens"
 
     def has_permission(self, request: HttpRequest) -> bool:
-        if request.user.is_authenticated and not has_role(request.user, Role.ADMIN):
-            raise PermissionDenied(refusal(Role.ADMIN))
+        if request.user.is_authenticated:
+            require_role(request.user, Role.ADMIN)
         return request.user.is_authenticated
 
     @method_decorator(login_not_required)

@@ -10,8 +10,7 @@ from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.rules.adapters import feeds_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors import choices
-from loader_admin.web.editors.forms import DefinitionForm
-from loader_admin.web.editors.yaml_form import YamlForm
+from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from pipeline.definitions.adapter import KEEP_WORDS, AdapterDefinition
 from pipeline.definitions.rules import KEYS
 from pipeline.definitions.schema import BUILT_IN_COLUMNS

@@ -4,11 +4,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import path
 
 from loader_admin import models
-from loader_admin.infra.access import Role, requires
-from loader_admin.services.rules.adapters import ADAPTERS, configs_using
+from loader_admin.infra.access import Role
+from loader_admin.services.rules.adapters import ADAPTERS, configs_using, feeds_of
 from loader_admin.services.rules.changes import is_same, key_in_words
 from loader_admin.services.rules.merging import merge
 from loader_admin.services.rules.versioning import ChangedMeanwhile
@@ -30,6 +29,9 @@ class AdapterEditor(Editor[models.Adapter, AdapterDefinition]):
     def form_context(self, row: models.Adapter) -> dict[str, Any]:
         return {"loaders": configs_using(row), **offers(row)}
 
+    def latest_feed(self, row: models.Adapter) -> models.Feed | None:
+        return feeds_of(row).first()
+
     def conflict_context(self, conflict: ChangedMeanwhile, form_type: type) -> dict[str, Any]:
         began, theirs = conflict.began, conflict.theirs
         changed = [key for key in began | theirs if not is_same(began.get(key), theirs.get(key))]
@@ -42,10 +44,10 @@ class AdapterEditor(Editor[models.Adapter, AdapterDefinition]):
         }
 
 
-@requires()
+urlpatterns = AdapterEditor().urls()
+
+
+@urlpatterns.page("", "adapter-list")
 def adapter_list(request: HttpRequest) -> HttpResponse:
     adapters = [(adapter, configs_using(adapter)) for adapter in models.Adapter.objects.all()]
     return render(request, "adapters/list.html", {"adapters": adapters})
-
-
-urlpatterns = [path("", adapter_list, name="adapter-list"), *AdapterEditor().urls()]

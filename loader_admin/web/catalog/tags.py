@@ -9,11 +9,12 @@ from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from loader_admin.services.catalog.members import ProjectOrAssortment
+from loader_admin.web.common.views import url_of
 from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import HEX, Schema, scope_of
 
 register = template.Library()
+register.simple_tag(url_of)
 
 _SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{0}"/></svg>{0}'
 
@@ -21,11 +22,6 @@ _SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100
 @register.simple_tag
 def entity_url(scope: str, federated_id: str) -> str:
     return f"{reverse('entity-detail')}?{urlencode({'scope': scope, 'id': federated_id})}"
-
-
-@register.simple_tag
-def members_url(container: ProjectOrAssortment) -> str:
-    return reverse(f"{container._meta.model_name}-detail", args=[container.pk])
 
 
 @register.simple_tag

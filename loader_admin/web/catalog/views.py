@@ -3,11 +3,9 @@
 from typing import Any
 
 import polars as pl
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
-from django.urls import path
 
-from loader_admin.infra.access import requires
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Record
 from loader_admin.services.catalog.entities import Selection
@@ -18,15 +16,18 @@ from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
+from loader_admin.web.common.views import PageRequest, Routes
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.schema import Schema, lineage
 
 _MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project")
 
+urlpatterns = Routes()
 
-@requires()
-def entity_list(request: HttpRequest) -> HttpResponse:
+
+@urlpatterns.page("", "entity-list")
+def entity_list(request: PageRequest) -> HttpResponse:
     form = EntityFilter(request.GET, current_schema())
     context: dict[str, Any] = {
         "form": form,
@@ -39,8 +40,8 @@ def entity_list(request: HttpRequest) -> HttpResponse:
     return render(request, "catalog/list.html", context | listing(form))
 
 
-@requires()
-def entity_export(request: HttpRequest) -> HttpResponseBase:
+@urlpatterns.page("export/", "entity-export")
+def entity_export(request: PageRequest) -> HttpResponseBase:
     form = EntityFilter(request.GET, current_schema())
     format = request.GET.get("format", "csv")
     if format not in FORMATS:
@@ -52,8 +53,8 @@ def entity_export(request: HttpRequest) -> HttpResponseBase:
     return download(export(selection, format), f"{name}.{format}")
 
 
-@requires()
-def entity_detail(request: HttpRequest) -> HttpResponse:
+@urlpatterns.page("entity/", "entity-detail")
+def entity_detail(request: PageRequest) -> HttpResponse:
     scope = request.GET.get("scope", "item")
     federated_id = request.GET.get("id", "")
     if "\0" in scope + federated_id:
@@ -104,10 +105,3 @@ def _values(record: Record, family: Record | None, schema: Schema) -> list[dict[
         for slug in dict.fromkeys([*properties, *values])
         if slug in values
     ]
-
-
-urlpatterns = [
-    path("", entity_list, name="entity-list"),
-    path("entity/", entity_detail, name="entity-detail"),
-    path("export/", entity_export, name="entity-export"),
-]

@@ -6,11 +6,10 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
-from loader_admin.infra.errors import Refused
+from loader_admin.infra.errors import errors_at
 from loader_admin.models import LoaderProcess
 from loader_admin.services.assist.dropped.matching import DroppedFile
 from loader_admin.services.assist.dropped.starting import start
-from pipeline.definitions.base import Invalid
 from pipeline.suggest.dropped.matching import distinct_values
 from pipeline.suggest.dropped.remapping import Remapping
 from pipeline.suggest.dropped.renames import LostHeader
@@ -56,14 +55,8 @@ class DroppedFileForm(forms.Form):
             return None
         names = {lost.header: f"now-{index}" for index, lost in enumerate(self.lost)}
         renames = {old: self.cleaned_data[name] for old, name in names.items() if self.cleaned_data[name]}
-        try:
+        with errors_at(self, "loader", names):
             return start(self.feed, self.chosen.config, renames, user)
-        except Refused as refusal:
-            self.add_error("loader", str(refusal))
-        except Invalid as invalid:
-            for problem in invalid.problems:
-                name = names.get(str(problem.path[0])) if problem.path else None
-                self.add_error(name or "loader", problem.message if name else str(problem))
         return None
 
     @property

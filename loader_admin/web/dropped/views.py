@@ -1,37 +1,35 @@
 """Files dropped on Home: each is kept, matched to its loader, and loaded for review."""
 
-from typing import cast
-
 from django.contrib import messages
-from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from loader_admin.infra.access import Role, has_role, requires
+from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
 from loader_admin.services.assist.dropped.starting import discard
 from loader_admin.services.assist.guided import unfinished_feeds
 from loader_admin.services.processes.feeds import store_feed
+from loader_admin.web.common.views import PageRequest, Routes
 from loader_admin.web.dropped.forms import DroppedFileForm
 from loader_admin.web.processes.views import follow
 from pipeline.core.names import in_reading_order, quote
 
+urlpatterns = Routes()
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def drop(request: HttpRequest) -> HttpResponse:
+
+@urlpatterns.button("drop/", "drop-files", Role.OPERATOR)
+def drop(request: PageRequest) -> HttpResponse:
     feeds = []
     files = request.FILES.getlist("files")
     for file in sorted(files, key=lambda file: in_reading_order(file.name or "")):
         try:
-            feeds.append(store_feed(file, None, cast(User, request.user)))
+            feeds.append(store_feed(file, None, request.user))
         except Refused as refusal:
             messages.error(request, f"{quote(file.name or '')} was not kept. {refusal}")
     if not files:
@@ -42,9 +40,9 @@ def drop(request: HttpRequest) -> HttpResponse:
     return redirect(f"{reverse('dropped-files')}?{query}" if query else "home")
 
 
-@requires(Role.OPERATOR, Role.OPERATOR)
+@urlpatterns.form("", "dropped-files", Role.OPERATOR)
 @never_cache
-def dropped_files(request: HttpRequest) -> HttpResponse:
+def dropped_files(request: PageRequest) -> HttpResponse:
     """The page of dropped files. A POST without a button only shows what follows from a changed choice."""
     asked = [pk for pk in request.GET.getlist("file") if pk.isascii() and pk.isdigit() and len(pk) < 19]
     if (unwanted := request.POST.get("discard")) in asked:
@@ -64,17 +62,14 @@ def dropped_files(request: HttpRequest) -> HttpResponse:
     return render(request, "dropped/list.html", context, status=400 if is_refused else 200)
 
 
-def _start(request: HttpRequest, forms: list[DroppedFileForm]) -> list[DroppedFileForm]:
+def _start(request: PageRequest, forms: list[DroppedFileForm]) -> list[DroppedFileForm]:
     """Starts the load of each file that has a loader, and returns the forms of the files that are left."""
     if not any(form.chosen for form in forms):
         for form in forms:
             form.add_error("loader", "Choose the loader for this file.")
         return forms
-    left = [form for form in forms if not form.start(cast(User, request.user))]
+    left = [form for form in forms if not form.start(request.user)]
     count = len(forms) - len(left)
     if count and len(forms) > 1:
         messages.success(request, f"Started {count} load{pluralize(count)}. Each waits on Home for your review.")
     return left
-
-
-urlpatterns = [path("", dropped_files, name="dropped-files"), path("drop/", drop, name="drop-files")]

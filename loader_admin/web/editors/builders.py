@@ -3,8 +3,7 @@
 Their `mode` says which parts count. In the mode `code`, the field is taken as it was typed.
 """
 
-from loader_admin.web.editors.nodes import FieldNode
-from loader_admin.web.editors.spelling import read_value, spell_value
+from loader_admin.web.editors.nodes import FieldNode, read_value, spell_value
 from pipeline.definitions import builder
 from pipeline.definitions.base import FieldError
 

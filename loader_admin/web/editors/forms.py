@@ -1,5 +1,6 @@
-"""A form for any `Definition`. Its fields are named by their path, such as `conditionalColumns.0.default`.
+"""The forms for any `Definition`: as fields, or as one box of YAML.
 
+A field is named by its path, such as `conditionalColumns.0.default`.
 A list is rows, in the order in which they are posted. So is a dict, whose rows have a `key` and a `value`.
 A blank field is not given, and a blank row is passed over. The `fields` tag library draws them.
 """
@@ -9,14 +10,15 @@ from collections.abc import Iterator, Mapping
 from types import NoneType, UnionType
 from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
+from django.conf import settings
 from django.utils.text import capfirst
 
 from loader_admin.web.editors import builders
-from loader_admin.web.editors.nodes import FieldNode
-from loader_admin.web.editors.spelling import read_value, spell_value
+from loader_admin.web.editors.nodes import FieldNode, read_value, spell_value
 from pipeline.core.names import quote
 from pipeline.core.table import Scalar
 from pipeline.definitions.base import Definition, Invalid, Path, Problem
+from pipeline.definitions.yaml_text import read_yaml, write_yaml
 
 Model = TypeVar("Model", bound=Definition)
 # Where a key's own words are not those of the page.
@@ -140,6 +142,26 @@ class DefinitionForm(Generic[Model]):
             else:
                 entries[key] = self._read(row.at("value"), annotation, (*path, key))
         return entries
+
+
+class YamlForm(Generic[Model]):
+    """A `DefinitionForm`'s methods for one box. `text` is what was typed, and `shown` what the page gives back."""
+
+    model: type[Model]
+
+    def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
+        self.stored = stored
+        self.text = self.shown = write_yaml(stored) if posted is None else posted.get("yaml", "")
+        self.errors: list[str] = []
+
+    def parse(self) -> Model:
+        return self.model.parse(read_yaml(self.text, settings.LIMITS))
+
+    def describe(self, problem: Problem) -> tuple[str, str]:
+        return str(problem), ""
+
+    def refuse(self, error: Invalid) -> None:
+        self.errors.extend(map(str, error.problems))
 
 
 def _in_words(key: str) -> str:

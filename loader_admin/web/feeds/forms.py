@@ -1,8 +1,11 @@
 """Uploading, viewing and exporting a feed."""
 
 from django import forms
+from django.contrib.auth.models import User
 
-from loader_admin.services.processes.feeds import FeedMappings
+from loader_admin.infra.errors import errors_at
+from loader_admin.models import Adapter, Feed
+from loader_admin.services.processes.feeds import FeedMappings, store_feed
 from loader_admin.web.editors.forms import DefinitionForm
 from pipeline.engine.feed_rows import FeedRows
 
@@ -13,6 +16,13 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         error_messages={"required": "Choose a file to upload.", "empty": "This file is empty. Choose another."}
     )
+
+    def store(self, user: User, adapter: Adapter | None = None) -> Feed | None:
+        """Keep the file that was sent, without a loader. None if none was, or the form has errors."""
+        if self.is_valid():
+            with errors_at(self, "file"):
+                return store_feed(self.cleaned_data["file"], None, user, adapter=adapter)
+        return None
 
 
 class MappingsForm(DefinitionForm[FeedMappings]):

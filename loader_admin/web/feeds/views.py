@@ -4,12 +4,10 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
-from django.views.decorators.http import require_POST
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
 
-from loader_admin.infra.access import Role, requires
+from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
@@ -17,7 +15,7 @@ from loader_admin.services.assist.feed_exports import ExportForm, export_feed, e
 from loader_admin.services.assist.live_feeds import live_feed
 from loader_admin.services.processes import actions, feeds
 from loader_admin.services.rules.adapters import configs_using, feeds_of
-from loader_admin.web.common.requests import posted, user_of
+from loader_admin.web.common.views import PageRequest, Routes, page_of, posted
 from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm
 from loader_admin.web.processes.views import follow, wants_review
 from pipeline.definitions.base import Invalid
@@ -28,11 +26,12 @@ LOADS_SHOWN = 5
 _PAGE_CELLS = 750
 _FEWEST_ROWS = 5
 
+urlpatterns = Routes(Feed.objects.select_related("config", "uploaded_by"))
 
-@requires(write=Role.OPERATOR)
-def detail(request: HttpRequest, pk: int) -> HttpResponse:
+
+@urlpatterns.page("feeds/<int:pk>/", "feed-detail", write=Role.OPERATOR)
+def detail(request: PageRequest, feed: Feed) -> HttpResponse:
     """Show a feed's rows. A POST saves its own column mappings."""
-    feed = get_object_or_404(Feed.objects.select_related("config", "uploaded_by"), pk=pk)
     form = MappingsForm({"columnMappings": feed.column_mappings}, posted(request))
     if request.method == "POST":
         try:
@@ -41,7 +40,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
             form.refuse(error)
         else:
             messages.success(request, "This feed's column mappings are saved.")
-            return redirect("feed-detail", pk)
+            return redirect("feed-detail", feed.pk)
     context: dict[str, Any] = {
         "feed": feed,
         "adapter": feeds.adapter_for(feed),
@@ -57,7 +56,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "feeds/detail.html", context, status=400 if form.is_refused else 200)
 
 
-def _rows(request: HttpRequest, feed: Feed) -> dict[str, Any]:
+def _rows(request: PageRequest, feed: Feed) -> dict[str, Any]:
     """What the grid needs to show one page of the feed. Raises `Refused` if the file cannot be read."""
     live = live_feed(feed)
     filters = FeedFilters(request.GET)
@@ -88,23 +87,16 @@ def _loaders(feed: Feed) -> list[LoaderConfig]:
     return configs_using(feed.adapter) if feed.adapter else list(LoaderConfig.objects.all())
 
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def load(request: HttpRequest, pk: int) -> HttpResponse:
-    feed = get_object_or_404(Feed, pk=pk)
+@urlpatterns.button("feeds/<int:pk>/load/", "feed-load", Role.OPERATOR)
+def load(request: PageRequest, feed: Feed) -> HttpResponse:
     config = {str(config.pk): config for config in _loaders(feed)}.get(request.POST.get("config", ""))
-    try:
-        if config is None:
-            raise Refused("That loader is gone, or has another adapter. Choose again.")
-        return follow(actions.upload(config, feed, user_of(request), dry_run=wants_review(request)))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return redirect("feed-detail", pk)
+    if config is None:
+        raise Refused("That loader is gone, or has another adapter. Choose again.")
+    return follow(actions.upload(config, feed, request.user, dry_run=wants_review(request)))
 
 
-@requires()
-def export(request: HttpRequest, pk: int) -> HttpResponseBase:
-    feed = get_object_or_404(Feed, pk=pk)
+@urlpatterns.page("feeds/<int:pk>/export/", "feed-export")
+def export(request: PageRequest, feed: Feed) -> HttpResponseBase:
     form = ExportForm(request.GET)
     if not form.is_valid():
         reason = " ".join(str(error) for errors in form.errors.values() for error in errors)
@@ -112,9 +104,8 @@ def export(request: HttpRequest, pk: int) -> HttpResponseBase:
     return download(export_feed(feed, **form.cleaned_data), export_name(feed, form.cleaned_data["format"]))
 
 
-@requires()
-def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    feed = get_object_or_404(Feed, pk=pk)
+@urlpatterns.page("feeds/<int:pk>/file/", "feed-file")
+def raw_file(request: PageRequest, feed: Feed) -> HttpResponseBase:
     try:
         feeds.require_file(feed)
     except Refused as refusal:
@@ -122,27 +113,12 @@ def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
     return download(feed.file.chunks(), feed.filename)
 
 
-@requires(write=Role.OPERATOR)
-def adapter_feeds(request: HttpRequest, pk: int) -> HttpResponse:
+@urlpatterns.page("adapters/<int:pk>/feeds/", "adapter-feeds", write=Role.OPERATOR, of=Adapter)
+def adapter_feeds(request: PageRequest, adapter: Adapter) -> HttpResponse:
     """List an adapter's feeds. A POST stores a file for it without loading it."""
-    adapter = get_object_or_404(Adapter, pk=pk)
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-    if form.is_valid():
-        try:
-            feed = feeds.store_feed(form.cleaned_data["file"], None, user_of(request), adapter=adapter)
-        except Refused as refusal:
-            form.add_error("file", str(refusal))
-        else:
-            return redirect("feed-detail", feed.pk)
-    page = Paginator(feeds_of(adapter).select_related("config"), PAGE_SIZE).get_page(request.GET.get("page"))
+    form = UploadForm(posted(request), request.FILES or None)
+    if feed := form.store(request.user, adapter):
+        return redirect("feed-detail", feed.pk)
+    page = page_of(request, feeds_of(adapter).select_related("config"), PAGE_SIZE)
     context = {"adapter": adapter, "form": form, "page": page}
     return render(request, "feeds/list.html", context, status=400 if form.errors else 200)
-
-
-urlpatterns = [
-    path("feeds/<int:pk>/", detail, name="feed-detail"),
-    path("feeds/<int:pk>/load/", load, name="feed-load"),
-    path("feeds/<int:pk>/export/", export, name="feed-export"),
-    path("feeds/<int:pk>/file/", raw_file, name="feed-file"),
-    path("adapters/<int:pk>/feeds/", adapter_feeds, name="adapter-feeds"),
-]

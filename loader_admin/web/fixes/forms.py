@@ -6,11 +6,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from loader_admin.infra.errors import Refused
+from loader_admin.infra.errors import errors_at
 from loader_admin.models import LoaderProcess
 from loader_admin.services.assist.fixes.checking import save_and_check
 from loader_admin.services.assist.fixes.fix import TYPED, Fix, FixableLoad, FixAnswer
-from pipeline.definitions.base import Invalid
 
 
 def field_name(key: str) -> str:
@@ -61,14 +60,7 @@ class FixForm(forms.Form):
         if names and not answers:
             self.add_error(next(iter(names.values())), "Choose what to do.")
             return None
-        try:
+        visible = {key: f"{name}-text" if self[name].is_hidden else name for key, name in names.items()}
+        with errors_at(self, None, visible):
             return save_and_check(load, self.fix, answers)
-        except Refused as refusal:
-            self.add_error(None, str(refusal))
-        except Invalid as invalid:
-            for problem in invalid.problems:
-                name = names.get(str(problem.path[0])) if problem.path else None
-                if name and self[name].is_hidden:
-                    name = f"{name}-text"
-                self.add_error(name, problem.message if name else str(problem))
         return None

@@ -1,18 +1,15 @@
 """The fixes beside a load's problems and holds. A problem's may read the whole file, so a page asks for those later."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from django.contrib import messages
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_safe
 
-from loader_admin.infra.access import Role, has_role, refusal, requires
+from loader_admin.infra.access import Role, has_role, require_role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
 from loader_admin.services.assist.fixes.checking import check_again, fixable, fixes_for, has_new_rules
@@ -20,21 +17,22 @@ from loader_admin.services.assist.fixes.fix import Fix, FixableLoad
 from loader_admin.services.assist.fixes.holds import answer_to
 from loader_admin.services.processes.earlier import newer_file
 from loader_admin.services.processes.stored import changes_of
+from loader_admin.web.common.views import PageRequest, Routes, go_to, numbered
 from loader_admin.web.fixes.forms import FixForm, field_name
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import holds_in
 from pipeline.catalog.guards.order import NewerFileGuard
 from pipeline.results.issue_list import issue_groups
 
-Listed = TypeVar("Listed")
+urlpatterns = Routes(LoaderProcess)
 
 
-@requires(Role.OPERATOR)
+@urlpatterns.form("<int:pk>/fixes/", "process-fixes", Role.OPERATOR)
+@require_safe
 @never_cache
-def fixes(request: HttpRequest, pk: int) -> HttpResponse:
+def fixes(request: PageRequest, process: LoaderProcess) -> HttpResponse:
     """Draws the fixes of each `cause` that is named by its number. Questions that two causes share are asked once."""
-    process = get_object_or_404(LoaderProcess, pk=pk)
-    load = fixable(process, cast(User, request.user))
+    load = fixable(process, request.user)
     if load is None:
         return HttpResponse()
     causes: list[dict[str, Any]] = []
@@ -45,10 +43,11 @@ def fixes(request: HttpRequest, pk: int) -> HttpResponse:
             allowed = [fix for fix in offered if has_role(request.user, fix.role)]
             new = [fix for fix in allowed if fix.key not in asked]
             asked |= {fix.key for fix in new if fix.questions}
+            url = reverse("process-fix", args=[process.pk, number])
             causes.append(
                 {
                     "number": number,
-                    "forms": [FixForm(fix, str(number), reverse("process-fix", args=[pk, number])) for fix in new],
+                    "forms": [FixForm(fix, str(number), url) for fix in new],
                     "is_shared": len(new) < len(allowed),
                     "for_admins": [fix.title for fix in offered if fix not in allowed],
                 }
@@ -74,66 +73,39 @@ def holds_shown(process: LoaderProcess, changes: ChangeSet, user: User) -> list[
     return shown
 
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def save(request: HttpRequest, pk: int, number: int = 0) -> HttpResponse:
+@urlpatterns.button("<int:pk>/check/", "process-check", Role.OPERATOR)
+@urlpatterns.button("<int:pk>/fixes/<int:number>/", "process-fix", Role.OPERATOR)
+def save(request: PageRequest, process: LoaderProcess, number: int = 0) -> HttpResponse:
     """Saves a fix of the cause with that number. Without a number, the file is only checked again."""
-
-    def offered(load: FixableLoad) -> list[Fix]:
-        return fixes_for(load, _numbered(issue_groups(load.results), number)) if number else []
-
-    return _save(request, pk, str(number), offered)
+    load = _fixable(process, request.user)
+    offered = fixes_for(load, numbered(issue_groups(load.results), number)) if number else []
+    return _save(request, load, str(number), offered)
 
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def answer(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+@urlpatterns.button("<int:pk>/holds/<int:number>/", "process-answer", Role.OPERATOR)
+def answer(request: PageRequest, process: LoaderProcess, number: int) -> HttpResponse:
     """Saves the answer to the hold with that number."""
-
-    def offered(load: FixableLoad) -> list[Fix]:
-        changes = changes_of(load.process)
-        fix = answer_to(load, _numbered(holds_in(changes) if changes else [], number))
-        return [fix] if fix else []
-
-    return _save(request, pk, f"hold-{number}", offered)
+    load = _fixable(process, request.user)
+    changes = changes_of(process)
+    fix = answer_to(load, numbered(holds_in(changes) if changes else [], number))
+    return _save(request, load, f"hold-{number}", [fix] if fix else [])
 
 
-def _numbered(listed: list[Listed], number: int) -> Listed:
-    if not 1 <= number <= len(listed):
-        raise Http404
-    return listed[number - 1]
+def _fixable(process: LoaderProcess, user: User) -> FixableLoad:
+    if load := fixable(process, user):
+        return load
+    raise Refused("This load cannot be checked again: it is running, or its loader or file is gone.")
 
 
-def _save(request: HttpRequest, pk: int, place: str, offered: Callable[[FixableLoad], list[Fix]]) -> HttpResponse:
+def _save(request: PageRequest, load: FixableLoad, place: str, offered: list[Fix]) -> HttpResponse:
     """Saves the fix that was sent and checks the file again. One no longer on offer was saved by a first click."""
-    load = fixable(get_object_or_404(LoaderProcess, pk=pk), cast(User, request.user))
-    if load is None:
-        messages.error(request, "This load cannot be checked again: it is running, or its loader or file is gone.")
-        return _go_to(request, reverse("process-detail", args=[pk]))
-    if fix := next((fix for fix in offered(load) if field_name(fix.key) == request.POST.get("fix")), None):
-        if not has_role(request.user, fix.role):
-            raise PermissionDenied(refusal(fix.role))
+    if fix := next((fix for fix in offered if field_name(fix.key) == request.POST.get("fix")), None):
+        require_role(request.user, fix.role)
         form = FixForm(fix, place, request.path, request.POST)
         check = form.save(load)
         if check is None:
             return render(request, "fixes/form.html", {"process": load.process, "form": form}, status=400)
     else:
-        try:
-            check = check_again(load)
-        except Refused as refused:
-            messages.error(request, str(refused))
-            return _go_to(request, reverse("process-detail", args=[pk]))
+        check = check_again(load)
     shown = {"show": "problems"} if place.isdigit() else {}
-    return _go_to(request, reverse("process-review", args=[check.pk], query=shown))
-
-
-def _go_to(request: HttpRequest, address: str) -> HttpResponse:
-    return HttpResponse(headers={"HX-Redirect": address}) if "HX-Request" in request.headers else redirect(address)
-
-
-urlpatterns = [
-    path("<int:pk>/fixes/", fixes, name="process-fixes"),
-    path("<int:pk>/fixes/<int:number>/", save, name="process-fix"),
-    path("<int:pk>/holds/<int:number>/", answer, name="process-answer"),
-    path("<int:pk>/check/", save, name="process-check"),
-]
+    return go_to(request, reverse("process-review", args=[check.pk], query=shown))

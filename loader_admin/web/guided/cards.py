@@ -7,7 +7,7 @@ from django.forms import BoundField
 
 from loader_admin.services.assist.guided.drafts import Draft
 from loader_admin.web.guided.forms import UNCHOSEN, ColumnForm, PlanForm, offer
-from loader_admin.web.schema.types.forms import TYPE_NAMES
+from loader_admin.web.schema.types import TYPE_NAMES
 from pipeline.core.units import UNITS
 from pipeline.definitions.entity_types import (
     LIST_TYPES,

@@ -11,11 +11,12 @@ from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from loader_admin.infra.errors import errors_at
 from loader_admin.services.assist.guided.files import names_in_use
-from loader_admin.web.schema.types.forms import TYPE_NAMES
+from loader_admin.web.schema.types import TYPE_NAMES
 from pipeline.core.names import fold, quote
 from pipeline.core.units import UNITS
-from pipeline.definitions.base import Invalid, Path, Problem
+from pipeline.definitions.base import Path, Problem
 from pipeline.definitions.entity_types import PropertyType
 from pipeline.definitions.source import Source
 from pipeline.formats.reading import Peek
@@ -69,11 +70,8 @@ class FileForm(forms.Form):
 
     def clean(self) -> None:
         self.source = Source()
-        try:
+        with errors_at(self, None, {name: name for name in self.fields}):
             self.source = Source.parse({key: self.cleaned_data.get(key) or None for key in Source().for_reading()})
-        except Invalid as error:
-            for problem in error.problems:
-                self.add_error(str(problem.path[0]), problem.message)
 
     def show(self, found: Peek | None) -> None:
         """Offers the settings that this kind of file has, or all of them for one that cannot be read."""

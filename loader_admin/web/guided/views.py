@@ -1,15 +1,15 @@
 """The guided first load: upload a file, check how it is read, and say what its columns are."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
 
-from loader_admin.infra.access import Role, requires
+from loader_admin.infra.access import Role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed
 from loader_admin.services.assist.guided.drafts import Draft, save_and_check
@@ -21,8 +21,8 @@ from loader_admin.services.assist.guided.files import (
     unfinished_feeds,
 )
 from loader_admin.services.assist.guided.proposing import first_draft, prefix_for, usable_types
-from loader_admin.services.processes.feeds import store_feed
 from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.common.views import PageRequest, Routes, posted, url_of
 from loader_admin.web.feeds.forms import UploadForm
 from loader_admin.web.guided.cards import column_cards
 from loader_admin.web.guided.forms import FileForm, PlanForm
@@ -34,25 +34,24 @@ from pipeline.suggest.proposals.columns import propose_keys, propose_levels, pro
 _COLUMNS_SHOWN = 100
 _UNFINISHED_SHOWN = 10
 
+urlpatterns = Routes(Feed)
 
-@requires(Role.ADMIN, write=Role.ADMIN)
-def start(request: HttpRequest) -> HttpResponse:
-    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
-    if form.is_valid():
-        try:
-            return redirect("guided-file", store_feed(form.cleaned_data["file"], None, cast(User, request.user)).pk)
-        except Refused as refusal:
-            form.add_error("file", str(refusal))
+
+@urlpatterns.form("", "guided-start", Role.ADMIN)
+def start(request: PageRequest) -> HttpResponse:
+    form = UploadForm(posted(request), request.FILES or None)
+    if feed := form.store(request.user):
+        return redirect("guided-file", feed.pk)
     context = {"form": form, "unfinished": unfinished_feeds()[:_UNFINISHED_SHOWN]}
     return render(request, "guided/start.html", context, status=400 if form.errors else 200)
 
 
-@requires(Role.ADMIN)
-def check_file(request: HttpRequest, pk: int) -> HttpResponse:
+@urlpatterns.form("<int:pk>/", "guided-file", Role.ADMIN)
+@require_safe
+def check_file(request: PageRequest, feed: Feed) -> HttpResponse:
     """The first page: how the file is read."""
-    feed = get_object_or_404(Feed, pk=pk)
-    if not unfinished_feeds().filter(pk=pk).exists():
-        return redirect("feed-detail", pk)
+    if not unfinished_feeds().filter(pk=feed.pk).exists():
+        return redirect("feed-detail", feed.pk)
     form = _file_form(request, feed)
     context: dict[str, Any] = {"feed": feed, "form": form}
     found = None
@@ -66,7 +65,7 @@ def check_file(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "guided/file.html", context)
 
 
-def _file_form(request: HttpRequest, feed: Feed) -> FileForm:
+def _file_form(request: PageRequest, feed: Feed) -> FileForm:
     given = request.GET.dict() or {"sheet": likeliest_sheet(feed)}
     if given.pop("header_sheet", given.get("sheet")) != given.get("sheet"):
         given.pop("header_row", None)
@@ -85,16 +84,14 @@ def _grid(found: Peek) -> dict[str, Any]:
     }
 
 
-@requires(Role.ADMIN, write=Role.ADMIN)
-def columns(request: HttpRequest, pk: int) -> HttpResponse:
+@urlpatterns.form("<int:pk>/columns/", "guided-columns", Role.ADMIN)
+def columns(request: PageRequest, feed: Feed) -> HttpResponse:
     """The second page: what the columns are. A POST shows what follows from a change, or saves."""
-    feed = get_object_or_404(Feed, pk=pk)
-    if not unfinished_feeds().filter(pk=pk).exists():
+    if not unfinished_feeds().filter(pk=feed.pk).exists():
         # As after a second click on Save.
-        process = feed.processes.first()
-        return redirect("process-detail", process.pk) if process else redirect("feed-detail", pk)
+        return redirect(url_of(feed.processes.first() or feed))
     reading = _file_form(request, feed)
-    back = f"{reverse('guided-file', args=[pk])}?{request.GET.urlencode()}"
+    back = f"{reverse('guided-file', args=[feed.pk])}?{request.GET.urlencode()}"
     try:
         file = profile_of(feed, reading.source)
     except Refused:
@@ -123,7 +120,7 @@ def columns(request: HttpRequest, pk: int) -> HttpResponse:
     is_saving = "save" in request.POST and not is_unseen
     if is_saving and not problems and not draft.problems:
         try:
-            process = save_and_check(draft, feed, cast(User, request.user))
+            process = save_and_check(draft, feed, request.user)
         except Invalid as error:
             problems = list(error.problems)
         else:
@@ -137,7 +134,7 @@ def columns(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _columns_page(
-    request: HttpRequest, feed: Feed, draft: Draft, types: dict[str, str], faults: Sequence[Problem] = (), **extra: Any
+    request: PageRequest, feed: Feed, draft: Draft, types: dict[str, str], faults: Sequence[Problem] = (), **extra: Any
 ) -> HttpResponse:
     form = PlanForm(draft.file.columns, types, plan=draft.plan)
     problems = [*faults, *draft.problems]
@@ -156,10 +153,3 @@ def _columns_page(
         **extra,
     }
     return render(request, "guided/columns.html", context, status=400 if extra.get("is_refused") else 200)
-
-
-urlpatterns = [
-    path("", start, name="guided-start"),
-    path("<int:pk>/", check_file, name="guided-file"),
-    path("<int:pk>/columns/", columns, name="guided-columns"),
-]

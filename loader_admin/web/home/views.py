@@ -1,22 +1,28 @@
-"""The first page: every loader, and how the latest loads went."""
+"""The first page, with every loader and how the latest loads went, and the health check."""
 
 from collections import Counter
 
-from django.http import HttpRequest, HttpResponse
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
-from loader_admin.infra.access import requires
+from loader_admin.models import EntityType
 from loader_admin.services.assist.guided import unfinished_feeds
 from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows
+from loader_admin.web.common.views import PageRequest, Routes
 
 RECENT_PROCESSES = 6
 WAITING_FILES = 50
 CHART_DAYS = 14
 
+urlpatterns = Routes()
 
-@requires()
-def home(request: HttpRequest) -> HttpResponse:
+
+@urlpatterns.page("", "home")
+def home(request: PageRequest) -> HttpResponse:
     loaders = loader_rows()
     recent = list(listed()[:RECENT_PROCESSES])
     days = daily_outcomes(CHART_DAYS)
@@ -33,4 +39,13 @@ def home(request: HttpRequest) -> HttpResponse:
     return render(request, "home/home.html", context)
 
 
-urlpatterns = [path("", home, name="home")]
+@login_not_required
+@require_safe
+@never_cache
+def health(request: HttpRequest) -> JsonResponse:
+    """For load balancers: whether the database answers."""
+    try:
+        EntityType.objects.exists()
+    except DatabaseError:
+        return JsonResponse({"status": "unavailable"}, status=503)
+    return JsonResponse({"status": "ok"})

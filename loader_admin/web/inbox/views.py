@@ -1,38 +1,33 @@
 """The page of an adapter's inbox."""
 
-from typing import cast
-
 from django import forms
 from django.contrib import messages
-from django.contrib.auth.models import User
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
-from django.urls import path
 
 from loader_admin import models
-from loader_admin.infra.access import Role, requires
+from loader_admin.infra.access import Role
 from loader_admin.infra.errors import Refused
 from loader_admin.services.assist.inbox import Inbox, decide, inbox_of
 from loader_admin.services.rules.adapters import feeds_of
+from loader_admin.web.common.views import PageRequest, Routes, page_of
 from pipeline.definitions.base import Invalid
 from pipeline.suggest.inbox.decisions import Action, Decision
 from pipeline.suggest.inbox.items import Item, RefusedValue
 
-PAGE_SIZE = 50
+urlpatterns = Routes(models.Adapter)
 
 
-@requires(write=Role.OPERATOR)
-def inbox(request: HttpRequest, pk: int) -> HttpResponse:
-    adapter = get_object_or_404(models.Adapter, pk=pk)
+@urlpatterns.page("<int:pk>/inbox/", "adapter-inbox", write=Role.OPERATOR)
+def inbox(request: PageRequest, adapter: models.Adapter) -> HttpResponse:
     feed = _chosen_feed(request, adapter)
     found = inbox_of(adapter, feed)
     errors = {}
     if request.method == "POST":
         try:
             decisions = _decisions(request.POST, found)
-            decide(adapter, decisions, cast(User, request.user))
+            decide(adapter, decisions, request.user)
         except Refused as refusal:
             messages.error(request, str(refusal))
         except Invalid as invalid:
@@ -43,7 +38,7 @@ def inbox(request: HttpRequest, pk: int) -> HttpResponse:
             saved = f"{len(decisions)} decision{pluralize(decisions)}"
             messages.success(request, f"Saved {saved}. The catalog changes with the next load.")
             return redirect(request.get_full_path())
-    page = Paginator(found.items, PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, found.items)
     entries = [
         {
             "item": item,
@@ -72,7 +67,7 @@ def _preselected(item: Item) -> str:
     return "" if isinstance(item, RefusedValue) else item.suggestion or ""
 
 
-def _chosen_feed(request: HttpRequest, adapter: models.Adapter) -> models.Feed | None:
+def _chosen_feed(request: PageRequest, adapter: models.Adapter) -> models.Feed | None:
     try:
         return forms.ModelChoiceField(feeds_of(adapter), required=False).clean(request.GET.get("feed"))
     except forms.ValidationError:
@@ -91,6 +86,3 @@ def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
         raise Refused("Nothing is saved: some of this was decided in the meantime. What is still open is below.")
     suggestions = {item.id: item.suggestion or "" for item in items if subject == "suggested"}
     return [Decision(item, action, posted.get(f"to-{item.id}") or suggestions.get(item.id, "")) for item in items]
-
-
-urlpatterns = [path("<int:pk>/inbox/", inbox, name="adapter-inbox")]

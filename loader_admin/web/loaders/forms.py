@@ -10,8 +10,7 @@ from loader_admin import models
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors import choices
-from loader_admin.web.editors.forms import DefinitionForm
-from loader_admin.web.editors.yaml_form import YamlForm
+from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from loader_admin.web.loaders import secrets
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS

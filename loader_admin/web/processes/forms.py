@@ -6,7 +6,7 @@ import django_filters
 from django import forms
 from django.contrib.auth.models import User
 
-from loader_admin.infra.errors import Refused
+from loader_admin.infra.errors import errors_at
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes import actions
 
@@ -34,11 +34,9 @@ class StartForm(forms.Form):
         # The Back button can bring an old key to another file.
         sent = self.cleaned_data["key"]
         key = f"{sent} {config.pk} {file} {file.size} {dry_run}" if sent else ""
-        try:
+        with errors_at(self, "file"):
             return actions.upload(config, file, user, dry_run=dry_run, idempotency_key=key)
-        except Refused as refusal:
-            self.add_error("file", str(refusal))
-            return None
+        return None
 
 
 def _day(label: str, lookup: str) -> django_filters.DateFilter:

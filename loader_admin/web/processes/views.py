@@ -1,19 +1,14 @@
 """Starting loads, following them and steering them."""
 
-from typing import Any, cast
+from typing import Any
 
-from django.contrib import messages
-from django.contrib.auth.models import User
-from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from loader_admin.infra.access import Role, requires
+from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download
-from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_of
@@ -23,6 +18,7 @@ from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.processes.timeline import timeline
 from loader_admin.services.rules.adapters import adapter_of
+from loader_admin.web.common.views import PageRequest, Routes, go_to, numbered, page_of
 from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
@@ -36,24 +32,26 @@ PAGE_SIZE = 50
 GROUPS_SHOWN = 5
 EXAMPLES = 3
 
+urlpatterns = Routes(LoaderProcess.objects.select_related("feed", "started_by", "config"))
 
-@requires()
-def process_list(request: HttpRequest) -> HttpResponse:
+
+@urlpatterns.page("", "process-list")
+def process_list(request: PageRequest) -> HttpResponse:
     chosen = ProcessListFilter(request.GET, listed())
     is_valid = chosen.form.is_valid()
     processes = oldest_first(chosen.qs) if request.GET.get("status") == Status.AWAITING_REVIEW else chosen.qs
-    page = Paginator(processes if is_valid else [], PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, processes if is_valid else [], PAGE_SIZE)
     context = {"form": chosen.form, "page": page, "is_live": any(process.is_active for process in page)}
     return render(request, "processes/list.html", context, status=200 if is_valid else 400)
 
 
-@requires(Role.OPERATOR, Role.OPERATOR)
+@urlpatterns.form("start/", "process-start", Role.OPERATOR)
 @never_cache
-def start(request: HttpRequest) -> HttpResponse:
+def start(request: PageRequest) -> HttpResponse:
     loaders = list(LoaderConfig.objects.values_list("pk", flat=True)[:2])
     if request.method == "POST":
         form = StartForm(request.POST, request.FILES)
-        if process := form.start(cast(User, request.user)):
+        if process := form.start(request.user):
             return follow(process)
     else:
         form = StartForm(initial={"config": loaders[0] if len(loaders) == 1 else request.GET.get("config")})
@@ -61,7 +59,7 @@ def start(request: HttpRequest) -> HttpResponse:
     return render(request, "processes/start.html", context, status=400 if form.errors else 200)
 
 
-def wants_review(request: HttpRequest) -> bool:
+def wants_review(request: PageRequest) -> bool:
     return "skip_review" not in request.POST
 
 
@@ -70,11 +68,10 @@ def follow(process: LoaderProcess) -> HttpResponse:
     return redirect("process-review" if process.dry_run else "process-detail", process.pk)
 
 
-@requires()
-def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    process = get_object_or_404(LoaderProcess.objects.select_related("feed", "started_by", "config"), pk=pk)
+@urlpatterns.page("<int:pk>/", "process-detail")
+def detail(request: PageRequest, process: LoaderProcess) -> HttpResponse:
     if process.status == Status.AWAITING_REVIEW and "HX-Request" in request.headers:
-        return HttpResponse(headers={"HX-Redirect": reverse("process-review", args=[pk], query=request.GET)})
+        return go_to(request, reverse("process-review", args=[process.pk], query=request.GET))
     rules = context_from(process.snapshot)
     context = {
         "process": process,
@@ -117,31 +114,28 @@ def _examples(issues: IssueList) -> list[dict[str, Any]]:
     return next(issues.frames()).unique("message", keep="first", maintain_order=True).head(EXAMPLES).to_dicts()
 
 
-@requires()
-def issues(request: HttpRequest, pk: int, number: int = 1) -> HttpResponse:
+@urlpatterns.page("<int:pk>/issues/", "process-issues")
+@urlpatterns.page("<int:pk>/issues/<int:number>/", "process-issues")
+def issues(request: PageRequest, process: LoaderProcess, number: int = 1) -> HttpResponse:
     """All the issues of one cause. Causes are numbered from 1."""
-    process = get_object_or_404(listed(), pk=pk)
     results = results_of(process)
     groups = issue_groups(results)
     if not groups:
-        return redirect("process-detail", pk)
-    if not 1 <= number <= len(groups):
-        raise Http404
-    group = groups[number - 1]
-    page = Paginator(cast(list[dict], group.issues(results)), PAGE_SIZE).get_page(request.GET.get("page"))
+        return redirect("process-detail", process.pk)
+    group = numbered(groups, number)
+    page = page_of(request, group.issues(results), PAGE_SIZE)
     context = {"process": process, "groups": groups, "group": group, "number": number, "page": page}
     return render(request, "processes/issues.html", context)
 
 
-@requires()
-def issues_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    process = get_object_or_404(listed().exclude(results=""), pk=pk)
-    return download(issues_csv(IssueList(results_of(process))), f"process-{pk}-problems.csv")
+@urlpatterns.page("<int:pk>/issues/file/", "process-issues-file", of=listed().exclude(results=""))
+def issues_file(request: PageRequest, process: LoaderProcess) -> HttpResponseBase:
+    return download(issues_csv(IssueList(results_of(process))), f"process-{process.pk}-problems.csv")
 
 
-@requires()
-def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
-    feed = get_object_or_404(listed(), pk=pk).feed
+@urlpatterns.page("<int:pk>/file/", "process-file")
+def raw_file(request: PageRequest, process: LoaderProcess) -> HttpResponseBase:
+    feed = process.feed
     if not feed or not feed.file:
         raise Http404
     try:
@@ -151,35 +145,12 @@ def raw_file(request: HttpRequest, pk: int) -> HttpResponseBase:
     return FileResponse(content, as_attachment=True, filename=feed.filename, content_type="application/octet-stream")
 
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def cancel(request: HttpRequest, pk: int) -> HttpResponse:
-    try:
-        actions.cancel(get_object_or_404(LoaderProcess, pk=pk))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    return redirect("process-detail", pk)
+@urlpatterns.button("<int:pk>/cancel/", "process-cancel", Role.OPERATOR)
+def cancel(request: PageRequest, process: LoaderProcess) -> HttpResponse:
+    actions.cancel(process)
+    return redirect("process-detail", process.pk)
 
 
-@requires(write=Role.OPERATOR)
-@require_POST
-def rerun(request: HttpRequest, pk: int) -> HttpResponse:
-    process = get_object_or_404(LoaderProcess, pk=pk)
-    try:
-        return follow(actions.rerun(process, cast(User, request.user), dry_run=wants_review(request)))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return redirect("process-detail", pk)
-
-
-urlpatterns = [
-    path("", process_list, name="process-list"),
-    path("start/", start, name="process-start"),
-    path("<int:pk>/", detail, name="process-detail"),
-    path("<int:pk>/issues/", issues, name="process-issues"),
-    path("<int:pk>/issues/<int:number>/", issues, name="process-issues"),
-    path("<int:pk>/issues/file/", issues_file, name="process-issues-file"),
-    path("<int:pk>/file/", raw_file, name="process-file"),
-    path("<int:pk>/cancel/", cancel, name="process-cancel"),
-    path("<int:pk>/rerun/", rerun, name="process-rerun"),
-]
+@urlpatterns.button("<int:pk>/rerun/", "process-rerun", Role.OPERATOR)
+def rerun(request: PageRequest, process: LoaderProcess) -> HttpResponse:
+    return follow(actions.rerun(process, request.user, dry_run=wants_review(request)))

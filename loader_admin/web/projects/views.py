@@ -1,39 +1,79 @@
-"""Projects, assortments and their members."""
+"""The pages of projects and assortments, with their members and their forms."""
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
-from django.views.decorators.http import require_POST
+from django import forms
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
 
-from loader_admin.infra.access import Role, requires
+from loader_admin.infra.access import Role
 from loader_admin.models import Assortment, Project
 from loader_admin.services.catalog.members import ProjectOrAssortment, member_counts
 from loader_admin.services.catalog.query import EntityFilter
-from loader_admin.services.rules.schema import current_schema, remove_assortment, remove_project
+from loader_admin.services.rules.schema import current_schema, save_assortment, save_project
 from loader_admin.web.catalog.lists import by_family, listing
-from loader_admin.web.common.requests import posted
-from loader_admin.web.projects.forms import AssortmentForm, ProjectForm
-from loader_admin.web.schema.actions import delete, form_page
+from loader_admin.web.common.views import PageRequest, Routes, posted
+from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from loader_admin.web.schema.views import form_page
+from pipeline.definitions.entity_types import AssortmentDefinition, ProjectDefinition
+
+urlpatterns = Routes()
 
 
-@requires()
-def project_list(request: HttpRequest) -> HttpResponse:
+class ProjectOrAssortmentForm(SchemaForm):
+    """Adds a project or an assortment, or edits the one given."""
+
+    field_for_key = {"identifier": "slug", "name": "label"}
+    model: type[ProjectOrAssortment]
+
+    label = label_field("Name")
+    slug = slug_field("What files, loaders and the API call it.", "Identifier")
+
+    def __init__(self, data: QueryDict | None, row: ProjectOrAssortment | None, **initial: object) -> None:
+        super().__init__(data, row, label=row and row.name, **initial)
+
+    def definition(self) -> dict[str, str]:
+        identifier = self.row.identifier if self.row else self.unused_slug(self.model.objects.all(), "identifier")
+        return {"identifier": identifier, "name": self.cleaned_data["label"]}
+
+
+class ProjectForm(ProjectOrAssortmentForm):
+    """A project's name and identifier."""
+
+    model = Project
+
+    def save(self) -> Project:
+        return save_project(ProjectDefinition.parse(self.definition()))
+
+
+class AssortmentForm(ProjectOrAssortmentForm):
+    """An assortment's name, identifier and project."""
+
+    model = Assortment
+
+    project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="None")
+
+    def save(self) -> Assortment:
+        project = self.cleaned_data["project"]
+        definition = self.definition() | ({"project": project.identifier} if project else {})
+        return save_assortment(AssortmentDefinition.parse(definition))
+
+
+@urlpatterns.page("projects/", "project-list")
+def project_list(request: PageRequest) -> HttpResponse:
     counts = member_counts()
     projects = [(each, count, _assortments(each, counts)) for each, count in counts.items() if type(each) is Project]
     return render(request, "projects/list.html", {"projects": projects, "others": _assortments(None, counts)})
 
 
-@requires()
-def project_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=pk)
+@urlpatterns.page("projects/<int:pk>/", "project-detail", of=Project)
+def project_detail(request: PageRequest, project: Project) -> HttpResponse:
     return _members_page(request, "project", project, assortments=_assortments(project, member_counts()))
 
 
-@requires()
-def assortment_detail(request: HttpRequest, pk: int) -> HttpResponse:
-    return _members_page(request, "assortment", get_object_or_404(Assortment, pk=pk))
+@urlpatterns.page("assortments/<int:pk>/", "assortment-detail", of=Assortment)
+def assortment_detail(request: PageRequest, assortment: Assortment) -> HttpResponse:
+    return _members_page(request, "assortment", assortment)
 
 
 def _assortments(project: Project | None, counts: dict[ProjectOrAssortment, int]) -> list[tuple[Assortment, int]]:
@@ -41,7 +81,7 @@ def _assortments(project: Project | None, counts: dict[ProjectOrAssortment, int]
     return [(each, count) for each, count in counts.items() if isinstance(each, Assortment) and each.project == project]
 
 
-def _members_page(request: HttpRequest, kind: str, container: ProjectOrAssortment, **context: Any) -> HttpResponse:
+def _members_page(request: PageRequest, kind: str, container: ProjectOrAssortment, **context: Any) -> HttpResponse:
     query = QueryDict(mutable=True)
     query.update({name: request.GET.get(name, "") for name in ("search", "after", "before")})
     query[kind] = container.identifier
@@ -53,44 +93,15 @@ def _members_page(request: HttpRequest, kind: str, container: ProjectOrAssortmen
     return render(request, f"projects/{kind}.html", context, status=400 if form.errors else 200)
 
 
-@requires(Role.ADMIN, Role.ADMIN)
-def project_edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    project = None if pk is None else get_object_or_404(Project, pk=pk)
+@urlpatterns.form("projects/new/", "project-new", Role.ADMIN)
+@urlpatterns.form("projects/<int:pk>/edit/", "project-edit", Role.ADMIN, of=Project)
+def project_edit(request: PageRequest, project: Project | None = None) -> HttpResponse:
     return form_page(request, ProjectForm(posted(request), project), "projects/form.html", noun="a project")
 
 
-@requires(Role.ADMIN, Role.ADMIN)
-def assortment_edit(request: HttpRequest, pk: int | None = None) -> HttpResponse:
-    assortment = None if pk is None else get_object_or_404(Assortment, pk=pk)
+@urlpatterns.form("assortments/new/", "assortment-new", Role.ADMIN)
+@urlpatterns.form("assortments/<int:pk>/edit/", "assortment-edit", Role.ADMIN, of=Assortment)
+def assortment_edit(request: PageRequest, assortment: Assortment | None = None) -> HttpResponse:
     project = assortment.project_id if assortment else request.GET.get("project")
     form = AssortmentForm(posted(request), assortment, project=project)
     return form_page(request, form, "projects/form.html", noun="an assortment")
-
-
-@requires(write=Role.ADMIN)
-@require_POST
-def project_delete(request: HttpRequest, pk: int) -> HttpResponse:
-    project = get_object_or_404(Project, pk=pk)
-    is_gone = delete(request, project.name, lambda: remove_project(project.identifier))
-    return redirect("project-list") if is_gone else redirect("project-detail", pk)
-
-
-@requires(write=Role.ADMIN)
-@require_POST
-def assortment_delete(request: HttpRequest, pk: int) -> HttpResponse:
-    assortment = get_object_or_404(Assortment, pk=pk)
-    is_gone = delete(request, assortment.name, lambda: remove_assortment(assortment.identifier))
-    return redirect("project-list") if is_gone else redirect("assortment-detail", pk)
-
-
-urlpatterns = [
-    path("projects/", project_list, name="project-list"),
-    path("projects/new/", project_edit, name="project-new"),
-    path("projects/<int:pk>/", project_detail, name="project-detail"),
-    path("projects/<int:pk>/edit/", project_edit, name="project-edit"),
-    path("projects/<int:pk>/delete/", project_delete, name="project-delete"),
-    path("assortments/new/", assortment_edit, name="assortment-new"),
-    path("assortments/<int:pk>/", assortment_detail, name="assortment-detail"),
-    path("assortments/<int:pk>/edit/", assortment_edit, name="assortment-edit"),
-    path("assortments/<int:pk>/delete/", assortment_delete, name="assortment-delete"),
-]

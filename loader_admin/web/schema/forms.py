@@ -5,7 +5,8 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
+from django.http import QueryDict
 from pydantic.alias_generators import to_snake
 
 from loader_admin.services.rules.schema.editing import editing
@@ -21,8 +22,9 @@ def label_field(label: str = "Label", help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, max_length=200, help_text=help_text, widget=widget)
 
 
-def slug_field(purpose: str) -> forms.CharField:
-    return forms.CharField(required=False, max_length=200, help_text=f"{purpose} It cannot be changed later.")
+def slug_field(purpose: str, label: str = "Slug") -> forms.CharField:
+    help_text = f"{purpose} It cannot be changed later."
+    return forms.CharField(label=label, required=False, max_length=200, help_text=help_text)
 
 
 class SchemaForm(forms.Form):
@@ -32,12 +34,19 @@ class SchemaForm(forms.Form):
     field_for_key: ClassVar[dict[str, str]] = {}
     propose_slug: Callable[[str], str] = staticmethod(hyphenated_slug)
 
-    def save(self) -> str:
-        """Store the input and return the address to go on to. May raise `Invalid`."""
+    def __init__(self, data: QueryDict | None, row: Any = None, **initial: object) -> None:
+        """`row` is the one to change. Its slug cannot."""
+        super().__init__(data, initial=(forms.model_to_dict(row) if row else {}) | initial)
+        self.row = row
+        if row and row.pk:
+            self.fields.pop("slug", None)
+
+    def save(self) -> Model:
+        """Store the input and return the row whose page comes next. May raise `Invalid`."""
         raise NotImplementedError
 
-    def submit(self) -> str | None:
-        """Save valid input and return the address to go on to. Otherwise return None, with the form's errors set."""
+    def submit(self) -> Model | None:
+        """Save valid input as `save` does. Otherwise return None, with the form's errors set."""
         if not self.is_valid():
             return None
         try:

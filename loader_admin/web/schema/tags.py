@@ -2,8 +2,8 @@
 
 from django import template
 
-from loader_admin.services.rules.schema.archiving import is_built_in
-from loader_admin.web.schema.types.forms import TYPE_NAMES
+from loader_admin.services.rules.schema.removing import is_built_in
+from loader_admin.web.schema.types import TYPE_NAMES
 
 register = template.Library()
 register.filter(is_built_in)

@@ -1,46 +1,61 @@
 """A step's result, and the downloads that are made from step results."""
 
 from collections.abc import Callable
-from functools import wraps
 from pathlib import PurePath
 from typing import Any
 
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
-from django.urls import path
+from django import forms
+from django.http import Http404, HttpResponseBase
+from django.shortcuts import render
 
-from loader_admin.infra.access import View, requires
+from loader_admin.infra.access import View
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderProcess
 from loader_admin.services.processes.snapshot import context_from
 from loader_admin.services.processes.stored import results_of
-from loader_admin.web.steps.forms import StepFilters
+from loader_admin.web.common.views import PageRequest, Routes, page_of
 from pipeline.core.files import NewerFormat
 from pipeline.engine.stages import description_of
 from pipeline.results.error_file import error_file
 from pipeline.results.grid import Grid
 from pipeline.results.reader import Results
 from pipeline.results.step_file import step_file, step_filename
-from pipeline.results.step_rows import StepRows, changed_columns, find_column, removed_columns
+from pipeline.results.step_rows import CHANGED, ISSUES, StepRows, changed_columns, find_column, removed_columns
 
 # A wide table gets fewer rows on a page, to keep the page light.
 _PAGE_CELLS, _FEWEST_ROWS, _MOST_ROWS = 1_500, 10, 50
 _PRUNED = "The rows of older loads are cleared away to save space. Its counts are still on the load's page."
 
+urlpatterns = Routes(LoaderProcess)
+
+
+class StepFilters(forms.Form):
+    """The filters of a step's page."""
+
+    show = forms.ChoiceField(
+        required=False, choices=[("", "All rows"), (CHANGED, "Changed rows"), (ISSUES, "Rows with issues")]
+    )
+    column = forms.CharField(required=False, strip=False, widget=forms.Select)
+    row = forms.IntegerField(label="Row number", required=False, min_value=1)
+    id = forms.CharField(required=False)
+
+    def __init__(self, data: dict[str, Any], columns: list[str]) -> None:
+        """A column that the step lacks stays on offer, so that the form shows what was asked for."""
+        super().__init__(data)
+        names = dict.fromkeys(filter(None, [*columns, data.get("column")]))
+        self.fields["column"].widget.choices = [("", "All columns"), *((name, name) for name in names)]
+
 
 def _with_results(view: Callable[..., HttpResponseBase]) -> View:
-    """Gives the view the process and its results in place of `pk`, or says why there are none."""
+    """Gives the view the process's results too, or says why there are none."""
 
-    @wraps(view)
-    def opened(request: HttpRequest, pk: int, **kwargs: int) -> HttpResponseBase:
-        process = get_object_or_404(LoaderProcess, pk=pk)
+    def opened(request: PageRequest, process: LoaderProcess, **kwargs: int) -> HttpResponseBase:
         try:
             results = results_of(process)
         except NewerFormat as error:
-            return _unavailable(request, process, str(error), status=409)
+            return render(request, "steps/unavailable.html", {"process": process, "reason": error}, status=409)
         if process.steps and not results.steps:
-            return _unavailable(request, process, _PRUNED, status=410)
+            return render(request, "steps/unavailable.html", {"process": process, "reason": _PRUNED}, status=410)
         if not 1 <= kwargs.get("number", 1) <= len(results.steps):
             raise Http404
         return view(request, process, results, **kwargs)
@@ -48,13 +63,9 @@ def _with_results(view: Callable[..., HttpResponseBase]) -> View:
     return opened
 
 
-def _unavailable(request: HttpRequest, process: LoaderProcess, reason: str, status: int) -> HttpResponseBase:
-    return render(request, "steps/unavailable.html", {"process": process, "reason": reason}, status=status)
-
-
-@requires()
+@urlpatterns.page("<int:pk>/steps/<int:number>/", "step-detail")
 @_with_results
-def step_detail(request: HttpRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
+def step_detail(request: PageRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
     step = number - 1
     entry = results.steps[step]
     asked = request.GET.get("column", "")
@@ -81,7 +92,9 @@ def step_detail(request: HttpRequest, process: LoaderProcess, results: Results, 
     if form.is_valid() and (column or not asked):
         chosen = form.cleaned_data
         rows = StepRows(results, step, chosen["show"], column, chosen["row"], _ids(process, chosen["id"]))
-        context |= _page(rows, request.GET.get("page"))
+        size = min(_MOST_ROWS, max(_FEWEST_ROWS, _PAGE_CELLS // max(1, len(rows.headings))))
+        page = page_of(request, rows, size)
+        context |= {"page": page, "grid": Grid(rows.headings, list(page))}
     return render(request, "steps/detail.html", context)
 
 
@@ -90,29 +103,16 @@ def _ids(process: LoaderProcess, typed: str) -> list[str]:
     return [typed, (context_from(process.snapshot).config.id_prefix or "") + typed] if typed else []
 
 
-def _page(rows: StepRows, number: str | None) -> dict[str, Any]:
-    size = min(_MOST_ROWS, max(_FEWEST_ROWS, _PAGE_CELLS // max(1, len(rows.headings))))
-    page = Paginator(rows, size).get_page(number)  # type: ignore[arg-type,var-annotated]
-    return {"page": page, "grid": Grid(rows.headings, list(page))}
-
-
-@requires()
+@urlpatterns.page("<int:pk>/steps/<int:number>/file/", "step-file")
 @_with_results
-def step_json(request: HttpRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
+def step_json(request: PageRequest, process: LoaderProcess, results: Results, number: int) -> HttpResponseBase:
     return download(step_file(results, number - 1), step_filename(results.steps[number - 1].name))
 
 
-@requires()
+@urlpatterns.page("<int:pk>/error-rows/", "process-error-rows")
 @_with_results
-def error_rows(request: HttpRequest, process: LoaderProcess, results: Results) -> HttpResponseBase:
+def error_rows(request: PageRequest, process: LoaderProcess, results: Results) -> HttpResponseBase:
     if not process.feed:
         raise Http404
     extension, content = error_file(results, context_from(process.snapshot).source, process.source)
     return download(content, f"{PurePath(process.feed.filename).stem}-errors.{extension}")
-
-
-urlpatterns = [
-    path("<int:pk>/steps/<int:number>/", step_detail, name="step-detail"),
-    path("<int:pk>/steps/<int:number>/file/", step_json, name="step-file"),
-    path("<int:pk>/error-rows/", error_rows, name="process-error-rows"),
-]

@@ -8,6 +8,7 @@ from loader_admin import models
 from loader_admin.infra.access import Role
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.schema import current_schema
+from loader_admin.web.common.views import url_of
 from pipeline.context.context import Context
 from pipeline.core.trail import Owner, Place
 from pipeline.definitions.base import Definition
@@ -65,21 +66,21 @@ def _rule(place: Place, process: models.LoaderProcess, then: Context) -> tuple[s
     owner, path = place
     if owner == Owner.LOADER and process.config:
         anchor, state = locate(path, then.config, loaders.definition_of(process.config))
-        return f"{reverse('config-edit', args=[process.config.pk])}#{anchor}", state
+        return f"{url_of(process.config)}#{anchor}", state
     if owner == Owner.ADAPTER:
         # One that has been renamed is still the loader's.
         adapter = models.Adapter.objects.filter(name=then.rules.name).first() or adapters.adapter_of(process.config)
         if adapter:
             anchor, state = locate(path, then.rules, adapters.definition_of(adapter))
-            return f"{reverse('adapter-edit', args=[adapter.pk])}#{anchor}", state
+            return f"{url_of(adapter)}#{anchor}", state
     name = str(path[0])
     if owner == Owner.FEED and process.feed:
         state = _state(then.feed_mappings[name], process.feed.column_mappings.get(name))
-        return reverse("feed-detail", args=[process.feed.pk]), state
+        return url_of(process.feed), state
     if owner == Owner.OPTIONS and (options := models.OptionSet.objects.filter(slug=name).first()):
         schemas = then.schema, current_schema()
         was, now = ([one.options for one in schema.option_sets if one.slug == name] for schema in schemas)
-        return reverse("option-set-detail", args=[options.pk]), _state(was, now)
+        return url_of(options), _state(was, now)
     return "", REMOVED
 
 
@@ -94,7 +95,7 @@ def _property(slug: str, then: Context, may_edit: bool) -> tuple[str, str]:
     state = _state(prop, current_schema().properties(stored.entity_type.path).get(slug))
     if may_edit:
         return reverse("property-edit", args=[stored.pk]), state
-    return reverse("type-detail", args=[stored.entity_type_id]), state
+    return url_of(stored), state
 
 
 def _state(was: object, now: object) -> str:

@@ -5,34 +5,35 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.urls import path
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
 
-from loader_admin.infra.access import Role, requires, role_of
+from loader_admin.infra.access import Role, role_of
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.reports.traces import CellTrace, Pruned, Untraceable, trace_cell, trace_value
+from loader_admin.web.common.views import PageRequest, Routes
 from loader_admin.web.trace.rule_links import link_to
 from pipeline.core.files import NewerFormat
 from pipeline.inspect.trace.hops import Address, Hop
 
+urlpatterns = Routes(LoaderProcess)
 
-def _number(request: HttpRequest, key: str) -> int | None:
+
+def _number(request: PageRequest, key: str) -> int | None:
     text = request.GET.get(key)
     if text is not None and not re.fullmatch("[0-9]{1,9}", text):
         raise Http404
     return None if text is None else int(text)
 
 
-@requires()
-def cell_trace(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    process = get_object_or_404(LoaderProcess, pk=pk)
+@urlpatterns.page("processes/<int:pk>/steps/<int:number>/trace/", "cell-trace")
+def cell_trace(request: PageRequest, process: LoaderProcess, number: int) -> HttpResponse:
     address = Address(number - 1, request.GET.get("column", ""), _number(request, "rules"))
     return _page(request, partial(trace_cell, process, _number(request, "row") or 0, address))
 
 
-@requires()
-def value_trace(request: HttpRequest) -> HttpResponse:
+@urlpatterns.page("catalog/trace/", "value-trace")
+def value_trace(request: PageRequest) -> HttpResponse:
     scope, record_id = request.GET.get("scope", "item"), request.GET.get("id", "")
     if "\0" in scope + record_id:
         raise Http404
@@ -40,7 +41,7 @@ def value_trace(request: HttpRequest) -> HttpResponse:
     return _page(request, partial(trace_value, scope, record_id, slug, _number(request, "process")))
 
 
-def _page(request: HttpRequest, find: Callable[[], CellTrace]) -> HttpResponse:
+def _page(request: PageRequest, find: Callable[[], CellTrace]) -> HttpResponse:
     try:
         found = find()
     except Untraceable as error:
@@ -70,9 +71,3 @@ def _context(found: CellTrace, role: Role) -> dict[str, Any]:
         "step_name": process.steps[found.address.step]["name"],
         "undone_by": process.undos.filter(status=Status.COMPLETED).first(),
     }
-
-
-urlpatterns = [
-    path("processes/<int:pk>/steps/<int:number>/trace/", cell_trace, name="cell-trace"),
-    path("catalog/trace/", value_trace, name="value-trace"),
-]

@@ -1,8 +1,8 @@
 import pytest
 
 from loader_admin.services.catalog import entities
-from loader_admin.services.rules.schema import remove_option
 from tests.loader_admin.catalog import CHAIR, load_rows, stock_catalog
+from tests.loader_admin.definitions import remove_option
 
 URL = "/api/v1/entities/"
 A = CHAIR["federatedId"]

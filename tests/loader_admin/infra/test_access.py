@@ -21,7 +21,6 @@ def test_roles(viewer, operator):
 
 def test_reading_and_writing_need_their_own_roles(rf, viewer, operator):
     view = requires(write=Role.OPERATOR)(lambda request: HttpResponse())
-    assert (view.read_role, view.write_role) == (Role.VIEWER, Role.OPERATOR)
     assert call(view, rf.get("/"), viewer).status_code == call(view, rf.post("/"), operator).status_code == 200
     with pytest.raises(PermissionDenied, match="Operator"):
         call(view, rf.post("/"), viewer)

@@ -1,20 +1,9 @@
-"""Reading and editing what the catalog can hold. No edit strands a stored value."""
+"""Reading and editing what the catalog can hold, so that no edit strands a stored value."""
 
-from loader_admin.services.rules.schema.entity_types import remove_entity_type, remove_property, save_entity_type
-from loader_admin.services.rules.schema.option_sets import remove_option, remove_option_set, save_option_set
-from loader_admin.services.rules.schema.projects import remove_assortment, remove_project, save_assortment, save_project
+from loader_admin.services.rules.schema.entity_types import save_entity_type
+from loader_admin.services.rules.schema.option_sets import save_option_set
+from loader_admin.services.rules.schema.projects import save_assortment, save_project
 from loader_admin.services.rules.schema.reading import current_schema
+from loader_admin.services.rules.schema.removing import remove
 
-__all__ = [
-    "current_schema",
-    "remove_assortment",
-    "remove_entity_type",
-    "remove_option",
-    "remove_option_set",
-    "remove_project",
-    "remove_property",
-    "save_assortment",
-    "save_entity_type",
-    "save_option_set",
-    "save_project",
-]
+__all__ = ["current_schema", "remove", "save_assortment", "save_entity_type", "save_option_set", "save_project"]

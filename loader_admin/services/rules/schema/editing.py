@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Manager, Model, QuerySet
 
-from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.locks import catalog_lock
 from pipeline.core.names import did_you_mean, quote
@@ -15,8 +14,6 @@ from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import EntityTypeDefinition, OptionDefinition, PropertyDefinition
 
 Row = TypeVar("Row", bound=Model)
-Removal = Literal["deleted", "archived"]
-Archivable = models.EntityType | models.Property | models.Option
 
 
 @contextmanager
@@ -57,12 +54,3 @@ def update(row: Model, **values: Any) -> None:
         for field, value in values.items():
             setattr(row, field, value)
         row.save(update_fields=values if row.pk else None)
-
-
-def delete_or_archive(row: Archivable, *, in_use: bool) -> Removal:
-    """Delete the row, or archive it if stored values depend on it."""
-    if in_use:
-        update(row, archived=True)
-        return "archived"
-    row.delete()
-    return "deleted"

@@ -1,27 +1,16 @@
-"""Saving and removing entity types and their properties."""
+"""Saving entity types and their properties."""
 
 import re
 
-from django.db.models import QuerySet
-
 from loader_admin import models
-from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.changes import key_in_words
-from loader_admin.services.rules.schema.editing import (
-    Removal,
-    delete_or_archive,
-    editing,
-    existing,
-    find,
-    label_and_archived,
-    update,
-)
+from loader_admin.services.rules.schema.editing import editing, find, label_and_archived, update
 from loader_admin.services.rules.schema.reading import property_definition
-from loader_admin.services.rules.schema.usage import has_values, records_of
+from loader_admin.services.rules.schema.usage import has_values, properties_under
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition, PropertyDefinition, PropertyType
-from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, lineage, root_of
 
 BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
 # The keys of the parts of `PropertyDefinition.storage`.
@@ -60,7 +49,7 @@ def store_entity_type(definition: EntityTypeDefinition, *, tolerate_name: bool =
 
 def check_against_other_types(definition: EntityTypeDefinition) -> None:
     """Raise `Invalid` if a target is missing, or a slug means something else in another type of the root."""
-    namesakes = _properties_under(root_of(definition.path)).exclude(entity_type__path=definition.path)
+    namesakes = properties_under(root_of(definition.path)).exclude(entity_type__path=definition.path)
     by_slug: dict[str, list[models.Property]] = {}
     for row in namesakes.select_related("entity_type", "option_set"):
         by_slug.setdefault(row.slug, []).append(row)
@@ -120,42 +109,3 @@ def _storage_difference(row: models.Property, prop: PropertyDefinition) -> tuple
 def _label_from(path: str) -> str:
     words = re.sub(r"[-_]+", " ", path.rpartition(":")[2]).strip() or path
     return words[0].upper() + words[1:]
-
-
-def _properties_under(root: str) -> QuerySet[models.Property]:
-    return models.Property.objects.filter(entity_type__path__startswith=root)
-
-
-@editing()
-def remove_property(path: str, slug: str) -> Removal:
-    """Delete the property, or archive it if it has stored values."""
-    entity_type = existing(models.EntityType.objects, "path", path)
-    prop = existing(entity_type.properties, "slug", slug)
-    if slug in BUILT_IN_PROPERTIES.get(path, ()):
-        raise Refused(f"{quote(slug)} is built in and cannot be removed.")
-    return delete_or_archive(prop, in_use=_is_in_use(path, slug))
-
-
-@editing()
-def remove_entity_type(path: str) -> Removal:
-    """Delete the type, or archive it while it has entities or subtypes, or another type's property refers to it."""
-    entity_type = existing(models.EntityType.objects, "path", path)
-    if path in ROOTS:
-        raise Refused(f"{quote(path)} is a root, which cannot be removed.")
-    others = models.EntityType.objects.exclude(path=path)
-    in_use = (
-        any(is_within(other.path, path) for other in others)
-        or others.filter(properties__target=path).exists()
-        or records_of(path).exists()
-        or any(_is_in_use(path, prop.slug) for prop in entity_type.properties.all())
-    )
-    return delete_or_archive(entity_type, in_use=in_use)
-
-
-def _is_in_use(path: str, slug: str) -> bool:
-    """Whether a property has stored values.
-
-    An entity that moved to another type may still hold one, so a slug's last definition guards its whole root.
-    """
-    is_last = _properties_under(root_of(path)).filter(slug=slug).count() == 1
-    return has_values(root_of(path) if is_last else path, slug)

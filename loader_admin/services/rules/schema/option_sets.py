@@ -1,19 +1,18 @@
-"""Saving and removing option sets and their options."""
+"""Saving option sets, from a definition or from pasted text."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from loader_admin import models
-from loader_admin.infra.errors import Refused
-from loader_admin.services.rules.schema.editing import (
-    Removal,
-    delete_or_archive,
-    editing,
-    existing,
-    label_and_archived,
-    update,
-)
-from loader_admin.services.rules.schema.usage import has_option
-from pipeline.core.names import listing, quote
-from pipeline.definitions.entity_types import OptionSetDefinition
-from pipeline.definitions.schema import root_of
+from loader_admin.services.rules.schema.editing import editing, label_and_archived, update
+from loader_admin.services.rules.schema.proposals import option_key
+from loader_admin.services.rules.schema.reading import option_set_definition
+from pipeline.core.names import fold, quote
+from pipeline.definitions.base import Invalid, Problem
+from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
+
+# A pasted line has these, separated by tabs, or else only a label.
+_COLUMNS = ["key", "label", "code"]
 
 
 @editing()
@@ -33,18 +32,58 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
     return option_set
 
 
-@editing()
-def remove_option(set_slug: str, key: str) -> Removal:
-    """Delete the option, or archive it if it is a stored value."""
-    option_set = existing(models.OptionSet.objects, "slug", set_slug)
-    option = existing(option_set.options, "key", key)
-    users = {(root_of(path), slug) for path, slug in option_set.properties.values_list("entity_type__path", "slug")}
-    return delete_or_archive(option, in_use=any(has_option(root, slug, key) for root, slug in users))
+class Pasted(NamedTuple):
+    """The options that a paste added, and the known ones that its other lines repeated."""
+
+    added: list[OptionDefinition]
+    repeats: list[OptionDefinition]
 
 
 @editing()
-def remove_option_set(slug: str) -> None:
-    option_set = existing(models.OptionSet.objects, "slug", slug)
-    if users := [f"{quote(prop.label)} of {prop.entity_type.path}" for prop in option_set.properties.all()]:
-        raise Refused(f"The option set {quote(slug)} cannot be deleted while it is used by {listing(users)}.")
-    option_set.delete()
+def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
+    """Add every line that is no repeat, or raise `Invalid` and add none. Existing options never change."""
+    by_key = {option.key: option for option in option_set_definition(option_set).options}
+    by_label = {fold(option.title): option for option in by_key.values()}
+    pasted = Pasted(added=[], repeats=[])
+    problems = []
+    for number, cells in _lines(text):
+        try:
+            option = _option(cells)
+            namesake = None if cells.get("key") else by_label.get(fold(option.title))
+            if known := namesake or by_key.get(option.key):
+                _check_repeat(option, known)
+                pasted.repeats.append(known)
+            else:
+                by_key[option.key] = by_label[fold(option.title)] = option
+                pasted.added.append(option)
+        except Invalid as error:
+            problems.append(Problem(("options",), f"Line {number}: {error.problems[-1]}"))
+    if problems:
+        raise Invalid(*problems)
+    save_option_set(OptionSetDefinition(slug=option_set.slug, options=pasted.added))
+    return pasted
+
+
+def _lines(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """The cells of each line that is neither empty nor the row of headers."""
+    for number, line in enumerate(text.splitlines(), 1):
+        values = [value.strip() for value in line.split("\t", len(_COLUMNS) - 1)]
+        cells = dict(zip(_COLUMNS if len(values) > 1 else ["label"], values, strict=False))
+        is_header = len(cells) > 1 and all(fold(value) == column for column, value in cells.items())
+        if any(values) and not is_header:
+            yield number, cells
+
+
+def _option(cells: dict[str, str]) -> OptionDefinition:
+    if "\t" in cells.get("code", ""):
+        raise Invalid.at("It has more than three columns. Copy only the key, the label and the code.")
+    filled = {name: text for name, text in cells.items() if text}
+    return OptionDefinition.parse({"key": option_key(cells["label"])} | filled)
+
+
+def _check_repeat(option: OptionDefinition, known: OptionDefinition) -> None:
+    """Refuse a repeat that says something else than the known option, since skipping it would lose that."""
+    if option.label and fold(option.label) != fold(known.title):
+        raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")
+    if option.code and option.code != known.code:
+        raise Invalid.at(f"{quote(known.title)} is already listed without this code. Edit that option instead.")

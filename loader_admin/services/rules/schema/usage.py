@@ -6,10 +6,14 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
-from loader_admin.models import Record
+from loader_admin.models import Property, Record
 from pipeline.definitions.schema import assortment_scope, project_scope, root_of, scope_of
 
 _MEMBER_SCOPES = {"project-item": project_scope(""), "assortment-item": assortment_scope("")}
+
+
+def properties_under(root: str) -> QuerySet[Property]:
+    return Property.objects.filter(entity_type__path__startswith=root)
 
 
 def records_of(path: str) -> QuerySet[Record]:

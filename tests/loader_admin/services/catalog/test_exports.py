@@ -8,9 +8,10 @@ from django.core.management import CommandError, call_command
 from loader_admin.models import Record
 from loader_admin.services.catalog import exports
 from loader_admin.services.catalog.entities import Selection
-from loader_admin.services.rules.schema import current_schema, remove_option, remove_property
+from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.export import laid_over
 from tests.loader_admin.catalog import load_rows, loader, stock_catalog
+from tests.loader_admin.definitions import remove_option, remove_property
 from tests.loading import apply, issues, load
 
 AWKWARD = [

@@ -10,7 +10,7 @@ from loader_admin.services.processes import actions, committing
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import forget, memory_of
 from loader_admin.services.processes.pruning import prune
-from loader_admin.services.rules.schema import remove_property
+from tests.loader_admin.definitions import remove_property
 from tests.loading import apply, configure, finish, load, queue, stored
 
 JAR = "sku,name,price\nA,Jar,4\n"

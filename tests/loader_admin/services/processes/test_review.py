@@ -9,8 +9,7 @@ from django.core.management import CommandError, call_command
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
 from loader_admin.services.processes import actions
-from loader_admin.services.rules.schema import remove_option, remove_property
-from loader_admin.services.rules.schema.projects import remove_project
+from tests.loader_admin.definitions import remove_option, remove_project, remove_property
 from tests.loading import apply, configure, finish, issues, load, stored
 
 pytestmark = pytest.mark.usefixtures("products")

@@ -1,9 +1,11 @@
 import pytest
 
 from loader_admin.infra.errors import Refused
+from loader_admin.models import Option
 from loader_admin.services.rules import schema
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import AssortmentDefinition, EntityTypeDefinition, OptionSetDefinition
+from tests.loader_admin import definitions
 from tests.loader_admin.definitions import SHOP, apply, store
 
 
@@ -102,13 +104,13 @@ def test_values_are_found_in_every_kind_of_scope(path, scope):
     root = path.partition(":")[0]
     save(root, slug="rank", type="number")
     store(path, {"rank": 1}, scope)
-    assert schema.remove_property(root, "rank") == "archived"
+    assert definitions.remove_property(root, "rank") == "archived"
 
 
 def test_a_property_in_use_is_archived_and_an_unused_one_deleted():
     store("item:other", {"brand": "left from its time as a product"})
-    assert schema.remove_property("item:product", "brand") == "archived"
-    assert schema.remove_property("item:product", "width") == "deleted"
+    assert definitions.remove_property("item:product", "brand") == "archived"
+    assert definitions.remove_property("item:product", "width") == "deleted"
     assert properties()["brand"].archived
     assert "width" not in properties()
 
@@ -116,7 +118,7 @@ def test_a_property_in_use_is_archived_and_an_unused_one_deleted():
 def test_a_property_is_deleted_when_only_its_namesake_has_values():
     save("item:products", slug="brand", type="string")
     store("item:products", {"brand": "Kiln"})
-    assert schema.remove_property("item:product", "brand") == "deleted"
+    assert definitions.remove_property("item:product", "brand") == "deleted"
 
 
 @pytest.mark.parametrize(
@@ -129,7 +131,7 @@ def test_a_property_is_deleted_when_only_its_namesake_has_values():
 )
 def test_an_option_is_archived_only_if_it_is_a_stored_value(values, key, outcome):
     store("item:product", values)
-    assert schema.remove_option("material", key) == outcome
+    assert definitions.remove_option("material", key) == outcome
 
 
 def test_a_type_is_archived_while_anything_depends_on_it():
@@ -137,18 +139,18 @@ def test_a_type_is_archived_while_anything_depends_on_it():
     save("item:c", slug="y", type="string")
     store("item:c", {})
     paths = ["custom-entity:maker", "item:c", "item:a", "item:a:b", "item:a"]
-    assert [schema.remove_entity_type(path) for path in paths] == ["archived"] * 3 + ["deleted"] * 2
+    assert [definitions.remove_entity_type(path) for path in paths] == ["archived"] * 3 + ["deleted"] * 2
 
 
 @pytest.mark.parametrize(
     ("remove", "names", "words"),
     [
-        (schema.remove_entity_type, ["item"], "is a root"),
-        (schema.remove_property, ["size-range-template", "sizeRange"], "built in"),
-        (schema.remove_property, ["item:product", "gone"], "no property"),
-        (schema.remove_option_set, ["material"], '"wood" of item:product'),
-        (schema.remove_project, ["fall"], '"Europe"'),
-        (schema.remove_assortment, ["fall-eu"], '"Autumn"'),
+        (definitions.remove_entity_type, ["item"], "is a root"),
+        (definitions.remove_property, ["size-range-template", "sizeRange"], "built in"),
+        (definitions.remove_property, ["item:product", "gone"], "no property"),
+        (definitions.remove_option_set, ["material"], '"wood" of item:product'),
+        (definitions.remove_project, ["fall"], '"Europe"'),
+        (definitions.remove_assortment, ["fall-eu"], '"Autumn"'),
     ],
 )
 def test_what_is_needed_cannot_be_removed(remove, names, words):
@@ -159,7 +161,14 @@ def test_what_is_needed_cannot_be_removed(remove, names, words):
 def test_only_an_empty_assortment_is_deleted():
     apply("assortments: [{identifier: empty}, {identifier: full}]")
     store("assortment-item", {}, "assortment:full")
-    schema.remove_assortment("empty")
+    definitions.remove_assortment("empty")
     with pytest.raises(Refused, match="holds items"):
-        schema.remove_assortment("full")
+        definitions.remove_assortment("full")
     assert [assortment.identifier for assortment in schema.current_schema().assortments] == ["fall-eu", "full"]
+
+
+def test_what_someone_else_has_just_deleted_is_refused():
+    steel = Option.objects.get(key="steel")
+    definitions.remove_option("material", "steel")
+    with pytest.raises(Refused, match='no option "steel"'):
+        schema.remove(steel)

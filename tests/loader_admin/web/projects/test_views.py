@@ -5,7 +5,8 @@ from django.urls import reverse
 
 from loader_admin.models import Assortment, Project
 from loader_admin.services.catalog import entity_filters
-from loader_admin.web.catalog.tags import entity_url, members_url
+from loader_admin.web.catalog.tags import entity_url
+from loader_admin.web.common.views import url_of
 from tests.loader_admin.catalog import FAMILY, load_rows, loader, stock_catalog
 
 
@@ -21,7 +22,7 @@ def europe(client, admin):
     ]
     load_rows("Season", [row | {"assortmentId": "eu"} for row in rows])
     client.force_login(admin)
-    return members_url(Assortment.objects.get())
+    return url_of(Assortment.objects.get())
 
 
 def ids_in(response):
@@ -39,7 +40,7 @@ def test_options_stand_under_their_family_with_their_own_values(client, europe):
     response = client.get(europe)
     assert ids_in(response) == ["F", "A-9", "F-1", "B"]
     assert re.search(r'>F-1</a></td>\s*<td class="text-end">340<', response.text)
-    assert "forecast" not in client.get(members_url(Project.objects.get())).text
+    assert "forecast" not in client.get(url_of(Project.objects.get())).text
 
 
 @pytest.mark.parametrize("rare", [0, 1, 100])
@@ -82,12 +83,12 @@ def test_adding_editing_and_deleting(client, admin):
     project = Project.objects.get(identifier="fall-27")
     assert "is taken. Choose another identifier" in client.post("/catalog/projects/new/", {"label": "Fall 27"}).text
     url = client.post("/catalog/assortments/new/", {"label": "EU", "project": project.pk}).url
-    assert "while it has assortments" in client.post(f"{members_url(project)}delete/", follow=True).text
+    assert "while it has assortments" in client.post(f"{url_of(project)}delete/", follow=True).text
     assert f'value="{project.pk}" selected' in client.get(f"{url}edit/").text
 
     client.post(f"{url}edit/", {"label": "Europe"})
     assert list(Assortment.objects.values_list("identifier", "name", "project")) == [("eu", "Europe", None)]
-    assert "In no project" in client.post(f"{members_url(project)}delete/", follow=True).text
+    assert "In no project" in client.post(f"{url_of(project)}delete/", follow=True).text
     assert "No projects yet" in client.post(f"{url}delete/", follow=True).text
 
 

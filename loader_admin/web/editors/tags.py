@@ -1,4 +1,4 @@
-"""Drawing form fields. Django's forms and the forms of definitions share `common/field.html`."""
+"""Drawing form fields, rows and builders. Django's forms and the forms of definitions share `common/field.html`."""
 
 from typing import Any
 
@@ -7,11 +7,21 @@ from django.forms import BoundField, CheckboxInput, Select
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
+from loader_admin.web.editors import builders
 from loader_admin.web.editors.nodes import FieldNode
+from pipeline.definitions.builder import OPERATORS
 
 register = template.Library()
 
 _CSS_CLASSES = {CheckboxInput: "form-check-input", Select: "form-select"}
+_OPERATORS = {key: operator.label for key, operator in OPERATORS.items()}
+_JOINS = {"all": "All of these are true", "any": "Any of these is true", "code": "This JavaScript is true"}
+_RESULTS = {
+    "text": "This text or number",
+    "column": "A column's value",
+    "empty": "Empty the cell",
+    "code": "JavaScript",
+}
 
 
 @register.inclusion_tag("common/field.html")
@@ -77,3 +87,23 @@ def any_filled(context: template.Context, *paths: str) -> bool:
 def entries(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
     """A dict's items. In a template, `mapping.items` would find a column that is called "items"."""
     return list(mapping.items())
+
+
+@register.inclusion_tag("editors/condition.html", takes_context=True)
+def condition(context: template.Context, path: str, label: str, blank: str = "") -> dict[str, Any]:
+    """The builder of a condition. With `blank`, which says what that means, the field may be left out."""
+    node = field_at(context, path)
+    parts = builders.condition_parts(context["form"].root, node, bool(blank))
+    return {"code": node, "form_row": parts, "label": label, "modes": _modes(_JOINS, blank), "operators": _OPERATORS}
+
+
+@register.inclusion_tag("editors/result.html", takes_context=True)
+def result(context: template.Context, path: str, label: str, blank: str = "") -> dict[str, Any]:
+    """The builder of the value that a rule gives. `blank` is as for `condition`."""
+    node = field_at(context, path)
+    parts = builders.result_parts(context["form"].root, node, bool(blank))
+    return {"code": node, "form_row": parts, "label": label, "modes": _modes(_RESULTS, blank)}
+
+
+def _modes(modes: dict[str, str], blank: str) -> dict[str, str]:
+    return {"blank": blank} | modes if blank else modes

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from loader_admin.web.editors.spelling import read_value, spell_value
+from loader_admin.web.editors.nodes import read_value, spell_value
 
 TEXTS = st.text('"\\[01.e-\r\n ') | st.sampled_from(["true", "null", "NaN", "Infinity", '"{a}"'])
 

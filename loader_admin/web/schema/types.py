@@ -1,20 +1,24 @@
-"""The forms of entity types and their properties."""
+"""The pages of entity types and their properties, with their forms."""
 
 from typing import Any, ClassVar
 
 from django import forms
 from django.core.validators import RegexValidator
-from django.http import QueryDict
-from django.urls import reverse
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
 
-from loader_admin import models
+from loader_admin.infra.access import Role
+from loader_admin.models import EntityType, OptionSet, Property
 from loader_admin.services.rules.schema import save_entity_type
 from loader_admin.services.rules.schema.proposals import property_slug
-from loader_admin.services.rules.schema.tree import type_tree
+from loader_admin.services.rules.schema.reading import type_tree
+from loader_admin.web.common.views import PageRequest, Routes, posted
 from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from loader_admin.web.schema.views import form_page
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.core.units import UNITS, symbols_of
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityTypeDefinition, PropertyType
-from pipeline.definitions.schema import root_of
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
 
 TYPE_NAMES: dict[str, str] = {
     PropertyType.STRING: "Short text",
@@ -40,6 +44,13 @@ SETTING_TYPES = {
     "keep_case": {PropertyType.STRING},
 }
 _UNCHOSEN = ("", "Choose…")
+_MEANINGS = {
+    FEDERATED_ID: "The id by which a load finds the entity again",
+    NAME: "What lists and searches call it",
+    TYPE_PATH: "The type that it belongs to",
+}
+
+urlpatterns = Routes(EntityType)
 
 
 def _type_choices() -> list[tuple[str, str]]:
@@ -47,7 +58,7 @@ def _type_choices() -> list[tuple[str, str]]:
 
 
 def _option_set_choices() -> list[tuple[str, str]]:
-    return [_UNCHOSEN, *models.OptionSet.objects.values_list("slug", "name")]
+    return [_UNCHOSEN, *OptionSet.objects.values_list("slug", "name")]
 
 
 def _unit_choices() -> list[tuple[str, Any]]:
@@ -55,8 +66,8 @@ def _unit_choices() -> list[tuple[str, Any]]:
     return [_UNCHOSEN, *((name.title(), [(symbol, symbol) for symbol in symbols_of(name)]) for name in families)]
 
 
-def _save_type(**definition: Any) -> str:
-    return reverse("type-detail", args=[save_entity_type(EntityTypeDefinition.parse(definition)).pk])
+def _save_type(**definition: Any) -> EntityType:
+    return save_entity_type(EntityTypeDefinition.parse(definition))
 
 
 class NewTypeForm(SchemaForm):
@@ -71,9 +82,9 @@ class NewTypeForm(SchemaForm):
 
     field_for_key: ClassVar = {"path": "slug"}
 
-    def save(self) -> str:
+    def save(self) -> EntityType:
         prefix = f"{self.cleaned_data['parent']}:"
-        slug = self.unused_slug(models.EntityType.objects.all(), "path", prefix)
+        slug = self.unused_slug(EntityType.objects.all(), "path", prefix)
         return _save_type(path=prefix + slug, label=self.cleaned_data["label"])
 
 
@@ -82,12 +93,8 @@ class RenameTypeForm(SchemaForm):
 
     label = label_field(help_text="Its path stays the same, so files and loaders need no change.")
 
-    def __init__(self, data: QueryDict | None, entity_type: models.EntityType) -> None:
-        super().__init__(data, initial={"label": entity_type.label})
-        self.path = entity_type.path
-
-    def save(self) -> str:
-        return _save_type(path=self.path, **self.cleaned_data)
+    def save(self) -> EntityType:
+        return _save_type(path=self.row.path, **self.cleaned_data)
 
 
 class PropertyForm(SchemaForm):
@@ -121,12 +128,8 @@ class PropertyForm(SchemaForm):
 
     propose_slug = staticmethod(property_slug)
 
-    def __init__(self, data: QueryDict | None, prop: models.Property) -> None:
-        initial = forms.model_to_dict(prop) | {"option_set": prop.option_set and prop.option_set.slug}
-        super().__init__(data, initial=initial)
-        self.prop = prop
-        if prop.pk:
-            del self.fields["slug"]
+    def __init__(self, data: QueryDict | None, prop: Property) -> None:
+        super().__init__(data, prop, option_set=prop.option_set and prop.option_set.slug)
         if root_of(prop.entity_type.path) != "item":
             self.fields["level"].disabled = True
             self.fields["level"].widget = forms.HiddenInput()
@@ -141,7 +144,46 @@ class PropertyForm(SchemaForm):
             elif self.cleaned_data.get(name) == "":
                 self.add_error(name, "Choose one.")
 
-    def save(self) -> str:
-        owner = self.prop.entity_type
-        slug = self.prop.slug or self.unused_slug(owner.properties.all())
+    def save(self) -> EntityType:
+        owner = self.row.entity_type
+        slug = self.row.slug or self.unused_slug(owner.properties.all())
         return _save_type(path=owner.path, properties=[self.cleaned_data | {"slug": slug}])
+
+
+@urlpatterns.page("", "type-list")
+def type_list(request: PageRequest) -> HttpResponse:
+    return render(request, "schema/types/list.html", {"tree": type_tree().values()})
+
+
+@urlpatterns.page("<int:pk>/", "type-detail")
+def type_detail(request: PageRequest, entity_type: EntityType) -> HttpResponse:
+    tree = type_tree()
+    subtypes = [branch for branch in tree.values() if branch.ancestors[-1:] == [entity_type]]
+    context = {
+        "type": entity_type,
+        "branch": tree[entity_type.path],
+        "subtypes": subtypes,
+        "built_in": [(BUILT_IN_COLUMNS[slug], slug, meaning) for slug, meaning in _MEANINGS.items()],
+        "is_listed": root_of(entity_type.path) not in MEMBER_TYPES,
+    }
+    return render(request, "schema/types/detail.html", context)
+
+
+@urlpatterns.form("new/", "type-new", Role.ADMIN)
+def type_new(request: PageRequest) -> HttpResponse:
+    form = NewTypeForm(posted(request), parent=request.GET.get("parent", "item"))
+    return form_page(request, form, "schema/types/type_form.html")
+
+
+@urlpatterns.form("<int:pk>/edit/", "type-edit", Role.ADMIN)
+def type_edit(request: PageRequest, entity_type: EntityType) -> HttpResponse:
+    form = RenameTypeForm(posted(request), entity_type)
+    return form_page(request, form, "schema/types/type_form.html", type=entity_type)
+
+
+@urlpatterns.form("<int:pk>/properties/new/", "property-new", Role.ADMIN)
+@urlpatterns.form("properties/<int:pk>/edit/", "property-edit", Role.ADMIN, of=Property)
+def property_edit(request: PageRequest, row: EntityType | Property) -> HttpResponse:
+    prop = row if isinstance(row, Property) else Property(entity_type=row)
+    form = PropertyForm(posted(request), prop)
+    return form_page(request, form, "schema/types/property_form.html", prop=prop, type=prop.entity_type)

@@ -1,0 +1,122 @@
+"""The pages of option sets and their options, with their forms."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+
+from loader_admin.infra.access import Role
+from loader_admin.models import Option, OptionSet
+from loader_admin.services.rules.schema import save_option_set
+from loader_admin.services.rules.schema.option_sets import Pasted, paste_options
+from loader_admin.web.common.views import PageRequest, Routes, page_of, posted, url_of
+from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from loader_admin.web.schema.views import form_page
+from pipeline.core.names import fold, listing, quote
+from pipeline.definitions.entity_types import OptionSetDefinition
+
+urlpatterns = Routes(OptionSet.objects.prefetch_related("properties__entity_type"))
+
+
+def _save_set(**definition: Any) -> OptionSet:
+    return save_option_set(OptionSetDefinition.parse(definition))
+
+
+class NewOptionSetForm(SchemaForm):
+    """Adds an empty option set."""
+
+    label = label_field("Name", "Such as Material or Country of origin. You add its options next.")
+    slug = slug_field("Its name in set-up files and the API.")
+
+    def save(self) -> OptionSet:
+        return _save_set(slug=self.unused_slug(OptionSet.objects.all()), name=self.cleaned_data["label"])
+
+
+class RenameOptionSetForm(SchemaForm):
+    """Changes an option set's name."""
+
+    name = label_field("Name")
+
+    def save(self) -> OptionSet:
+        return _save_set(slug=self.row.slug, **self.cleaned_data)
+
+
+class OptionForm(SchemaForm):
+    """Changes an option's label and code."""
+
+    label = label_field(help_text="Entities store the key, so they all show the changed label.")
+    code = forms.CharField(
+        required=False, max_length=200, empty_value=None, help_text="Optional: what another system calls it."
+    )
+
+    def save(self) -> OptionSet:
+        return _save_set(slug=self.row.option_set.slug, options=[self.cleaned_data | {"key": self.row.key}])
+
+
+class PasteForm(SchemaForm):
+    """Adds options from pasted lines. After a save, `pasted` says what became of them."""
+
+    options = forms.CharField(
+        label="One option on each line",
+        help_text="Type labels, or copy the columns key, label and code from a spreadsheet. Repeats are left out.",
+        # A line may start with the tab after an empty key.
+        strip=False,
+        widget=forms.Textarea({"rows": 7, "wrap": "off", "placeholder": "Oak\nStainless steel\nRecycled cotton"}),
+    )
+
+    def save(self) -> OptionSet:
+        self.pasted = paste_options(self.row, self.cleaned_data["options"])
+        return self.row
+
+
+@urlpatterns.page("", "option-set-list")
+def option_set_list(request: PageRequest) -> HttpResponse:
+    sets = OptionSet.objects.annotate(size=Count("options")).prefetch_related("properties__entity_type")
+    return render(request, "schema/option_sets/list.html", {"option_sets": sets.order_by("slug")})
+
+
+@urlpatterns.page("<int:pk>/", "option-set-detail", write=Role.ADMIN)
+def option_set_detail(request: PageRequest, option_set: OptionSet) -> HttpResponse:
+    """List a set's options. A POST adds pasted ones."""
+    form = PasteForm(posted(request), option_set)
+    if form.submit():
+        _report(request, form.pasted)
+        return redirect(url_of(option_set))
+    query = request.GET.get("q", "").strip()
+    page = page_of(request, _search(option_set, query))
+    context = {"option_set": option_set, "form": form, "page": page, "query": query}
+    return render(request, "schema/option_sets/detail.html", context)
+
+
+def _search(option_set: OptionSet, query: str) -> list[dict[str, object]]:
+    # Not in SQL, where SQLite would tell É from é.
+    options = option_set.options.values("pk", "key", "label", "code", "archived")
+    return [dict(row) for row in options if fold(query) in fold(f"{row['key']}|{row['label']}|{row['code']}")]
+
+
+def _report(request: PageRequest, pasted: Pasted) -> None:
+    added = len(pasted.added)
+    repeats = len(pasted.repeats)
+    if added or not repeats:
+        messages.success(request, f"Added {added:,} option{pluralize(added)}.")
+    if repeats:
+        names = dict.fromkeys(quote(row.title) + (" (archived)" if row.archived else "") for row in pasted.repeats)
+        messages.warning(request, f"Left out {repeats:,} repeat{pluralize(repeats)}: {listing(list(names))}.")
+
+
+@urlpatterns.form("new/", "option-set-new", Role.ADMIN)
+@urlpatterns.form("<int:pk>/edit/", "option-set-edit", Role.ADMIN)
+def option_set_edit(request: PageRequest, option_set: OptionSet | None = None) -> HttpResponse:
+    form_type = RenameOptionSetForm if option_set else NewOptionSetForm
+    form = form_type(posted(request), option_set)
+    return form_page(request, form, "schema/option_sets/form.html", option_set=option_set)
+
+
+@urlpatterns.form("options/<int:pk>/edit/", "option-edit", Role.ADMIN, of=Option)
+def option_edit(request: PageRequest, option: Option) -> HttpResponse:
+    form = OptionForm(posted(request), option)
+    return form_page(request, form, "schema/option_sets/form.html", option_set=option.option_set, option=option)

@@ -1,1 +1,0 @@
-"""Option sets and their options."""

@@ -1,1 +1,0 @@
-"""Entity types and their properties."""
