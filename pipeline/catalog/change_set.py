@@ -10,12 +10,13 @@ from typing import Any, Self
 import polars as pl
 
 from pipeline.catalog.stored import marker
-from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all
-from pipeline.core.files import Files, read_frame, read_manifest
+from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all, is_member
+from pipeline.core.files import Files, Manifest, read_frame
+from pipeline.core.names import fold
 from pipeline.core.table import ROW_NUMBER
 from pipeline.definitions.schema import NAME, TYPE_PATH
+from pipeline.results.reader import page_parts
 
-FORMAT = 1
 CREATE, UPDATE, DELETE, UNCHANGED = "create", "update", "delete", "unchanged"
 BEFORE = [f"before_{field}" for field in FIELDS]
 AFTER = [f"after_{field}" for field in FIELDS]
@@ -42,21 +43,38 @@ def beside_stored(keyed: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
 
 
 @dataclass
+class ChangePart:
+    """One file of a change set, with its first and last id, and how many of its changes bear each tag."""
+
+    file: str
+    first: str
+    last: str
+    size: int
+    tags: dict[str, int]
+
+
+class ChangesManifest(Manifest):
+    format: int = 1
+    parts: list[ChangePart]
+    summary: dict[str, Any]
+
+
+@dataclass
 class ChangeSet:
     """A stored change set: Parquet files in order of id, and a manifest that sums them up."""
 
     files: Files
     name: str
-    # Each has its `file`, its `first` and `last` id, its `size`, and how many of its changes bear each of its `tags`.
-    parts: list[dict[str, Any]]
+    parts: list[ChangePart]
     summary: dict[str, Any]
 
     @classmethod
     def open(cls, files: Files, name: str) -> Self:
-        return cls(files, name, **read_manifest(files, name, FORMAT))
+        manifest = ChangesManifest.read(files, name)
+        return cls(files, name, manifest.parts, manifest.summary)
 
     def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-        return (read_frame(self.files, part["file"], columns) for part in self.parts)
+        return (read_frame(self.files, part.file, columns) for part in self.parts)
 
     def attachment(self, name: str) -> pl.DataFrame | None:
         """One of its lists: `ids` (all those in the file), `missing` (those of the file before) or `moves`."""
@@ -66,12 +84,12 @@ class ChangeSet:
     def find(self, scope: str, federated_id: str) -> dict[str, Any] | None:
         """The change to one record, if there is one."""
         is_wanted = (pl.col("scope") == scope) & (pl.col("id") == federated_id)
-        parts = (part for part in self.parts if part["first"] <= federated_id <= part["last"])
+        parts = (part for part in self.parts if part.first <= federated_id <= part.last)
         return next((change for part in parts for change in self.matching(part, is_wanted, 0, 1)), None)
 
-    def matching(self, part: dict[str, Any], condition: pl.Expr, skip: int, most: int) -> Iterator[dict[str, Any]]:
+    def matching(self, part: ChangePart, condition: pl.Expr, skip: int, most: int) -> Iterator[dict[str, Any]]:
         """The changes in a part that meet the condition. Only the row groups that hold them are read."""
-        stored = pl.scan_parquet(self.files.read(part["file"]))
+        stored = pl.scan_parquet(self.files.read(part.file))
         positions = stored.select(pl.arg_where(condition).slice(skip, most)).collect().to_series()
         for group, inside in groupby(positions, lambda position: position // ROW_GROUP):
             rows = stored.slice(group * ROW_GROUP, ROW_GROUP).collect()
@@ -97,13 +115,10 @@ class ChangeList:
         return sum(map(self._count, self.changes.parts))
 
     def __getitem__(self, window: slice) -> list[dict[str, Any]]:
-        skip = window.start or 0
-        wanted = window.stop - skip
+        parts = self.changes.parts
         found: list[dict[str, Any]] = []
-        for part in self.changes.parts:
-            if skip < self._count(part) and len(found) < wanted:
-                found += self.changes.matching(part, self._condition(), skip, wanted - len(found))
-            skip = max(0, skip - self._count(part))
+        for position, offset, length in page_parts(window, map(self._count, parts)):
+            found += self.changes.matching(parts[position], self._condition(), offset, length)
         return found
 
     def _condition(self) -> pl.Expr:
@@ -114,5 +129,30 @@ class ChangeList:
             return (pl.col("action") == CREATE) & has_value
         return pl.col("tags").list.contains(self.tag)
 
-    def _count(self, part: dict[str, Any]) -> int:
-        return part["size"] if self.tag is None else part["tags"].get(self.tag, 0)
+    def _count(self, part: ChangePart) -> int:
+        return part.size if self.tag is None else part.tags.get(self.tag, 0)
+
+
+@dataclass
+class Bucket:
+    """Some records in order of id, unchanged ones too, with their action and their state before and after."""
+
+    records: pl.DataFrame
+    # The `stored.differences` of the updated records.
+    differences: pl.DataFrame | None = None
+
+    @cached_property
+    def replaced_values(self) -> pl.DataFrame:
+        """`id`, `slug`, `before` and `after` of each stored value that changes, as fragments."""
+        if self.differences is None or self.differences.is_empty():
+            return pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String))
+        edits = self.differences.filter(pl.col("before").is_not_null()).sort("index", "slug")
+        return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after")
+
+    @cached_property
+    def renamed(self) -> pl.DataFrame:
+        """The entities that get another name. Case and spacing make none."""
+        before, after = pl.col("before_name"), pl.col("after_name")
+        changed = self.records.filter(~is_member(pl.col("scope")), before != after, before != "", action=UPDATE)
+        pairs = changed.select(before, after).iter_rows()
+        return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))

@@ -8,11 +8,10 @@ from typing import Any
 import polars as pl
 
 from pipeline.catalog import change_set
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import CLEARED, CREATE, DELETE, FOREIGN, UNCHANGED, UPDATE, ChangeSet
+from pipeline.catalog.change_set import CLEARED, CREATE, DELETE, FOREIGN, UNCHANGED, UPDATE, Bucket, ChangeSet
 from pipeline.catalog.stored import count_values, number_in
 from pipeline.context.records import KEY, is_member
-from pipeline.core.files import Files, write_frame, write_manifest
+from pipeline.core.files import Files, write_frame
 
 # For each property, how many of the numbers that moved furthest are kept for the review.
 MOVES_KEPT = 1_000
@@ -30,7 +29,7 @@ class ChangeWriter:
         self._config_id = config_id
         self._slugs = slugs
         self._guarded_slugs = guarded_slugs
-        self._parts: list[dict[str, Any]] = []
+        self._parts: list[change_set.ChangePart] = []
         self._actions_by_scope: dict[str, Counter[str]] = defaultdict(Counter)
         # For each slug: values on `created` records; `stored` on the others, and `added`, `changed` and `cleared`.
         self.properties: dict[str, Counter[str]] = defaultdict(Counter)
@@ -57,7 +56,7 @@ class ChangeWriter:
         columns = change_set.CHANGE_SCHEMA
         write_frame(self._files, file, changes.select(columns.names()).cast(columns), change_set.ROW_GROUP)
         ids = changes["id"]
-        self._parts.append({"file": file, "first": ids[0], "last": ids[-1], "size": len(ids), "tags": tag_counts})
+        self._parts.append(change_set.ChangePart(file, ids[0], ids[-1], len(ids), tag_counts))
 
     def finish(self, skipped: int, extras: dict[str, Any], attachments: dict[str, pl.DataFrame]) -> ChangeSet:
         """Store the attachments and the manifest. `extras` go into its summary."""
@@ -80,12 +79,12 @@ class ChangeWriter:
             "assortments": members["assortment"],
             "projects": members["project"],
             "properties": {slug: dict(tally) for slug, tally in sorted(self.properties.items())},
-            "createdByOthers": sum(part["tags"].get(FOREIGN, 0) for part in self._parts),
+            "createdByOthers": sum(part.tags.get(FOREIGN, 0) for part in self._parts),
             "files": files,
             **extras,
         }
         name = f"{self._folder}/changes.json"
-        write_manifest(self._files, name, change_set.FORMAT, {"parts": self._parts, "summary": summary})
+        change_set.ChangesManifest(parts=self._parts, summary=summary).write(self._files, name)
         return ChangeSet(self._files, name, self._parts, summary)
 
     def _count_values(self, figure: str, data: pl.Series, slugs: Set[str]) -> dict[str, int]:

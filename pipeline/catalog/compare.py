@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from pipeline.catalog.archived import keep_archived
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, beside_stored
+from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, Bucket, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
 from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, edited, marker, without_clears

@@ -3,9 +3,10 @@
 import io
 import json
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Protocol, Self
 
 import polars as pl
+from pydantic import BaseModel, ConfigDict
 
 
 class Files(Protocol):
@@ -14,16 +15,6 @@ class Files(Protocol):
     def write(self, name: str, content: bytes) -> None: ...
 
     def read(self, name: str) -> bytes: ...
-
-
-class MemoryFiles(dict[str, bytes]):
-    """A store of files that keeps nothing on disk."""
-
-    def write(self, name: str, content: bytes) -> None:
-        self[name] = content
-
-    def read(self, name: str) -> bytes:
-        return self[name]
 
 
 class NewerFormat(Exception):
@@ -42,13 +33,19 @@ def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) ->
     return pl.read_parquet(files.read(name), columns=None if columns is None else list(columns))
 
 
-def write_manifest(files: Files, name: str, version: int, content: dict[str, Any]) -> None:
-    """Stores `content` as JSON with its format's version. Dataclasses are written as their fields."""
-    files.write(name, json.dumps({"format": version, **content}, default=vars, separators=(",", ":")).encode())
+class Manifest(BaseModel):
+    """A JSON file that lists stored frames. A subclass's default `format` is the one that this release writes."""
 
+    model_config = ConfigDict(defer_build=True)
 
-def read_manifest(files: Files, name: str, version: int) -> dict[str, Any]:
-    content = json.loads(files.read(name))
-    if content.pop("format") > version:
-        raise NewerFormat("These results were stored by a later release of Loader Admin. Upgrade to open them.")
-    return content
+    format: int
+
+    @classmethod
+    def read(cls, files: Files, name: str) -> Self:
+        content = json.loads(files.read(name))
+        if content["format"] > cls.model_fields["format"].default:
+            raise NewerFormat("These results were stored by a later release of Loader Admin. Upgrade to open them.")
+        return cls.model_validate(content)
+
+    def write(self, files: Files, name: str) -> None:
+        files.write(name, self.model_dump_json().encode())

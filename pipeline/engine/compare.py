@@ -7,8 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.change_set import Bucket, ChangeSet
 from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.guards import Guard, GuardedLoad, LoaderHistory
 from pipeline.context.records import Catalog

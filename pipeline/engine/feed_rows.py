@@ -1,19 +1,26 @@
-"""A feed's rows, read back from the step that brought them in."""
+"""A feed's rows, read back from the step that brought them in, and the steps run on some of them in memory."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.table import Table, concatenated
+from pipeline.context.mapping import WITH_NOTATION
+from pipeline.core.issues import ERROR
+from pipeline.core.table import ROW_NUMBER, Column, Table, concatenated, is_one_of
 from pipeline.definitions.entity_types import PropertyDefinition
-from pipeline.engine.steps import run_stage
+from pipeline.engine.steps import StepOutcome, run_stage
 from pipeline.remote.protocol import PREPROCESSOR
-from pipeline.results.reader import Results
+from pipeline.results.reader import Results, page_parts
 from pipeline.steps.normalize import CLEANUP
+from pipeline.steps.step import Stage
 from pipeline.values.evidence import Evidence
+from pipeline.values.notation import WHOLE_FILE
 from pipeline.values.reader import PLAIN_NUMBER, ValueReader
+
+_NO_ROWS = pl.Series(dtype=ROW_NUMBER)
 
 
 class FeedRows:
@@ -26,20 +33,15 @@ class FeedRows:
         self.spans = results.spans(step)
         self.height = results.height(step)
         self.is_preprocessed = any(entry.name == PREPROCESSOR for entry in results.steps[: step + 1])
-        self._evidence: dict[tuple[Any, ...], dict[str, Any]] = {}
+        self.evidence: dict[Hashable, dict[str, Any]] = {}
 
     def tables(self, headers: Collection[str] | None = None) -> Iterator[Table]:
         return self.results.tables(self.step, headers)
 
     def page(self, offset: int, length: int) -> Table:
         """Consecutive rows, of however many chunks."""
-        pieces = []
-        for chunk, span in enumerate(self.spans):
-            start, end = max(offset, 0), min(offset + length, span.height)
-            if start < end:
-                pieces.append(self.results.table(self.step, chunk).slice(start, end - start))
-            offset -= span.height
-        return concatenated(pieces)
+        parts = page_parts(slice(offset, offset + length), (span.height for span in self.spans))
+        return concatenated([self.results.table(self.step, chunk).slice(start, most) for chunk, start, most in parts])
 
     def position(self, number: int) -> int | None:
         """How many rows come before the one of this number."""
@@ -49,26 +51,54 @@ class FeedRows:
         chunk, index = found
         return index + sum(span.height for span in self.spans[:chunk])
 
-    def issues(self, table: Table) -> pl.DataFrame:
-        """What was found on reading these consecutive rows, and the file as a whole."""
-        entry = self.results.steps[self.step]
-        first, last = table.rows[0], table.rows[-1]
-        chunks = zip(entry.chunks, entry.spans, strict=True)
-        files = [chunk.issues for chunk, span in chunks if span.overlaps(first, last)]
-        found = pl.concat(map(self.results.issues, [entry.general, *files]))
-        return found.filter(pl.col("row").is_between(first, last).fill_null(True))
 
-    def evidence(
-        self, header: str, prop: PropertyDefinition, mapped: Collection[str], context: Context
-    ) -> dict[str, Any]:
-        """What a whole column shows about its notation, in the form that `Notation.load` takes."""
+class InMemoryRun:
+    """Gives any rows of a feed the result that a load of the whole feed would. It stores nothing."""
+
+    def __init__(self, feed: FeedRows, context: Context) -> None:
+        self.context = context
+        context.values = _WholeColumnReader(feed, context)
+
+    def run(self, table: Table, stages: Iterable[Stage], skipped: pl.Series = _NO_ROWS) -> list[StepOutcome]:
+        """Each step's outcome, up to one that stops the load. As in a load, a row with an error gets no more issues."""
+        outcomes = []
+        for stage in stages:
+            for outcome in run_stage(table, stage, self.context):
+                issues = outcome.issues.filter(~is_one_of(outcome.issues["row"], skipped))
+                outcomes.append(replace(outcome, issues=issues))
+                skipped = pl.concat([skipped, issues.filter(severity=ERROR)["row"]])
+            if outcomes[-1].stops_load:
+                break
+            table = outcomes[-1].after
+        return outcomes
+
+
+class _WholeColumnReader(ValueReader):
+    """Surveys the feed's whole column in place of the few cells that it is shown."""
+
+    def __init__(self, feed: FeedRows, context: Context) -> None:
+        words = context.booleans
+        super().__init__(context.source, context.schema, words.truthy, words.falsy, context.memory)
+        self.notation.delimiter = feed.results.evidence.get(WHOLE_FILE, {}).get("delimiter")
+        self._feed = feed
+        self._context = replace(context)  # a copy, so that no cycle keeps the JavaScript engine alive
+
+    def survey(self, name: str, column: Column, prop: PropertyDefinition, mapped: Collection[str] = ()) -> None:
+        header = column.header
+        if header is None or header not in self._feed.headers:
+            super().survey(name, column, prop, mapped)
+        elif prop.type in WITH_NOTATION:
+            self.notation.load({header: self._evidence(header, prop, mapped)})
+
+    def _evidence(self, header: str, prop: PropertyDefinition, mapped: Collection[str]) -> dict[str, Any]:
+        context = self._context
         keeps_html = context.adapter and context.adapter.keep_html
         is_stored = prop.slug != PLAIN_NUMBER.slug
         key = (header, prop.type, is_stored, frozenset(mapped), keeps_html, *context.source.empty_values)
-        if key not in self._evidence:
+        if key not in self._feed.evidence:
             reader = ValueReader(context.source, context.schema)
-            for table in self.tables([header]):
+            for table in self._feed.tables([header]):
                 cleaned = run_stage(table, CLEANUP, context)[-1].after if context.adapter else table
                 reader.survey(header, cleaned[header], prop, mapped)
-            self._evidence[key] = reader.notation.columns.get(header, Evidence()).dump()
-        return self._evidence[key]
+            self._feed.evidence[key] = reader.notation.columns.get(header, Evidence()).dump()
+        return self._feed.evidence[key]

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.context.context import Context
@@ -56,45 +55,37 @@ class FileRows:
         return read_file(self._path, self._filename, source, context.known_names(), context.limits)
 
 
-@dataclass
-class Intake:
-    """Brings a file's rows into a load, by way of the loader's preprocessor if it has one."""
+def take_in(runner: Runner, path: Path, filename: str, service: Service | None) -> None:
+    """Run Parse, and the Preprocessor if there is a service. An attempt that waited for it has done Parse already."""
+    if service and is_document(path, filename):
+        _send_document(runner, path, filename, service)
+        return
+    if not runner.results.steps:
+        parse(runner, path, filename)
+    if service:
+        outgoing = Outgoing(runner.results, runner.skipped, path.stat().st_size, runner.context)
+        runner.bring_rows(PREPROCESSOR, ServiceRows(service, outgoing, runner.context))
 
-    runner: Runner
-    path: Path
-    filename: str
-    service: Service | None = None
 
-    def run(self) -> None:
-        """Run Parse and the Preprocessor. An attempt that waited for the service has done Parse already."""
-        runner = self.runner
-        if self.service and is_document(self.path, self.filename):
-            self._send_document(self.service)
-            return
-        if not runner.results.steps:
-            self._parse(self.path)
-        if self.service:
-            outgoing = Outgoing(runner.results, runner.skipped, self.path.stat().st_size, runner.context)
-            runner.bring_rows(PREPROCESSOR, ServiceRows(self.service, outgoing, runner.context))
+def parse(runner: Runner, path: Path, filename: str, source: Source | None = None) -> None:
+    rows = FileRows(path, filename, runner.context, source)
+    try:
+        runner.bring_rows(PARSE, rows)
+    finally:
+        runner.watcher.parsed(rows.used, rows.columns)
 
-    def _parse(self, path: Path, source: Source | None = None) -> None:
-        rows = FileRows(path, self.filename, self.runner.context, source)
-        try:
-            self.runner.bring_rows(PARSE, rows)
-        finally:
-            self.runner.watcher.parsed(rows.used, rows.columns)
 
-    def _send_document(self, service: Service) -> None:
-        """JSON and XML go to the service whole. It answers with rows, with another file, or with nothing."""
-        returned = DocumentRows(service, self.path, self.runner.context)
-        self.runner.bring_rows(PREPROCESSOR, returned)
-        assert returned.reply
-        if returned.reply.rows is not None:
-            self.runner.results.keep_rows(self.runner.results.begin(PARSE))
-            self.runner.watcher.parsed({}, returned.columns)
-        elif returned.reply.raw_data is None:
-            self._parse(self.path)
-        else:
-            with tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
-                Path(copy.name).write_bytes(returned.reply.raw_data.encode())
-                self._parse(Path(copy.name), Source(encoding="utf-8").over(self.runner.context.source))
+def _send_document(runner: Runner, path: Path, filename: str, service: Service) -> None:
+    """JSON and XML go to the service whole. It answers with rows, with another file, or with nothing."""
+    returned = DocumentRows(service, path, runner.context)
+    runner.bring_rows(PREPROCESSOR, returned)
+    assert returned.reply
+    if returned.reply.rows is not None:
+        runner.results.keep_rows(runner.results.begin(PARSE))
+        runner.watcher.parsed({}, returned.columns)
+    elif returned.reply.raw_data is None:
+        parse(runner, path, filename)
+    else:
+        with tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
+            Path(copy.name).write_bytes(returned.reply.raw_data.encode())
+            parse(runner, Path(copy.name), filename, Source(encoding="utf-8").over(runner.context.source))

@@ -12,7 +12,7 @@ from pipeline.core.codes import CATALOGUE
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.table import Table, is_one_of
 from pipeline.core.threads import map_ahead
-from pipeline.engine.steps import Outcome, run_stage
+from pipeline.engine.steps import StepOutcome, run_stage
 from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
 from pipeline.steps.step import Stage
@@ -88,7 +88,7 @@ class Runner:
         previous = self.last_step
         count = len(self.results.steps[previous].chunks)
 
-        def work(chunk: int) -> list[Outcome]:
+        def work(chunk: int) -> list[StepOutcome]:
             return run_stage(self.results.table(previous, chunk), stage, self.context)
 
         self.watcher.progress(stage.title, 0)
@@ -115,7 +115,7 @@ class Runner:
                 report = Report()
                 report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
                 self.results.add_general(step, report.frame())
-                raise LoadFailed(_as_issue(stop)) from None
+                raise LoadFailed(report.frame().row(0, named=True)) from None
             finally:
                 self.results.steps[step].seconds += time.perf_counter() - started
 
@@ -166,7 +166,3 @@ class Runner:
     def _save(self) -> None:
         self.results.evidence = self.context.values.notation.dump()
         self.watcher.saved(self.results, self.results.save())
-
-
-def _as_issue(stop: StopLoad) -> dict:
-    return {"code": stop.kind.code, "row": stop.row, "column": stop.column, "message": stop.message}

@@ -13,7 +13,7 @@ from pipeline.steps.step import Stage, Step
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepOutcome:
     """One step's work on some rows."""
 
     name: str
@@ -29,7 +29,7 @@ class Outcome:
         return not self.issues.is_empty() and self.issues.filter(severity=ERROR)["row"].has_nulls()
 
 
-def run_stage(table: Table, stage: Stage, context: Context, *, explain: bool = False) -> list[Outcome]:
+def run_stage(table: Table, stage: Stage, context: Context, *, explain: bool = False) -> list[StepOutcome]:
     """Take a table through a stage's steps and its survey, or up to a step that stops the load.
 
     With `explain`, the table must be one row, and each outcome has a trail that says which rule did what.
@@ -46,7 +46,7 @@ def run_stage(table: Table, stage: Stage, context: Context, *, explain: bool = F
     return outcomes
 
 
-def _run_step(table: Table, step: Step, context: Context, report: Report) -> Outcome:
+def _run_step(table: Table, step: Step, context: Context, report: Report) -> StepOutcome:
     started = time.perf_counter()
     before = Table(table.rows, {name: _own_base(name, column) for name, column in table.columns.items()})
     try:
@@ -54,7 +54,7 @@ def _run_step(table: Table, step: Step, context: Context, report: Report) -> Out
     except StopLoad as stop:
         after = before
         report.add(stop.kind, stop.message, column=stop.column)
-    return Outcome(step.name, before, after, report.frame(), time.perf_counter() - started, report.trail)
+    return StepOutcome(step.name, before, after, report.frame(), time.perf_counter() - started, report.trail)
 
 
 def _own_base(name: str, column: Column) -> Column:

@@ -5,8 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import CREATE, DELETE, UPDATE, ChangeSet
+from pipeline.catalog.change_set import CREATE, DELETE, UPDATE, Bucket, ChangeSet
 from pipeline.catalog.undo.links import TARGET, links_in, reference_slugs, still_referred_to
 from pipeline.catalog.undo.reversal import Reversal
 from pipeline.context.records import KEY, Catalog, is_member

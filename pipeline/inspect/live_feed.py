@@ -9,11 +9,10 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.core.issues import ERROR
-from pipeline.core.table import Table, is_one_of
-from pipeline.engine.feed_rows import FeedRows
-from pipeline.engine.in_memory import InMemoryRun
+from pipeline.core.table import Table
+from pipeline.engine.feed_rows import FeedRows, InMemoryRun
 from pipeline.engine.presentation import presented
-from pipeline.engine.steps import Outcome
+from pipeline.engine.steps import StepOutcome
 from pipeline.results.grid import Cell, Grid, Row
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.step import Stage
@@ -70,7 +69,7 @@ class LiveRows:
     def lines(self, pairs: list[ColumnPair]) -> list[LiveLine]:
         with_errors = set(self.issues.filter(severity=ERROR)["row"])
         sources = {name: header for header, name in self.pairs if name}
-        raw = Grid.of(self.raw, issues=self.issues, skipped=with_errors).rows
+        raw = Grid.of(self.raw, self.raw, self.issues, with_errors, {name: name for name in self.raw.columns}).rows
         if self.normalized is None:
             return [LiveLine(row, _beside(row, None, pairs)) for row in raw]
         rows = Grid.of(self.normalized, self.raw, self.issues, with_errors, sources).rows
@@ -98,14 +97,11 @@ class LiveFeed:
     def chunks(self) -> Iterator[LiveRows]:
         return map(self._normalize, self.rows.tables())
 
-    def run(self, raw: Table, stages: Iterable[Stage]) -> tuple[list[Outcome], pl.DataFrame]:
+    def run(self, raw: Table, stages: Iterable[Stage]) -> tuple[list[StepOutcome], pl.DataFrame]:
         """The outcomes, and all the issues of these rows, with those of reading them."""
-        issues = self.rows.issues(raw)
-        outcomes = self._in_memory.run(raw, stages)
-        # As in a load, a row that could not be read gets no further issues.
-        unread = issues.filter(severity=ERROR)["row"]
-        found = (outcome.issues.filter(~is_one_of(outcome.issues["row"], unread)) for outcome in outcomes)
-        return outcomes, pl.concat([issues, *found])
+        issues = self.rows.results.issues_between(self.rows.step, raw.rows[0], raw.rows[-1])
+        outcomes = self._in_memory.run(raw, stages, skipped=issues.filter(severity=ERROR)["row"])
+        return outcomes, pl.concat([issues, *(outcome.issues for outcome in outcomes)])
 
     def _normalize(self, raw: Table) -> LiveRows:
         outcomes, issues = self.run(raw, NORMALIZATION if self.context.adapter else ())

@@ -1,15 +1,15 @@
 """A few rows as a page draws them: each cell beside what it was, with its issues. `steps/grid.html` draws one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import polars as pl
 
-from pipeline.core.issues import ERROR, ISSUE_SCHEMA
+from pipeline.core.issues import ERROR
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table
-from pipeline.results.changes import changed_cells, predecessors
+from pipeline.results.manifest import ColumnEntry
 
 # A cell may hold a megabyte, and a page thousands of cells.
 _MOST_CHARACTERS = 5_000
@@ -18,7 +18,7 @@ _FILLED: dict[int, str] = {Kind.BOOLEAN: "boolean", Kind.LIST: "list"}
 _BLANK: dict[int, str] = {Kind.REFUSED: "refused", Kind.ABSENT: "absent"}
 
 
-class Value(NamedTuple):
+class CellValue(NamedTuple):
     """A cell as a page shows it."""
 
     form: str  # text, boolean, list, empty, absent or refused
@@ -44,8 +44,8 @@ class Value(NamedTuple):
 
 
 def differs(old: Column | None, new: Column) -> bool:
-    """Whether two columns' first cells look different. A `Value` alone would not do: it cuts a long text short."""
-    return old is None or old.text[0] != new.text[0] or Value.first_of(old).form != Value.first_of(new).form
+    """Whether two columns' first cells look different. A `CellValue` alone would not do: it cuts a long text short."""
+    return old is None or old.text[0] != new.text[0] or CellValue.first_of(old).form != CellValue.first_of(new).form
 
 
 class Note(NamedTuple):
@@ -67,9 +67,9 @@ class Cell:
 
     row: int
     column: str
-    value: Value
+    value: CellValue
     changed: bool = False
-    old: Value | None = None  # None in a column that is new
+    old: CellValue | None = None  # None in a column that is new
     notes: list[Note] = field(default_factory=list)
 
     @property
@@ -95,19 +95,12 @@ class Grid:
 
     @classmethod
     def of(
-        cls,
-        after: Table,
-        before: Table | None = None,
-        issues: pl.DataFrame | None = None,
-        skipped: Collection[int] = (),
-        sources: Mapping[str, str | None] | None = None,
+        cls, after: Table, before: Table, issues: pl.DataFrame, skipped: Set[int], sources: Mapping[str, str | None]
     ) -> Self:
-        """The grid of `after`. `sources` names each column's predecessor in `before`, where `base` does not."""
-        before = after if before is None else before
-        sources = predecessors(before, after) if sources is None else sources
+        """The grid of `after`. `sources` names each column's predecessor in `before`."""
         notes: dict[tuple[int, str | None], list[Note]] = defaultdict(list)
         headers = {name: column.header for name, column in after.columns.items()}
-        for issue in placed(ISSUE_SCHEMA.to_frame() if issues is None else issues, headers).iter_rows(named=True):
+        for issue in placed(issues, headers).iter_rows(named=True):
             subject = f"{issue['column']}: " if issue["column"] and not issue["place"] else ""
             notes[issue["row"], issue["place"]].append(Note(issue["severity"], subject + issue["message"]))
         rows = [Row(number, [], notes[number, None], number in skipped) for number in after.rows]
@@ -132,13 +125,29 @@ def placed(issues: pl.DataFrame, headers: Mapping[str, str | None]) -> pl.DataFr
     )
 
 
-def _values(column: Column) -> list[Value]:
-    return list(map(Value.of, column.text.to_list(), column.kind.to_list()))
+def _values(column: Column) -> list[CellValue]:
+    return list(map(CellValue.of, column.text.to_list(), column.kind.to_list()))
 
 
-def _changes(old: Column | None, new: Column) -> list[tuple[bool, Value | None]]:
+def _changes(old: Column | None, new: Column) -> list[tuple[bool, CellValue | None]]:
     mask = changed_cells(old, new)
     if mask is None:
         return [(False, None)] * len(new)
     was = [None] * len(new) if old is None else _values(old)
     return [(changed, value if changed else None) for changed, value in zip(mask.to_list(), was, strict=True)]
+
+
+def predecessors(before: Collection[str], after: Mapping[str, Column | ColumnEntry]) -> dict[str, str | None]:
+    """Each column's name before a step: its own, or the one that it was renamed from. A copy has none."""
+    renamed = {name: column.base for name, column in after.items() if column.base not in after}
+    return {name: name if name in before else renamed.get(name) for name in after}
+
+
+def changed_cells(old: Column | None, new: Column) -> pl.Series | None:
+    """The mask of the cells that look different. None where the two share their cells, as they usually do."""
+    if old is None:
+        return new.is_filled()
+    if new.text is old.text and new.kind is old.kind:
+        return None
+    became_boolean = new.is_kind(Kind.BOOLEAN) != old.is_kind(Kind.BOOLEAN)
+    return became_boolean if new.text is old.text else became_boolean | new.text.ne_missing(old.text)

@@ -8,8 +8,11 @@ import polars as pl
 
 from pipeline.core.codes import CATALOGUE, ROUTINE_NOTICES
 from pipeline.core.issues import ERROR, ISSUE_SCHEMA, REMEDY_SCHEMA, WARNING, IssueKind, Remedy
+from pipeline.formats.writing import write_table
 from pipeline.results.manifest import IssueFile
-from pipeline.results.reader import Results
+from pipeline.results.reader import Results, page_parts
+
+_CSV_FIELDS = ("severity", "row", "column", "value", "message", "step", "code")
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,11 @@ class IssueList:
 
     def __getitem__(self, window: slice) -> list[dict]:
         """Each issue's fields, and the position of its `step`."""
-        skip = window.start or 0
-        wanted = window.stop - skip
+        sources = list(self._sources())
         found: list[dict] = []
-        for severity, step, file, count in self._sources():
-            if len(found) >= wanted:
-                break
-            if skip < count:
-                found += self._read(severity, step, file).slice(skip, wanted - len(found)).to_dicts()
-            skip = max(0, skip - count)
+        for position, offset, length in page_parts(window, (count for *_, count in sources)):
+            severity, step, file, _ = sources[position]
+            found += self._read(severity, step, file).slice(offset, length).to_dicts()
         return found
 
     def frames(self) -> Iterator[pl.DataFrame]:
@@ -107,3 +106,9 @@ def error_rows(results: Results, first_step: int, end_step: int) -> pl.Series:
     """The rows to which the steps in a range gave an error."""
     frames = (frame for step in range(first_step, end_step) for frame in IssueList(results, ERROR, step=step).frames())
     return pl.concat([ISSUE_SCHEMA.to_frame()["row"], *(frame["row"] for frame in frames)]).drop_nulls().unique()
+
+
+def issues_csv(issues: IssueList) -> Iterator[bytes]:
+    names = {position: step.name for position, step in enumerate(issues.results.steps)}
+    frames = (frame.with_columns(pl.col("step").replace_strict(names)).select(_CSV_FIELDS) for frame in issues.frames())
+    return write_table("csv", [field.title() for field in _CSV_FIELDS], frames)

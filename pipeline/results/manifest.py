@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pipeline.core.files import Manifest
 
-FORMAT = 1
 PARTS = ("text", "kind", "marks")
 ROW_COLUMN = "row"
 
@@ -81,10 +80,9 @@ class StepEntry:
         }
 
 
-class Manifest(BaseModel):
+class StepsManifest(Manifest):
     """The steps so far, and what the whole file showed about its notation."""
 
-    model_config = ConfigDict(defer_build=True)
-
+    format: int = 1
     steps: list[StepEntry]
     evidence: dict[str, Any]

@@ -2,19 +2,30 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, Self
 
 import polars as pl
 
-from pipeline.core.files import Files, read_frame, read_manifest
+from pipeline.core.files import Files, read_frame
 from pipeline.core.issues import ISSUE_SCHEMA
 from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
-from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Manifest, Span, StepEntry
+from pipeline.results.manifest import PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry, StepsManifest
 
 # Where a part of a column is: a field of a file, one value for every cell, or nowhere (all null).
 Location = tuple[str, str] | int | None
 _ABSENT: dict[str, Location] = {"text": None, "kind": int(Kind.ABSENT), "marks": int(Mark.NONE)}
+
+
+def page_parts(window: slice, sizes: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+    """Where a page lies in consecutive pieces of these sizes: each one's position, with an offset and a length."""
+    passed = 0
+    for position, size in enumerate(sizes):
+        offset = max(0, (window.start or 0) - passed)
+        end = min(size, window.stop - passed)
+        if offset < end:
+            yield position, offset, end - offset
+        passed += size
 
 
 class Results:
@@ -28,7 +39,7 @@ class Results:
 
     @classmethod
     def open(cls, files: Files, manifest: str) -> Self:
-        content = Manifest.model_validate(read_manifest(files, manifest, FORMAT))
+        content = StepsManifest.read(files, manifest)
         return cls(files, content.steps, content.evidence)
 
     def spans(self, step: int) -> list[Span]:
@@ -72,6 +83,14 @@ class Results:
         if found is None:
             return ISSUE_SCHEMA.to_frame()
         return pl.concat([ISSUE_SCHEMA.to_frame(), read_frame(self.files, found.file)], how="diagonal")
+
+    def issues_between(self, step: int, first_row: int, last_row: int) -> pl.DataFrame:
+        """A step's issues with the whole file, and with the rows in a range."""
+        entry = self.steps[step]
+        chunks = zip(entry.chunks, self.spans(step), strict=True)
+        files = [chunk.issues for chunk, span in chunks if span.overlaps(first_row, last_row)]
+        found = pl.concat(map(self.issues, [entry.general, *files]))
+        return found.filter(pl.col("row").is_between(first_row, last_row).fill_null(True))
 
     def _height_of(self, step: int, chunk: int) -> int:
         return self.steps[self.steps[step].origin].spans[chunk].height

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from typing import Any
+
+import polars as pl
 
 from pipeline.core.issues import ERROR, WARNING
 from pipeline.results.reader import Results
@@ -45,15 +46,10 @@ def _rows(results: Results, step: int) -> Iterable[list[Any]]:
 def _row_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
     for file in results.steps[step].issue_files():
         issues = results.issues(file).filter(severity=severity).drop_nulls("row")
-        by_row = groupby(issues.iter_rows(named=True), key=lambda issue: issue["row"])
-        yield [{"rowNumber": row, "columnIssues": list(map(_column_issue, of_row))} for row, of_row in by_row]
-
-
-def _column_issue(issue: dict[str, Any]) -> dict[str, Any]:
-    return {"columnName": issue["column"], "message": issue["message"], "issueType": issue["code"]}
+        described = pl.struct(columnName="column", message="message", issueType="code")
+        yield issues.group_by(rowNumber="row", maintain_order=True).agg(columnIssues=described).to_dicts()
 
 
 def _general_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
-    issues = results.issues(results.steps[step].general).filter(severity=severity)
-    general = issues.filter(issues["row"].is_null())
-    yield [{"message": message, "issueType": code} for message, code in general.select("message", "code").iter_rows()]
+    general = results.issues(results.steps[step].general).filter(pl.col("row").is_null(), severity=severity)
+    yield general.select("message", issueType="code").to_dicts()

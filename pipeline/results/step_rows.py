@@ -1,20 +1,19 @@
 """A step's rows under the filters of its page. Only the chunks that hold the rows in view are read whole."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import polars as pl
 
 from pipeline.core.files import read_frame
 from pipeline.core.table import ROW_NUMBER, Table, is_one_of
 from pipeline.definitions.schema import ID_COLUMNS
-from pipeline.results.changes import changed_cells, predecessor
-from pipeline.results.grid import Grid, Heading, Row, heading, placed
+from pipeline.results.grid import Grid, Heading, Row, changed_cells, heading, placed, predecessors
 from pipeline.results.issue_list import chunk_errors
 from pipeline.results.manifest import StepEntry
-from pipeline.results.reader import Results
+from pipeline.results.reader import Results, page_parts
 
 CHANGED, ISSUES = "changed", "issues"
 _NO_ROWS = pl.Series(dtype=ROW_NUMBER)
@@ -25,8 +24,8 @@ def column_sources(results: Results, step: int) -> dict[str, str | None]:
     entry = results.steps[step]
     if entry.origin == step:
         return {column.name: column.name for column in entry.columns}
-    before, after = ({column.name for column in results.steps[at].columns} for at in (step - 1, step))
-    return {column.name: predecessor(column.name, column.base, before, after) for column in entry.columns}
+    before = {column.name for column in results.steps[step - 1].columns}
+    return predecessors(before, {column.name: column for column in entry.columns})
 
 
 def removed_columns(results: Results, step: int) -> list[str]:
@@ -72,13 +71,7 @@ class StepRows:
         return sum(self._counts)
 
     def __getitem__(self, window: slice) -> list[Row]:
-        skip, wanted = window.start, window.stop - window.start
-        found: list[Row] = []
-        for chunk, count in enumerate(self._counts):
-            if skip < count and len(found) < wanted:
-                found += self._read(chunk, skip, wanted - len(found))
-            skip = max(0, skip - count)
-        return found
+        return [row for part in page_parts(window, self._counts) for row in self._read(*part)]
 
     @property
     def headings(self) -> list[Heading]:
@@ -115,21 +108,17 @@ class StepRows:
         return [self._chosen_in(chunk) for chunk in range(len(self._entry.chunks))]
 
     def _chosen_in(self, chunk: int) -> pl.Series | None:
-        if self.row is not None and self.results.chunk_of(self.step, self.row) != chunk:
-            return _NO_ROWS
-        rows = None
-        for passing in self._passing(chunk):
-            rows = passing if rows is None else rows.filter(is_one_of(rows, passing))
-        return rows
-
-    def _passing(self, chunk: int) -> Iterator[pl.Series]:
+        passing = []
         if self.row is not None:
+            if self.results.chunk_of(self.step, self.row) != chunk:
+                return _NO_ROWS
             rows = self.results.table(self.step, chunk, ()).rows
-            yield rows.filter(rows == self.row)
+            passing.append(rows.filter(rows == self.row))
         if self.show == ISSUES:
-            yield self._rows_with_issues(chunk)
+            passing.append(self._rows_with_issues(chunk))
         if self.ids:
-            yield self._rows_with_id(chunk)
+            passing.append(self._rows_with_id(chunk))
+        return reduce(lambda rows, others: rows.filter(is_one_of(rows, others)), passing) if passing else None
 
     def _rows_with_issues(self, chunk: int) -> pl.Series:
         found = self._entry.chunks[chunk].issues

@@ -4,27 +4,33 @@ import uuid
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 import polars as pl
 
-from pipeline.core.files import Files, write_frame, write_manifest
+from pipeline.core.files import Files, write_frame
 from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, any_of
 from pipeline.core.threads import AT_ONCE
-from pipeline.results.changes import changed_cells, predecessors
-from pipeline.results.manifest import FORMAT, PARTS, ROW_COLUMN, ChunkEntry, ColumnEntry, IssueFile, Span, StepEntry
+from pipeline.results.grid import changed_cells, predecessors
+from pipeline.results.manifest import (
+    PARTS,
+    ROW_COLUMN,
+    ChunkEntry,
+    ColumnEntry,
+    IssueFile,
+    Span,
+    StepEntry,
+    StepsManifest,
+)
 from pipeline.results.reader import Results
 
 
 class ResultWriter(Results):
     """Results that a running load adds to."""
 
-    def __init__(
-        self, files: Files, folder: str, steps: list[StepEntry] | None = None, evidence: dict[str, Any] | None = None
-    ) -> None:
+    def __init__(self, files: Files, folder: str, steps: list[StepEntry] | None = None) -> None:
         """`steps` are those of an earlier attempt to go on from."""
-        super().__init__(files, steps or [], evidence or {})
+        super().__init__(files, steps or [], {})
         self.folder = folder
         self._general: dict[int, list[pl.DataFrame]] = defaultdict(list)
         # The first chunks as the latest step left them, which spares a small file from being read back at all.
@@ -62,7 +68,7 @@ class ResultWriter(Results):
             ]
         record = self._store(step, before, after, {})
         masks = []
-        for name, old_name in predecessors(before, after).items():
+        for name, old_name in predecessors(before.columns, after.columns).items():
             mask = changed_cells(None if old_name is None else before[old_name], after[name])
             if mask is not None and mask.any():
                 record.changed[name] = int(mask.sum())
@@ -103,8 +109,7 @@ class ResultWriter(Results):
             entry.general = self._store_issues(general.sort("row", by_column, "code", "message"))
         self._general.clear()
         name = self._new_name("json")
-        content = {"steps": self.steps, "evidence": self.evidence}
-        write_manifest(self.files, name, FORMAT, content)
+        StepsManifest(steps=self.steps, evidence=self.evidence).write(self.files, name)
         return name
 
     def _store(self, step: int, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:

@@ -7,7 +7,6 @@ from pathlib import Path
 import yaml
 
 from pipeline.context.context import Context
-from pipeline.core.files import MemoryFiles
 from pipeline.core.limits import Limits
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
@@ -19,6 +18,16 @@ from pipeline.results.issue_list import IssueList
 from pipeline.results.writer import ResultWriter
 
 SCHEMA = Schema.parse(yaml.safe_load((Path(__file__).parents[1] / "cases/setup.yaml").read_text()))
+
+
+class MemoryFiles(dict):
+    """A store of files that keeps nothing on disk."""
+
+    def write(self, name, content):
+        self[name] = content
+
+    def read(self, name):
+        return self[name]
 
 
 def rules(adapter=None, **loader):

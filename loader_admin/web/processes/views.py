@@ -23,8 +23,7 @@ from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
 from pipeline.engine.intake import PARSE
-from pipeline.results.issue_file import issues_csv
-from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
+from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups, issues_csv
 from pipeline.results.reader import Results
 from pipeline.suggest.inbox.items import SETTLED_KINDS
 

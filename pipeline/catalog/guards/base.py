@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Protocol
 
 import polars as pl
 
-from pipeline.catalog.bucket import Bucket
+from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.stored import as_text
 from pipeline.context.context import Context

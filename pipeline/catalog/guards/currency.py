@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from pipeline.catalog.bucket import Bucket
+from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.guards.base import Guard, Hold, counted
 from pipeline.core.currencies import are_one_currency, clearest, is_currency
 from pipeline.core.memory import Fact, Topic

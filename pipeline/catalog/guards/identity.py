@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import CREATE
+from pipeline.catalog.change_set import CREATE, Bucket
 from pipeline.catalog.guards.base import EXAMPLES, Guard, GuardedLoad, Hold, counted
 from pipeline.context.records import is_member
 from pipeline.core.issues import quoted

@@ -7,8 +7,7 @@ from typing import ClassVar
 import polars as pl
 from pydantic.alias_generators import to_snake
 
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE
+from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE, Bucket
 from pipeline.catalog.change_writer import MOVES_KEPT
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold
 from pipeline.catalog.stored import number_in

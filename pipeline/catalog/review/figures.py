@@ -1,26 +1,26 @@
-"""What a process does in numbers, in all and per property. All of it comes from the two manifests."""
+"""What a process does in numbers, in all and per property, and how many of its values no property takes."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
 from pipeline.catalog.change_set import CLEARED, ChangeList, ChangeSet
-from pipeline.catalog.left_out import COLUMN_LEFT_OUT, columns_left_out
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
-from pipeline.results.issue_list import IssueGroup, issue_groups
+from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
 
 SKIPPED, NOT_STORED = "skipped", "not-stored"
 PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
 _VALUE_LEFT_OUT = (codes.UNKNOWN_OPTION, UNKNOWN_REFERENCE, codes.REFUSED_CELL)
 _SHOWN_AS_HOLDS = (codes.UNIT_ASSUMED, DOUBTFUL_ENCODING, codes.CONSTANT_LIKE_HEADER)
+COLUMN_LEFT_OUT = (codes.UNKNOWN_COLUMN, codes.ARCHIVED_COLUMN, codes.COMPETING_COLUMNS, codes.NOT_IN_TYPE)
 
 
 @dataclass
 class Figures:
-    """The figures of a review."""
+    """The figures of a review. All of them come from the two manifests."""
 
     changes: ChangeSet
     results: Results
@@ -88,3 +88,27 @@ def _figure_of(group: IssueGroup) -> str | None:
     if group.kind.severity == ERROR:
         return SKIPPED
     return NOT_STORED if group.kind in (*_VALUE_LEFT_OUT, *COLUMN_LEFT_OUT, codes.OPTION_VALUES_UNUSED) else None
+
+
+def columns_left_out(results: Results) -> set[str]:
+    """The headers of the columns that are not stored."""
+    general = (step.general.counts for step in results.steps if step.general)
+    return {column for counts in general for kind in COLUMN_LEFT_OUT for column in counts.get(kind.code, ())} - {""}
+
+
+def values_left_out(results: Results, constructed: int) -> dict[str, int]:
+    """Count, by header, the values of those columns, and an option's values on a row without an option."""
+    counts: Counter[str] = Counter()
+    entry = results.steps[constructed]
+    if unused := columns_left_out(results):
+        for table in results.tables(entry.origin, unused):
+            counts.update({header: column.text.count() for header, column in table.columns.items()})
+    # A column may be stored for some types of row, and left out for the others.
+    if partly_stored := {column.header: column.name for column in entry.columns if column.header in counts}:
+        for table in results.tables(constructed, set(partly_stored.values())):
+            counts.subtract({header: table[name].text.count() for header, name in partly_stored.items() if header})
+    headers = {column.name: column.header or column.name for column in entry.columns}
+    for issues in IssueList(results, code=codes.OPTION_VALUES_UNUSED.code).frames():
+        for name, count in issues["value"].str.split(", ").explode().drop_nulls().value_counts().iter_rows():
+            counts[headers[name]] += count
+    return dict(sorted((+counts).items()))

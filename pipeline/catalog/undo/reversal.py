@@ -2,8 +2,7 @@
 
 import polars as pl
 
-from pipeline.catalog.bucket import Bucket
-from pipeline.catalog.change_set import AFTER, BEFORE, CREATE, DELETE, UNCHANGED, UPDATE
+from pipeline.catalog.change_set import AFTER, BEFORE, CREATE, DELETE, UNCHANGED, UPDATE, Bucket
 from pipeline.catalog.stored import NO_VALUES, edited, values_in
 from pipeline.catalog.undo.left_alone import LATER, UNFIT, LeftAlone
 from pipeline.catalog.undo.restorable import Restorable

@@ -11,7 +11,7 @@ from pipeline.core.threads import map_ahead
 from pipeline.formats.writing import write_table
 from pipeline.inspect.preview.difference import Difference
 from pipeline.inspect.preview.results import AdapterPreview
-from pipeline.results.grid import Value
+from pipeline.results.grid import CellValue
 
 EXAMPLES = 5
 
@@ -20,8 +20,8 @@ class Example(NamedTuple):
     """A cell that the edit changes."""
 
     row: int
-    before: Value
-    after: Value
+    before: CellValue
+    after: CellValue
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Impact:
             self.cells[name] += cells.height
             examples = self.examples.setdefault(name, [])
             for row, _, before, after in cells.head(EXAMPLES - len(examples)).iter_rows():
-                examples.append(Example(row, Value.of(before, Kind.RAW), Value.of(after, Kind.RAW)))
+                examples.append(Example(row, CellValue.of(before, Kind.RAW), CellValue.of(after, Kind.RAW)))
 
 
 class UnsavedEdit:

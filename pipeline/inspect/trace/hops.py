@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline.core.trail import Reason
 from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED, ID_COLUMNS
-from pipeline.results.grid import Note, Value
+from pipeline.results.grid import CellValue, Note
 
 
 class Address(NamedTuple):
@@ -20,7 +20,7 @@ class Input(NamedTuple):
     """A cell that a rule read."""
 
     address: Address
-    value: Value
+    value: CellValue
 
 
 @dataclass
@@ -29,8 +29,8 @@ class Hop:
 
     step: int
     column: str
-    before: Value | None
-    after: Value | None
+    before: CellValue | None
+    after: CellValue | None
     # The column that the value was in until then.
     source: str | None = None
     reasons: list[Reason] = field(default_factory=list)

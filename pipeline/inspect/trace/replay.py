@@ -5,7 +5,7 @@ from pipeline.core.table import Column, Table
 from pipeline.core.trail import Account, Reason, Trail
 from pipeline.engine.steps import run_stage
 from pipeline.inspect.trace.hops import Address, Hop, Input
-from pipeline.results.grid import Value, differs
+from pipeline.results.grid import CellValue, differs
 from pipeline.steps.step import Stage, Step
 
 
@@ -53,10 +53,10 @@ class Replay:
 
     def _hop(self, rules: int, name: str, source: str | None, new: Column, account: Account) -> Hop:
         before = self.tables[rules]
-        old = None if source is None else Value.first_of(before[source])
+        old = None if source is None else CellValue.first_of(before[source])
         read = [column for column in dict.fromkeys(map(before.find, account.inputs)) if column and column != source]
-        inputs = [Input(self._address(rules, column), Value.first_of(before[column])) for column in read]
-        return Hop(self._position, name, old, Value.first_of(new), source, account.reasons, inputs)
+        inputs = [Input(self._address(rules, column), CellValue.first_of(before[column])) for column in read]
+        return Hop(self._position, name, old, CellValue.first_of(new), source, account.reasons, inputs)
 
     def _address(self, rules: int, name: str) -> Address:
         """The address of a cell as it stood after that many rules."""

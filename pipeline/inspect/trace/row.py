@@ -59,10 +59,8 @@ class StoredRow:
     def issues(self, step: int) -> list[dict]:
         """A step's issues with the row, and with the whole file."""
         if step not in self._issues:
-            entry = self.results.steps[step]
-            files = filter(None, [entry.chunks[self._by_origin[entry.origin][1]].issues, entry.general])
-            applies = (pl.col("row") == self.number).fill_null(True)
-            self._issues[step] = [one for file in files for one in self.results.issues(file).filter(applies).to_dicts()]
+            found = self.results.issues_between(step, self.number, self.number)
+            self._issues[step] = found.sort("row", nulls_last=True, maintain_order=True).to_dicts()
         return self._issues[step]
 
     def notes(self, step: int, name: str, header: str | None) -> list[Note]:

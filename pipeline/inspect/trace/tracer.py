@@ -11,7 +11,7 @@ from pipeline.inspect.trace.hops import Address, Hop, Trace
 from pipeline.inspect.trace.replay import Replay
 from pipeline.inspect.trace.row import StoredRow
 from pipeline.remote.protocol import PREPROCESSOR
-from pipeline.results.grid import Value, differs
+from pipeline.results.grid import CellValue, differs
 from pipeline.results.reader import Results
 
 _SERVICE = Place(Owner.LOADER, ("preprocessor", "endpoint"))
@@ -109,7 +109,7 @@ class Tracer:
         elif self._steps[step].name == PREPROCESSOR:
             reason = Reason("The preprocessor returned no column of this name.", _SERVICE)
         return Hop(
-            step, name, Value.first_of(cell), None, name, [reason], notes=self.row.notes(step, name, cell.header)
+            step, name, CellValue.first_of(cell), None, name, [reason], notes=self.row.notes(step, name, cell.header)
         )
 
     def _through(self, step: int, name: str, *, follows_copies: bool = True) -> list[Hop]:
@@ -118,7 +118,7 @@ class Tracer:
         source = self._bases(step)[name]
         old = None if source is None else self.row.cell(step - 1, source)
         notes = self.row.notes(step, name, new.header)
-        hop = Hop(step, name, None if old is None else Value.first_of(old), Value.first_of(new), source)
+        hop = Hop(step, name, None if old is None else CellValue.first_of(old), CellValue.first_of(new), source)
         if source == name and not differs(old, new):
             hops = [hop] if notes else []
         elif replay := self._replay(step):

@@ -11,7 +11,7 @@ from pipeline.core.table import Column, Kind, number_text
 from pipeline.core.trail import Owner, Place, Reason
 from pipeline.core.units import UNITS, unit_in_header
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
-from pipeline.results.grid import Value, differs
+from pipeline.results.grid import CellValue, differs
 from pipeline.values.cells import Unreadable
 from pipeline.values.measurements import BARE, quantity
 from pipeline.values.numbers import amounts
@@ -77,7 +77,7 @@ class _ReadCell:
         return [_by_setting(f"{quote(self._text)} is one of the words that mean empty.", "empty_values", index)]
 
     def as_list(self) -> list[Reason]:
-        count = len(Value.first_of(self.new).members)
+        count = len(CellValue.first_of(self.new).members)
         return [Reason(f"Read as a list of {count} {'value' if count == 1 else 'values'}.")]
 
     def _by_property(self, text: str) -> Reason:
@@ -173,7 +173,7 @@ class _ReadCell:
         return Reason(f"{quote(self._text)} is one of the adapter's words for {meaning}.", place)
 
     def _as_options(self) -> Reason:
-        prop, value = self.prop, Value.first_of(self.new)
+        prop, value = self.prop, CellValue.first_of(self.new)
         place = Place(Owner.OPTIONS, (prop.option_set or "",))
         titles = {option.key: option.title for option in self.context.schema.options(prop) if not option.archived}
         matched = [quote(titles[key]) for key in value.members or [value.text] if key in titles]

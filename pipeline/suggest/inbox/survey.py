@@ -9,9 +9,8 @@ from pipeline.core.names import fold
 from pipeline.core.table import Table
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.references import Use, names_in
-from pipeline.engine.feed_rows import FeedRows
-from pipeline.engine.in_memory import InMemoryRun
-from pipeline.engine.steps import Outcome, run_stage
+from pipeline.engine.feed_rows import FeedRows, InMemoryRun
+from pipeline.engine.steps import StepOutcome, run_stage
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults
 from pipeline.suggest.inbox.columns import unmapped_columns
@@ -57,5 +56,5 @@ def _needed_headers(feed: FeedRows, layout: Table, context: Context) -> set[str]
     return headers | {header for header in feed.headers if fold(header) in map(fold, context.feed_mappings)}
 
 
-def _first_error(outcome: Outcome) -> str:
+def _first_error(outcome: StepOutcome) -> str:
     return outcome.issues.filter(severity=ERROR)["message"][0]

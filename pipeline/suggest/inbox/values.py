@@ -10,7 +10,7 @@ from pipeline.context.mapping import placing_columns
 from pipeline.core.issues import Report
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
-from pipeline.engine.steps import Outcome
+from pipeline.engine.steps import StepOutcome
 from pipeline.suggest.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedValue
 from pipeline.suggest.inbox.option_matching import OptionMatcher
 
@@ -49,7 +49,7 @@ class RefusalTally:
         self._counts: dict[str, tuple[PropertyDefinition, pl.DataFrame]] = {}
         self._settings: list[OpenSetting] = []
 
-    def add(self, outcomes: Sequence[Outcome]) -> None:
+    def add(self, outcomes: Sequence[StepOutcome]) -> None:
         """Counts one chunk. `outcomes` end with those of Value Mapping, Transform Rules and Default Values."""
         mapping, rules, defaults = outcomes[-3:]
         table = defaults.after

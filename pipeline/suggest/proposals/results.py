@@ -11,7 +11,7 @@ from pipeline.core.currencies import are_one_currency
 from pipeline.core.issues import Report
 from pipeline.core.table import ROW_NUMBER, Column, Table
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
-from pipeline.engine.in_memory import InMemoryRun
+from pipeline.engine.feed_rows import InMemoryRun
 from pipeline.engine.presentation import presented
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.suggest.proposals.profile import EXAMPLES, FileProfile, Values

@@ -10,12 +10,12 @@ from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT
 from pipeline.catalog.guards import holds_in
 from pipeline.context.context import Context
 from pipeline.context.records import FIELDS, RECORD_SCHEMA
-from pipeline.core.files import MemoryFiles
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import ChangePlan, compare
 from pipeline.engine.runner import Runner
 from pipeline.results.writer import ResultWriter
+from tests.pipeline.loads import MemoryFiles
 
 OWN_LOADER, OTHER_LOADER = 1, 2
 PROPERTIES = [

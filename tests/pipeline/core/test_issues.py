@@ -1,10 +1,11 @@
 import polars as pl
 import pytest
 
-from pipeline.core.files import MemoryFiles, write_frame
+from pipeline.core.files import write_frame
 from pipeline.core.issues import ISSUE_SCHEMA, REMEDY_SCHEMA
 from pipeline.results.manifest import IssueFile
 from pipeline.results.reader import Results
+from tests.pipeline.loads import MemoryFiles
 from tests.pipeline.steps.normalize.support import normalize
 
 

@@ -4,15 +4,15 @@ from dataclasses import replace
 import pytest
 
 from loader_admin.services.processes.stored import results_of
-from pipeline.core.files import MemoryFiles, NewerFormat, read_frame
+from pipeline.core.files import NewerFormat, read_frame
 from pipeline.core.table import Table
-from pipeline.results.grid import Grid, Heading, Value
-from pipeline.results.manifest import FORMAT
+from pipeline.results.grid import CellValue, Grid, Heading
 from pipeline.results.reader import Results
 from pipeline.results.step_file import step_file
 from pipeline.results.step_rows import CHANGED, ISSUES, StepRows, find_column, removed_columns
 from pipeline.results.writer import ResultWriter
 from tests.loading import configure, load
+from tests.pipeline.loads import MemoryFiles
 
 FEED = """sku,name,Launch Date,price,region,materials,active
 A,Jar,2026-01-01,1,na,,
@@ -48,9 +48,10 @@ def test_a_step_stores_only_the_columns_that_it_changed():
     assert chunk.changed == {"name": 1}
     assert results.table(1, 0).records() == after.records()
 
-    grid = Grid.of(after, before)
+    rows = StepRows(results, 1)
+    grid = Grid(rows.headings, rows[0:2])
     assert grid.headings == [Heading("id", renamed_from="sku"), Heading("name")]
-    assert [cell.old for row in grid.rows for cell in row.cells] == [None, Value("text", "jar"), None, None]
+    assert [cell.old for row in grid.rows for cell in row.cells] == [None, CellValue("text", "jar"), None, None]
 
 
 def test_every_step_reads_back_the_same_at_any_chunk_size(products, settings):
@@ -66,7 +67,7 @@ def test_every_step_reads_back_the_same_at_any_chunk_size(products, settings):
 
 
 def test_a_later_format_is_refused():
-    files = MemoryFiles(manifest=json.dumps({"format": FORMAT + 1}).encode())
+    files = MemoryFiles(manifest=json.dumps({"format": 2}).encode())
     with pytest.raises(NewerFormat, match="Upgrade"):
         Results.open(files, "manifest")
 

@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from pipeline.core.files import MemoryFiles
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.intake import PARSE, FileRows
 from pipeline.engine.runner import Runner
 from pipeline.results.writer import ResultWriter
+from tests.pipeline.loads import MemoryFiles
 
 
 def rows_of(text, context):

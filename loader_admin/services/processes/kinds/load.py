@@ -20,7 +20,7 @@ from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import GUARDS
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import COMPARE, ChangePlan
-from pipeline.engine.intake import PARSE, Intake
+from pipeline.engine.intake import PARSE, take_in
 from pipeline.engine.load_plan import LoadPlan
 from pipeline.engine.runner import Runner
 from pipeline.engine.stages import phases, transform
@@ -77,7 +77,7 @@ class LoadPlanner(Planner):
         calls = Calls(self.attempt, preprocessor) if preprocessor else None
         self.attempt.progress(PREPROCESSOR if has_called else PARSE, 0)
         with on_disk(feed.file.name) as path:
-            Intake(runner, path, feed.filename, calls).run()
+            take_in(runner, path, feed.filename, calls)
         if first_call := self.process.calls.first():
             step = next(step for step in runner.results.steps if step.name == PREPROCESSOR)
             step.seconds = (timezone.now() - first_call.sent_at).total_seconds()  # the waits for callbacks too

@@ -7,7 +7,7 @@ from loader_admin.services.processes import actions
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.reports.traces import trace_cell, trace_value
 from pipeline.inspect.trace.hops import Address
-from pipeline.results.grid import Value
+from pipeline.results.grid import CellValue
 from tests.loading import apply, configure, finish, load
 
 FEED = 'sku,Title,Net\nA1,Jar,"1.091,60"\nA2,Mug,ask\n'
@@ -105,7 +105,7 @@ def test_in_the_demo_each_trace_agrees_with_what_is_stored(admin):
         row = next(results.tables(step)).slice(0, 1)
         for name, column in row.columns.items():
             shown = [hop.after for hop in trace_cell(process, row.rows[0], Address(step, name)).trace.hops]
-            assert shown[-1] == Value.first_of(column), (process.feed, name)
+            assert shown[-1] == CellValue.first_of(column), (process.feed, name)
     for scope in Record.objects.values_list("scope", flat=True).distinct():
         record = Record.objects.filter(scope=scope).last()
         for slug in record.values:

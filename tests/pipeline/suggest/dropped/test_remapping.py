@@ -5,7 +5,7 @@ from tests.pipeline.steps.normalize.support import context_for
 def rules_naming(name):
     return [
         {"op": "set_value", "field": "stock", "value": f"{{{name}}} * {{{name}}}", "when": f"{{{name}}} > {{Other}}"},
-        {"op": "concat", "field": "brand", "fields": ["Other", name]},
+        {"op": "concatenate", "field": "brand", "fields": ["Other", name]},
         {"op": "append", "field": name, "value": "{Net}"},
     ]
 
