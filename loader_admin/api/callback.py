@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from loader_admin.services.processes.preprocessor.callbacks import Receipt, receive
+from loader_admin.services.processes.preprocessor import Receipt, receive
 from pipeline.remote.protocol import Malformed, Reply, too_large
 
 _REFUSALS = {

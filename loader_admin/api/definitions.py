@@ -8,8 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from loader_admin import models
-from loader_admin.api.definition_serializers import DefinitionSerializer
-from loader_admin.api.definition_views import DefinitionViewSet
+from loader_admin.api.definition_views import DefinitionSerializer, DefinitionViewSet
 from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
 from loader_admin.infra.access import Role
 from loader_admin.services.rules import schema

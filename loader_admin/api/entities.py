@@ -10,8 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
-from loader_admin.api.errors import validated
-from loader_admin.api.paging import Pages
+from loader_admin.api.requests import Pages, validated
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import MOST_COUNTED
 from loader_admin.services.catalog.exports import exported_records

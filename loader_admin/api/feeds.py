@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from django.db.models import Model
 from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers as fields
 from rest_framework import status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, ValidationError
@@ -13,27 +15,110 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.api.errors import validated
-from loader_admin.api.feed_serializers import (
-    FeedEditSerializer,
-    FeedRowSerializer,
-    FeedSerializer,
-    FeedUploadSerializer,
-)
 from loader_admin.api.filters import FeedFilter
+from loader_admin.api.requests import validated
 from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download, started
 from loader_admin.infra.errors import Refused
-from loader_admin.models import Feed
-from loader_admin.services.assist.feed_exports import ExportForm, export_feed, export_name
-from loader_admin.services.assist.live_feeds import live_feed
+from loader_admin.models import Adapter, Feed, LoaderConfig
+from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
 from loader_admin.services.catalog.exports import FORMATS
-from loader_admin.services.processes.feeds import require_file, save_mappings, store_feed
+from loader_admin.services.processes.feeds import FeedMappings, adapter_for, require_file, save_mappings, store_feed
 from loader_admin.services.processes.report import issue_json
+from pipeline.core.issues import ERROR, WARNING
+from pipeline.definitions.base import Invalid
 from pipeline.engine.presentation import OPTION_FORMS
 
 _FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
 _OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")
+
+
+class _NameField(fields.SlugRelatedField):
+    """A row, given by its name."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        # PostgreSQL cannot be asked for a NUL, which no name holds.
+        return super().to_internal_value(str(data).replace("\0", "\ufffd"))
+
+
+def named(model: type[Model], noun: str, *, required: bool = True) -> fields.SlugRelatedField:
+    """A field that takes the name of a loader or an adapter."""
+    return _NameField(
+        "name",
+        queryset=model._default_manager.all(),
+        required=required,
+        help_text=f"The {noun}'s name.",
+        error_messages={"does_not_exist": f'There is no {noun} "{{value}}".'},
+    )
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
+class MappingsField(fields.JSONField):
+    """Property slugs by header. In a multipart request it is JSON text."""
+
+    def to_internal_value(self, data: Any) -> FeedMappings:
+        try:
+            return FeedMappings.parse({"columnMappings": super().to_internal_value(data)})
+        except Invalid as error:
+            raise fields.ValidationError([str(problem) for problem in error.problems]) from None
+        except RecursionError:
+            raise fields.ValidationError("This JSON is nested too deeply.") from None
+
+
+class FeedSerializer(fields.ModelSerializer):
+    """An uploaded file."""
+
+    config = fields.SlugRelatedField("name", read_only=True, allow_null=True)
+    adapter = fields.SerializerMethodField()
+    columnMappings = MappingsField(source="column_mappings", read_only=True)
+    createdAt = fields.DateTimeField(source="created_at", read_only=True)
+
+    class Meta:
+        model = Feed
+        fields = ["id", "filename", "size", "config", "adapter", "columnMappings", "createdAt"]
+
+    def get_adapter(self, feed: Feed) -> str | None:
+        adapter = adapter_for(feed)
+        return adapter.name if adapter else None
+
+
+class FeedUploadSerializer(fields.Serializer):
+    """A file to store, for a loader, an adapter or neither."""
+
+    file = fields.FileField()
+    config = named(LoaderConfig, "loader config", required=False)
+    adapter = named(Adapter, "adapter", required=False)
+    columnMappings = MappingsField(required=False)
+
+    def validate(self, given: dict[str, Any]) -> dict[str, Any]:
+        if "config" in given and "adapter" in given:
+            raise fields.ValidationError({"adapter": "A feed follows its loader's adapter. Send config or adapter."})
+        return given
+
+
+class FeedEditSerializer(fields.Serializer):
+    """What can be changed of a feed."""
+
+    columnMappings = MappingsField()
+
+
+class IssueSerializer(fields.Serializer):
+    """An error or a warning."""
+
+    severity = fields.ChoiceField([ERROR, WARNING])
+    code = fields.CharField()
+    row = fields.IntegerField(allow_null=True)
+    column = fields.CharField(allow_null=True)
+    message = fields.CharField()
+
+
+class FeedRowSerializer(fields.Serializer):
+    """One row of a feed, before and after today's rules."""
+
+    row = fields.IntegerField()
+    raw = fields.DictField(help_text="Cells by header.")
+    normalized = fields.DictField(allow_null=True, help_text="Null without an adapter, or if a rule stops a load.")
+    issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")
 
 
 class _OwnFormat(DefaultContentNegotiation):

@@ -116,7 +116,7 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_D
 # Named here, because `services.jobs` lies below the services whose jobs it runs.
 JOB_KINDS = [
     "loader_admin.services.processes.running.ProcessJob",
-    "loader_admin.services.processes.preprocessor.callbacks.CallbackTimeout",
+    "loader_admin.services.processes.preprocessor.CallbackTimeout",
 ]
 
 USE_TZ = True
@@ -164,7 +164,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["loader_admin.infra.access.HasRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": [
-        "loader_admin.api.parsers.JSONParser",
+        "loader_admin.api.requests.JSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
@@ -172,9 +172,9 @@ REST_FRAMEWORK = {
         "django_filters.rest_framework.DjangoFilterBackend",
         "rest_framework.filters.SearchFilter",
     ],
-    "DEFAULT_PAGINATION_CLASS": "loader_admin.api.paging.Pages",
+    "DEFAULT_PAGINATION_CLASS": "loader_admin.api.requests.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "loader_admin.api.errors.handle",
+    "EXCEPTION_HANDLER": "loader_admin.api.requests.handle",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Loader Admin",

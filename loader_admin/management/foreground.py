@@ -11,7 +11,7 @@ from typing import Any
 from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.jobs.sweeper import run_brief_jobs
+from loader_admin.services.jobs.waking import run_brief_jobs
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.queue import ahead_of
 from loader_admin.services.processes.report import process_json

@@ -1,76 +1,33 @@
-import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-import loader_admin.models.fields
+from loader_admin.models.fields import OrderedJSONField
+
+ADAPTER = "loader_admin.adapter"
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("loader_admin", "0006_kinds_and_jobs"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
-    ]
+    dependencies = [("loader_admin", "0006_kinds_and_jobs"), migrations.swappable_dependency(settings.AUTH_USER_MODEL)]
 
     operations = [
-        migrations.RenameField(
-            model_name="adapter",
-            old_name="definition",
-            new_name="stored",
-        ),
-        migrations.RenameField(
-            model_name="configversion",
-            old_name="definition",
-            new_name="stored",
-        ),
-        migrations.RenameField(
-            model_name="loaderconfig",
-            old_name="definition",
-            new_name="stored",
+        migrations.RenameField("adapter", "definition", "stored"),
+        migrations.RenameField("configversion", "definition", "stored"),
+        migrations.RenameField("loaderconfig", "definition", "stored"),
+        migrations.AddField(
+            "configversion", "adapter", models.ForeignKey(ADAPTER, models.SET_NULL, "+", blank=True, null=True)
         ),
         migrations.AddField(
-            model_name="configversion",
-            name="adapter",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="loader_admin.adapter",
-            ),
-        ),
-        migrations.AddField(
-            model_name="loaderconfig",
-            name="adapter",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.PROTECT,
-                related_name="+",
-                to="loader_admin.adapter",
-            ),
+            "loaderconfig", "adapter", models.ForeignKey(ADAPTER, models.PROTECT, "+", blank=True, null=True)
         ),
         migrations.CreateModel(
             name="AdapterVersion",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("stored", loader_admin.models.fields.OrderedJSONField()),
+                ("stored", OrderedJSONField()),
                 ("number", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "adapter",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="loader_admin.adapter"
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
+                ("adapter", models.ForeignKey(ADAPTER, models.CASCADE, related_name="versions")),
+                ("author", models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, "+", null=True)),
             ],
             options={
                 "ordering": ["-number"],

@@ -1,6 +1,5 @@
-from loader_admin.models.calls import PreprocessorCall
 from loader_admin.models.feeds import Feed
-from loader_admin.models.processes import LoaderProcess, Status
+from loader_admin.models.processes import LoaderProcess, PreprocessorCall, Status
 from loader_admin.models.records import CatalogRevision, Record, RecordCount
 from loader_admin.models.rules import Adapter, AdapterVersion, ConfigVersion, LoaderConfig, Rules, Version
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property

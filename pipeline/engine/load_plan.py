@@ -9,14 +9,13 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.archived import archived_named
 from pipeline.catalog.change_set import Bucket
-from pipeline.catalog.compare import DraftComparison
+from pipeline.catalog.compare import DraftComparison, archived_named
 from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, named_memberships
 from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.references import resolve_references
-from pipeline.catalog.review.figures import values_left_out
+from pipeline.catalog.review import values_left_out
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
 from pipeline.catalog.spool import Spool
 from pipeline.context.placement import Target, targets

@@ -7,9 +7,10 @@ from pipeline.engine.compare import COMPARE
 from pipeline.engine.intake import PARSE
 from pipeline.engine.runner import Runner
 from pipeline.remote.protocol import PREPROCESSOR
-from pipeline.steps.construct.entities import construct, survey_stored_columns
+from pipeline.steps.construct import construct, survey_stored_columns
 from pipeline.steps.normalize import NORMALIZATION
-from pipeline.steps.preprocess import SIX_STEPS, expression_survey
+from pipeline.steps.preprocess import SIX_STEPS
+from pipeline.steps.preprocess.conditional import adds_evidence, survey_operands
 from pipeline.steps.step import Stage, Step
 from pipeline.steps.validate import validate
 
@@ -17,7 +18,7 @@ VALIDATE = "Validate"
 CONSTRUCT = "Construct Entities"
 UPSERT = "Upsert"
 
-_VALIDATING = Stage(VALIDATE, (Step(VALIDATE, validate),), survey=expression_survey.survey)
+_VALIDATING = Stage(VALIDATE, (Step(VALIDATE, validate),), survey=survey_operands)
 _PREPROCESSING = Stage("Preprocess", SIX_STEPS, survey=survey_stored_columns)
 _CONSTRUCTING = Stage(CONSTRUCT, (Step(CONSTRUCT, construct),))
 STEPS = {
@@ -39,7 +40,7 @@ def stages(context: Context) -> list[Stage]:
 
 
 def _preprocessing(context: Context) -> list[Stage]:
-    if not expression_survey.adds_evidence(context):
+    if not adds_evidence(context):
         return [_PREPROCESSING]
     # What one chunk's new cells show must not reach the expressions of the next.
     return [Stage(_PREPROCESSING.title, SIX_STEPS[:-1]), replace(_PREPROCESSING, steps=SIX_STEPS[-1:])]

@@ -7,10 +7,9 @@ from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits, size_text
 from pipeline.definitions.source import Source
 from pipeline.formats.csv.reader import CsvReading
-from pipeline.formats.detection import FileStart
 from pipeline.formats.document import DocumentReading
 from pipeline.formats.json.reader import JsonReading
-from pipeline.formats.reading import Peek, Reading, over_limit
+from pipeline.formats.reading import FileStart, Peek, Reading, over_limit
 from pipeline.formats.spreadsheet.reader import SpreadsheetReading
 from pipeline.formats.text import TextFile, choose_encoding, declared_encoding, guess_encoding
 from pipeline.formats.xml.reader import XmlReading

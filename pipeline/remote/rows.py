@@ -1,6 +1,6 @@
 """A table goes to the service in batches, and the replies are stitched together. Both stream from storage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 from typing import NamedTuple
 
@@ -12,14 +12,14 @@ from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import quote
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
 from pipeline.formats.clean import clean_headers
-from pipeline.remote.frames import ROW, as_frame, as_table, regroup
 from pipeline.remote.protocol import Request, Service, blaming, too_large, usable_reply
-from pipeline.remote.records import Wire
-from pipeline.remote.returned import Returned, column_origins
+from pipeline.remote.records import Returned, Wire, column_origins
 from pipeline.results.reader import Results
 
 # Below the header, as a spreadsheet would show it.
 _FIRST_ROW = 2
+ROW = "row"
+_PARTS = ("text", "kind", "marks")
 
 
 class Outgoing:
@@ -230,3 +230,35 @@ def _refuse_moved_columns(first: list[str], later: list[str], batch: int) -> Non
         if name in first and first[place : place + 1] != [name]:
             message = f"Batch {batch:,} came back with {quote(name)} in another place than in the first header."
             raise StopLoad(BAD_REPLY, message)
+
+
+def as_frame(table: Table) -> pl.DataFrame:
+    parts = {
+        f"{part} {place}": getattr(column, part)
+        for place, column in enumerate(table.columns.values())
+        for part in _PARTS
+    }
+    return pl.DataFrame({ROW: table.rows, **parts})
+
+
+def as_table(frame: pl.DataFrame, header: Sequence[str]) -> Table:
+    columns = {}
+    for place, name in enumerate(header):
+        text, kind, marks = (frame[f"{part} {place}"] for part in _PARTS)
+        columns[name] = Column(text, kind, marks, header=name)
+    return Table(frame[ROW], columns)
+
+
+def regroup(frames: Iterable[pl.DataFrame], height: int) -> Iterator[pl.DataFrame]:
+    """The same rows in frames of `height`, but for the last."""
+    held: list[pl.DataFrame] = []
+    count = 0
+    for frame in frames:
+        held.append(frame)
+        count += frame.height
+        while count >= height:
+            joined = pl.concat(held)
+            yield joined.head(height)
+            held, count = [joined.slice(height)], count - height
+    if count:
+        yield pl.concat(held)

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import subprocess
 import sys
 import threading
 from argparse import ArgumentParser
@@ -19,12 +20,13 @@ from loader_admin.infra.installation import create_first_administrator
 from loader_admin.management.base import LoaderCommand
 from loader_admin.management.demo import install_demo
 from loader_admin.management.request_bodies import answer_unkept_bodies
-from loader_admin.management.supervisor import keep_worker_until
-from loader_admin.services.jobs.sweeper import sweep_until
+from loader_admin.services.jobs.waking import sweep_until
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
 _THREADS = 32
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+logger = logging.getLogger(__name__)
+_COMMAND = [sys.executable, "-P", "-m", "loader_admin", "worker", "--supervised"]
 
 
 class Command(LoaderCommand):
@@ -86,3 +88,15 @@ def _web_server(host: str, port: int) -> Any:
     except (OSError, ValueError, OverflowError) as error:
         reason = getattr(error, "strerror", None) or error
         raise Refused(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from None
+
+
+def keep_worker_until(stopped: threading.Event) -> None:
+    while not stopped.is_set():
+        # In a session of its own, so that Ctrl-C reaches only the supervisor.
+        with subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            while worker.poll() is None and not stopped.wait(0.5):
+                pass
+            if not stopped.is_set():
+                logger.warning("A worker ended with status %s and is started again.", worker.returncode)
+            worker.kill()
+        stopped.wait(1)

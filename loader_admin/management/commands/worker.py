@@ -12,7 +12,7 @@ from celery.exceptions import SecurityWarning
 
 from loader_admin.infra.broker import app, prepare_broker
 from loader_admin.management.base import LoaderCommand
-from loader_admin.services.jobs.sweeper import resend
+from loader_admin.services.jobs.waking import resend
 
 
 class Command(LoaderCommand):

@@ -11,7 +11,7 @@ from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import FILES, on_disk
 from loader_admin.services.processes.feeds import require_file
-from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import context_from
 from pipeline.context.context import Context
 from pipeline.core.files import NewerFormat
 from pipeline.core.issues import located

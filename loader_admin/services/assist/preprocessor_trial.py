@@ -16,7 +16,7 @@ from loader_admin.infra.secrets import secrets_for, stored_secrets
 from loader_admin.infra.storage import on_disk
 from loader_admin.services.assist import live_feeds
 from loader_admin.services.processes.feeds import require_file
-from loader_admin.services.processes.preprocessor.calls import redacted, send
+from loader_admin.services.processes.preprocessor import redacted, send
 from loader_admin.services.rules.schema import current_schema
 from pipeline.context.context import Context
 from pipeline.core.codes import TIMED_OUT

@@ -8,7 +8,7 @@ import polars as pl
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from loader_admin.infra.errors import Refused
-from loader_admin.models import Record, RecordCount
+from loader_admin.models import Assortment, Project, Record, RecordCount
 from loader_admin.services.catalog.records import is_among, texts_of
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
@@ -19,6 +19,7 @@ from pipeline.definitions.schema import Schema, assortment_scope, is_within, pro
 MOST_COUNTED = 10_000
 # The condition of the index on `parent`, which a query must repeat in order to use it.
 IS_OPTION = Q(parent__gt="")
+ProjectOrAssortment = Project | Assortment
 
 
 class Key(NamedTuple):
@@ -144,3 +145,22 @@ def _beyond(start: Key, scope: str, backwards: bool) -> Q:
 def _check_exists(noun: str, name: str, names: list[str]) -> None:
     if name not in names:
         raise Refused(f"There is no {noun} {quote(name)}.{did_you_mean(name, names)}")
+
+
+def member_counts() -> dict[ProjectOrAssortment, int]:
+    """How many members each project and assortment has."""
+    counts = dict(RecordCount.objects.values_list("scope", "count"))
+    return {container: counts.get(scope, 0) for scope, container in _by_scope().items()}
+
+
+def memberships(item_id: str) -> list[tuple[ProjectOrAssortment, Record]]:
+    """Each project and assortment that holds the item, with its membership. Projects come first."""
+    containers = _by_scope()
+    members = {member.scope: member for member in Record.objects.filter(scope__in=containers, federated_id=item_id)}
+    return [(container, members[scope]) for scope, container in containers.items() if scope in members]
+
+
+def _by_scope() -> dict[str, ProjectOrAssortment]:
+    projects = {project_scope(each.identifier): each for each in Project.objects.all()}
+    assortments = {assortment_scope(each.identifier): each for each in Assortment.objects.select_related("project")}
+    return {**projects, **assortments}

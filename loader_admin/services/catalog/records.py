@@ -1,4 +1,4 @@
-"""The record table as the pipeline sees it: frames in, frames out."""
+"""The record table as the pipeline sees it: frames in, frames out, and a revision that counts its changes."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 from django.conf import settings
 from django.db import connection
-from django.db.models import BooleanField, QuerySet
+from django.db.models import BooleanField, F, QuerySet
 from django.db.models.expressions import RawSQL
 
-from loader_admin.models import Record, RecordCount
+from loader_admin.models import CatalogRevision, Record, RecordCount
 from pipeline.catalog.stored import marker
 from pipeline.context.records import RECORD_SCHEMA
 
@@ -71,3 +71,13 @@ def _select(condition: str, *parameters: Any) -> pl.DataFrame:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {_COLUMNS} FROM {TABLE} WHERE {condition}", parameters)
         return pl.DataFrame(cursor.fetchall(), schema=RECORD_SCHEMA, orient="row")
+
+
+def current_revision() -> int:
+    return CatalogRevision.objects.values_list("number", flat=True).first() or 0
+
+
+def raise_revision() -> None:
+    """Call this in the transaction of each change to the records, a loader's memory or the stored change sets."""
+    CatalogRevision.objects.get_or_create(pk=1)
+    CatalogRevision.objects.update(number=F("number") + 1)

@@ -8,8 +8,7 @@ from django.db.models import F
 
 from loader_admin.infra.locks import lock
 from loader_admin.infra.outages import first_line
-from loader_admin.services.jobs.attempt import AnyJob, Attempt, Superseded
-from loader_admin.services.jobs.kind import JobKind
+from loader_admin.services.jobs.kind import AnyJob, Attempt, JobKind, Superseded
 from pipeline.core.codes import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
 
 logger = logging.getLogger(__name__)

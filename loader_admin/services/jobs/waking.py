@@ -1,14 +1,23 @@
-"""Wakes a worker for a job. The database says what is due, so a message may be lost or repeated."""
+"""Wakes workers for due jobs. A message may be lost or repeated, so the sweeper looks in the database too."""
 
 import logging
+import threading
+import time
 from functools import partial
 
-from django.db import transaction
+from django.db import close_old_connections, transaction
 
+from loader_admin.infra.locks import is_free
 from loader_admin.models.jobs import Job
+from loader_admin.services.jobs.kind import job_kinds
+from loader_admin.services.jobs.running import run_job
 
 logger = logging.getLogger(__name__)
 TASK = "loader_admin.run_job"
+_SWEEP_SECONDS = 0.5
+_RESEND_SECONDS = 10
+# Behind busy workers the rest can wait their turn, instead of filling the broker with repeats.
+_MOST_RESENT = 50
 
 
 def wake(job: Job) -> None:
@@ -24,3 +33,37 @@ def send(job: Job) -> None:
         app.send_task(TASK, [job.job_name, job.pk], queue=job.queue, retry=False)
     except Exception as error:  # each broker has its own errors, and the sweeper sends again after any of them
         logger.warning("%s %s is waiting for the broker: %s", job.job_name.capitalize(), job.pk, error)
+
+
+def sweep_until(stopped: threading.Event) -> None:
+    # Imported here, since Celery takes a while to import and commands do without it.
+    from loader_admin.infra.broker import prune_broker
+
+    next_resend = 0.0
+    while not stopped.wait(_SWEEP_SECONDS):
+        try:
+            run_brief_jobs()
+            if time.monotonic() >= next_resend:
+                next_resend = time.monotonic() + _RESEND_SECONDS
+                resend()
+                prune_broker()
+        except Exception as error:  # the database or the broker may be back by the next sweep
+            logger.warning("The sweeper could not do its round: %s", error)
+            close_old_connections()
+
+
+def run_brief_jobs() -> None:
+    """Run the due jobs of the kinds that need no worker."""
+    for kind in job_kinds().values():
+        if kind.runs_in_sweeper:
+            for job_id in kind.due().values_list("pk", flat=True):
+                run_job(kind, job_id)
+
+
+def resend() -> None:
+    """Wake a worker for each due job that has none."""
+    for kind in job_kinds().values():
+        if not kind.runs_in_sweeper:
+            for job in kind.due().order_by("pk")[:_MOST_RESENT]:
+                if is_free(job.lock_name):
+                    send(job)

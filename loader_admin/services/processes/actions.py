@@ -15,7 +15,7 @@ from loader_admin.models.processes import FINISHED, LOAD, UNDO
 from loader_admin.services.processes.feeds import FeedMappings, require_file, store_feed
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.queue import wake_next, wake_worker
-from loader_admin.services.processes.snapshot import take_snapshot
+from loader_admin.services.processes.stored import take_snapshot
 
 CHANGED_SINCE_SEEN = "The changes are no longer those that you saw. Review them again."
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
-from loader_admin.services.jobs.attempt import Attempt
+from loader_admin.services.jobs.kind import Attempt
 from pipeline.core.codes import CATALOGUE
 from pipeline.engine.runner import Watcher
 from pipeline.results.writer import ResultWriter

@@ -12,9 +12,9 @@ from django.db import transaction
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
-from loader_admin.services.catalog.revision import current_revision, raise_revision
+from loader_admin.services.catalog.records import current_revision, raise_revision
 from loader_admin.services.catalog.upsert import apply_changes
-from loader_admin.services.jobs.attempt import Superseded
+from loader_admin.services.jobs.kind import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import StoredHistory
 from loader_admin.services.processes.kinds import Planner, kind_of

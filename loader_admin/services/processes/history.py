@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from loader_admin.models import LoaderProcess, Record, Status
 from loader_admin.services.processes.overview import listed
 from loader_admin.services.processes.stored import changes_of
-from pipeline.catalog.review.values import with_values
+from pipeline.catalog.review import with_values
 
 # Each event costs a file.
 PAGE_SIZE = 10

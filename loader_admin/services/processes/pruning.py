@@ -10,7 +10,7 @@ from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import Feed, LoaderProcess
 from loader_admin.models.processes import FINISHED
-from loader_admin.services.catalog.revision import raise_revision
+from loader_admin.services.catalog.records import raise_revision
 
 
 def prune(before: datetime, *, feeds: bool = False, change_sets: bool = False) -> Counter[str]:

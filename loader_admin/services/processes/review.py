@@ -6,10 +6,9 @@ from typing import Any
 import polars as pl
 
 from loader_admin.models import LoaderProcess, Record
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import results_of
+from loader_admin.services.processes.stored import context_from, results_of
 from pipeline.catalog.change_set import ChangeSet
-from pipeline.catalog.review.figures import PER_PROPERTY, Figures
+from pipeline.catalog.review import PER_PROPERTY, Figures
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import scope_of

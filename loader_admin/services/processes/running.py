@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.jobs.attempt import Attempt
-from loader_admin.services.jobs.kind import JobKind
+from loader_admin.services.jobs.kind import Attempt, JobKind
 from loader_admin.services.jobs.running import run_job
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.committing import review_or_commit

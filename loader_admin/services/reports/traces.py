@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Record
 from loader_admin.services.catalog.records import StoredCatalog
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import changes_of, results_of
+from loader_admin.services.processes.stored import changes_of, context_from, results_of
 from pipeline.catalog.change_set import CREATE, DELETE
-from pipeline.catalog.review.values import with_values
+from pipeline.catalog.review import with_values
 from pipeline.context.context import Context
 from pipeline.definitions.schema import FEDERATED_ID
-from pipeline.inspect.trace.hops import Address, Trace
 from pipeline.inspect.trace.records import Constructed
+from pipeline.inspect.trace.replay import Address, Trace
 from pipeline.inspect.trace.tracer import Tracer
 
 # An item may be in many assortments, and each costs a search of the change set.

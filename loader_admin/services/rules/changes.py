@@ -1,4 +1,4 @@
-"""What changed between two versions of a definition, in plain sentences."""
+"""The changes between versions of a definition: in plain sentences, and two people's put together."""
 
 import json
 import re
@@ -30,6 +30,7 @@ _TITLES = {
     "truthy": "the words for yes",
     "falsy": "the words for no",
 }
+_ABSENT = object()
 
 
 def is_same(one: Any, other: Any) -> bool:
@@ -108,3 +109,40 @@ def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return quote(value) if isinstance(value, str) else str(value).removesuffix(".0")
+
+
+def merge(began: Any, mine: Any, theirs: Any) -> Any:
+    """Both sides' changes, and mine where they clash.
+
+    A list of rules counts as one value: its order matters, and nothing says which rule is an edit of which.
+    """
+    if is_same(began, theirs) or is_same(mine, theirs):
+        return mine
+    if is_same(began, mine):
+        return theirs
+    # A stored definition leaves out its empty dicts and lists.
+    sides = (began, mine, theirs)
+    if all(side is _ABSENT or isinstance(side, dict) for side in sides):
+        return _merge_keys(*({} if side is _ABSENT else side for side in sides))
+    if all(side is _ABSENT or _is_list_of_names(side) for side in sides):
+        return _merge_names(*([] if side is _ABSENT else side for side in sides))
+    return mine
+
+
+def _merge_keys(began: dict[str, Any], mine: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    merged = {}
+    for key in mine | theirs:
+        value = merge(began.get(key, _ABSENT), mine.get(key, _ABSENT), theirs.get(key, _ABSENT))
+        if value is not _ABSENT:
+            merged[key] = value
+    return merged
+
+
+def _merge_names(began: list[str], mine: list[str], theirs: list[str]) -> list[str]:
+    kept = [name for name in mine if name in theirs or name not in began]
+    added = [name for name in theirs if name not in began and name not in mine]
+    return kept + added
+
+
+def _is_list_of_names(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(member, str) for member in value)

@@ -8,8 +8,7 @@ from django.shortcuts import render
 from loader_admin import models
 from loader_admin.infra.access import Role
 from loader_admin.services.rules.adapters import ADAPTERS, configs_using, feeds_of
-from loader_admin.services.rules.changes import is_same, key_in_words
-from loader_admin.services.rules.merging import merge
+from loader_admin.services.rules.changes import is_same, key_in_words, merge
 from loader_admin.services.rules.versioning import ChangedMeanwhile
 from loader_admin.web.adapters.forms import AdapterForm, AdapterYamlForm, offers
 from loader_admin.web.editors.views import Editor

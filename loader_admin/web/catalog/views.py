@@ -8,11 +8,9 @@ from django.shortcuts import get_object_or_404, render
 
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Record
-from loader_admin.services.catalog.entities import Selection
-from loader_admin.services.catalog.entity_filters import options_of
+from loader_admin.services.catalog.entities import Selection, memberships
 from loader_admin.services.catalog.exports import FORMATS, export
-from loader_admin.services.catalog.members import memberships
-from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.catalog.query import EntityFilter, options_of
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing

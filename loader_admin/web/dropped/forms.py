@@ -8,11 +8,9 @@ from django.http import QueryDict
 
 from loader_admin.infra.errors import errors_at
 from loader_admin.models import LoaderProcess
-from loader_admin.services.assist.dropped.matching import DroppedFile
-from loader_admin.services.assist.dropped.starting import start
+from loader_admin.services.assist.dropped import DroppedFile, start
 from pipeline.suggest.dropped.matching import distinct_values
-from pipeline.suggest.dropped.remapping import Remapping
-from pipeline.suggest.dropped.renames import LostHeader
+from pipeline.suggest.dropped.renames import LostHeader, Remapping
 
 _SAMPLES = 3
 

@@ -11,8 +11,7 @@ from django.views.decorators.cache import never_cache
 from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, LoaderProcess
-from loader_admin.services.assist.dropped.matching import DroppedFile, KnownLoaders
-from loader_admin.services.assist.dropped.starting import discard
+from loader_admin.services.assist.dropped import DroppedFile, KnownLoaders, discard
 from loader_admin.services.assist.guided import unfinished_feeds
 from loader_admin.services.processes.feeds import store_feed
 from loader_admin.web.common.views import PageRequest, Routes

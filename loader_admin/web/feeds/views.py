@@ -11,8 +11,7 @@ from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
-from loader_admin.services.assist.feed_exports import ExportForm, export_feed, export_name
-from loader_admin.services.assist.live_feeds import live_feed
+from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
 from loader_admin.services.processes import actions, feeds
 from loader_admin.services.rules.adapters import configs_using, feeds_of
 from loader_admin.web.common.views import PageRequest, Routes, page_of, posted

@@ -1,5 +1,6 @@
 """The forms of a loader, and what their fields offer."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,14 +8,15 @@ from django import forms
 from django.conf import settings
 
 from loader_admin import models
+from loader_admin.infra.secrets import secrets_for
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors import choices
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
-from loader_admin.web.loaders import secrets
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, root_of
 
 NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
@@ -44,6 +46,17 @@ _CHOICES = choices.SOURCE_CHOICES | {
     },
     "empty_cells": {"clear": "Clear the stored value", "keep": "Keep the stored value"},
 }
+SECRET_LABELS = {"bearer_token": "bearer token", "api_key": "API key"}
+KEYS = ("bearerToken", "apiKey")
+
+# Patterns, since the text may be refused for not being YAML at all. An empty value stays: it asks for a removal.
+_KEY = r"""["']?(?:bearer[ _-]?token|api[ _-]?key)["']?[ \t]*[:=](?![ \t]*(?:""|''|null)[ \t]*(?:[,}\r\n]|$))"""
+_QUOTED = r""" "(?:\\.|[^"\\])*" | '(?:''|[^'])*' """
+_SECRET = re.compile(
+    rf"""(?P<key>^(?P<indent>[ \t]*){_KEY}) (?![ \t]*(?:{_QUOTED})) .* (?:\s*\n(?P=indent)[ \t]+(?!\w+:\s).*)*
+    | (?P<inline_key>{_KEY}) \s* (?:{_QUOTED} | [^,}}\n]*)""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
 
 
 class ConfigForm(DefinitionForm[LoaderDefinition]):
@@ -69,7 +82,7 @@ class ConfigForm(DefinitionForm[LoaderDefinition]):
     def _preprocessor(self, data: dict[str, Any]) -> dict[str, Any] | None:
         if not self.root.at("preprocessor.endpoint").text.strip():
             return None
-        removed = {key: "" for key in secrets.KEYS if self.root.at(f"remove.{key}").text}
+        removed = {key: "" for key in KEYS if self.root.at(f"remove.{key}").text}
         return removed | data["preprocessor"]
 
 
@@ -81,7 +94,7 @@ class ConfigYamlForm(YamlForm[LoaderDefinition]):
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         super().__init__(stored, posted)
         if posted is not None:
-            self.shown = secrets.without_secrets(self.text)
+            self.shown = without_secrets(self.text)
 
 
 def offers(config: models.LoaderConfig) -> dict[str, Any]:
@@ -108,7 +121,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
         "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
     }
     return {
-        "stored_secrets": list(secrets.stored_in(config)),
+        "stored_secrets": list(secrets_of(config)),
         "on_loopback": settings.ON_LOOPBACK,
         "choices": _CHOICES | named,
         "suggestions": choices.SOURCE_SUGGESTIONS | suggestions,
@@ -122,3 +135,14 @@ class ImportForm(forms.Form):
     replace = forms.BooleanField(
         label="Replace loaders that have the same name", help_text="Their earlier versions are kept.", required=False
     )
+
+
+def without_secrets(yaml: str) -> str:
+    """The text with null for each secret. Saving that keeps the stored one."""
+    return _SECRET.sub(lambda found: f"{found['key'] or found['inline_key']} null", yaml)
+
+
+def secrets_of(config: models.LoaderConfig) -> dict[str, str]:
+    """The loader's secrets in plain text, by their names."""
+    service = config.stored.get("preprocessor")
+    return secrets_for(Preprocessor.parse(service), config.secrets) if service else {}

@@ -18,8 +18,16 @@ from loader_admin.services.rules.versioning import version_in_use
 from loader_admin.web.common.views import PageRequest, posted
 from loader_admin.web.editors.views import Editor
 from loader_admin.web.fixes.forms import field_name
-from loader_admin.web.loaders import secrets
-from loader_admin.web.loaders.forms import LOAD_TYPES, NEW_LOADER, ConfigForm, ConfigYamlForm, ImportForm, offers
+from loader_admin.web.loaders.forms import (
+    LOAD_TYPES,
+    NEW_LOADER,
+    SECRET_LABELS,
+    ConfigForm,
+    ConfigYamlForm,
+    ImportForm,
+    offers,
+    secrets_of,
+)
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.loader import LoaderDefinition
@@ -48,18 +56,18 @@ class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
         return row.feeds.first()
 
     def save(self, request: PageRequest, row: models.LoaderConfig, definition: LoaderDefinition, began_at: int) -> None:
-        had = secrets.stored_in(row)
+        had = secrets_of(row)
         check_new_guards(row, definition)
         LOADERS.save(definition, request.user, row, began_at=began_at)
         number = version_in_use(row)
         if number != began_at:
             messages.success(request, f"Saved as version {number}.")
         else:
-            messages.success(request, "Nothing has changed." if secrets.stored_in(row) == had else "Saved.")
+            messages.success(request, "Nothing has changed." if secrets_of(row) == had else "Saved.")
         _warn_of_dropped_secrets(request, had, row, definition)
 
     def restore(self, request: PageRequest, row: models.LoaderConfig, number: int) -> None:
-        had = secrets.stored_in(row)
+        had = secrets_of(row)
         super().restore(request, row, number)
         _warn_of_dropped_secrets(request, had, row, definition_of(row))
 
@@ -70,9 +78,9 @@ def _warn_of_dropped_secrets(
     """Warn of the secrets that are gone although the user did not remove them."""
     if not definition.preprocessor:
         return
-    kept = secrets.stored_in(saved)
+    kept = secrets_of(saved)
     untouched = [name for name in had if getattr(definition.preprocessor, name) is None]
-    dropped = [secrets.LABELS[name] for name in untouched if name not in kept]
+    dropped = [SECRET_LABELS[name] for name in untouched if name not in kept]
     if dropped:
         advice = "Secrets never follow the preprocessor to another host, so enter those that it needs."
         messages.warning(request, f"Dropped the stored {' and '.join(dropped)}. {advice}")

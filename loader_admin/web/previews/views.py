@@ -10,7 +10,7 @@ from django.shortcuts import render
 from loader_admin import models
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
-from loader_admin.services.assist.previews import edit_of
+from loader_admin.services.assist.live_feeds import edit_of
 from loader_admin.web.editors import builders
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from pipeline.definitions.base import Invalid

@@ -14,8 +14,7 @@ from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.overview import listed, oldest_first
 from loader_admin.services.processes.queue import ahead_of
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import results_of
+from loader_admin.services.processes.stored import context_from, results_of
 from loader_admin.services.processes.timeline import timeline
 from loader_admin.services.rules.adapters import adapter_of
 from loader_admin.web.common.views import PageRequest, Routes, go_to, numbered, page_of

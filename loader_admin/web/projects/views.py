@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from loader_admin.infra.access import Role
 from loader_admin.models import Assortment, Project
-from loader_admin.services.catalog.members import ProjectOrAssortment, member_counts
+from loader_admin.services.catalog.entities import ProjectOrAssortment, member_counts
 from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_project
 from loader_admin.web.catalog.lists import by_family, listing

@@ -20,8 +20,7 @@ from loader_admin.web.fixes.views import holds_shown
 from loader_admin.web.processes.views import problems_of, undo_state
 from pipeline.catalog.change_set import ChangeList
 from pipeline.catalog.change_writer import MOVES_KEPT
-from pipeline.catalog.review.figures import NOT_STORED, SKIPPED
-from pipeline.catalog.review.values import difference_csv, with_values
+from pipeline.catalog.review import NOT_STORED, SKIPPED, difference_csv, with_values
 
 CHANGES_PER_PAGE = 20
 

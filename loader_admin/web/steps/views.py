@@ -11,8 +11,7 @@ from django.shortcuts import render
 from loader_admin.infra.access import View
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderProcess
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import results_of
+from loader_admin.services.processes.stored import context_from, results_of
 from loader_admin.web.common.views import PageRequest, Routes, page_of
 from pipeline.core.files import NewerFormat
 from pipeline.engine.stages import description_of

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from loader_admin.models import LoaderProcess
 from pipeline.definitions.builder import in_words
-from pipeline.inspect.trace.hops import Address
+from pipeline.inspect.trace.replay import Address
 
 register = template.Library()
 register.filter(in_words)

@@ -14,7 +14,7 @@ from loader_admin.services.reports.traces import CellTrace, Pruned, Untraceable,
 from loader_admin.web.common.views import PageRequest, Routes
 from loader_admin.web.trace.rule_links import link_to
 from pipeline.core.files import NewerFormat
-from pipeline.inspect.trace.hops import Address, Hop
+from pipeline.inspect.trace.replay import Address, Hop
 
 urlpatterns = Routes(LoaderProcess)
 

@@ -18,10 +18,9 @@ from pipeline.definitions.source import Source
 from pipeline.formats.clean import TEXT_MARK, clean_value, empty_to_null
 from pipeline.formats.csv.records import Records
 from pipeline.formats.csv.short_rows import ShortRows
-from pipeline.formats.detection import FileStart
 from pipeline.formats.grid import EXTRA, ROW, GridReading, block_of, is_filled, text_column
 from pipeline.formats.header import Head, find_header
-from pipeline.formats.reading import Peek, Row
+from pipeline.formats.reading import FileStart, Peek, Row
 from pipeline.formats.text import TextFile, choose_encoding
 
 _DELIMITERS = ",;\t|"

@@ -10,7 +10,7 @@ from pipeline.core.issues import IssueKind, StopLoad
 from pipeline.core.names import SPACES
 from pipeline.formats.csv.records import Record
 from pipeline.formats.header import Head
-from pipeline.formats.totals import TOTAL_LABEL
+from pipeline.formats.non_products import TOTAL_LABEL
 
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\W]*")
 # Three words or more, and after each comma a space and another word.

@@ -13,19 +13,22 @@ from pipeline.core.limits import Limits
 from pipeline.core.names import fold, quote
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_name
-from pipeline.formats.detection import FileStart
 from pipeline.formats.document import (
     DocumentReading,
+    Group,
+    Keys,
     Record,
     Value,
     check_nested_name,
+    field_name,
     half_character,
     has_half_character,
+    report_places,
+    row_places,
     too_deep,
 )
-from pipeline.formats.groups import Group, Keys, field_name, report_places, row_places
 from pipeline.formats.json.cursor import JsonCursor
-from pipeline.formats.reading import too_many_columns
+from pipeline.formats.reading import FileStart, too_many_columns
 
 _JSON_START = re.compile(rb'(\[\s*)*\{\s*("(?:[^"\\]|\\.)*"\s*:|\})|\[\s*\]\s*\Z')
 _SAMPLE = 200  # the records of a list that show its fields

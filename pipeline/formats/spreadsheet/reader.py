@@ -16,10 +16,9 @@ from pipeline.core.names import listing, quote
 from pipeline.core.table import Kind, Mark, Table
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_text, clean_value
-from pipeline.formats.detection import FileStart, unsupported
 from pipeline.formats.grid import GridReading, block_of, is_filled, text_column
 from pipeline.formats.header import find_header, has_id_column, id_names
-from pipeline.formats.reading import Peek
+from pipeline.formats.reading import FileStart, Peek, unsupported
 from pipeline.formats.spreadsheet.number_formats import shown_number
 from pipeline.formats.spreadsheet.process import Merge, SheetFacts, SheetRow, ask_worker, damaged_spreadsheet
 from pipeline.formats.spreadsheet.sheet_worker.parts import part_names

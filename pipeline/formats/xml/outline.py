@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold
 from pipeline.formats.clean import clean_name
-from pipeline.formats.document import check_nested_name
-from pipeline.formats.groups import Group, field_name, row_places
+from pipeline.formats.document import Group, check_nested_name, field_name, row_places
 
 _CONVINCING = 2  # known names that mark an element as a row whether or not it repeats
 

@@ -9,10 +9,8 @@ from pipeline.core.codes import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
-from pipeline.formats.detection import FileStart
-from pipeline.formats.document import DocumentReading, Record, record_too_large, too_deep
-from pipeline.formats.groups import report_places
-from pipeline.formats.reading import too_many_columns
+from pipeline.formats.document import DocumentReading, Record, record_too_large, report_places, too_deep
+from pipeline.formats.reading import FileStart, too_many_columns
 from pipeline.formats.xml.outline import Element, name_columns, row_elements
 
 _XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")

@@ -1,12 +1,70 @@
-"""Runs one step again on the traced row, and turns what the step says about a cell into hops."""
+"""The hops of a trace, made by running one step again on the traced row and reading what it says of a cell."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from pipeline.context.context import Context
 from pipeline.core.table import Column, Table
 from pipeline.core.trail import Account, Reason, Trail
+from pipeline.definitions.schema import ASSORTMENT_ID, DROPPED, ID_COLUMNS
 from pipeline.engine.steps import run_stage
-from pipeline.inspect.trace.hops import Address, Hop, Input
-from pipeline.results.grid import CellValue, differs
+from pipeline.results.grid import CellValue, Note, differs
 from pipeline.steps.step import Stage, Step
+
+
+class Address(NamedTuple):
+    """A row's cell after a step, or after only the first `rules` of the step's rules."""
+
+    step: int
+    column: str
+    rules: int | None = None
+
+
+class Input(NamedTuple):
+    """A cell that a rule read."""
+
+    address: Address
+    value: CellValue
+
+
+@dataclass
+class Hop:
+    """One thing that happened to the cell. `before` is None where it begins, and `after` where it ends."""
+
+    step: int
+    column: str
+    before: CellValue | None
+    after: CellValue | None
+    # The column that the value was in until then.
+    source: str | None = None
+    reasons: list[Reason] = field(default_factory=list)
+    inputs: list[Input] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def shows_value(self) -> bool:
+        """Whether the step gave the cell a new value, rather than only moving it, reporting on it or dropping it."""
+        return self.after not in (None, self.before)
+
+
+@dataclass
+class Trace:
+    """A cell's way through a load: `hops` up to the cell that was asked for, and `later` after it."""
+
+    hops: list[Hop]
+    later: list[Hop]
+    # Where the value was last seen, and the other columns that hold it at that step.
+    end: Address
+    copies: list[Address]
+
+    @property
+    def is_dropped(self) -> bool:
+        return bool(self.later) and self.later[-1].after is None
+
+    @property
+    def is_placing(self) -> bool:
+        """Whether the cell says which record the row is about, or where that belongs."""
+        return self.end.column in (*ID_COLUMNS, ASSORTMENT_ID, DROPPED)
 
 
 class Replay:

@@ -1,11 +1,10 @@
 """The 13 normalization steps, in their fixed order."""
 
 from pipeline.steps.normalize import typed
-from pipeline.steps.normalize.cleanup import clean_whitespace, strip_html
+from pipeline.steps.normalize.cleanup import clean_whitespace, normalize_case, strip_html
 from pipeline.steps.normalize.columns import fill_defaults, map_columns
 from pipeline.steps.normalize.rules import apply_rules
-from pipeline.steps.normalize.survey import survey_notation
-from pipeline.steps.normalize.title_case import normalize_case
+from pipeline.steps.normalize.typed import survey_notation
 from pipeline.steps.normalize.value_mapping import map_values
 from pipeline.steps.step import Stage, Step
 

@@ -12,8 +12,7 @@ from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.normalize.arithmetic import calculate
 from pipeline.steps.normalize.literals import caught_up, settled
-from pipeline.steps.normalize.pattern_time import require_quick
-from pipeline.steps.normalize.text_edits import TEXT_EDITS, concatenate, edit_text
+from pipeline.steps.normalize.text_edits import TEXT_EDITS, concatenate, edit_text, require_quick
 from pipeline.steps.operands.amounts import Amounts
 from pipeline.steps.operands.readings import input_column, task_for
 from pipeline.steps.reasons.rules import TRANSFORM_RULES, explain_rule

@@ -1,12 +1,17 @@
 """The rules that edit a cell's text, or join it from other cells."""
 
+import json
+import signal
+import subprocess
+import sys
 from collections.abc import Callable, Sequence
 
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes import RULE_FAILED
-from pipeline.core.issues import Report
+from pipeline.core.codes import EXPRESSION_TIME_LIMIT, RULE_FAILED
+from pipeline.core.issues import Report, StopLoad
+from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Mark, Table, any_of, is_one_of, literal_cell, only
@@ -25,6 +30,16 @@ TEXT_EDITS: dict[str, Callable[[pl.Expr, TransformRule], pl.Expr]] = {
     "truncate": lambda text, rule: text.str.slice(0, rule.length),
 }
 _CHOOSE_CASE = ("uppercase", "lowercase", "slugify")
+# At worst a cell costs a nanosecond for each pair of its bytes: 4 s for a MiB of short cells, and 1 s for these pairs.
+_SHORT_CELL_BYTES = 4096
+_HARMLESS_PAIRS = 10**9
+_TRIAL = """
+import json, signal, sys, polars
+cells, pattern, seconds = json.load(sys.stdin)
+signal.signal(signal.SIGPROF, signal.SIG_DFL)
+signal.setitimer(signal.ITIMER_PROF, seconds)
+polars.Series(cells).str.count_matches(pattern)
+"""
 
 
 def edit_text(column: Column, rule: TransformRule) -> Column:
@@ -95,3 +110,25 @@ def _joined(parts: Sequence[Column], separator: str) -> Column:
     # A number that has been read once must not be read again in the file's notation.
     was_read = any_of(part.is_kind(Kind.CANONICAL, Kind.TYPED, Kind.NUMBER) for part in parts)
     return joined.put(was_read, joined.text, Kind.CANONICAL)
+
+
+def require_quick(pattern: str, text: pl.Series, title: str, name: str, limits: Limits) -> None:
+    """Raises StopLoad if the pattern needs longer than an expression may take, for each MiB of long cells.
+
+    A pattern such as `.*x|y` searches to the cell's end for every match, and Polars cannot be interrupted.
+    So long cells are first tried in a child process, which a timer ends.
+    """
+    long = text.filter(text.str.len_bytes() > _SHORT_CELL_BYTES)
+    cells = [member for cell in long for member in {cell, *cell.split(MEMBER_SEPARATOR)}]
+    sizes = [len(cell.encode()) for cell in cells]
+    if sum(size**2 for size in sizes) < _HARMLESS_PAIRS:
+        return
+    request = json.dumps([cells, pattern, limits.expression_seconds * max(1, sum(sizes) / MIB)])
+    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], input=request.encode(), check=False)
+    if trial.returncode == -signal.SIGPROF:
+        message = (
+            f"{title} passed the time limit of {limits.expression_seconds} s on the long cells of {quote(name)}. "
+            "Take .* out of its pattern, or put a truncate rule before it."
+        )
+        raise StopLoad(EXPRESSION_TIME_LIMIT, message, column=name)
+    trial.check_returncode()

@@ -8,11 +8,18 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.mapping import placing_columns
 from pipeline.core.issues import Report
+from pipeline.core.names import caseless
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
-from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.entity_types import (
+    NUMERIC_TYPES,
+    SELECT_TYPES,
+    OptionDefinition,
+    PropertyDefinition,
+    PropertyType,
+)
 from pipeline.engine.steps import StepOutcome
+from pipeline.suggest.headers import is_slip, plain
 from pipeline.suggest.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedValue
-from pipeline.suggest.inbox.option_matching import OptionMatcher
 
 MOST_LISTED = 500  # for each column
 _MOST_COUNTED = 20_000
@@ -132,3 +139,21 @@ class RefusalTally:
         )
         most_frequent_first = counts.sort("rows", "row", "value", descending=[True, False, False])
         self._counts[name] = (prop, most_frequent_first.head(_MOST_COUNTED))
+
+
+class OptionMatcher:
+    """Suggests one of a property's options for a value."""
+
+    def __init__(self, options: Sequence[OptionDefinition]) -> None:
+        self._options = [(option, caseless(option.title), plain(option.title)) for option in options]
+
+    def key_for(self, value: str) -> str | None:
+        """The key of the only option with that code, else the only one a slip away, else the only to begin so."""
+        words = caseless(value)
+        letters = plain(value)
+        keys = (
+            [option.key for option, _, _ in self._options if option.code and caseless(option.code) == words]
+            or [option.key for option, _, bare in self._options if is_slip(letters, bare)]
+            or [option.key for option, title, _ in self._options if title.startswith(f"{words} ")]
+        )
+        return keys[0] if len(keys) == 1 else None

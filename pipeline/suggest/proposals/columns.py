@@ -12,7 +12,7 @@ from pipeline.core.table import MEMBER_SEPARATOR, is_one_of
 from pipeline.core.units import find_unit
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
-from pipeline.suggest.headers.properties import match_columns
+from pipeline.suggest.headers import match_columns
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families, propose_families
 from pipeline.suggest.proposals.identity import ids_of, propose_id, propose_name

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.suggest.headers.likeness import Likeness, likeness
+from pipeline.suggest.headers import Likeness, likeness
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import is_code

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.suggest.headers.likeness import plain
+from pipeline.suggest.headers import plain
 
 _SHORTEST_ENDING = 4
 

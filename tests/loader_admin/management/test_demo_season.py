@@ -1,6 +1,6 @@
 from loader_admin.management.demo import install_demo
 from loader_admin.models import LoaderProcess
-from loader_admin.services.catalog.members import member_counts
+from loader_admin.services.catalog.entities import member_counts
 
 
 def test_the_season_is_loaded_and_a_guard_holds_its_second_file(db):

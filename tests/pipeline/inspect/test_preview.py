@@ -6,8 +6,7 @@ import pytest
 
 from pipeline.core.limits import Limits
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.inspect.preview.impact import UnsavedEdit
-from pipeline.inspect.preview.results import AdapterPreview, LoaderPreview
+from pipeline.inspect.preview import AdapterPreview, LoaderPreview, UnsavedEdit
 from tests.pipeline.loads import rows_after, rules, run
 
 FEED = "sku;price;rate\nA;1.200;2\nB;0;1\nC;3,50;0\nD;ask;1\n"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pipeline.core.trail import Owner, Place
-from pipeline.inspect.trace.hops import Address
+from pipeline.inspect.trace.replay import Address
 from pipeline.inspect.trace.tracer import Tracer
 from tests.pipeline.loads import rules, run
 

@@ -7,8 +7,7 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import results_of
+from loader_admin.services.processes.stored import context_from, results_of
 from pipeline.results.error_file import REASONS, error_file
 from tests.loading import configure, issues, load, stored
 from tests.pipeline.formats.workbooks import respelled, xlsx

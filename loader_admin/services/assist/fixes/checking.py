@@ -8,18 +8,18 @@ from django.db.models import Q
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
-from loader_admin.services.assist.fixes import decisions, renames, settings
+from loader_admin.services.assist.fixes import decisions, settings
 from loader_admin.services.assist.fixes.fix import Answers, Fix, FixableLoad
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.feeds import require_file
-from loader_admin.services.processes.snapshot import take_snapshot
+from loader_admin.services.processes.stored import take_snapshot
 from loader_admin.services.rules.schema.editing import editing
 from pipeline.results.issue_list import IssueGroup
 
 # Mending comes before leaving out.
 _OFFERS = (
     settings.sheet_fixes,
-    renames.rename_fixes,
+    settings.rename_fixes,
     settings.notation_fixes,
     settings.currency_fixes,
     decisions.decision_fixes,

@@ -1,14 +1,24 @@
-"""The fixes that are one setting: for repeated ids, rows with errors, currencies, notations and sheets."""
+"""The fixes that are one setting: for repeated ids, errors, currencies, notations, sheets and renamed headers."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from loader_admin.infra.access import Role
+from loader_admin.services.assist.dropped import DroppedFile, KnownLoaders, save_renames
 from loader_admin.services.assist.fixes.fix import UNCHOSEN, Answers, Fix, FixableLoad, Question
 from loader_admin.services.assist.guided.files import first_rows
-from pipeline.core.codes import DUPLICATE_ID, REFUSED_CELL, SEVERAL_SHEETS, UNREADABLE_VALUE
+from pipeline.core.codes import (
+    COLUMN_GONE,
+    DUPLICATE_ID,
+    MISSING_SOURCE,
+    NO_SOURCE,
+    REFUSED_CELL,
+    SEVERAL_SHEETS,
+    UNREADABLE_VALUE,
+)
 from pipeline.core.currencies import are_one_currency, clearest
 from pipeline.core.issues import Remedy
+from pipeline.core.names import quote
 from pipeline.definitions.source import Source
 from pipeline.results.issue_list import IssueGroup
 from pipeline.suggest.inbox.items import SETTLED_KINDS
@@ -101,4 +111,35 @@ def sheet_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
         effect = "It holds for every later file. The other sheets are not loaded."
         yield load.source_fix(
             "Choose the sheet", effect, Question(key="sheet", label="Read the sheet", choices=choices)
+        )
+
+
+def rename_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    if group.kind not in (MISSING_SOURCE, NO_SOURCE, COLUMN_GONE):
+        return
+    loaders = KnownLoaders()
+    questions = [
+        Question(
+            key=lost.header,
+            label=f"{quote(lost.header)} is now",
+            note=f"Proposed for {', '.join(lost.reasons)}" if lost.reasons else "",
+            choices={"": "Not in this file"} | {header: header for header in lost.candidates},
+            proposal=lost.proposal or "",
+        )
+        for lost in DroppedFile(load.feed, loaders).lost_headers(loaders.all[load.config.pk])
+    ]
+
+    def save(answers: Answers) -> None:
+        load.config.refresh_from_db()
+        save_renames(load.config, load.feed, {old: answer.choice for old, answer in answers.items()}, load.user)
+
+    if questions:
+        yield Fix(
+            key="renames",
+            title="Map a renamed header",
+            effect="The old header keeps working.",
+            role=load.adapter_role,
+            save=save,
+            questions=questions,
+            makes_adapter=not load.rules.adapter,
         )

@@ -13,9 +13,8 @@ from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes.actions import start_load
 from loader_admin.services.processes.earlier import baseline_of, memory_of
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
-from loader_admin.services.processes.preprocessor.calls import Calls
-from loader_admin.services.processes.snapshot import context_from
-from loader_admin.services.processes.stored import results_of
+from loader_admin.services.processes.preprocessor import Calls
+from loader_admin.services.processes.stored import context_from, results_of
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import GUARDS
 from pipeline.definitions.schema import Schema

@@ -9,7 +9,7 @@ from loader_admin.models import LoaderProcess
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
-from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import context_from
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import ChangePlan

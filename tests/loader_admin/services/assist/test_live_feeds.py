@@ -9,8 +9,7 @@ from python_calamine import CalamineWorkbook
 
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import delete_folder
-from loader_admin.services.assist.feed_exports import export_feed
-from loader_admin.services.assist.live_feeds import live_feed
+from loader_admin.services.assist.live_feeds import export_feed, live_feed
 from loader_admin.services.processes.stored import results_of
 from tests.feeds import DIVIDE, GERMAN, keep, supplier
 from tests.loading import load

@@ -11,9 +11,8 @@ from django.utils import timezone
 from loader_admin import tasks
 from loader_admin.infra.locks import lock
 from loader_admin.models import LoaderProcess, PreprocessorCall
-from loader_admin.services.jobs import sweeper, waking
-from loader_admin.services.jobs.attempt import Attempt, Superseded
-from loader_admin.services.jobs.kind import JobKind, job_kinds
+from loader_admin.services.jobs import waking
+from loader_admin.services.jobs.kind import Attempt, JobKind, Superseded, job_kinds
 from loader_admin.services.jobs.running import run_job
 
 MINUTE = timedelta(minutes=1)
@@ -100,16 +99,16 @@ def test_a_job_that_is_put_off_waits_for_its_time(job):
 def test_a_job_that_someone_is_running_is_neither_run_nor_sent_again(job, settings, sent):
     settings.JOB_KINDS = [f"{__name__}.Noting"]
     with run_elsewhere(job):
-        sweeper.resend()
+        waking.resend()
         assert (ran(job, Noting()), sent) == ([], [])
-    sweeper.resend()
+    waking.resend()
     assert sent == [job]
 
 
 def test_the_sweeper_runs_a_brief_job_itself(job, settings, sent):
     settings.JOB_KINDS = [f"{__name__}.Brief"]
-    sweeper.resend()
-    sweeper.run_brief_jobs()
+    waking.resend()
+    waking.run_brief_jobs()
     job.refresh_from_db()
     assert (sent, job.attempt, job.due_at) == ([], 1, None)
 

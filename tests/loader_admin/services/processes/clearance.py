@@ -6,7 +6,7 @@ from loader_admin.infra.storage import FILES
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import Planner, ProcessKind
-from loader_admin.services.processes.snapshot import context_from
+from loader_admin.services.processes.stored import context_from
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.compare import DraftComparison
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT

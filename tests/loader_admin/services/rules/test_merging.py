@@ -1,6 +1,6 @@
 import pytest
 
-from loader_admin.services.rules.merging import merge
+from loader_admin.services.rules.changes import merge
 
 ROUND = {"op": "math", "field": "price", "operation": "round"}
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from loader_admin.models import LoaderConfig
 from loader_admin.services.assist import preprocessor_trial
-from loader_admin.web.loaders.secrets import stored_in, without_secrets
+from loader_admin.web.loaders.forms import stored_in, without_secrets
 from tests.loader_admin.pages import Page, fields
 from tests.loading import configure, load
 

@@ -4,7 +4,6 @@ import pytest
 from django.urls import reverse
 
 from loader_admin.models import Assortment, Project
-from loader_admin.services.catalog import entity_filters
 from loader_admin.web.catalog.tags import entity_url
 from loader_admin.web.common.views import url_of
 from tests.loader_admin.catalog import FAMILY, load_rows, loader, stock_catalog
@@ -45,7 +44,7 @@ def test_options_stand_under_their_family_with_their_own_values(client, europe):
 
 @pytest.mark.parametrize("rare", [0, 1, 100])
 def test_a_familys_name_finds_its_options_on_the_page_and_in_its_export(client, europe, monkeypatch, rare):
-    monkeypatch.setattr(entity_filters, "RARE", rare)
+    monkeypatch.setattr("loader_admin.services.catalog.query.RARE", rare)
     assert ids_in(client.get(europe, {"search": "shirt"})) == ["F", "A-9", "F-1"]
     assert ids_in(client.get(europe, {"search": "shirt nowhere"})) == []
     response = client.get(europe, {"search": "shirt red"})

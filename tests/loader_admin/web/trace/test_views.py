@@ -6,7 +6,7 @@ from loader_admin.models import LoaderProcess, Record
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.reports.traces import trace_cell, trace_value
-from pipeline.inspect.trace.hops import Address
+from pipeline.inspect.trace.replay import Address
 from pipeline.results.grid import CellValue
 from tests.loading import apply, configure, finish, load
 

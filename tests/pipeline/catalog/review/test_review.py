@@ -3,8 +3,7 @@ import csv
 import pytest
 
 from pipeline.catalog.change_set import ChangeList, ChangeSet
-from pipeline.catalog.review.figures import Figures
-from pipeline.catalog.review.values import difference_csv, with_values
+from pipeline.catalog.review import Figures, difference_csv, with_values
 from tests.pipeline.catalog.support import EarlierLoads, MemoryCatalog, new_runner
 
 STORED = {"A": {"price": 4, "brand": "Kiln"}, "B": {"price": 10}, "C": {}, "Z": {}}

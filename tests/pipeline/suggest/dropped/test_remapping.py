@@ -1,4 +1,4 @@
-from pipeline.suggest.dropped.remapping import Remapping
+from pipeline.suggest.dropped.renames import Remapping
 from tests.pipeline.steps.normalize.support import context_for
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.suggest.headers.likeness import Likeness, clear_pairs, likeness
+from pipeline.suggest.headers import Likeness, clear_pairs, likeness
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from pipeline.context.vocabulary import Labels
 from pipeline.definitions.entity_types import OptionDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.setup import Setup
-from pipeline.suggest.headers.properties import match_columns
-from pipeline.suggest.inbox.option_matching import OptionMatcher
+from pipeline.suggest.headers import match_columns
+from pipeline.suggest.inbox.values import OptionMatcher
 from tests.loading import BASE_SETUP
 
 SETUP = Setup.parse(BASE_SETUP)

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from loader_admin.services.jobs.sweeper import run_brief_jobs
+from loader_admin.services.jobs.waking import run_brief_jobs
 from loader_admin.services.processes import actions
 from tests.loading import finish, load, stored
 

@@ -1,32 +1,40 @@
-"""A dropped file held against every loader. Only its first rows are read, and nothing is written."""
+"""A file that is dropped without a loader: matching its first rows to one, and starting its load."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import on_disk
 from loader_admin.models import Status
 from loader_admin.models.processes import LOAD
+from loader_admin.services.assist.guided import unfinished_feeds
+from loader_admin.services.assist.live_feeds import rules_for
+from loader_admin.services.processes.actions import upload
 from loader_admin.services.processes.earlier import ids_of
 from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.schema import current_schema
-from loader_admin.services.rules.supplier_rules import with_adapter
+from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.context.context import Context
 from pipeline.core.issues import StopLoad, located
+from pipeline.core.names import quote
 from pipeline.core.table import is_one_of
+from pipeline.definitions.base import Invalid
 from pipeline.definitions.schema import ID_COLUMNS
 from pipeline.definitions.source import Source
 from pipeline.formats.files import peek
 from pipeline.formats.header import KnownNames
 from pipeline.suggest.dropped.matching import LEAST_FIT, Columns, Match, UsualFiles, columns_of, ids_in, match
-from pipeline.suggest.dropped.renames import LostHeader, lost_headers
+from pipeline.suggest.dropped.renames import LostHeader, Remapping, lost_headers
 
 _LOADS_COMPARED = 5
 _ROWS_READ = 60
@@ -150,3 +158,42 @@ class DroppedFile:
             samples = self.loaders.read(loader.feeds[0], loader.settings)
         before = {header: samples.get(header, []) for header in layouts[0]}
         return lost_headers(before, now, loader.usual, loader.with_adapter)
+
+
+@editing()
+def start(
+    feed: models.Feed, config: models.LoaderConfig, renames: Mapping[str, str], user: User
+) -> models.LoaderProcess:
+    """Saves the mappings of renamed headers and queues a dry run, or does neither. Asked twice, it starts one."""
+    if first := feed.processes.last():
+        return first
+    config.refresh_from_db()
+    if not models.Feed.objects.filter(pk=feed.pk).update(config=config):
+        raise Refused("Someone has just removed this file. Upload it again.")
+    if renames:
+        save_renames(config, feed, renames, user)
+    return upload(config, feed, user, dry_run=True)
+
+
+def save_renames(config: models.LoaderConfig, feed: models.Feed, renames: Mapping[str, str], user: User) -> None:
+    """Maps each new header as its old one is, for every loader that shares the adapter. Call it while `editing`."""
+    for header, count in Counter(renames.values()).items():
+        if count > 1:
+            old = [old for old, new in renames.items() if new == header][-1]
+            raise Invalid.at(f"{quote(header)} can take the place of only one column.", old)
+    rules = with_adapter(rules_for(feed, loaders.definition_of(config)))
+    remapping = Remapping(rules, renames)
+    change_adapter(config, rules.rules, remapping.adapter(), user)
+    for other in adapters.configs_using(models.Adapter(name=rules.rules.name)):
+        change_config(other, remapping.config(loaders.definition_of(other)), user)
+    config.refresh_from_db()
+
+
+def discard(pk: int) -> None:
+    """Deletes a dropped file, unless something has been made of it."""
+    with editing():
+        feed = unfinished_feeds().filter(pk=pk).first()
+        if feed is None:
+            return
+        feed.delete()
+    feed.file.delete(save=False)

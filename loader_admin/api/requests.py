@@ -1,11 +1,14 @@
-"""Bad requests and the services' refusals as JSON responses."""
+"""What all endpoints share: reading a request, cutting lists into pages, and refusals as JSON."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from rest_framework import status
+from rest_framework import parsers, status
+from rest_framework.exceptions import ParseError
+from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.settings import api_settings
@@ -13,6 +16,28 @@ from rest_framework.views import exception_handler
 
 from loader_admin.infra.errors import Refused
 from pipeline.definitions.base import Invalid, Problem
+
+
+class Pages(PageNumberPagination):
+    """Numbered pages, whose size the caller may choose."""
+
+    page_size = 100
+    page_size_query_param = "pageSize"
+    max_page_size = 1000
+
+
+class JSONParser(parsers.JSONParser):
+    """A parser that also refuses the JSON that could be neither stored nor quoted in an answer."""
+
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            data = super().parse(*args, **kwargs)
+            json.dumps(data, ensure_ascii=False).encode()
+        except UnicodeEncodeError:
+            raise ParseError("This JSON has a \\u escape that is only half of a character.") from None
+        except RecursionError:
+            raise ParseError("This JSON is nested too deeply.") from None
+        return data
 
 
 def validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:

@@ -1,13 +1,19 @@
-"""What a process does in numbers, in all and per property, and how many of its values no property takes."""
+"""A change set as people read it: its figures, in all and per property, and its values before and after."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from pipeline.catalog.change_set import CLEARED, ChangeList, ChangeSet
+import polars as pl
+
+from pipeline.catalog.change_set import CHANGE_SCHEMA, CLEARED, FIELD_SLUGS, ChangeList, ChangeSet
+from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragment
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
+from pipeline.formats.writing import PLAIN_NUMBER, write_table
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
 
@@ -16,6 +22,10 @@ PER_PROPERTY = ("created", "changed", CLEARED, SKIPPED, NOT_STORED)
 _VALUE_LEFT_OUT = (codes.UNKNOWN_OPTION, UNKNOWN_REFERENCE, codes.REFUSED_CELL)
 _SHOWN_AS_HOLDS = (codes.UNIT_ASSUMED, DOUBTFUL_ENCODING, codes.CONSTANT_LIKE_HEADER)
 COLUMN_LEFT_OUT = (codes.UNKNOWN_COLUMN, codes.ARCHIVED_COLUMN, codes.COMPETING_COLUMNS, codes.NOT_IN_TYPE)
+_HEADER = ["Action", "Scope", "Id", "Name", "Row", "Property", "Before", "After"]
+_STATES = ("before", "after")
+# A record can make dozens of lines, so a part is taken apart in slices.
+_RECORDS_AT_ONCE = 5_000
 
 
 @dataclass
@@ -112,3 +122,48 @@ def values_left_out(results: Results, constructed: int) -> dict[str, int]:
         for name, count in issues["value"].str.split(", ").explode().drop_nulls().value_counts().iter_rows():
             counts[headers[name]] += count
     return dict(sorted((+counts).items()))
+
+
+def value_changes(changes: pl.DataFrame) -> pl.DataFrame:
+    """Each value that differs: `index`, `slug`, and the fragments `before` and `after`. Own fields come first."""
+    found = []
+    for field, slug in FIELD_SLUGS.items():
+        before, after = (text_fragment(pl.col(f"{state}_{field}").replace("", None)) for state in _STATES)
+        differing = changes.with_row_index().select("index", slug=pl.lit(slug), before=before, after=after)
+        found.append(differing.filter(pl.col("before").ne_missing(pl.col("after"))))
+    values = differences(changes["before_data"].fill_null(NO_VALUES), changes["after_data"].fill_null(NO_VALUES))
+    return pl.concat([*found, values.sort("index", "slug")]).sort("index", maintain_order=True)
+
+
+def with_values(changes: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each change with its `values`, and the `name` and `type` that its record has last."""
+    found: list[dict[str, Any]] = []
+    for change in changes:
+        latest = {field: change[f"after_{field}"] or change[f"before_{field}"] for field in ("name", "type")}
+        found.append(change | latest | {"values": []})
+    for value in value_changes(pl.DataFrame(changes, CHANGE_SCHEMA)).iter_rows(named=True):
+        found[value.pop("index")]["values"].append(value)
+    return found
+
+
+def difference_csv(changes: ChangeSet) -> Iterator[bytes]:
+    """The file, with one line for each value."""
+    numbers = [pl.col(f"{state}_is_number").alias(state) for state in _STATES]
+    return write_table("csv", _HEADER, _frames(changes), numbers)
+
+
+def _frames(changes: ChangeSet) -> Iterator[pl.DataFrame]:
+    for part in changes.frames():
+        for records in part.iter_slices(_RECORDS_AT_ONCE):
+            values = value_changes(records)
+            owners = records.select("action", "scope", "id", name=pl.coalesce("after_name", "before_name"), row="row")
+            yield _cells(owners[values["index"]].hstack(values.drop("index")))
+    if (missing := changes.attachment("missing")) is not None:
+        blanks = dict.fromkeys(("name", "row", "slug", *_STATES), None)
+        yield _cells(missing.select(action=pl.lit("missing"), scope=None, id="id", **blanks).cast(pl.String))
+
+
+def _cells(lines: pl.DataFrame) -> pl.DataFrame:
+    """The lines with their values as text, and with a note of which are numbers."""
+    masks = [pl.col(state).str.contains(PLAIN_NUMBER).alias(f"{state}_is_number") for state in _STATES]
+    return lines.with_columns(*masks, **{state: as_text(pl.col(state)) for state in _STATES})

@@ -1,1 +1,0 @@
-"""Files that are dropped without a loader: matching each to one, and starting its load."""

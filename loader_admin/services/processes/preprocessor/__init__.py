@@ -1,1 +1,0 @@
-"""Calling a preprocessor (`calls`) and waiting for its callbacks (`callbacks`)."""

@@ -1,1 +1,0 @@
-"""A feed under unsaved rules, beside the same feed under the saved ones."""

@@ -1,1 +1,0 @@
-"""The one header matcher: how alike two headers are, and which property a column is."""
