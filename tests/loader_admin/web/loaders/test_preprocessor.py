@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from loader_admin.models import LoaderConfig
 from loader_admin.services.assist import preprocessor_trial
-from loader_admin.web.loaders.forms import stored_in, without_secrets
+from loader_admin.web.loaders.forms import secrets_of, without_secrets
 from tests.loader_admin.pages import Page, fields
 from tests.loading import configure, load
 
@@ -32,9 +32,9 @@ def post(client, config, route, extra=(), **settings):
 
 def test_secrets_are_kept_replaced_and_removed(client, config):
     assert post(client, config, "edit").text.count("One is stored") == 2
-    assert stored_in(config) == {"bearer_token": TOKEN, "api_key": KEY}
+    assert secrets_of(config) == {"bearer_token": TOKEN, "api_key": KEY}
     page = post(client, config, "edit", {"remove.apiKey": "true"}, bearerToken="s3cret-2").text
-    assert stored_in(config) == {"bearer_token": "s3cret-2"}
+    assert secrets_of(config) == {"bearer_token": "s3cret-2"}
     assert "Saved." in page
     assert "Dropped" not in page
 
@@ -42,7 +42,7 @@ def test_secrets_are_kept_replaced_and_removed(client, config):
 def test_another_host_drops_the_secrets_and_says_so(client, config):
     page = post(client, config, "edit", endpoint="http://localhost:8117/a", apiKey="s3cret-2").text
     assert "Dropped the stored bearer token." in page
-    assert stored_in(config) == {"api_key": "s3cret-2"}
+    assert secrets_of(config) == {"api_key": "s3cret-2"}
 
 
 def test_the_delimiter_is_tested_saved_and_shown(client, config, service):
@@ -87,7 +87,7 @@ def test_refused_yaml_is_shown_without_its_secret_and_then_keeps_the_stored_one(
     assert "s3cret" not in response.text
     form = Page(response).fields
     assert client.post(address, form | {"yaml": form["yaml"].replace("many", "2")}).status_code == 302
-    assert stored_in(LoaderConfig.objects.get())["api_key"] == KEY
+    assert secrets_of(LoaderConfig.objects.get())["api_key"] == KEY
 
 
 def test_a_test_sends_a_few_rows_under_the_unsaved_settings(client, config, service):
@@ -98,7 +98,7 @@ def test_a_test_sends_a_few_rows_under_the_unsaved_settings(client, config, serv
     assert service.requests[-1]["data"] == {"size": len(FEED), "header": ["sku", "name"], "rows": rows}
     assert (service.headers[-1]["Authorization"], service.headers[-1]["x-api-key"]) == ("Bearer s3cret-2", KEY)
     assert "a load could use its reply" in page
-    assert stored_in(config)["bearer_token"] == TOKEN
+    assert secrets_of(config)["bearer_token"] == TOKEN
 
 
 def test_a_test_gives_another_host_no_stored_secret(client, config, service):
