@@ -18,7 +18,7 @@ def fullest_pages(page):
 
 
 def test_no_page_has_a_serious_fault(page, installation):
-    installation.run("shell", "--command", "from loader_admin.demo import install_demo; install_demo()")
+    installation.run("shell", "--command", "from loader_admin.management.demo import install_demo; install_demo()")
     pages, faults = fullest_pages(page), []
     assert set(pages) >= MAIN_PAGES
     for url in pages.values():
