@@ -11,9 +11,9 @@ import polars as pl
 from pipeline.core.codes import EXPRESSION_COLUMN_MISSING, EXPRESSION_FAILED
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.limits import Limits
-from pipeline.core.names import did_you_mean, quote
+from pipeline.core.names import did_you_mean, listing, quote
 from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
-from pipeline.core.table import Column, Kind, Scalar, Table, is_one_of, only, repeated
+from pipeline.core.table import Column, Kind, Scalar, Table, any_of, is_one_of, only, repeated
 from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
 from pipeline.expressions.placeholders import Script, is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
@@ -30,6 +30,8 @@ class CellReader(Protocol):
     def handed_on(self, name: str, column: Column) -> Column: ...
 
     def expects_list(self, name: str) -> bool: ...
+
+    def holds_numbers(self, name: str) -> bool: ...
 
     def without_placeholders(self, column: Column) -> Column: ...
 
@@ -132,7 +134,20 @@ class Evaluator:
         texts, outcomes = self._sandbox.run(
             source, as_condition, batches(inputs, parameters, height), single, task.name
         )
-        return _with_stops(answers(texts, outcomes, [*inputs, *priced], script.writes_numbers), inputs, as_condition)
+        cells = _with_stops(answers(texts, outcomes, [*inputs, *priced], script.writes_numbers), inputs, as_condition)
+        for places, is_taken_for_number in script.joins.items():
+            if is_taken_for_number or (not as_condition and task.reader.holds_numbers(task.name)):
+                cells = _with_false_sums_refused(cells, {script.columns[place]: inputs[place] for place in places})
+        return cells
+
+
+def _with_false_sums_refused(cells: Column, joined: dict[str, Column]) -> Column:
+    """Refuse the answers in which `+` has made 102 of the texts 10 and 2."""
+    have_digits = ~any_of(~column.text.str.contains(r"\d").fill_null(False) for column in joined.values())
+    is_joined = any_of(~column.is_kind(Kind.NUMBER) for column in joined.values())
+    wanted = listing([f"Number({{{name}}})" for name in joined])
+    reason = f"would join numbers as texts instead of adding them. To add them, write {wanted}"
+    return cells.put(have_digits & is_joined, reason, Kind.REFUSED)
 
 
 def _unhandled_errors(column: Column, source: str) -> pl.Series:

@@ -38,6 +38,7 @@ class Script:
     operands: tuple[int, ...]  # the places of the columns that it calculates with
     multiplies_cells: bool
     terms: frozenset[int]  # those that it adds to other cells
+    joins: dict[tuple[int, ...], bool]  # as in `Uses`
 
     @property
     def parameters(self) -> str:
@@ -78,7 +79,7 @@ def translate(source: str) -> Script:
         columns, readings, words = tuple(translator.columns), tuple(uses.readings), tuple(uses.words)
         operands = tuple(uses.operands)
         multiplies = uses.multiplies_cells and len(operands) > 1
-        return Script(code, columns, readings, words, result, operands, multiplies, frozenset(uses.terms))
+        return Script(code, columns, readings, words, result, operands, multiplies, frozenset(uses.terms), uses.joins)
     except RecursionError:
         raise ValueError("This expression is nested too deeply.") from None
 

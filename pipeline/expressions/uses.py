@@ -76,6 +76,7 @@ class Inferred:
     carriers: tuple[Carrier, ...] = ()
     members: tuple[Carrier, ...] = ()  # of an array that is written out
     factors: tuple[Token, ...] = ()  # the cells that make it 0, or no number, by being empty
+    joined: tuple[int, ...] = ()  # the cells that a `+` has put right beside each other, or beside a number
 
     def __or__(self, other: "Inferred") -> "Inferred":
         return Inferred(self.types | other.types, self.carriers + other.carriers, factors=self.factors + other.factors)
@@ -101,6 +102,8 @@ class Uses:
         self.operands: dict[int, None] = {}  # the cells that it calculates with, and does not just compare
         self.multiplies_cells = False
         self.terms: set[int] = set()  # the cells that are added to others, or taken from them
+        # The cells of each `+` that looks like a sum, and whether its result is then taken for a number.
+        self.joins: dict[tuple[int, ...], bool] = {}
         self._variables: dict[str, tuple[int, ...]] = {}
 
     def value(self, tokens: Sequence[Token]) -> Inferred:
@@ -155,6 +158,8 @@ class Uses:
         for place, end in zip(places, [*places[1:], len(tokens)], strict=True):
             right = self.value(tokens[place + 1 : end])
             operator = tokens[place].text
+            if operator in _ORDERINGS | _PRODUCTS | {"-"}:
+                self._taken_for_numbers(left, right)
             if operator in _EQUALITIES | _ORDERINGS:
                 self._compare(tokens[:end], place, left, right)
                 left = Inferred()
@@ -176,9 +181,14 @@ class Uses:
         if operator in ("in", "instanceof"):
             return Inferred()
         if operator == "+":
-            return _sum(left, right)
+            if joined := _joined_cells(left, right):
+                self.joins.setdefault(joined, False)
+            return replace(_sum(left, right), joined=joined)
         self._calculate(left.carriers + right.carriers)
         return Inferred(Type.NUMBER, factors=left.factors + right.factors if operator in ("*", "/") else ())
+
+    def _taken_for_numbers(self, *values: Inferred) -> None:
+        self.joins |= {value.joined: True for value in values if value.joined}
 
     def _prefixed(self, operator: str, operand: Inferred) -> Inferred:
         if operator in ("+", "-", "~"):
@@ -261,6 +271,8 @@ class Uses:
         code = [part for _, part in _split(brackets.inside, [","])]
         arguments = [self._argument(part) for part in code]
         first = arguments[0]
+        if _NUMERIC_CALL.fullmatch(call) or call in ("asNumber()", "parseFloat()"):
+            self._taken_for_numbers(*arguments)
         if _NUMERIC_CALL.fullmatch(call) or (call == "newDate()" and len(code) > 1):
             self._calculate([carrier for argument in arguments for carrier in argument.carriers])
             factors = first.factors if call in _KEEPING_ZERO else ()
@@ -353,6 +365,14 @@ def _sum(left: Inferred, right: Inferred) -> Inferred:
     if types & Type.TEXT and types & (Type.NUMBER | Type.NUMERAL):
         return Inferred(Type.NUMERAL)
     return Inferred(types)
+
+
+def _joined_cells(*sides: Inferred) -> tuple[int, ...]:
+    """The cells of a `+`, if each of its sides is a cell, a number or another such `+`."""
+    if not all(side.carriers or side.joined or side.types == Type.NUMBER for side in sides):
+        return ()
+    cells = [cell for side in sides for carrier in side.carriers for cell in carrier.cells]
+    return (*cells, *(cell for side in sides for cell in side.joined))
 
 
 def _varies(tokens: Sequence[Token]) -> bool:

@@ -201,3 +201,19 @@
     A: {price: 8, stock: 16, brand: "8", origin: "4", segment: some}
     B: {price: null, stock: 20, brand: "0", origin: null, segment: none}
     C: {price: 0, stock: 10, brand: "0", origin: "0", segment: none}
+
+- name: a plus that joins two numbers never gives a stored number, and still joins texts and units
+  config:
+    onRowError: skip
+    conditionalColumns:
+      - {toProperty: price, conditions: [{conditional: "{sku} === 'A'", value: "{cost} + {freight}"}], default: "Number({cost}) + Number({freight})"}
+      - {toProperty: stock, conditions: [{conditional: "{sku} === 'B'", value: "{cost} + 5"}], default: "{price} + 5"}
+      - {toProperty: origin, conditions: [{conditional: "{sku} === 'C'", value: "({cost} + {freight}) * 2"}]}
+      - {toProperty: volume, conditions: [{conditional: "{sku} === 'D'", value: "{cost} + {freight} + ' ml'"}]}
+      - {toProperty: brand, default: "{cost} + {freight}"}
+      - {toProperty: width, default: "{cost} + {unit}"}
+      - {toProperty: weight, default: "{cost} + '.' + {freight} + ' kg'"}
+  csv: "sku,name,cost,freight,unit\nA,Jar,10,2,mm\nB,Mug,10,2,mm\nC,Pot,10,2,mm\nD,Cup,10,2,mm\nE,Pan,10,2,mm\n"
+  ids: [E]
+  entities:
+    E: {price: 12, stock: 17, brand: "102", width: {value: 10, unit: mm}, weight: {value: 10.2, unit: kg}}

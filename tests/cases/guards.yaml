@@ -1,4 +1,4 @@
-# maxChangePercent. The guards that need 20 records are in loader_admin/services/test_review.py.
+# maxChangePercent.
 - name: moves of just the limit pass, as do values that come and go
   config: &guarded {guards: {maxChangePercent: {price: 30, Width: 10}}}
   before: &first ["sku,name,price,width\nA,a,0.1,100 mm\nB,b,-10,\nC,c,0,\nD,d,5,\n"]

@@ -120,6 +120,10 @@ class OperandReader:
         prop = self._property(name)
         return self._table[name].header is None or (prop is not None and prop.type in LIST_TYPES)
 
+    def holds_numbers(self, name: str) -> bool:
+        prop = self._property(name)
+        return prop is not None and prop.type in NUMERIC_TYPES
+
     def _property(self, name: str) -> PropertyDefinition | None:
         return property_of(name, self._table, self._context)
 
