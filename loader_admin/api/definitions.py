@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -9,7 +11,6 @@ from rest_framework.response import Response
 
 from loader_admin import models
 from loader_admin.api.definition_views import DefinitionSerializer, DefinitionViewSet
-from loader_admin.api.filters import AssortmentFilter, EntityTypeFilter
 from loader_admin.infra.access import Role
 from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
@@ -26,11 +27,26 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
 )
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.schema import is_within
 
 DELETED_OR_ARCHIVED = {
     200: OpenApiResponse(DefinitionSerializer, "It is in use, so it was archived."),
     204: OpenApiResponse(description="It was deleted."),
 }
+
+
+class EntityTypeFilter(filters.FilterSet):
+    """Filters entity-types/."""
+
+    within = filters.CharFilter(method="_within", help_text="The path of a type: it and its subtypes.")
+
+    class Meta:
+        model = models.EntityType
+        fields = ["path", "label", "archived"]
+
+    def _within(self, types: QuerySet[models.EntityType], name: str, ancestor: str) -> QuerySet[models.EntityType]:
+        paths = [path for path in types.values_list("path", flat=True) if is_within(path, ancestor)]
+        return types.filter(path__in=paths)
 
 
 @extend_schema_view(destroy=extend_schema(responses=DELETED_OR_ARCHIVED))
@@ -80,6 +96,16 @@ class ProjectViewSet(DefinitionViewSet):
     filterset_fields = search_fields = ["identifier", "name"]
     definition_of = staticmethod(reading.project_definition)
     save_definition = staticmethod(schema.save_project)
+
+
+class AssortmentFilter(filters.FilterSet):
+    """Filters assortments/."""
+
+    project = filters.CharFilter("project__identifier", help_text="A project's identifier.")
+
+    class Meta:
+        model = models.Assortment
+        fields = ["identifier", "name"]
 
 
 class AssortmentViewSet(DefinitionViewSet):

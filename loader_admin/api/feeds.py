@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers as fields
@@ -15,7 +16,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from loader_admin.api.filters import FeedFilter
 from loader_admin.api.requests import validated
 from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download, started
@@ -25,6 +25,7 @@ from loader_admin.services.assist.live_feeds import ExportForm, export_feed, exp
 from loader_admin.services.catalog.exports import FORMATS
 from loader_admin.services.processes.feeds import FeedMappings, adapter_for, require_file, save_mappings, store_feed
 from loader_admin.services.processes.report import issue_json
+from loader_admin.services.rules.adapters import feeds_of
 from pipeline.core.issues import ERROR, WARNING
 from pipeline.definitions.base import Invalid
 from pipeline.engine.presentation import OPTION_FORMS
@@ -126,6 +127,23 @@ class _OwnFormat(DefaultContentNegotiation):
 
     def select_renderer(self, request: Request, renderers: list[Any], format_suffix: Any = None) -> tuple[Any, str]:
         return renderers[0], renderers[0].media_type
+
+
+class FeedFilter(filters.FilterSet):
+    """Filters feeds/."""
+
+    config = filters.CharFilter("config__name", help_text="A loader config's name.")
+    adapter = filters.CharFilter(method="_of_adapter", help_text="An adapter's name.")
+    since = filters.IsoDateTimeFilter("created_at", "gte")
+    until = filters.IsoDateTimeFilter("created_at", "lt")
+
+    class Meta:
+        model = Feed
+        fields = ["filename"]
+
+    def _of_adapter(self, feeds: QuerySet[Feed], field: str, name: str) -> QuerySet[Feed]:
+        adapter = Adapter.objects.filter(name=name).first()
+        return feeds & feeds_of(adapter) if adapter else feeds.none()
 
 
 class FeedViewSet(ReadOnlyModelViewSet):

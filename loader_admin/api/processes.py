@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers as fields
@@ -15,7 +16,6 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.api.changes import ChangeSerializer, change_json, json_page
 from loader_admin.api.feeds import IssueSerializer, MappingsField, named
-from loader_admin.api.filters import LoaderProcessFilter
 from loader_admin.api.requests import Pages, validated
 from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download
@@ -114,6 +114,20 @@ class ProcessSerializer(ProcessSummarySerializer):
 
 
 _QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
+
+
+class LoaderProcessFilter(filters.FilterSet):
+    """Filters loader-processes/."""
+
+    config = filters.CharFilter("config_name", help_text="A loader config's name.")
+    failureArea = filters.CharFilter("failure_area")
+    feed = filters.NumberFilter("feed_id")
+    since = filters.IsoDateTimeFilter("created_at", "gte")
+    until = filters.IsoDateTimeFilter("created_at", "lt")
+
+    class Meta:
+        model = LoaderProcess
+        fields = ["status"]
 
 
 class ProcessViewSet(ReadOnlyModelViewSet):

@@ -72,28 +72,25 @@ class Property(models.Model):
         return self.label
 
 
-class Project(models.Model):
+class Container(models.Model):
+    """A named set of items."""
+
+    identifier = models.CharField(max_length=200, unique=True)
+    name = models.CharField(max_length=200)
+
+    class Meta:
+        abstract = True
+        ordering = ["identifier"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Project(Container):
     """A set of items that can hold assortments."""
 
-    identifier = models.CharField(max_length=200, unique=True)
-    name = models.CharField(max_length=200)
 
-    class Meta:
-        ordering = ["identifier"]
-
-    def __str__(self) -> str:
-        return self.name
-
-
-class Assortment(models.Model):
+class Assortment(Container):
     """A set of items that have values of their own in it."""
 
-    identifier = models.CharField(max_length=200, unique=True)
-    name = models.CharField(max_length=200)
     project = models.ForeignKey(Project, models.PROTECT, null=True, blank=True, related_name="assortments")
-
-    class Meta:
-        ordering = ["identifier"]
-
-    def __str__(self) -> str:
-        return self.name

@@ -11,13 +11,12 @@ import polars as pl
 
 from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.compare import DraftComparison, archived_named
-from pipeline.catalog.drafts import FAMILY, MEMBER, find_parents, make_drafts, named_memberships
+from pipeline.catalog.drafts import FAMILY, MEMBER, Spool, find_parents, make_drafts, named_memberships
 from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.review import values_left_out
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
-from pipeline.catalog.spool import Spool
 from pipeline.context.placement import Target, targets
 from pipeline.context.records import Catalog
 from pipeline.core.issues import Report

@@ -3,5 +3,3 @@
 from pipeline.expressions.evaluator import Evaluator
 from pipeline.expressions.placeholders import columns_named, is_expression
 from pipeline.expressions.sandbox import check_syntax
-
-__all__ = ["Evaluator", "check_syntax", "columns_named", "is_expression"]

@@ -15,7 +15,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import on_disk
 from loader_admin.models import Status
 from loader_admin.models.processes import LOAD
-from loader_admin.services.assist.guided import unfinished_feeds
+from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.assist.live_feeds import rules_for
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.processes.earlier import ids_of

@@ -1,11 +1,15 @@
-"""A feed's rows for pages: taken from a load that has read them, or else read now and kept for the next request."""
+"""A feed's rows for pages: taken from a load that has read them, or else read now and kept for the next"""
 
 import tempfile
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
@@ -31,12 +35,12 @@ _Reading = tuple[FeedRows, KnownNames]
 
 def rows_of(feed: models.Feed, context: Context) -> FeedRows:
     """The feed's rows under these source settings. Raises `Refused` if it cannot be read so."""
-    rows, known_then = _from_a_load(feed, context) or _read_rows(_ReadRequest(feed, context))
+    rows, known_then = _from_a_load(feed, context) or _read_rows(feed, context, frozenset())
     known = frozenset(map(fold, context.known_names()))
     # A header that was only a guess may be another row under other names.
     is_guess = not rows.is_preprocessed and known.isdisjoint(map(fold, rows.headers))
     if is_guess and known != set(map(fold, known_then)):
-        rows, _ = _read_rows(_ReadRequest(feed, context, known))
+        rows, _ = _read_rows(feed, context, known)
     if not rows.height:
         raise Refused("This file has no rows below its header.")
     return rows
@@ -63,21 +67,6 @@ def _stored_rows(uploaded: datetime, manifest: str) -> FeedRows:
     return FeedRows(results, results.steps[-1].origin)
 
 
-class _ReadRequest:
-    """A cache key, equal for one file and one way of reading it, so that editing other rules reads nothing."""
-
-    def __init__(self, feed: models.Feed, context: Context, known: frozenset[str] = frozenset()) -> None:
-        self.feed = feed
-        self.context = replace(context)  # a copy, so that the cache keeps no JavaScript engine alive
-        self._key = (feed.file.name, known, *context.source.for_reading().items())
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ReadRequest) and self._key == other._key
-
-
 class _ScratchFiles:
     """A temporary folder that goes when this object does."""
 
@@ -91,14 +80,20 @@ class _ScratchFiles:
         return Path(self._folder.name, name).read_bytes()
 
 
-@lru_cache(_FEEDS_KEPT)
-def _read_rows(request: _ReadRequest) -> _Reading:
-    require_file(request.feed)
-    runner = Runner(request.context, ResultWriter(_ScratchFiles(), "."))
+def _reading_key(feed: models.Feed, context: Context, known: frozenset[str]) -> Hashable:
+    """Equal for one file and one way of reading it, so that editing other rules reads nothing."""
+    return feed.file.name, known, *context.source.for_reading().items()
+
+
+@cached(LRUCache(_FEEDS_KEPT), _reading_key, Lock())
+def _read_rows(feed: models.Feed, context: Context, known: frozenset[str]) -> _Reading:
+    context = replace(context)  # a copy, since reading leaves its evidence there
+    require_file(feed)
+    runner = Runner(context, ResultWriter(_ScratchFiles(), "."))
     runner.stops_on_row_error = False
     try:
-        with on_disk(request.feed.file.name) as path:
-            runner.bring_rows(PARSE, FileRows(path, request.feed.filename, request.context))
+        with on_disk(feed.file.name) as path:
+            runner.bring_rows(PARSE, FileRows(path, feed.filename, context))
     except LoadFailed as failed:
         raise Refused(located(failed.issue["message"], failed.issue["row"], failed.issue["column"])) from None
-    return FeedRows(runner.results, 0), request.context.known_names()
+    return FeedRows(runner.results, 0), context.known_names()

@@ -1,9 +1,10 @@
 """An adapter's inbox. It is worked out from the rules of the moment, so only decisions are stored."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, replace
+from threading import Lock
 
+from cachetools import LRUCache, cached
 from django.contrib.auth.models import User
 
 from loader_admin import models
@@ -58,31 +59,21 @@ def inbox_of(adapter: models.Adapter, feed: models.Feed | None = None) -> Inbox:
     return Inbox(findings, ranked(item for found in findings.values() for item in found.items))
 
 
-@dataclass(frozen=True)
-class _SurveyRequest:
-    """The key of a cached survey. Two are equal for the same rows under the same rules."""
-
-    rows: FeedRows
-    rules: str
-    context: Context = field(compare=False)
-    loaders: list[LoaderDefinition] = field(compare=False)
-
-
 def findings_in(feed: models.Feed, context: Context, loaders: list[LoaderDefinition]) -> InboxFindings:
     """The open questions in one feed. `loaders` are all those that share the adapter of `context`."""
     try:
-        rows = rows_of(feed, context)
+        return _cached_survey(rows_of(feed, context), replace(context), loaders)
     except Refused as refusal:
         return InboxFindings(obstacle=str(refusal))
+
+
+def _survey_key(rows: FeedRows, context: Context, loaders: list[LoaderDefinition]) -> Hashable:
+    """Equal for the same rows under the same rules."""
     definitions = (context.config, context.rules, context.schema, *loaders)
-    rules = repr([context.feed_mappings, context.memory.facts, *(definition.dump() for definition in definitions)])
-    return _survey(_SurveyRequest(rows, rules, context, loaders))
+    return rows, repr([context.feed_mappings, context.memory.facts, *(each.dump() for each in definitions)])
 
 
-@lru_cache(_SURVEYS_KEPT)
-def _survey(request: _SurveyRequest) -> InboxFindings:
-    # A copy, so that the cache keeps no expression engine alive.
-    return survey(request.rows, replace(request.context), request.loaders)
+_cached_survey = cached(LRUCache(_SURVEYS_KEPT), _survey_key, Lock())(survey)
 
 
 @editing()

@@ -12,7 +12,7 @@ from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.assist.dropped import DroppedFile, KnownLoaders, discard
-from loader_admin.services.assist.guided import unfinished_feeds
+from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.processes.feeds import store_feed
 from loader_admin.web.common.views import PageRequest, Routes
 from loader_admin.web.dropped.forms import DroppedFileForm

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from loader_admin.models import EntityType
-from loader_admin.services.assist.guided import unfinished_feeds
+from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows
 from loader_admin.web.common.views import PageRequest, Routes
 

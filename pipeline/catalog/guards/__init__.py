@@ -9,8 +9,6 @@ from pipeline.catalog.guards.reading import ConstantGuard, EncodingGuard, UnitGu
 from pipeline.catalog.guards.shares import ChangeGuard, ClearGuard, DeleteGuard, RenameGuard, ShiftGuard
 from pipeline.catalog.guards.unit_column import UnitColumnGuard
 
-__all__ = ["GUARDS", "Guard", "GuardedLoad", "Hold", "LoaderHistory", "holds_in"]
-
 # A review lists their holds in this order: a cause comes before what may follow from it.
 GUARDS: tuple[type[Guard], ...] = (
     NewerFileGuard,

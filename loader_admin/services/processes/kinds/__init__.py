@@ -5,8 +5,6 @@ from importlib import import_module
 from loader_admin.models.processes import LOAD, UNDO, LoaderProcess
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
 
-__all__ = ["KINDS", "Planner", "ProcessKind", "kind_of"]
-
 # By name rather than imported, since a kind starts its processes through `actions`, which asks `kind_of`.
 KINDS = {
     LOAD: f"{__name__}.load",

@@ -5,5 +5,3 @@ from loader_admin.services.rules.schema.option_sets import save_option_set
 from loader_admin.services.rules.schema.projects import save_assortment, save_project
 from loader_admin.services.rules.schema.reading import current_schema
 from loader_admin.services.rules.schema.removing import remove
-
-__all__ = ["current_schema", "remove", "save_assortment", "save_entity_type", "save_option_set", "save_project"]
