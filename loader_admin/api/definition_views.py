@@ -17,7 +17,7 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from loader_admin.api.requests import JSONParser
 from loader_admin.infra.access import Role
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.schema.removing import Removal, remove
 from pipeline.core.names import quote
 from pipeline.definitions.base import Definition, Invalid
@@ -74,6 +74,7 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
     key: ClassVar[str]  # the field, of both the definition and the row, that tells one from another
     definition_of: Callable[[Any], Definition]
     save_definition: Callable[[Any], Any]
+    editing = staticmethod(editing_schema)
     can_rename = False
     write_role = Role.ADMIN
     serializer_class = DefinitionSerializer
@@ -89,14 +90,14 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
     def create(self, request: Request, **kwargs: Any) -> Response:
         definition = self.definition.parse(self._body())
         name = getattr(definition, self.key)
-        with editing():
+        with self.editing():
             if self.get_queryset().filter(**{self.key: name}).exists():
                 raise Invalid.at(f"{quote(name)} exists already. Change it with PUT or PATCH.", self.key)
             return self.show(self.save(definition, None), status.HTTP_201_CREATED)
 
     def update(self, request: Request, *, partial: bool = False, **kwargs: Any) -> Response:
         body = self._body()
-        with editing():
+        with self.editing():
             row = self.get_object()
             definition = self.definition.parse(self.definition_of(row).dump() | body if partial else body)
             if not self.can_rename and getattr(definition, self.key) != getattr(row, self.key):
@@ -107,7 +108,7 @@ class DefinitionViewSet(ReadOnlyModelViewSet):
         return self.update(request, partial=True)
 
     def destroy(self, request: Request, **kwargs: Any) -> Response:
-        with editing():
+        with self.editing():
             row = self.get_object()
             return self.removed(row, self.remove(row))
 

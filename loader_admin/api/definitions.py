@@ -16,8 +16,8 @@ from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema import reading
-from loader_admin.services.rules.schema.editing import existing
-from loader_admin.services.rules.versioning import RuleStore
+from loader_admin.services.rules.schema.editing import editing, existing
+from loader_admin.services.rules.versioning import NamedStore
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Definition
 from pipeline.definitions.entity_types import (
@@ -123,8 +123,9 @@ class AssortmentViewSet(DefinitionViewSet):
 class RulesViewSet(DefinitionViewSet):
     """What the kinds of versioned rules share."""
 
-    store: RuleStore[Any, Any]
+    store: NamedStore[Any, Any]
     key = "name"
+    editing = staticmethod(editing)
     can_rename = True
     filterset_fields = search_fields = ["name"]
 

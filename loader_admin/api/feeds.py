@@ -23,7 +23,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
 from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
 from loader_admin.services.catalog.exports import FORMATS
-from loader_admin.services.processes.feeds import FeedMappings, adapter_for, require_file, save_mappings, store_feed
+from loader_admin.services.processes.feeds import FEED_MAPPINGS, FeedMappings, adapter_for, require_file, store_feed
 from loader_admin.services.processes.report import issue_json
 from loader_admin.services.rules.adapters import feeds_of
 from pipeline.core.issues import ERROR, WARNING
@@ -171,7 +171,7 @@ class FeedViewSet(ReadOnlyModelViewSet):
     def partial_update(self, request: Request, **kwargs: Any) -> Response:
         """Replace the feed's own column mappings."""
         feed = self.get_object()
-        save_mappings(feed, validated(FeedEditSerializer, request.data)["columnMappings"])
+        FEED_MAPPINGS.save(validated(FeedEditSerializer, request.data)["columnMappings"], request.user, feed)
         return Response(FeedSerializer(feed).data)
 
     @extend_schema(responses=_FILE)

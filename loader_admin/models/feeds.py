@@ -1,12 +1,13 @@
 """Uploaded files."""
 
 import uuid
+from typing import Any
 
 from django.conf import settings
 from django.db import models
 
 from loader_admin.models.fields import OrderedJSONField
-from loader_admin.models.rules import Adapter, LoaderConfig
+from loader_admin.models.rules import Adapter, LoaderConfig, Version, Versioned
 
 
 def stored_name(feed: "Feed", filename: str) -> str:
@@ -14,8 +15,8 @@ def stored_name(feed: "Feed", filename: str) -> str:
     return f"feeds/{uuid.uuid4().hex}"
 
 
-class Feed(models.Model):
-    """An uploaded file, which never changes."""
+class Feed(Versioned):
+    """An uploaded file, which never changes, and its own column mappings, which can."""
 
     file = models.FileField(upload_to=stored_name)
     filename = models.CharField(max_length=255)
@@ -32,3 +33,16 @@ class Feed(models.Model):
 
     def __str__(self) -> str:
         return self.filename
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        return {"columnMappings": self.column_mappings} if self.column_mappings else {}
+
+
+class FeedVersion(Version):
+    """One save of a feed's own column mappings."""
+
+    feed = models.ForeignKey(Feed, models.CASCADE, related_name="versions")
+
+    class Meta(Version.Meta):
+        constraints = [models.UniqueConstraint(fields=["feed", "number"], name="feed_version_number")]

@@ -22,12 +22,24 @@ class HoldsDefinition(models.Model):
         return self.stored
 
 
-class Rules(HoldsDefinition):
-    """Named rules as they are now. A subclass needs a `Version` that refers to it as `versions`."""
+class Versioned(models.Model):
+    """A row with rules as they are now. A subclass needs a `Version` that refers to it as `versions`."""
+
+    versions: "models.Manager[Any]"
+
+    class Meta:
+        abstract = True
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+class Rules(HoldsDefinition, Versioned):
+    """Rules that have a name."""
 
     name = models.CharField(max_length=200, unique=True)
     updated_at = models.DateTimeField(auto_now=True)
-    versions: "models.Manager[Any]"
 
     class Meta:
         abstract = True

@@ -22,6 +22,7 @@ class Option(models.Model):
     option_set = models.ForeignKey(OptionSet, models.CASCADE, related_name="options")
     key = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
+    aliases = models.JSONField(default=list, blank=True)
     code = models.CharField(max_length=200, blank=True)
     archived = models.BooleanField(default=False)
 
@@ -53,6 +54,7 @@ class Property(models.Model):
     entity_type = models.ForeignKey(EntityType, models.CASCADE, related_name="properties")
     slug = models.CharField(max_length=200)
     label = models.CharField(max_length=200)
+    aliases = models.JSONField(default=list, blank=True)
     type = models.CharField(max_length=20)
     option_set = models.ForeignKey(OptionSet, models.PROTECT, null=True, blank=True, related_name="properties")
     unit = models.CharField(max_length=10, blank=True)

@@ -9,6 +9,7 @@ handler500 = "loader_admin.infra.outages.server_error"
 urlpatterns = [
     path("", include("loader_admin.web.home.views")),
     path("", include("loader_admin.web.accounts.views")),
+    path("", include("loader_admin.web.common.session")),
     path("processes/", include("loader_admin.web.processes.views")),
     path("processes/", include("loader_admin.web.steps.views")),
     path("processes/", include("loader_admin.web.review.views")),

@@ -102,7 +102,7 @@ class Context:
         """The headers, folded, from which the rules may copy or make these columns."""
         sources = references(self.config, Use.MAPPED_FROM | Use.INGREDIENT) + references(self.adapter, Use.INGREDIENT)
         links = [(source.target, source.name) for source in sources]
-        links += self.vocabulary.labels().titles.items()
+        links += self.vocabulary.labels().names
         if self.adapter:
             mappings = self.adapter.column_mappings | self.feed_mappings
             links += [(target, header) for header, target in mappings.items()]
@@ -110,6 +110,19 @@ class Context:
         while more := {fold(source) for target, source in links if fold(target) in found} - found:
             found |= more
         return frozenset(found)
+
+    def ignores(self, name: str) -> bool:
+        """Whether the adapter takes out the column of this header, or the one that it would map to this name."""
+        if self.adapter is None:
+            return False
+        ignored = set(map(fold, self.adapter.ignored_columns))
+        targets = [target for header, target in self.adapter.column_mappings.items() if fold(header) in ignored]
+        slugs = [slug for header in self.adapter.ignored_columns for slug in self.attributes.slugs_for(header)]
+        return fold(name) in {*ignored, *map(fold, targets), *map(fold, slugs)}
+
+    def why_absent(self, name: str, otherwise: str) -> str:
+        """How a message goes on after a column that a rule needs and does not find."""
+        return "which the adapter ignores. Take it off the ignored columns." if self.ignores(name) else otherwise
 
     def stored_ids(self, ids: pl.Series) -> pl.Series:
         """Those of a file's ids that entities in the catalog have."""

@@ -62,9 +62,8 @@ def _stated(headers: list[str], targets: Mapping[str, str], place: Place, contex
 def _slug_or_same(name: str, context: Context) -> str:
     """The slug of the one property that a name means, or else the name itself."""
     known = context.attributes
-    slugs = known.slugs_for(name) or [
-        slug for slug, title in known.titles.items() if fold(name) in (fold(slug), fold(title))
-    ]
+    loosely = {slug for slug, called in known.names if fold(name) in (fold(slug), fold(called))}
+    slugs = known.slugs_for(name) or list(loosely)
     return slugs[0] if len(slugs) == 1 else name
 
 

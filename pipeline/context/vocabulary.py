@@ -32,7 +32,14 @@ class Labels:
         self._built_in = {fold(title): [slug] for slug, title in self.titles.items()}
         self._live: dict[str, list[str]] = defaultdict(list)
         self._archived: dict[str, list[str]] = defaultdict(list)
+        self._by_alias: dict[str, list[str]] = defaultdict(list)
+        # Each slug with its label, and with each of its aliases.
+        self.names = list(self.titles.items())
         for prop in properties:
+            self.names += [(prop.slug, name) for name in (prop.title, *prop.aliases)]
+            for alias in map(caseless, () if prop.archived else prop.aliases):
+                if prop.slug not in self._by_alias[alias]:
+                    self._by_alias[alias].append(prop.slug)
             if prop.slug not in self.properties or self.properties[prop.slug].archived:
                 self.properties[prop.slug] = prop
                 self.titles[prop.slug] = prop.title
@@ -44,12 +51,13 @@ class Labels:
             self._slugs[caseless(slug)].append(slug)
 
     def slugs_for(self, header: str) -> list[str]:
-        """The slugs that a header can mean: a slug exactly, else a label in any case, else a slug in any case."""
+        """The slugs that a header can mean: a slug exactly, else a label, a slug or an alias in any case."""
         if header in self.titles:
             return [header]
         live = self._built_in.get(fold(header)) or self.slugs_labelled(header)
         in_any_case = self._slugs.get(caseless(header), [])
-        return live or list(filter(self.live, in_any_case)) or self._archived.get(caseless(header), in_any_case)
+        live = live or list(filter(self.live, in_any_case)) or self._by_alias.get(caseless(header), [])
+        return live or self._archived.get(caseless(header), in_any_case)
 
     def slugs_labelled(self, header: str) -> list[str]:
         """The live properties with this label, even if the header is another's slug."""
@@ -77,7 +85,7 @@ class Vocabulary:
     def type_named(self, text: str) -> str | None:
         """The loadable type that a cell names."""
         path = text if text in self.schema.types else self._types_by_folded_path.get(fold(text))
-        usable = path is not None and is_within(path, self.root) and not self.schema.types[path].archived
+        usable = path is not None and is_within(path, self.root) and not self.schema.is_archived(path)
         return path if usable else None
 
     def labels(self, type_path: str | None = None) -> Labels:
@@ -92,5 +100,5 @@ class Vocabulary:
         return self._labels[type_path]
 
     def names(self) -> list[str]:
-        """Every slug and label."""
-        return [name for slug_and_title in self.labels().titles.items() for name in slug_and_title]
+        """Every slug, label and alias."""
+        return [name for slug_and_title in self.labels().names for name in slug_and_title]

@@ -142,6 +142,7 @@ _PLAIN_MESSAGES = {
     "model_type": "This must be a set of keys with values.",
     "dict_type": "This must be a set of keys with values.",
     "list_type": "This must be a list.",
+    "tuple_type": "This must be a list.",
 }
 
 

@@ -80,6 +80,7 @@ class OptionDefinition(Definition):
 
     key: Label
     label: Label | None = None
+    aliases: tuple[Label, ...] = ()
     code: Label | None = None
     archived: bool = False
 
@@ -106,6 +107,7 @@ class PropertyDefinition(Definition):
 
     slug: Slug
     label: Label | None = None
+    aliases: tuple[Label, ...] = ()
     type: PropertyType
     option_set: Slug | None = None
     unit: UnitSymbol | None = None

@@ -82,6 +82,10 @@ class Schema(Definition):
         """The paths of a type and of all its subtypes."""
         return [other for other in self.types if is_within(other, path)]
 
+    def is_archived(self, path: str) -> bool:
+        """Whether the type, or one of its ancestors, is archived."""
+        return any(self.types[ancestor].archived for ancestor in lineage(path) if ancestor in self.types)
+
     def properties(self, path: str) -> dict[str, PropertyDefinition]:
         """A type's own and inherited properties, archived ones too. A subtype's definition wins."""
         ancestors = (self.types[ancestor] for ancestor in lineage(path) if ancestor in self.types)
@@ -106,8 +110,8 @@ class Schema(Definition):
         allowed |= {(assortment_scope(one.identifier), one.project) for one in self.assortments}
         for choices in self.option_sets:
             allowed |= {(choices.slug, "option", option.key) for option in choices.options if not option.archived}
-        for path, kind in self.types.items():
-            if not kind.archived:
+        for path in self.types:
+            if not self.is_archived(path):
                 live = [prop for prop in self.properties(path).values() if not prop.archived]
                 allowed.add((path,))
                 allowed |= {(path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency) for prop in live}

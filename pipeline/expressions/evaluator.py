@@ -31,6 +31,8 @@ class CellReader(Protocol):
 
     def expects_list(self, name: str) -> bool: ...
 
+    def why_absent(self, name: str, otherwise: str) -> str: ...
+
     def holds_numbers(self, name: str) -> bool: ...
 
     def without_placeholders(self, column: Column) -> Column: ...
@@ -87,7 +89,7 @@ class Evaluator:
             check_syntax(source)
         except ValueError as error:
             raise StopLoad(EXPRESSION_FAILED, f"{subject(source, name)} cannot run. {error}", column=name) from None
-        names = {wanted: _find(table, wanted, source, name) for wanted in translate(source).columns}
+        names = {wanted: _find(task, wanted, source) for wanted in translate(source).columns}
         blank = Column.constant(None, table.height)
         if not where.any():
             return blank
@@ -198,18 +200,16 @@ def _every_row(table: Table) -> pl.Series:
     return pl.repeat(True, table.height, eager=True)
 
 
-def _find(table: Table, wanted: str, source: str, name: str) -> str:
-    found = table.find(wanted)
+def _find(task: Task, wanted: str, source: str) -> str:
+    found = task.table.find(wanted)
     if found is None:
-        hint = did_you_mean(wanted, table.columns) or (
+        hint = did_you_mean(wanted, task.table.columns) or (
             " Check its spelling, and that it is not among the columns to remove."
             " If this is a JavaScript block or object, put a space after the {."
         )
-        raise StopLoad(
-            EXPRESSION_COLUMN_MISSING,
-            f"{subject(source, name)} names the column {quote(wanted)}, which is missing.{hint}",
-            column=wanted,
-        )
+        why = task.reader.why_absent(wanted, f"which is missing.{hint}")
+        message = f"{subject(source, task.name)} names the column {quote(wanted)}, {why}"
+        raise StopLoad(EXPRESSION_COLUMN_MISSING, message, column=wanted)
     return found
 
 

@@ -197,15 +197,17 @@ def _require_projects(found: pl.Series, context: Context) -> None:
 def _find(table: Table, wanted: str, setting: str, context: Context) -> str:
     name = column_named(wanted, table, context)
     if name is None:
-        message = f"The column {quote(wanted)}, which decides each row's assortment ({setting}), is missing or removed."
-        raise StopLoad(MISSING_SOURCE, message + did_you_mean(wanted, table.names()), column=wanted)
+        why = context.why_absent(wanted, f"which is missing or removed.{did_you_mean(wanted, table.names())}")
+        message = f"Each row's assortment is decided ({setting}) by the column {quote(wanted)}, {why}"
+        raise StopLoad(MISSING_SOURCE, message, column=wanted)
     return name
 
 
 def _split_values(split: AssortmentSplit, prop: PropertyDefinition | None, context: Context) -> dict[str, list[str]]:
     """The assortments for each value of the split, with an option's label turned into its key."""
     options = context.schema.options(prop) if prop else []
-    keys = {fold(option.title): option.key for option in options}
+    keys = {fold(alias): option.key for option in options for alias in option.aliases}
+    keys |= {fold(option.title): option.key for option in options}
     exact_keys = {option.key for option in options}
     existing = {known.identifier for known in context.schema.assortments}
     by_value: dict[str, list[str]] = defaultdict(list)

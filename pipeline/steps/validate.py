@@ -83,7 +83,7 @@ def _type_fault(text: str, context: Context) -> str:
         return f"The type (typePath) {quote(text)} does not exist.{hint}"
     if not is_within(text, root):
         return f"The type (typePath) {quote(text)} is not under {root}, which this loader loads (loadType)."
-    return f"The type (typePath) {quote(text)} is archived. Restore it, or use another."
+    return f"The type (typePath) {quote(text)} is archived, or lies under one that is. Restore it, or use another."
 
 
 def _placement_so_far(table: Table, context: Context) -> Table:
@@ -112,7 +112,11 @@ def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> Non
     mapped = new_names(context.last_load.loaded, context) if context.adapter else {}
     for header in context.last_load.loaded:
         is_here = table.find(header) or mapped.get(header) in table.columns
-        if not is_here and fold(header) not in sources and given.isdisjoint(slugs_for(header)):
+        if (
+            not (is_here or context.ignores(header))
+            and fold(header) not in sources
+            and given.isdisjoint(slugs_for(header))
+        ):
             message = f"The column {quote(header)} was loaded last time and is not in this file. {COLUMN_GONE.advice}"
             report.add(
                 COLUMN_GONE, message + did_you_mean(header, _names_not_seen_before(table, context)), column=header
@@ -127,7 +131,10 @@ def _check_mappings(table: Table, context: Context, report: Report) -> None:
             continue
         is_type = fold(target) == fold(TYPE_PATH)
         hint = did_you_mean(source, _names_not_seen_before(table, context), cutoff=60)
-        if fold(target) in map(fold, ID_COLUMNS):
+        if context.ignores(source):
+            message = f"{target} is mapped from the column {quote(source)}, {context.why_absent(source, '')}"
+            report.add(MISSING_SOURCE, message, column=source, name=target)
+        elif fold(target) in map(fold, ID_COLUMNS):
             message = f"The id ({target}) is mapped from the column {quote(source)}, which this file does not have."
             report.add(MISSING_SOURCE, message + (hint or _columns_hint(table)), column=source, name=target)
         elif fold(source) in former and not (is_type and source in context.schema.types):

@@ -21,11 +21,12 @@ class OptionIndex:
         ranked = sorted(options, key=lambda option: option.archived)[::-1]
         self._by_key = {option.key: option for option in ranked}
         self._by_label = {option.label: option for option in ranked if option.label and not option.archived}
-        self._in_any_case = {caseless(option.key): option for option in ranked}
+        self._in_any_case = {caseless(alias): option for option in ranked for alias in option.aliases}
+        self._in_any_case |= {caseless(option.key): option for option in ranked}
         self._in_any_case |= {caseless(option.label): option for option in ranked if option.label}
 
     def find(self, text: str) -> OptionDefinition | None:
-        """The option with this key exactly, else this label in any case, else this key. It may be archived."""
+        """The option with this key exactly, else this label, key or alias in any case. It may be archived."""
         return self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
 
     def knows(self, text: str) -> bool:

@@ -15,7 +15,7 @@ for (const form of document.querySelectorAll("[data-editor]")) {
   form.addEventListener("input", () => form.toggleAttribute("data-unsaved", true));
   // Submitting also starts a download, which leaves the form as unsaved as it was.
   let isSubmitting = false;
-  form.addEventListener("submit", () => (isSubmitting = true));
+  form.addEventListener("sending", () => (isSubmitting = true));
   addEventListener("beforeunload", (event) => {
     if (form.hasAttribute("data-unsaved") && !isSubmitting) event.preventDefault();
     isSubmitting = false;

@@ -1,17 +1,89 @@
-// What every htmx request needs: the CSRF token, and something better than a whole page swapped into a fragment.
+// What every request needs: a session, its CSRF token, and a page that keeps what was typed when either has gone.
 (() => {
   const notice = document.getElementById("request-failed");
+  const main = document.getElementById("main");
+  const signInTemplate = document.getElementById("sign-in");
+  const { sessionUrl, loginUrl } = signInTemplate.dataset;
 
-  document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
-    ctx.request.headers["X-CSRFToken"] = document.getElementById("main").dataset.csrfToken;
+  const csrfCookie = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1];
+  let cookieOfPage = csrfCookie();
+
+  // Signing in, here or in another tab, makes the page's token void.
+  async function isSignedIn() {
+    const { isSignedIn, csrfToken } = await (await fetch(sessionUrl)).json();
+    if (csrfCookie() !== cookieOfPage) {
+      cookieOfPage = csrfCookie();
+      main.dataset.csrfToken = csrfToken;
+      for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = csrfToken;
+    }
+    return isSignedIn;
+  }
+
+  // Resolves to whether the user has signed in.
+  function askToSignIn() {
+    const dialog = document.body.appendChild(signInTemplate.content.querySelector("dialog").cloneNode(true));
+    dialog.addEventListener("submit", async (event) => {
+      if (event.submitter.value !== "sign-in") return;
+      event.preventDefault();
+      const body = new FormData(event.target);
+      await isSignedIn();
+      const headers = { "X-CSRFToken": main.dataset.csrfToken };
+      const answer = await fetch(loginUrl, { method: "POST", body, headers, redirect: "manual" });
+      if (await isSignedIn()) return dialog.close("signed-in");
+      const refusal = answer.ok ? "This username and password do not match." : "Too many tries. Wait a while.";
+      dialog.querySelector("[data-error]").textContent = refusal;
+    });
+    dialog.showModal();
+    return new Promise((resolve) => dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "signed-in");
+    }));
+  }
+
+  let asking = null;
+  const haveSession = () => (asking ??= isSignedIn().then((yes) => yes || askToSignIn()).finally(() => (asking = null)));
+
+  // A form is sent once its session is known to stand. More clicks meanwhile, or just after, send nothing.
+  const DOUBLE_CLICK_MS = 1000;
+  const sending = new WeakSet();
+  addEventListener("submit", async (event) => {
+    const { target: form, submitter } = event;
+    if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+    event.preventDefault();
+    if (sending.has(form)) return;
+    sending.add(form);
+    try {
+      if (await haveSession()) send(form, submitter);
+    } catch {
+      notice.hidden = false;
+      notice.scrollIntoView({ block: "center" });
+    }
+    setTimeout(() => sending.delete(form), DOUBLE_CLICK_MS);
   });
 
-  document.addEventListener("htmx:before:response", (event) => {
+  function send(form, button) {
+    const pressed = Object.assign(document.createElement("input"), { type: "hidden", name: button?.name ?? "", value: button?.value });
+    const action = form.getAttribute("action") ?? "";
+    form.append(pressed);
+    form.setAttribute("action", button?.getAttribute("formaction") ?? action);
+    form.dispatchEvent(new Event("sending"));
+    form.submit();
+    form.setAttribute("action", action);
+    pressed.remove();
+  }
+
+  document.addEventListener("htmx:config:request", ({ detail: { ctx } }) => {
+    ctx.request.headers["X-CSRFToken"] = main.dataset.csrfToken;
+  });
+
+  let hasDeclined = false;
+  document.addEventListener("htmx:before:response", async (event) => {
     const { raw } = event.detail.ctx.response;
     const signedOut = raw.redirected && new URL(raw.url).searchParams.has("next");
+    const hasOldToken = raw.status === 403 && csrfCookie() !== cookieOfPage;
     notice.hidden = raw.status < 500;
-    if (signedOut || !notice.hidden) event.preventDefault();
-    if (signedOut) location.reload();
+    if (signedOut || hasOldToken || !notice.hidden) event.preventDefault();
+    if ((signedOut || hasOldToken) && !hasDeclined) hasDeclined = !(await haveSession());
   });
 
   document.addEventListener("htmx:error", ({ detail }) => {

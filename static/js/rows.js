@@ -30,9 +30,10 @@
   document.addEventListener("click", (event) => {
     const button = event.target.closest("[data-row-action]");
     if (!button) return;
-    const { form } = button;
+    // Taken first, since a button may remove itself.
+    const changed = button.closest("[data-rows]");
     actions[button.dataset.rowAction](button, button.closest("li")).focus();
-    form.dispatchEvent(new Event("input", { bubbles: true }));
+    changed.dispatchEvent(new Event("input", { bubbles: true }));
   });
 
   // A long list has a search box. The rows that it hides are still posted.

@@ -67,14 +67,16 @@ def _stored_rows(uploaded: datetime, manifest: str) -> FeedRows:
     return FeedRows(results, results.steps[-1].origin)
 
 
-class _ScratchFiles:
+class ScratchFiles:
     """A temporary folder that goes when this object does."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="loader-admin-")
 
     def write(self, name: str, content: bytes) -> None:
-        Path(self._folder.name, name).write_bytes(content)
+        path = Path(self._folder.name, name)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
 
     def read(self, name: str) -> bytes:
         return Path(self._folder.name, name).read_bytes()
@@ -89,7 +91,7 @@ def _reading_key(feed: models.Feed, context: Context, known: frozenset[str]) -> 
 def _read_rows(feed: models.Feed, context: Context, known: frozenset[str]) -> _Reading:
     context = replace(context)  # a copy, since reading leaves its evidence there
     require_file(feed)
-    runner = Runner(context, ResultWriter(_ScratchFiles(), "."))
+    runner = Runner(context, ResultWriter(ScratchFiles(), "."))
     runner.stops_on_row_error = False
     try:
         with on_disk(feed.file.name) as path:

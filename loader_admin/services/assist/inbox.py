@@ -8,6 +8,7 @@ from cachetools import LRUCache, cached
 from django.contrib.auth.models import User
 
 from loader_admin import models
+from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.errors import Refused
 from loader_admin.services.assist import live_feeds
 from loader_admin.services.assist.feed_reading import rows_of
@@ -17,7 +18,7 @@ from loader_admin.services.rules.schema import current_schema, save_option_set
 from loader_admin.services.rules.schema.editing import editing
 from loader_admin.services.rules.schema.proposals import option_key
 from pipeline.context.context import Context
-from pipeline.core.names import free_name
+from pipeline.core.names import free_name, quote
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
@@ -80,11 +81,11 @@ _cached_survey = cached(LRUCache(_SURVEYS_KEPT), _survey_key, Lock())(survey)
 def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | None = None) -> None:
     """Saves all the decisions, or raises `Invalid` with a problem at the id of each item that does not fit."""
     adapter.refresh_from_db()  # under the lock, so that what someone else has just decided stays
-    adapters.ADAPTERS.save(carry_out(adapters.definition_of(adapter), decisions), user, adapter)
+    adapters.ADAPTERS.save(carry_out(adapters.definition_of(adapter), decisions, user), user, adapter)
 
 
 @editing()
-def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> AdapterDefinition:
+def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision], user: User | None) -> AdapterDefinition:
     """Saves the approved options, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
     draft = DecidedAdapter(adapter, schema)
@@ -94,7 +95,7 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> Adap
         item = decision.item
         try:
             if decision.action == Action.APPROVE and isinstance(item, RefusedValue) and item.prop.option_set:
-                _approve(item, schema, approved.setdefault(item.prop.option_set, []))
+                _approve(item, schema, approved.setdefault(item.prop.option_set, []), user)
             else:
                 draft.take(decision)
         except (UnfitDecision, Invalid) as refusal:
@@ -106,12 +107,14 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision]) -> Adap
     return draft.adapter()
 
 
-def _approve(value: RefusedValue, schema: Schema, approved: list[OptionDefinition]) -> None:
-    """Adds a value to the `approved` options. An archived option of that name is restored."""
+def _approve(value: RefusedValue, schema: Schema, approved: list[OptionDefinition], user: User | None) -> None:
+    """Adds a value to the `approved` options. An archived option of that name is restored, for an administrator."""
     options = [*schema.options(value.prop), *approved]
     known = OptionIndex(options).find(value.text)
     if known is None:
         key = free_name(option_key(value.text), {option.key for option in options}, "-")
         approved.append(OptionDefinition.parse({"key": key, "label": value.text}))
+    elif known.archived and user and not has_role(user, Role.ADMIN):
+        raise UnfitDecision(f"{quote(known.title)} is archived, and only an administrator can restore it.")
     elif known.key not in (option.key for option in approved):
         approved.append(OptionDefinition.parse(known.dump() | {"archived": False}))

@@ -1,6 +1,7 @@
 """Keeping an uploaded file, and the rules that are its own."""
 
 import unicodedata
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -11,6 +12,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
 from loader_admin.models.feeds import stored_name
 from loader_admin.services.rules.adapters import adapter_of
+from loader_admin.services.rules.versioning import RuleStore
 from pipeline.core.issues import StopLoad
 from pipeline.definitions.base import Definition, Name
 from pipeline.formats.files import check_size
@@ -20,6 +22,19 @@ class FeedMappings(Definition):
     """A feed's own column mappings, which win over its adapter's."""
 
     column_mappings: dict[Name, Name] = {}
+
+
+class MappingStore(RuleStore[Feed, FeedMappings]):
+    """Saves a feed's own column mappings."""
+
+    model = Feed
+    definition_type = FeedMappings
+
+    def _fields(self, dumped: dict[str, Any]) -> dict[str, Any]:
+        return {"column_mappings": dumped.get("columnMappings", {})}
+
+
+FEED_MAPPINGS = MappingStore()
 
 
 def store_feed(
@@ -37,18 +52,14 @@ def store_feed(
     except StopLoad as stop:
         raise Refused(stop.message) from None
     feed = Feed(filename=filename, size=file.size, config=config, adapter=adapter, uploaded_by=user)
-    feed.column_mappings = mappings.column_mappings if mappings else {}
     try:
         feed.file = storage.save(stored_name(feed, filename), file)
     except OSError as error:
         raise Refused(f"The file could not be stored: {error.strerror or error}.") from None
     feed.save()
+    if mappings:
+        FEED_MAPPINGS.save(mappings, user, feed)
     return feed
-
-
-def save_mappings(feed: Feed, mappings: FeedMappings) -> None:
-    feed.column_mappings = mappings.column_mappings
-    feed.save(update_fields=["column_mappings"])
 
 
 def adapter_for(feed: Feed) -> Adapter | None:

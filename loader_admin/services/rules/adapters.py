@@ -5,12 +5,12 @@ from django.db.models import Model, Q, QuerySet
 from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.schema.editing import editing, find
-from loader_admin.services.rules.versioning import RuleStore
+from loader_admin.services.rules.versioning import NamedStore
 from pipeline.core.names import listing, quote
 from pipeline.definitions.adapter import AdapterDefinition
 
 
-class AdapterStore(RuleStore[models.Adapter, AdapterDefinition]):
+class AdapterStore(NamedStore[models.Adapter, AdapterDefinition]):
     """An adapter needs its type, and cannot be deleted while a loader uses it."""
 
     model = models.Adapter

@@ -1,7 +1,8 @@
-"""The changes between versions of a definition: in plain sentences, and two people's put together."""
+"""What changed between two versions of a definition, in plain sentences."""
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from pipeline.core.names import listing, quote
@@ -30,7 +31,6 @@ _TITLES = {
     "truthy": "the words for yes",
     "falsy": "the words for no",
 }
-_ABSENT = object()
 
 
 def is_same(one: Any, other: Any) -> bool:
@@ -41,6 +41,16 @@ def is_same(one: Any, other: Any) -> bool:
 def key_in_words(key: str) -> str:
     """`idPrefix` gives `id prefix`."""
     return re.sub("(?=[A-Z])", " ", key).lower()
+
+
+def setting_in_words(path: Sequence[str]) -> str:
+    """What a setting is called, from the keys that lead to it. Those below a table's key are the user's own."""
+    for depth, key in enumerate(path):
+        if key in _ENTRIES or key in _BY_COLUMN:
+            one, whole = _BY_COLUMN.get(key) or (_ENTRIES[key], f"the {key_in_words(key)}")
+            own = path[depth + 1 :]
+            return one.format(": ".join(map(quote, own))) if own else whole
+    return _TITLES.get(path[-1], f"the {' '.join(map(key_in_words, path))}")
 
 
 def describe_changes(old: dict[str, Any], new: dict[str, Any], defaults: dict[str, Any]) -> list[str]:
@@ -109,40 +119,3 @@ def _shown(value: Any) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return quote(value) if isinstance(value, str) else str(value).removesuffix(".0")
-
-
-def merge(began: Any, mine: Any, theirs: Any) -> Any:
-    """Both sides' changes, and mine where they clash.
-
-    A list of rules counts as one value: its order matters, and nothing says which rule is an edit of which.
-    """
-    if is_same(began, theirs) or is_same(mine, theirs):
-        return mine
-    if is_same(began, mine):
-        return theirs
-    # A stored definition leaves out its empty dicts and lists.
-    sides = (began, mine, theirs)
-    if all(side is _ABSENT or isinstance(side, dict) for side in sides):
-        return _merge_keys(*({} if side is _ABSENT else side for side in sides))
-    if all(side is _ABSENT or _is_list_of_names(side) for side in sides):
-        return _merge_names(*([] if side is _ABSENT else side for side in sides))
-    return mine
-
-
-def _merge_keys(began: dict[str, Any], mine: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
-    merged = {}
-    for key in mine | theirs:
-        value = merge(began.get(key, _ABSENT), mine.get(key, _ABSENT), theirs.get(key, _ABSENT))
-        if value is not _ABSENT:
-            merged[key] = value
-    return merged
-
-
-def _merge_names(began: list[str], mine: list[str], theirs: list[str]) -> list[str]:
-    kept = [name for name in mine if name in theirs or name not in began]
-    added = [name for name in theirs if name not in began and name not in mine]
-    return kept + added
-
-
-def _is_list_of_names(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(member, str) for member in value)

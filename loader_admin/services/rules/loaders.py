@@ -9,7 +9,7 @@ from loader_admin import models
 from loader_admin.infra.secrets import seal
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import find
-from loader_admin.services.rules.versioning import RuleStore
+from loader_admin.services.rules.versioning import NamedStore
 from pipeline.context.vocabulary import Vocabulary
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.base import Invalid
@@ -19,7 +19,7 @@ from pipeline.definitions.preprocessor import check_endpoint
 from pipeline.definitions.references import Use, references
 
 
-class LoaderStore(RuleStore[models.LoaderConfig, LoaderDefinition]):
+class LoaderStore(NamedStore[models.LoaderConfig, LoaderDefinition]):
     """Loaders refer to their adapter by key, and keep their preprocessor's secrets out of their versions."""
 
     model = models.LoaderConfig

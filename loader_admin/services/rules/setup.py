@@ -10,7 +10,7 @@ from loader_admin import models
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_option_set, save_project
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.schema.entity_types import check_against_other_types, store_entity_type
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid, Problem
@@ -18,7 +18,7 @@ from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.setup import Setup, naming_entries
 
 
-@editing()
+@editing_schema()
 def apply_setup(setup: Setup, user: User | None = None) -> None:
     """Create or update all that the file names, or raise `Invalid` and change nothing."""
     # Each stage comes after those that it can refer to.
@@ -42,7 +42,7 @@ def apply_setup(setup: Setup, user: User | None = None) -> None:
             raise naming_entries(problems, setup.dump())
 
 
-@editing()
+@editing_schema()
 def import_loaders(document: Any, user: User, *, replace: bool) -> list[str]:
     """Save one loader, or the loaders of a set-up file and nothing else of it. Returns their names."""
     if not isinstance(document, dict):

@@ -1,46 +1,36 @@
 """The one way to save rules: as a version with an author, checked against what others have saved meanwhile.
 
-A new kind of rules needs a `models.Rules` with its `models.Version`, and a subclass of `RuleStore`.
+A new kind of rules needs a `models.Rules` with its `models.Version`, and a subclass of `NamedStore`.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any, Generic, TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import Model
+from django.utils import timezone
 
 from loader_admin import models
 from loader_admin.services.rules.changes import describe_changes, is_same
+from loader_admin.services.rules.conflicts import ChangedMeanwhile
 from loader_admin.services.rules.schema.editing import editing, update
 from pipeline.core.names import quote
 from pipeline.definitions.base import Definition, Invalid
 
-Row = TypeVar("Row", bound=models.Rules)
+Row = TypeVar("Row", bound=models.Versioned)
+Named = TypeVar("Named", bound=models.Rules)
 Parsed = TypeVar("Parsed", bound=Definition)
 
 # Leaves room for " (copy 12)" within the 200 characters of a name.
 _COPIED_NAME_LENGTH = 180
 
 
-@dataclass(eq=False)
-class ChangedMeanwhile(Exception):
-    """Someone else has saved since an edit began. It carries both sets of values, and those that both began with."""
-
-    began: dict[str, Any]
-    mine: dict[str, Any]
-    theirs: dict[str, Any]
-    latest: models.Version  # the version that holds `theirs`
-    changes: list[str]  # from `began` to `theirs`, in sentences
-
-
 class RuleStore(Generic[Row, Parsed]):
-    """Saves, restores, copies and deletes one kind of rules."""
+    """Saves and restores one kind of rules."""
 
     model: type[Row]
     definition_type: type[Parsed]
-    called: str  # in a sentence, such as "a loader"
 
     def resolve(self, definition: Parsed) -> dict[str, Model | None]:
         """Check that all that the definition names exists, and return the foreign keys of its row and its version."""
@@ -65,14 +55,12 @@ class RuleStore(Generic[Row, Parsed]):
             if began_at is not None:
                 self._check_for_conflict(row, dumped, began_at)
         keys = self.resolve(definition)
-        row = self._row_to_hold(dumped["name"], row)
+        row = self._row_to_hold(dumped, row)
         unversioned = self.unversioned(row, definition)
         if row.pk and is_same(dumped, self._in_normal_form(row.definition)):
             update(row, **unversioned)
             return row
-        for field, value in {"name": dumped["name"], "stored": dumped, **keys, **unversioned}.items():
-            setattr(row, field, value)
-        row.save()
+        update(row, **self._fields(dumped), **keys, **unversioned)
         row.versions.create(number=version_in_use(row) + 1, stored=dumped, author=user, **keys)
         return row
 
@@ -82,23 +70,12 @@ class RuleStore(Generic[Row, Parsed]):
         old = row.versions.get(number=number)
         return self.save(self.definition_type.parse(old.definition), user, row, began_at=began_at)
 
-    @editing()
-    def duplicate(self, row: Row, user: User | None) -> Row:
-        """Save a copy under a free name. Its history starts afresh."""
-        definition = self.definition_type.parse(row.definition | {"name": self.name_for_copy(row.name)})
-        return self.save(definition, user, self.model(**self.unversioned(row, definition)))
-
-    @editing()
-    def delete(self, row: Row) -> None:
-        """Delete the rules and their versions. Their feeds and processes stay."""
-        row.delete()
-
-    def name_for_copy(self, name: str) -> str:
-        """The first free one of "Name (copy)", "Name (copy 2)" and so on."""
-        taken = set(self.model._default_manager.values_list("name", flat=True))
-        stem = name[:_COPIED_NAME_LENGTH]
-        names = (f"{stem} (copy {number})" if number > 1 else f"{stem} (copy)" for number in count(1))
-        return next(name for name in names if name not in taken)
+    def conflict(self, row: Row, mine: dict[str, Any], began_at: int, theirs_at: int) -> ChangedMeanwhile:
+        """An edit that began at one version's number, beside the version of another."""
+        began = row.versions.filter(number=began_at).first()
+        latest = row.versions.get(number=theirs_at)
+        began_with = self._in_normal_form(began.definition) if began else {}
+        return ChangedMeanwhile(began_with, mine, self._in_normal_form(latest.definition), latest)
 
     def changes(self, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
         """What differs between two stored definitions, in sentences."""
@@ -119,24 +96,58 @@ class RuleStore(Generic[Row, Parsed]):
         try:
             row.refresh_from_db()
         except row.DoesNotExist:
-            raise Invalid.at(f"Someone has just deleted {quote(row.name)}.") from None
+            raise Invalid.at(f"Someone has just deleted {quote(str(row))}.") from None
 
     def _check_for_conflict(self, row: Row, mine: dict[str, Any], began_at: int) -> None:
-        version = row.versions.filter(number=began_at).first()
-        began = self._in_normal_form(version.definition) if version else {}
-        theirs = self._in_normal_form(row.definition)
-        if not is_same(theirs, began) and not is_same(theirs, mine):
-            changes = self.changes(began, theirs) if version else []
-            raise ChangedMeanwhile(began, mine, theirs, row.versions.latest("number"), changes)
+        if version_in_use(row) != began_at:
+            conflict = self.conflict(row, mine, began_at, version_in_use(row))
+            if not is_same(conflict.theirs, conflict.began) and not is_same(conflict.theirs, mine):
+                raise conflict
 
-    def _row_to_hold(self, name: str, given: Row | None) -> Row:
+    def _row_to_hold(self, dumped: dict[str, Any], given: Row | None) -> Row:
+        assert given
+        return given
+
+    def _fields(self, dumped: dict[str, Any]) -> dict[str, Any]:
+        """The row's own fields for a definition."""
+        raise NotImplementedError
+
+
+class NamedStore(RuleStore[Named, Parsed]):
+    """Rules that have a name, and so can be created, copied and deleted."""
+
+    called: str  # in a sentence, such as "a loader"
+
+    @editing()
+    def duplicate(self, row: Named, user: User | None) -> Named:
+        """Save a copy under a free name. Its history starts afresh."""
+        definition = self.definition_type.parse(row.definition | {"name": self.name_for_copy(row.name)})
+        return self.save(definition, user, self.model(**self.unversioned(row, definition)))
+
+    @editing()
+    def delete(self, row: Named) -> None:
+        """Delete the rules and their versions. Their feeds and processes stay."""
+        row.delete()
+
+    def name_for_copy(self, name: str) -> str:
+        """The first free one of "Name (copy)", "Name (copy 2)" and so on."""
+        taken = set(self.model._default_manager.values_list("name", flat=True))
+        stem = name[:_COPIED_NAME_LENGTH]
+        names = (f"{stem} (copy {number})" if number > 1 else f"{stem} (copy)" for number in count(1))
+        return next(name for name in names if name not in taken)
+
+    def _row_to_hold(self, dumped: dict[str, Any], given: Named | None) -> Named:
+        name = dumped["name"]
         namesake = self.model._default_manager.filter(name=name).first()
         if given and namesake and namesake != given:
             raise Invalid.at(f"There is already {self.called} called {quote(name)}.", "name")
         return given or namesake or self.model()
 
+    def _fields(self, dumped: dict[str, Any]) -> dict[str, Any]:
+        return {"name": dumped["name"], "stored": dumped, "updated_at": timezone.now()}
 
-def version_in_use(row: models.Rules) -> int:
+
+def version_in_use(row: models.Versioned) -> int:
     """The number of the newest version, or 0 before the first save."""
     latest = row.versions.first() if row.pk else None
     return latest.number if latest else 0

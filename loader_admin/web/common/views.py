@@ -103,6 +103,12 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+def posted_number(request: HttpRequest, field: str) -> int:
+    """The number in a hidden field, or 0."""
+    digits = request.POST.get(field, "")[:9]
+    return int(digits) if digits.isdecimal() else 0
+
+
 def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
     """The page that the request asks for, of anything that has a length and slices."""
     return Paginator(rows, size).get_page(request.GET.get("page"))

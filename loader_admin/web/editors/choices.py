@@ -34,5 +34,6 @@ def latest_headers(processes: QuerySet[models.LoaderProcess]) -> list[str]:
 
 def loadable_types(schema: Schema) -> list[EntityTypeDefinition]:
     """The types that a file's rows can have, the likeliest first."""
-    types = (kind for kind in schema.types.values() if not kind.archived and not root_of(kind.path).endswith("-item"))
+    live = (kind for kind in schema.types.values() if not schema.is_archived(kind.path))
+    types = (kind for kind in live if not root_of(kind.path).endswith("-item"))
     return sorted(types, key=lambda kind: (kind.path in ROOTS, root_of(kind.path) != "item"))

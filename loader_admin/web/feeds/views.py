@@ -2,19 +2,23 @@
 
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 
 from loader_admin.infra.access import Role
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Adapter, Feed, LoaderConfig
-from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed
+from loader_admin.services.assist.forecasts import MOST_ROWS_UNASKED, forecast
+from loader_admin.services.assist.live_feeds import ExportForm, export_feed, export_name, live_feed, rules_for
 from loader_admin.services.processes import actions, feeds
 from loader_admin.services.rules.adapters import configs_using, feeds_of
-from loader_admin.web.common.views import PageRequest, Routes, page_of, posted
+from loader_admin.services.rules.conflicts import ChangedMeanwhile
+from loader_admin.services.rules.versioning import version_in_use
+from loader_admin.web.common.views import PageRequest, page_of, posted, posted_number
+from loader_admin.web.editors.versions import VersionPages
 from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm
 from loader_admin.web.processes.views import follow, wants_review
 from pipeline.definitions.base import Invalid
@@ -25,20 +29,35 @@ LOADS_SHOWN = 5
 _PAGE_CELLS = 750
 _FEWEST_ROWS = 5
 
-urlpatterns = Routes(Feed.objects.select_related("config", "uploaded_by"))
+
+class MappingPages(VersionPages[Feed, feeds.FeedMappings]):
+    """The versions of a feed's own column mappings."""
+
+    store = feeds.FEED_MAPPINGS
+    role = Role.OPERATOR
+    noun = "feed’s mappings"
+    key = "feed"
+    folder = "feeds"
+    prefix = "feeds/"
+
+
+MAPPING_PAGES = MappingPages()
+urlpatterns = MAPPING_PAGES.urls()
 
 
 @urlpatterns.page("feeds/<int:pk>/", "feed-detail", write=Role.OPERATOR)
 def detail(request: PageRequest, feed: Feed) -> HttpResponse:
     """Show a feed's rows. A POST saves its own column mappings."""
-    form = MappingsForm({"columnMappings": feed.column_mappings}, posted(request))
+    form = MappingsForm(feed.definition, posted(request))
+    version = posted_number(request, "version") if request.method == "POST" else version_in_use(feed)
     if request.method == "POST":
         try:
-            feeds.save_mappings(feed, form.parse())
+            MAPPING_PAGES.save(request, feed, form.parse(), version)
         except Invalid as error:
             form.refuse(error)
+        except ChangedMeanwhile as conflict:
+            return MAPPING_PAGES.conflict_page(request, feed, conflict, version)
         else:
-            messages.success(request, "This feed's column mappings are saved.")
             return redirect("feed-detail", feed.pk)
     context: dict[str, Any] = {
         "feed": feed,
@@ -46,6 +65,7 @@ def detail(request: PageRequest, feed: Feed) -> HttpResponse:
         "loaders": _loaders(feed),
         "loads": feed.processes.defer("snapshot")[:LOADS_SHOWN],
         "form": form,
+        "version": version,
         "export": ExportForm({}),
     }
     try:
@@ -74,6 +94,7 @@ def _rows(request: PageRequest, feed: Feed) -> dict[str, Any]:
         "headings": [(pair, titles.get(pair.name or "")) for pair in pairs],
         "lines": rows.lines(pairs),
         "has_preprocessor": live.context.config.preprocessor is not None,
+        "is_small": live.rows.height <= MOST_ROWS_UNASKED,
         "is_preprocessed": live.rows.is_preprocessed,
         "suggestions": {"headers": dict.fromkeys(headers, ""), "targets": titles},
     }
@@ -92,6 +113,15 @@ def load(request: PageRequest, feed: Feed) -> HttpResponse:
     if config is None:
         raise Refused("That loader is gone, or has another adapter. Choose again.")
     return follow(actions.upload(config, feed, request.user, dry_run=wants_review(request)))
+
+
+@urlpatterns.page("feeds/<int:pk>/forecast/", "feed-forecast")
+@never_cache
+def feed_forecast(request: PageRequest, feed: Feed) -> HttpResponse:
+    """The part of the feed's page that says what would stop or hold its load."""
+    if not feed.config or not feed.file:
+        raise Http404
+    return render(request, "previews/forecast.html", {"forecast": forecast(feed, rules_for(feed))})
 
 
 @urlpatterns.page("feeds/<int:pk>/export/", "feed-export")

@@ -78,11 +78,17 @@ def _decisions(posted: QueryDict, found: Inbox) -> list[Decision]:
     """The decisions that were sent. The button is named after its action, and holds an item's id or a field's name."""
     action = next((action for action in Action if action in posted), Action.MAP)
     subject = posted.get(action, "selected")
-    ids = posted.getlist(subject) if subject in ("selected", "suggested") else [subject]
+    # A refused value's suggestion is only named, so it stands unless another target is chosen.
+    suggestions = {item.id: item.suggestion for item in found.items if item.suggestion and not _preselected(item)}
+    if subject == "suggested":
+        chosen = [name.removeprefix("to-") for name, target in posted.items() if name.startswith("to-") and target]
+        ids = [*chosen, *(id for id in posted.getlist(subject) if id in suggestions)]
+    else:
+        ids = posted.getlist(subject) if subject == "selected" else [subject]
+        suggestions = {}
     if not ids:
         raise Refused("Tick the items to decide first.")
     items = [item for item in found.items if item.id in ids]
     if len(items) < len(set(ids)):
         raise Refused("Nothing is saved: some of this was decided in the meantime. What is still open is below.")
-    suggestions = {item.id: item.suggestion or "" for item in items if subject == "suggested"}
     return [Decision(item, action, posted.get(f"to-{item.id}") or suggestions.get(item.id, "")) for item in items]

@@ -102,7 +102,9 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     schema = current_schema()
     # A new loader may yet load anything.
     roots = {definition_of(config).root, "project-item", "assortment-item"} if config.pk else set(ROOTS)
-    types = [kind for kind in schema.types.values() if not kind.archived and root_of(kind.path) in roots]
+    types = [
+        kind for kind in schema.types.values() if not schema.is_archived(kind.path) and root_of(kind.path) in roots
+    ]
     removed = config.definition.get("propertiesToRemove", [])
     properties = [prop for kind in types for prop in kind.properties if not prop.archived]
     headers = dict.fromkeys(choices.latest_headers(models.LoaderProcess.objects.filter(config=config.pk or 0)), "")

@@ -66,9 +66,9 @@ class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
             messages.success(request, "Nothing has changed." if secrets_of(row) == had else "Saved.")
         _warn_of_dropped_secrets(request, had, row, definition)
 
-    def restore(self, request: PageRequest, row: models.LoaderConfig, number: int) -> None:
+    def restore(self, request: PageRequest, row: models.LoaderConfig, number: int, began_at: int) -> None:
         had = secrets_of(row)
-        super().restore(request, row, number)
+        super().restore(request, row, number, began_at)
         _warn_of_dropped_secrets(request, had, row, definition_of(row))
 
 

@@ -11,10 +11,13 @@ from loader_admin.models import Assortment, Project
 from loader_admin.services.catalog.entities import ProjectOrAssortment, member_counts
 from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_project
+from loader_admin.services.rules.schema.dependents import dependents_of
 from loader_admin.web.catalog.lists import by_family, listing
 from loader_admin.web.common.views import PageRequest, Routes, posted
 from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
 from loader_admin.web.schema.views import form_page
+from pipeline.core import names
+from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import AssortmentDefinition, ProjectDefinition
 
 urlpatterns = Routes()
@@ -52,9 +55,15 @@ class AssortmentForm(ProjectOrAssortmentForm):
     model = Assortment
 
     project = forms.ModelChoiceField(Project.objects.all(), required=False, empty_label="None")
+    is_sure = forms.BooleanField(label="Move it anyway", required=False, widget=forms.HiddenInput)
 
     def save(self) -> Assortment:
         project = self.cleaned_data["project"]
+        is_moved = self.row and self.row.project and self.row.project != project
+        if is_moved and not self.cleaned_data["is_sure"] and (dependents := dependents_of(self.row)):
+            self.fields["is_sure"].widget = forms.CheckboxInput()
+            message = f"This assortment is used by {names.listing(dependents)}, whose project would change too."
+            raise Invalid.at(message, "isSure")
         definition = self.definition() | ({"project": project.identifier} if project else {})
         return save_assortment(AssortmentDefinition.parse(definition))
 

@@ -9,7 +9,7 @@ from django.db.models import Model, QuerySet
 from django.http import QueryDict
 from pydantic.alias_generators import to_snake
 
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.schema.proposals import hyphenated_slug
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
@@ -25,6 +25,23 @@ def label_field(label: str = "Label", help_text: str = "") -> forms.CharField:
 def slug_field(purpose: str, label: str = "Slug") -> forms.CharField:
     help_text = f"{purpose} It cannot be changed later."
     return forms.CharField(label=label, required=False, max_length=200, help_text=help_text)
+
+
+class AliasesField(forms.CharField):
+    """Other names, one on each line."""
+
+    widget = forms.Textarea({"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+
+
+def aliases_field() -> AliasesField:
+    help_text = "Other names that files may use, one on each line. A label that you change is added here."
+    return AliasesField(label="Also called", required=False, help_text=help_text)
 
 
 class SchemaForm(forms.Form):
@@ -50,11 +67,11 @@ class SchemaForm(forms.Form):
         if not self.is_valid():
             return None
         try:
-            with editing():
+            with editing_schema():
                 return self.save()
         except Invalid as error:
             for problem in error.problems[:MOST_PROBLEMS]:
-                key = to_snake(str(problem.path[-1])) if problem.path else ""
+                key = next((to_snake(part) for part in reversed(problem.path) if isinstance(part, str)), "")
                 self.add_error(key if key in self.fields else self.field_for_key.get(key), problem.message)
             if len(error.problems) > MOST_PROBLEMS:
                 self.add_error(None, f"These are the first {MOST_PROBLEMS} of {len(error.problems):,} problems.")

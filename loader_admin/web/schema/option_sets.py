@@ -14,7 +14,7 @@ from loader_admin.models import Option, OptionSet
 from loader_admin.services.rules.schema import save_option_set
 from loader_admin.services.rules.schema.option_sets import Pasted, paste_options
 from loader_admin.web.common.views import PageRequest, Routes, page_of, posted, url_of
-from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from loader_admin.web.schema.forms import SchemaForm, aliases_field, label_field, slug_field
 from loader_admin.web.schema.views import form_page
 from pipeline.core.names import fold, listing, quote
 from pipeline.definitions.entity_types import OptionSetDefinition
@@ -46,9 +46,10 @@ class RenameOptionSetForm(SchemaForm):
 
 
 class OptionForm(SchemaForm):
-    """Changes an option's label and code."""
+    """Changes an option's label, aliases and code."""
 
     label = label_field(help_text="Entities store the key, so they all show the changed label.")
+    aliases = aliases_field()
     code = forms.CharField(
         required=False, max_length=200, empty_value=None, help_text="Optional: what another system calls it."
     )
@@ -94,8 +95,9 @@ def option_set_detail(request: PageRequest, option_set: OptionSet) -> HttpRespon
 
 def _search(option_set: OptionSet, query: str) -> list[dict[str, object]]:
     # Not in SQL, where SQLite would tell É from é.
-    options = option_set.options.values("pk", "key", "label", "code", "archived")
-    return [dict(row) for row in options if fold(query) in fold(f"{row['key']}|{row['label']}|{row['code']}")]
+    options = option_set.options.values("pk", "key", "label", "aliases", "code", "archived")
+    texts = ((row, "|".join([row["key"], row["label"], row["code"], *row["aliases"]])) for row in options)
+    return [dict(row) for row, text in texts if fold(query) in fold(text)]
 
 
 def _report(request: PageRequest, pasted: Pasted) -> None:

@@ -13,7 +13,7 @@ from loader_admin.services.rules.schema import save_entity_type
 from loader_admin.services.rules.schema.proposals import property_slug
 from loader_admin.services.rules.schema.reading import type_tree
 from loader_admin.web.common.views import PageRequest, Routes, posted
-from loader_admin.web.schema.forms import SchemaForm, label_field, slug_field
+from loader_admin.web.schema.forms import SchemaForm, aliases_field, label_field, slug_field
 from loader_admin.web.schema.views import form_page
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.core.units import UNITS, symbols_of
@@ -102,6 +102,7 @@ class PropertyForm(SchemaForm):
 
     label = label_field(help_text="A column with this header is loaded into it.")
     slug = slug_field("Its name in expressions and exports.")
+    aliases = aliases_field()
     type = forms.ChoiceField(choices=TYPE_NAMES, help_text="It can change until an entity has a value.")
     option_set = forms.ChoiceField(
         required=False, choices=_option_set_choices, help_text="If none fits, first add one under Option sets."

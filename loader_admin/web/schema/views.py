@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 
 from loader_admin import models
 from loader_admin.infra.access import Role
+from loader_admin.services.rules.schema.dependents import dependents_of
 from loader_admin.services.rules.schema.removing import Archivable, SchemaPart, remove, set_archived
 from loader_admin.web.common.views import PageRequest, Routes, url_of
 from loader_admin.web.schema.forms import SchemaForm
@@ -42,6 +43,9 @@ def form_page(request: PageRequest, form: SchemaForm, template: str, **context: 
 def archive(request: PageRequest, row: Archivable) -> HttpResponse:
     """Archive the row, or restore it if that button was pressed. The search and the page of its list stay."""
     archived = "restore" not in request.POST
+    if archived and "is_sure" not in request.POST and (dependents := dependents_of(row)):
+        context = {"row": row, "dependents": dependents, "back": url_of(row, request.GET)}
+        return render(request, "schema/archive.html", context)
     set_archived(row, archived)
     outcome = "archived. What is stored stays, and loads no longer use it" if archived else "restored"
     messages.success(request, f"{quote(row.label)} is {outcome}.")

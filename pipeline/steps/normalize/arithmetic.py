@@ -51,7 +51,7 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
     def report_rows(where: pl.Series, message: pl.Series | str, *, fails: bool = True) -> None:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
-    source = input_column(table, rule.from_column, name) if rule.from_column else None
+    source = input_column(table, rule.from_column, name, context) if rule.from_column else None
     amounts = Amounts(table, context, name)
     multiplied = bool(source) and rule.operation not in ("add", "subtract")
     converted = amounts.converted([name, source] if source else [name], multiplied=multiplied)

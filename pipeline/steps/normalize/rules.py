@@ -34,7 +34,8 @@ def apply_rule(table: Table, rule: TransformRule, title: str, context: Context, 
     """`title` is what messages call the rule."""
     name = rule_target(rule.field, table, context)
     if name not in table and (rule.op in TEXT_EDITS or rule.op == "math"):
-        report.add(RULE_NOT_APPLIED, f"{title} does nothing: the file has no column {quote(rule.field)}.", name=name)
+        why = "the adapter ignores the" if context.ignores(rule.field) else "the file has no"
+        report.add(RULE_NOT_APPLIED, f"{title} does nothing: {why} column {quote(rule.field)}.", name=name)
         return table
     if rule.when is None:
         return table.with_columns({name: _evaluate(table, name, rule, title, context, report)})
@@ -78,7 +79,7 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
 
 
 def _copy(table: Table, name: str, rule: TransformRule, context: Context, report: Report) -> Column:
-    source = input_column(table, rule.from_column or "", name)
+    source = input_column(table, rule.from_column or "", name, context)
     copy = Amounts(table, context, name).with_currency_again(source, table[source])
     prop = copied_as(rule, name, context)
     return caught_up(context.values, source, copy, prop, report) if prop else copy

@@ -74,7 +74,7 @@ def _errors_left_alone(column: Column, rule: TransformRule) -> pl.Series:
 
 def concatenate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
     """The column with the rule's fields joined, in each row that says anything about one of them."""
-    sources = [input_column(table, part, name) for part in rule.fields]
+    sources = [input_column(table, part, name, context) for part in rule.fields]
     parts = [_without_errors_that_mean_empty(table[source], context) for source in sources]
     stated = any_of(~part.is_kind(Kind.ABSENT) for part in parts)
     column = table.columns.get(name) or Column.absent(table.height)

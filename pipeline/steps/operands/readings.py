@@ -50,16 +50,13 @@ def without_evidence(context: Context) -> Context:
     return unknowing
 
 
-def input_column(table: Table, wanted: str, reader: str) -> str:
+def input_column(table: Table, wanted: str, reader: str, context: Context) -> str:
     """The column that the rule for `reader` reads."""
     found = table.find(wanted)
     if found is None:
-        raise StopLoad(
-            MISSING_INPUT,
-            f"The rule for {quote(reader)} reads the column {quote(wanted)}, which the file does not have."
-            + did_you_mean(wanted, table.names()),
-            column=wanted,
-        )
+        why = context.why_absent(wanted, f"which the file does not have.{did_you_mean(wanted, table.names())}")
+        message = f"The rule for {quote(reader)} reads the column {quote(wanted)}, {why}"
+        raise StopLoad(MISSING_INPUT, message, column=wanted)
     return found
 
 
@@ -120,6 +117,9 @@ class OperandReader:
         prop = self._property(name)
         return self._table[name].header is None or (prop is not None and prop.type in LIST_TYPES)
 
+    def why_absent(self, name: str, otherwise: str) -> str:
+        return self._context.why_absent(name, otherwise)
+
     def holds_numbers(self, name: str) -> bool:
         prop = self._property(name)
         return prop is not None and prop.type in NUMERIC_TYPES
@@ -150,14 +150,14 @@ class OperandReader:
         return answers
 
     def _names(self, column: Column, prop: PropertyDefinition | None) -> list[list[str]]:
-        """For each cell, the keys and labels of its options or members."""
+        """For each cell, the keys, labels and aliases of its options or members."""
         if prop is None or prop.type not in (*SELECT_TYPES, *LIST_TYPES):
             members = only(column.text, column.is_kind(Kind.LIST))
             return list(map(_members, members.to_list()))
         options = self._context.schema.options(prop) if prop.type in SELECT_TYPES else ()
-        titles = {option.key: option.title for option in options}
+        names = {option.key: (option.title, *option.aliases) for option in options}
         keys = map(_members, self._values.to_keys(column, prop).text.to_list())
-        return [[*own, *(titles[key] for key in own if key in titles)] for own in keys]
+        return [[*own, *(name for key in own for name in names.get(key, ()))] for own in keys]
 
     def _words(
         self, name: str, column: Column, prop: PropertyDefinition | None, words: Collection[str]

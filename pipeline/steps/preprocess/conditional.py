@@ -55,7 +55,7 @@ def _evaluate(table: Table, context: Context, report: Report, definition: Condit
     task = task_for(table, name, context, report)
     if conditions or definition.from_property is None:
         return context.evaluator.choose(task, table.columns.get(name), conditions, definition.default)
-    source = input_column(table, definition.from_property, name)
+    source = input_column(table, definition.from_property, name, context)
     copy = replace(Amounts(table, context, name).with_currency_again(source, table[source]), aliases=())
     if definition.default is None:
         return copy

@@ -141,7 +141,7 @@ def _samples(item: Item) -> str:
 def _decide(load: FixableLoad, items: Sequence[Item], answers: Answers) -> None:
     decisions = [_decision(item, answers[item.id]) for item in items if item.id in answers]
     before = with_adapter(load.read_rules()).rules
-    change_adapter(load.config, before, carry_out(before, decisions), load.user)
+    change_adapter(load.config, before, carry_out(before, decisions, load.user), load.user)
 
 
 def _decision(item: Item, answer: FixAnswer) -> Decision:

@@ -13,7 +13,7 @@ from loader_admin.services.assist.guided.properties import ROOT, Additions
 from loader_admin.services.assist.guided.rules import adapter_rules, column_names, loader_rules
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.rules.schema import current_schema
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.setup import apply_setup
 from pipeline.context.context import Context
 from pipeline.core.names import fold, quote
@@ -186,7 +186,7 @@ class Draft:
 def save_and_check(draft: Draft, feed: models.Feed, user: User) -> models.LoaderProcess:
     """Saves all the definitions of a draft without problems and starts its dry run, or raises `Invalid`."""
     setup = draft.setup()
-    with editing():
+    with editing_schema():
         if fold(draft.supplier) in names_in_use() or not unfinished_feeds().filter(pk=feed.pk).exists():
             raise Invalid.at(f"A loader for this file, or one called {quote(draft.supplier)}, has just been made.")
         if current_schema().dump() != draft.schema.dump():

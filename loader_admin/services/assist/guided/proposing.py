@@ -25,7 +25,7 @@ _IDS_LOOKED_UP = 500
 
 
 def usable_types(schema: Schema) -> list[str]:
-    return [path for path in schema.types_within(ROOT) if path != ROOT and not schema.types[path].archived]
+    return [path for path in schema.types_within(ROOT) if path != ROOT and not schema.is_archived(path)]
 
 
 def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Source) -> Draft:

@@ -4,20 +4,21 @@ import re
 
 from loader_admin import models
 from loader_admin.services.rules.changes import key_in_words
-from loader_admin.services.rules.schema.editing import editing, find, label_and_archived, update
+from loader_admin.services.rules.schema.editing import editing_schema, find, label_and_archived, update
+from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
 from loader_admin.services.rules.schema.reading import property_definition
-from loader_admin.services.rules.schema.usage import has_values, properties_under
+from loader_admin.services.rules.schema.usage import has_values, properties_of, properties_under
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition, PropertyDefinition, PropertyType
-from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, lineage, root_of
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
 
 BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
 # The keys of the parts of `PropertyDefinition.storage`.
 _STORAGE_KEYS = ("type", "unit", "optionSet", "target")
 
 
-@editing()
+@editing_schema()
 def save_entity_type(definition: EntityTypeDefinition) -> models.EntityType:
     """Create or update the type and the properties that it lists. Its other properties stay."""
     entity_type = store_entity_type(definition)
@@ -36,14 +37,21 @@ def store_entity_type(definition: EntityTypeDefinition, *, tolerate_name: bool =
         entity_type, _ = models.EntityType.objects.get_or_create(path=path, defaults={"label": _label_from(path)})
     update(entity_type, **label_and_archived(definition))
     stored = {row.slug: row for row in entity_type.properties.select_related("option_set")}
+    present = {row.slug: row for row in properties_of(definition.path)}
+    types = models.EntityType.objects.values_list("path", flat=True)
+    before = {path: names_of(properties_of(path)) for path in types if is_within(path, definition.path)}
+    places = {}
     for index, prop in enumerate(definition.properties):
         if tolerate_name and (prop.slug, prop.type) == (NAME, PropertyType.STRING):
             continue
         row = stored.get(prop.slug) or models.Property(entity_type=entity_type, slug=prop.slug, label=prop.slug)
         try:
-            _store_property(row, prop)
+            _store_property(row, prop, present.get(prop.slug))
         except Invalid as error:
             raise error.under("properties", index) from None
+        places[row.pk] = ("properties", index)
+    for path, names in before.items():
+        refuse_shared_names(properties_of(path), names, places)
     return entity_type
 
 
@@ -66,7 +74,8 @@ def check_against_other_types(definition: EntityTypeDefinition) -> None:
                 raise Invalid.at(message, "properties", index, key)
 
 
-def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
+def _store_property(row: models.Property, prop: PropertyDefinition, present: models.Property | None) -> None:
+    """`present` is the row that the type has for the slug so far, which may be an ancestor's."""
     path = row.entity_type.path
     if prop.slug in BUILT_IN_COLUMNS:
         raise Invalid.at(f"{quote(prop.slug)} is a built-in column. Choose another slug.", "slug")
@@ -80,6 +89,9 @@ def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
         if has_values(root_of(path), prop.slug):
             message = f"{quote(prop.slug)} has stored values, so it keeps the {current}. Add a new property instead."
             raise Invalid.at(message, key)
+    if present and present.level != prop.level and has_values(path, prop.slug):
+        where = "families" if present.level == "family" else "variants"
+        raise Invalid.at(f"{quote(prop.slug)} has values stored on the {where}, so its level cannot change.", "level")
     if row.currency and prop.currency not in (None, row.currency) and has_values(path, prop.slug):
         message = f"{quote(prop.slug)} has stored values in {row.currency}. Add a new property for {prop.currency}."
         raise Invalid.at(message, "currency")
@@ -94,7 +106,7 @@ def _store_property(row: models.Property, prop: PropertyDefinition) -> None:
         required=prop.required,
         keep_case=prop.keep_case,
         level=prop.level,
-        **label_and_archived(prop),
+        **named_as(row, prop),
     )
 
 

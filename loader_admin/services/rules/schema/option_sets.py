@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from loader_admin import models
-from loader_admin.services.rules.schema.editing import editing, label_and_archived, update
+from loader_admin.services.rules.schema.editing import editing, update
+from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
 from loader_admin.services.rules.schema.proposals import option_key
 from loader_admin.services.rules.schema.reading import option_set_definition
 from pipeline.core.names import fold, quote
@@ -21,14 +22,18 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
     option_set, _ = models.OptionSet.objects.get_or_create(slug=definition.slug, defaults={"name": definition.slug})
     update(option_set, name=definition.name or option_set.name)
     stored = {row.key: row for row in option_set.options.all()}
+    before = names_of(stored.values())
     new = []
     for option in definition.options:
-        values = {"code": option.code or "", **label_and_archived(option)}
-        if option.key in stored:
-            update(stored[option.key], **values)
+        row = stored.get(option.key) or models.Option(option_set=option_set, key=option.key, label=option.key)
+        values = {"code": option.code or "", **named_as(row, option)}
+        if row.pk:
+            update(row, **values)
         else:
             new.append(models.Option(option_set=option_set, key=option.key, **{"label": option.key, **values}))
-    models.Option.objects.bulk_create(new)
+    stored |= {row.key: row for row in models.Option.objects.bulk_create(new)}
+    places = {stored[option.key].pk: ("options", index) for index, option in enumerate(definition.options)}
+    refuse_shared_names(list(stored.values()), before, places)
     return option_set
 
 
@@ -43,7 +48,8 @@ class Pasted(NamedTuple):
 def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     """Add every line that is no repeat, or raise `Invalid` and add none. Existing options never change."""
     by_key = {option.key: option for option in option_set_definition(option_set).options}
-    by_label = {fold(option.title): option for option in by_key.values()}
+    by_label = {fold(alias): option for option in by_key.values() for alias in option.aliases}
+    by_label |= {fold(option.title): option for option in by_key.values()}
     pasted = Pasted(added=[], repeats=[])
     problems = []
     for number, cells in _lines(text):
@@ -83,7 +89,7 @@ def _option(cells: dict[str, str]) -> OptionDefinition:
 
 def _check_repeat(option: OptionDefinition, known: OptionDefinition) -> None:
     """Refuse a repeat that says something else than the known option, since skipping it would lose that."""
-    if option.label and fold(option.label) != fold(known.title):
+    if option.label and fold(option.label) not in map(fold, (known.title, *known.aliases)):
         raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")
     if option.code and option.code != known.code:
         raise Invalid.at(f"{quote(known.title)} is already listed without this code. Edit that option instead.")

@@ -34,7 +34,13 @@ def option_set_definition(row: models.OptionSet) -> OptionSetDefinition:
     # There may be thousands, and each was validated when it was saved.
     unchecked = OptionDefinition.model_construct
     options = [
-        unchecked(key=option.key, label=option.label, code=option.code or None, archived=option.archived)
+        unchecked(
+            key=option.key,
+            label=option.label,
+            aliases=tuple(option.aliases),
+            code=option.code or None,
+            archived=option.archived,
+        )
         for option in row.options.all()
     ]
     return OptionSetDefinition(slug=row.slug, name=row.name, options=options)

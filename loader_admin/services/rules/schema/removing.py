@@ -1,21 +1,22 @@
 """Deleting and archiving the parts of the schema."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
-from loader_admin.services.rules.schema.editing import editing
+from loader_admin.services.rules.schema.dependents import SchemaPart, dependents_of
+from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.schema.entity_types import BUILT_IN_PROPERTIES
-from loader_admin.services.rules.schema.usage import has_option, has_values, properties_under, records_of
+from loader_admin.services.rules.schema.labels import Labelled, names_of, refuse_shared_names
+from loader_admin.services.rules.schema.usage import has_option, has_values, properties_of, properties_under, records_of
 from pipeline.core.names import listing, quote
+from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import ROOTS
-from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import assortment_scope, is_within, project_scope, root_of
 
 Removal = Literal["deleted", "archived"]
 Archivable = models.EntityType | models.Property | models.Option
-SchemaPart = Archivable | models.OptionSet | models.Project | models.Assortment
 
 
 def is_built_in(row: Archivable) -> bool:
@@ -25,19 +26,34 @@ def is_built_in(row: Archivable) -> bool:
     return isinstance(row, models.EntityType) and row.path in ROOTS
 
 
-@editing()
+@editing_schema()
 def set_archived(row: Archivable, archived: bool) -> None:
     if archived and is_built_in(row):
         raise Refused(f"{quote(row.label)} is built in and cannot be archived.")
+    before = names_of(_neighbours(row))
     type(row).objects.filter(pk=row.pk).update(archived=archived)
+    try:
+        refuse_shared_names(_neighbours(row), before, {})
+    except Invalid as error:
+        raise Refused(f"{quote(row.label)} cannot be restored. {error.problems[0].message}") from None
 
 
-@editing()
+def _neighbours(row: Archivable) -> Sequence[Labelled]:
+    """The properties or options, the row among them, that a file must tell apart."""
+    if isinstance(row, models.Option):
+        return list(models.Option.objects.filter(option_set=row.option_set_id))
+    return properties_of(row.entity_type.path) if isinstance(row, models.Property) else []
+
+
+@editing_schema()
 def remove(row: SchemaPart) -> Removal:
-    """Delete a part of the schema. One that is in use is archived if it can be, and refused if not."""
+    """Delete a part of the schema. What rules name is refused, and what stored values need is archived."""
     if not type(row).objects.filter(pk=row.pk).exists():
         raise Refused(f"There is no {row._meta.verbose_name} {quote(str(row))}.")
     _check_removable(row)
+    if dependents := dependents_of(row):
+        name = row.label if isinstance(row, Archivable) else row.name
+        raise Refused(f"{quote(name)} cannot be deleted while it is used by {listing(dependents)}.")
     if isinstance(row, Archivable) and _is_in_use(row):
         set_archived(row, True)
         return "archived"
@@ -57,17 +73,14 @@ def _check_removable(row: SchemaPart) -> None:
         case models.Project():
             if names := [quote(assortment.name) for assortment in row.assortments.all()]:
                 raise Refused(f"{quote(row.name)} cannot be deleted while it has assortments: {listing(names)}.")
-            _check_unused(row, project_scope(row.identifier), Use.PROJECT)
+            _check_empty(row, project_scope(row.identifier))
         case models.Assortment():
-            _check_unused(row, assortment_scope(row.identifier), Use.ASSORTMENT)
+            _check_empty(row, assortment_scope(row.identifier))
 
 
-def _check_unused(row: models.Project | models.Assortment, scope: str, use: Use) -> None:
+def _check_empty(row: models.Project | models.Assortment, scope: str) -> None:
     if models.Record.objects.filter(scope=scope).exists():
         raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
-    configs = (LoaderDefinition.parse(config.stored) for config in models.LoaderConfig.objects.all())
-    if users := [quote(config.name) for config in configs if row.identifier in names_in(config, use)]:
-        raise Refused(f"{quote(row.name)} cannot be deleted while a loader names it: {listing(users)}.")
 
 
 def _is_in_use(row: Archivable) -> bool:

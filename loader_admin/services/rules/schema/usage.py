@@ -3,17 +3,23 @@
 import json
 
 from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import StrIndex
+from django.db.models.functions import Length, StrIndex
 from django.db.models.lookups import GreaterThan
 
 from loader_admin.models import Property, Record
-from pipeline.definitions.schema import assortment_scope, project_scope, root_of, scope_of
+from pipeline.definitions.schema import assortment_scope, lineage, project_scope, root_of, scope_of
 
 _MEMBER_SCOPES = {"project-item": project_scope(""), "assortment-item": assortment_scope("")}
 
 
 def properties_under(root: str) -> QuerySet[Property]:
     return Property.objects.filter(entity_type__path__startswith=root)
+
+
+def properties_of(path: str) -> list[Property]:
+    """A type's own and inherited properties. Of one slug, the nearest ancestor's."""
+    rows = Property.objects.filter(entity_type__path__in=lineage(path)).order_by(Length("entity_type__path"))
+    return list({row.slug: row for row in rows}.values())
 
 
 def records_of(path: str) -> QuerySet[Record]:
