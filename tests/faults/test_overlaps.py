@@ -1,5 +1,6 @@
 """What else happens while a load runs."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import UTC, datetime, timedelta
 
@@ -96,6 +97,35 @@ def test_a_schema_edit_comes_wholly_before_or_after_the_commit(site, meanwhile):
     site.gate.open()
     assert retyping.result().status_code == 400
     assert site.catalog() == items(250, 1, stock="007", origin="Peru")
+
+
+def test_rules_are_saved_and_files_are_dropped_while_a_load_holds_the_catalog(site):
+    site.open()
+    adapter = site.api.post("adapters/", json={"name": "acme", "typePath": "item:product"}).json()["id"]
+    site.api.post("feeds/", data={"adapter": "acme"}, files={"file": ("a.csv", b"sku,name,color\nA,Jar,Dusk\n")})
+    console = site.sign_in()
+    (item,) = re.findall(r'name="approve" value="(?!selected)([^"]+)"', console.get(f"/adapters/{adapter}/inbox/").text)
+    (loader,) = site.api.get("loader-configs/").json()["results"]
+
+    # After a change of the schema the load compares again, now under the catalog's lock.
+    number, _ = site.hold(COMPARING, feed(250, 1))
+    site.api.post("projects/", json={"identifier": "fall"})
+    site.gate.close('"Compare"')
+    site.gate.open()
+    site.gate.held()
+    site.gate.close(COMPARING)
+    site.gate.open()
+    site.gate.held()
+    with pytest.raises(httpx.ReadTimeout):
+        site.api.post("projects/", json={"identifier": "spring"}, timeout=0.5)
+
+    assert site.api.patch(f"adapters/{adapter}/", json={"keepHtml": True}).status_code == 200
+    assert console.post(f"/adapters/{adapter}/inbox/", data={"approve": item}).status_code == 302
+    dropped = console.post("/files/drop/", files={"files": ("b.csv", b"sku,name\nB,Mug\n")}).headers["Location"]
+    start = {"start": "", f"file-{dropped.rpartition('=')[2]}-loader": loader["id"]}
+    assert "/processes/" in console.post(dropped, data=start).headers["Location"]
+    site.gate.open()
+    assert site.reaches(number)["status"] == "COMPLETED"
 
 
 def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):

@@ -16,11 +16,11 @@ class Page(HTMLParser):
         attrs = dict(attrs)
         self.templates += tag == "template"
         self.reading = None
-        if self.templates or attrs.get("type") == "search":
+        if self.templates or attrs.get("type") in ("search", "file"):
             return
         if tag in ("input", "select", "textarea"):
             self.name = attrs["name"]
-        if tag == "input" and (attrs.get("type") != "checkbox" or "checked" in attrs):
+        if tag == "input" and (attrs.get("type") not in ("checkbox", "radio") or "checked" in attrs):
             self.fields[self.name] = attrs.get("value", "")
         elif tag == "option" and self.name and ("selected" in attrs or self.name not in self.fields):
             self.fields[self.name] = attrs["value"]

@@ -1,7 +1,5 @@
 """Starting a load, and choosing among processes."""
 
-from uuid import uuid4
-
 import django_filters
 from django import forms
 from django.contrib.auth.models import User
@@ -22,20 +20,16 @@ class StartForm(forms.Form):
         error_messages={"required": "Choose a file to load.", "empty": "This file is empty. Choose another."}
     )
     skip_review = forms.BooleanField(label="Load without a review", required=False)
-    key = forms.CharField(initial=uuid4, required=False, widget=forms.HiddenInput)
 
     def start(self, user: User) -> LoaderProcess | None:
-        """The queued process, or None if the form has errors. Sent twice, a form starts one process."""
+        """The queued process, or None if the form has errors."""
         if not self.is_valid():
             return None
         config = self.cleaned_data["config"]
         file = self.cleaned_data["file"]
         dry_run = not self.cleaned_data["skip_review"]
-        # The Back button can bring an old key to another file.
-        sent = self.cleaned_data["key"]
-        key = f"{sent} {config.pk} {file} {file.size} {dry_run}" if sent else ""
         with errors_at(self, "file"):
-            return actions.upload(config, file, user, dry_run=dry_run, idempotency_key=key)
+            return actions.upload(config, file, user, dry_run=dry_run)
         return None
 
 

@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from loader_admin.models import Adapter, LoaderConfig
@@ -177,3 +178,32 @@ def test_a_viewer_sees_the_saved_rules_but_runs_no_others(client, viewer, produc
     address = reverse("config-preview", args=[products.pk])
     assert "Vase" in client.get(address).text
     assert client.post(address, DEAR).status_code == 403
+
+
+def test_the_preview_and_the_feeds_page_say_what_would_stop_or_hold_a_load(ask, client):
+    load(FEED)
+    feed = load("sku,name,price,width\nA,Jar,ask,4\nB,Mug,1,4\nD,,9,5\n").feed
+    before = stored()
+    for page in (ask({}), client.get(reverse("feed-forecast", args=[feed.pk]))):
+        assert re.search("A load would stop. .*Row 2.* not a number.*Row 4.*name.*wait for review.*unit", words(page))
+    assert "A load would skip rows." in words(ask({"onRowError": "skip"}))
+    assert stored() == before
+
+
+def test_a_long_file_is_checked_when_asked(ask, monkeypatch):
+    monkeypatch.setattr("loader_admin.web.previews.views.MOST_ROWS_UNASKED", 2)
+    load(FEED)
+    assert "Check the whole file" in words(ask({}))
+    assert "Nothing would stop or hold" in words(ask({"show": "impact"}))
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_loader_without_a_feed_is_previewed_on_a_chosen_file(client, admin, products, is_saved):
+    client.force_login(admin)
+    form = fields(client, reverse("config-edit", args=[products.pk])) | {"name": "Another"}
+    url = reverse("config-preview", args=[products.pk] * is_saved)
+    first = client.post(url, form | {"file": SimpleUploadedFile("try.csv", FEED.encode())})
+    assert "try.csv, 3 rows" in words(first)
+    assert "Nothing would stop or hold" in words(first)
+    assert "&lt;b&gt;{dear}" in client.post(url, form | DEAR | Page(first).fields).text
+    assert (LoaderConfig.objects.count(), products.feeds.count()) == (1, 0)
