@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
+from tests.browser.conftest import watched_page
 from tests.loading import BASE_SETUP
 from tests.serving import CASE_CONFIG
 
@@ -32,11 +33,11 @@ def save(page):
     expect(page.get_by_text("Saved.", exact=True)).to_be_visible()
 
 
-def test_two_tabs_end_with_the_one_markup_that_is_chosen(page, installation):
-    other = page.context.new_page()
-    open_adapter(other, "30")
+def test_two_tabs_end_with_the_one_markup_that_is_chosen(page, installation, browser, session):
     open_adapter(page, "20")
-    save(other)
+    with watched_page(browser, installation, storage_state=session) as other:
+        open_adapter(other, "30")
+        save(other)
     page.get_by_role("button", name="Save").click()
     rules = page.get_by_role("group", name="You both changed this")
     expect(rules.locator("label")).to_contain_text(["value: 20", "value: 30"])
@@ -77,6 +78,7 @@ def test_a_double_click_creates_once_and_reports_no_failure(page, installation):
 
 
 def test_deciding_one_item_keeps_the_choices_on_the_others(page, installation):
+    installation.reaches(installation.upload("sku,name,color,Marke\nA,Jar,Midnight,\nB,Mug,Dusk,\nC,Pot,Gren,Oak\n"))
     page.goto(f"/adapters/{adapter_of(installation)['id']}/inbox/")
     dusk, midnight, column = (page.get_by_role("group", name=name) for name in ("Dusk", "Midnight", "Marke"))
     dusk.get_by_label("Read as").select_option("Navy Blue")
@@ -91,6 +93,7 @@ def test_deciding_one_item_keeps_the_choices_on_the_others(page, installation):
     expect(page.get_by_text("Nothing to decide")).to_be_visible()
     saved = adapter_of(installation)
     assert (saved["columnMappings"], saved["valueMappings"]["color"]["Dusk"]) == ({"Marke": "origin"}, "navy")
+    assert saved["valueMappings"]["color"]["Gren"] == "green"
 
 
 def test_switching_to_javascript_shows_what_was_just_typed(page, installation):
@@ -109,10 +112,12 @@ def test_switching_to_javascript_shows_what_was_just_typed(page, installation):
 
 
 def test_a_new_loader_is_previewed_on_a_file(page, tmp_path):
-    (tmp_path / "new.csv").write_text("federatedId,typePath,name\nN1,item:product,Pan\nN2,item:product,\n")
+    (tmp_path / "new.csv").write_text("code,name\nN1,Pan\nN2,\n")
     page.goto("/loaders/new/")
     page.get_by_label("Try the rules on a file").set_input_files(tmp_path / "new.csv")
-    expect(page.locator("#preview")).to_contain_text("new.csv")
+    expect(page.locator("#preview")).to_contain_text("Its columns: code, name")
     page.get_by_label("Name", exact=True).fill("Pans")
+    page.locator('[name="federatedMappings.0.value"]').fill("code")
+    page.locator('[name="federatedMappings.1.value"]').fill("item:product")
     expect(page.locator("#preview")).to_contain_text("A load would stop.")
     expect(page.locator("#preview")).to_contain_text("Row 3")

@@ -2,6 +2,7 @@
 
 import re
 from html.parser import HTMLParser
+from unittest.mock import Mock
 from urllib.parse import urljoin, urlsplit
 
 import pytest
@@ -76,12 +77,12 @@ def pages(client, admin, products):
     return list(crawl(text_of, dropped, guided, f"/processes/{failed.pk}/fixes/?cause=1"))
 
 
-def test_the_second_of_two_gets_the_first_ones_answer_and_changes_nothing(client, pages):
+def test_the_second_of_two_gets_the_first_ones_answer_and_changes_nothing(client, pages, monkeypatch):
+    monkeypatch.setattr("django.db.models.fields.files.FieldFile.delete", Mock())  # no rollback would bring it back
+
     def send(address, fields, files):
         response = client.post(address, fields | {name: SimpleUploadedFile("new.csv", FILE) for name in files})
-        said = [str(message) for message in response.wsgi_request._messages]
-        # A browser drops the answer to the first of two clicks.
-        client.cookies.pop("messages", None)
+        said = [str(message) for message in client.get("/").context["messages"]]
         return response.status_code, response.get("Location"), said, everything()
 
     tried, acted = set(), set()

@@ -16,7 +16,7 @@ class Page(HTMLParser):
         attrs = dict(attrs)
         self.templates += tag == "template"
         self.reading = None
-        if self.templates or attrs.get("type") in ("search", "file"):
+        if self.templates or attrs.get("type") == "search" or attrs.get("id") == "sample-file":
             return
         if tag in ("input", "select", "textarea"):
             self.name = attrs["name"]

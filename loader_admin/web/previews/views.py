@@ -1,5 +1,6 @@
 """The panel beside an editor: its latest feed under what the form holds now."""
 
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Any
 
@@ -10,8 +11,9 @@ from django.shortcuts import render
 from loader_admin import models
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
+from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.assist.forecasts import MOST_ROWS_UNASKED, forecast
-from loader_admin.services.assist.live_feeds import edit_of
+from loader_admin.services.assist.live_feeds import edit_of, rules_for
 from loader_admin.web.editors import builders
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from pipeline.definitions.base import Invalid
@@ -36,6 +38,8 @@ def panel(
         edit = edit_of(feed, form.parse())
     except Invalid as error:
         context["unfinished"] = [form.describe(problem) for problem in error.problems]
+        with suppress(Refused):
+            context["headers"] = rows_of(feed, rules_for(feed)).headers
     except Refused as refusal:
         context["stopping"] = [str(refusal)]
     else:

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 import pytest
 from django.utils import timezone
 
+from loader_admin.models import Property
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions, committing
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import forget, memory_of
 from loader_admin.services.processes.pruning import prune
+from loader_admin.services.rules.schema.removing import set_archived
 from tests.loader_admin.definitions import remove_property
 from tests.loading import apply, configure, finish, load, queue, stored
 
@@ -163,7 +165,7 @@ def test_an_approved_load_resumes_after_a_kill_while_it_is_transformed_for_a_new
     products, monkeypatch, killed_at
 ):
     process = finish(queue("sku,name,brand\nA,Jar,Kiln\n", dry_run=True))
-    remove_property("item:product", "brand")
+    set_archived(Property.objects.get(slug="brand"), True)
     actions.approve(process, None)
     progress = ProcessAttempt.progress
 

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 
 from loader_admin.infra.errors import Refused
-from loader_admin.models import LoaderProcess
+from loader_admin.models import LoaderProcess, Project
 from loader_admin.services.processes import actions
 from tests.loader_admin.definitions import remove_option, remove_project, remove_property
 from tests.loading import apply, configure, finish, issues, load, stored
@@ -44,7 +44,7 @@ def test_losing_more_than_half_of_twenty_is_held(guard, size, left, is_held):
 def test_an_approval_outlasts_unrelated_work_and_acts_once():
     review = load(JAR, dry_run=True)
     load("sku,name\nB,Mug\n")
-    remove_option("color", "red")
+    apply(optionSets=[{"slug": "color", "options": [{"key": "red", "archived": True}]}])
     assert (approved(review).status, list(stored())) == ("COMPLETED", ["A", "B"])
     with pytest.raises(Refused, match="not waiting"):
         actions.approve(review, None)
@@ -61,7 +61,7 @@ def test_a_discarded_load_can_be_neither_approved_nor_undone():
 
 def test_a_schema_edit_that_changes_the_outcome_needs_another_approval():
     review = load("sku,name,color\nA,Jar,red\n", dry_run=True)
-    remove_option("color", "red")
+    apply(optionSets=[{"slug": "color", "options": [{"key": "red", "archived": True}]}])
     assert (approved(review).status, stored()) == ("AWAITING_REVIEW", {})
     assert approved(review).status == "COMPLETED"
     assert "color" not in stored()["A"]
@@ -72,7 +72,9 @@ def test_an_approval_puts_nothing_into_a_removed_project():
     configure(loadType=["ITEM", "PROJECT_ITEM"], workspaceIdentifier="fall")
     review = load(JAR, dry_run=True)
     configure()
-    remove_project("fall")
+    with pytest.raises(Refused, match="the review of load"):
+        remove_project("fall")
+    Project.objects.all().delete()  # as while the load was still being compared
     assert (approved(review).status, stored("project:fall")) == ("FAILED", {})
 
 

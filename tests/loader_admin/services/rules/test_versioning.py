@@ -38,7 +38,7 @@ def test_a_conflict_saves_nothing_and_carries_both_sets_of_values(store, admin):
     sheets = [side["source"]["sheet"] for side in (conflict.began, conflict.mine, conflict.theirs)]
     assert sheets == ["First", "Mine", "Theirs"]
     assert (conflict.latest.number, conflict.latest.author) == (2, admin)
-    assert conflict.changes == ['Changed the sheet from "First" to "Theirs".']
+    assert [each.path for each in conflict.disagreements()] == [("source", "sheet")]
     assert store.model.objects.get().definition == conflict.theirs
 
 

@@ -75,8 +75,8 @@ def test_saving_over_anothers_change_gives_a_notice_and_keeps_both(client, adapt
     client.post(url("edit", adapter), fields(client, url("edit", adapter)) | theirs)
 
     response = client.post(url(editor, adapter), mine)
-    assert "What changed: value mappings." in response.text
-    client.post(url(editor, adapter), Page(response).fields)
+    assert "The value mappings of &quot;wood&quot;: &quot;Stahl&quot;" in response.text
+    client.post(url("conflict", adapter), Page(response, 409).fields)
     assert set(Adapter.objects.get().definition["valueMappings"]["wood"]) == {"Eichenholz", "Stahl", *"-123"}
 
 
@@ -84,9 +84,9 @@ def test_two_edits_of_the_transform_rules_are_not_mixed(client, adapter):
     form = fields(client, url("edit", adapter))
     client.post(url("edit", adapter), form | {"transformRules.4.value": "30"})
     response = client.post(url("edit", adapter), form | {"transformRules.4.value": "20"})
-    assert "only yours are shown. Theirs stay in Versions as version 2." in response.text
+    assert "You both changed this" in response.text
 
-    client.post(url("edit", adapter), Page(response).fields)
+    client.post(url("conflict", adapter), Page(response, 409).fields | {"keep-0": "mine"})
     for number, value in {2: 30, 3: 20}.items():
         rules = adapter.versions.get(number=number).definition["transformRules"]
         assert [rule["value"] for rule in rules if rule["op"] == "math"] == [value]
@@ -102,7 +102,7 @@ def test_versions_say_who_changed_what_and_can_be_restored(client, adapter, view
     first = reverse("adapter-version", args=[adapter.pk, 1])
     assert first in text
     assert "Restore this version" in client.get(first).text
-    assert "Version 1 is restored." in client.post(first, follow=True).text
+    assert "Version 1 is restored." in client.post(first, {"version": 2}, follow=True).text
     assert Adapter.objects.get().definition == adapter.definition
     client.force_login(viewer)
     assert "Restore this version" not in client.get(reverse("adapter-version", args=[adapter.pk, 2])).text

@@ -187,13 +187,12 @@ def test_saving_over_anothers_change_gives_a_notice_and_loses_nothing(client, co
     client.post(url("edit", config), fields(client, url("edit", config)) | {"idPrefix": "theirs-"})
 
     response = client.post(url(editor, config), mine)
-    assert "admin changed this loader" in response.text
-    assert "Set the id prefix to &quot;theirs-&quot;." in response.text
+    assert "admin saved version 2" in response.text
+    assert "The id prefix" in response.text
     assert stored(config)["name"] == "Autumn"
 
-    client.post(url(editor, config), Page(response).fields)
-    assert stored(config)["name"] == "Winter"
-    assert config.versions.get(number=2).definition["idPrefix"] == "theirs-"
+    client.post(url("conflict", config), Page(response, 409).fields)
+    assert (stored(config)["name"], stored(config)["idPrefix"]) == ("Winter", "theirs-")
 
 
 def test_versions_say_what_changed_and_can_be_restored(client, config):
@@ -204,7 +203,7 @@ def test_versions_say_what_changed_and_can_be_restored(client, config):
     assert "Created the loader." in text
     assert "name: Autumn" in client.get(url("version", config, 1)).text
 
-    client.post(url("version", config, 1))
+    client.post(url("version", config, 1), {"version": 2})
     assert stored(config) == config.definition
     assert config.versions.count() == 3
 
@@ -214,7 +213,7 @@ def test_a_version_whose_project_is_gone_is_not_restored(client, config):
     client.post(url("edit", config), MINIMAL | {"version": 1, "workspaceIdentifier": "old"})
     client.post(url("edit", config), MINIMAL | {"version": 2})
     project.delete()
-    assert "There is no project" in client.post(url("version", config, 2)).text
+    assert "There is no project" in client.post(url("version", config, 2), {"version": 3}).text
     assert config.versions.count() == 3
 
 

@@ -35,13 +35,6 @@ def test_a_review_can_be_left_out(send):
     assert stored()["A"]["name"] == "Jar"
 
 
-def test_a_form_sent_twice_starts_one_process(send, client):
-    key, other_key = (client.get(START).context["form"]["key"].value() for _ in range(2))
-    first = send(key=key).url
-    assert send(key=key).url == first
-    assert len({first, send(key=other_key).url, send(key=key, name="other.csv").url}) == 3
-
-
 def test_the_loader_is_chosen_already(send, client, products):
     assertContains(client.get(START), f'value="{products.pk}" selected')
     other = configure("other")

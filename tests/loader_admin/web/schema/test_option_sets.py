@@ -108,7 +108,7 @@ def test_an_option_is_archived_edited_restored_and_deleted(client):
     client.post(of_option("archive"))
     client.post(of_option("edit"), {"label": "<b>Oak</b>", "code": ""})
     assert Option.objects.filter(key="oak", code="", archived=True).exists()
-    assertContains(client.post(of_option("archive"), {"restore": ""}, follow=True), "<td>&lt;b&gt;Oak&lt;/b&gt;</td>")
+    assertContains(client.post(of_option("archive"), {"restore": ""}, follow=True), "<td>&lt;b&gt;Oak&lt;/b&gt;")
     client.post(of_option("delete"))
     assert not Option.objects.filter(key="oak").exists()
 
