@@ -89,7 +89,8 @@ def test_deciding_one_item_keeps_the_choices_on_the_others(page, installation):
     expect(column.get_by_label("Read as")).to_have_value("origin")
     expect(page.get_by_role("checkbox", name="Dusk")).to_be_checked()
 
-    page.get_by_role("button", name="Accept 1 suggestion").click()
+    page.get_by_role("checkbox", name="Dusk").uncheck()
+    page.get_by_role("button", name="Accept 2 suggestions").click()
     expect(page.get_by_text("Nothing to decide")).to_be_visible()
     saved = adapter_of(installation)
     assert (saved["columnMappings"], saved["valueMappings"]["color"]["Dusk"]) == ({"Marke": "origin"}, "navy")

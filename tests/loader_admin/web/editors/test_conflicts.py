@@ -70,7 +70,7 @@ def test_a_save_over_a_newer_one_shows_both_and_keeps_what_is_chosen(rules, oper
     rules.save(operator, brand="stock", origin="price")
     conflict = rules.client.post(rules.url(rules.page), rules.typed(form, brand="width", segment="weight"))
 
-    assert "operator saved version" in conflict.text
+    assert "operator saved another version" in conflict.text
     shown = [(dict(setting["sides"]), setting["chosen"]) for setting in conflict.context["settings"]]
     assert shown == [
         ({"mine": "width", "theirs": "stock"}, ""),

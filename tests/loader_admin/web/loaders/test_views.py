@@ -187,7 +187,7 @@ def test_saving_over_anothers_change_gives_a_notice_and_loses_nothing(client, co
     client.post(url("edit", config), fields(client, url("edit", config)) | {"idPrefix": "theirs-"})
 
     response = client.post(url(editor, config), mine)
-    assert "admin saved version 2" in response.text
+    assert "admin saved another version" in response.text
     assert "The id prefix" in response.text
     assert stored(config)["name"] == "Autumn"
 
