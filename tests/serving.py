@@ -1,5 +1,6 @@
 """A real installation in a temporary folder: its commands, and `serve` with its workers."""
 
+import hashlib
 import json
 import os
 import re
@@ -77,11 +78,13 @@ class Installation:
 
     def _token(self):
         """Written directly, since the `token` command would cost each test another process."""
+        token = secrets.token_hex(32)
         self.sql(
-            f"INSERT INTO authtoken_token (key, created, user_id) SELECT '{secrets.token_hex(20)}', CURRENT_TIMESTAMP,"
-            " id FROM auth_user WHERE username = 'admin' ON CONFLICT DO NOTHING"
+            "INSERT INTO loader_admin_apitoken (digest, token_key, name, created, user_id)"
+            f" SELECT '{hashlib.sha512(token.encode()).hexdigest()}', '', 'Tests', CURRENT_TIMESTAMP, id"
+            " FROM auth_user WHERE username = 'admin'"
         )
-        return self.sql("SELECT key FROM authtoken_token JOIN auth_user ON id = user_id WHERE username = 'admin'")[0][0]
+        return token
 
     def _announced_port(self):
         assert self.server.poll() is None, self.log.read_text()
@@ -107,10 +110,10 @@ class Installation:
         statuses = (*statuses, "COMPLETED", "FAILED", "CANCELLED", "AWAITING_REVIEW")
         return wait_for(lambda: (found := self.process(number))["status"] in statuses and found, f"process {number}")
 
-    def sign_in(self):
+    def sign_in(self, username="admin"):
         console = httpx.Client(base_url=self.url, timeout=PATIENCE_SECONDS, trust_env=False)
         console.headers["X-CSRFToken"] = console.get("/login/").cookies["csrftoken"]
-        assert console.post("/login/", data={"username": "admin", "password": self.password}).status_code == 302
+        assert console.post("/login/", data={"username": username, "password": self.password}).status_code == 302
         console.headers["X-CSRFToken"] = console.cookies["csrftoken"]
         return console
 

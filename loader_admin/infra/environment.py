@@ -1,6 +1,7 @@
 """The settings that take some work to get from the environment."""
 
 import dataclasses
+import ipaddress
 import os
 import secrets
 from pathlib import Path
@@ -37,6 +38,15 @@ def read_limits() -> Limits:
     if "PIPELINE_MATERIALIZE_MAX_MB" in os.environ:
         given["materialize_bytes"] = _positive("PIPELINE_MATERIALIZE_MAX_MB", MIB)
     return Limits(**given)
+
+
+def read_address(variable: str) -> str:
+    """An IP address as a socket reports it, or nothing if the variable is not set."""
+    given = os.environ.get(variable, "")
+    try:
+        return given and str(ipaddress.ip_address(given))
+    except ValueError:
+        raise ImproperlyConfigured(f"{variable} must be an IP address, such as 127.0.0.1, not {given!r}.") from None
 
 
 def _positive(variable: str, factor: int = 1) -> int:

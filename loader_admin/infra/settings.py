@@ -5,7 +5,7 @@ from pathlib import Path
 
 import environ
 
-from loader_admin.infra.environment import open_data_folder, read_limits
+from loader_admin.infra.environment import open_data_folder, read_address, read_limits
 
 env = environ.Env()
 
@@ -37,11 +37,12 @@ INSTALLED_APPS = [
     "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "knox",
     "rest_framework",
-    "rest_framework.authtoken",
 ]
 
 MIDDLEWARE = [
+    "loader_admin.web.home.views.health_first",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -123,6 +124,8 @@ USE_TZ = True
 USE_I18N = False
 TIME_ZONE = env.str("LOADER_TIME_ZONE", "UTC")
 
+# Not implied by LOADER_HTTPS: a proxy that does not set X-Forwarded-For passes on the one that a client made up.
+PROXY_ADDRESS = read_address("LOADER_PROXY_ADDRESS")
 if env.bool("LOADER_HTTPS", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -146,6 +149,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
     for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTH_PASSWORD_VALIDATORS.append({"NAME": "loader_admin.services.accounts.lockouts.EndLockout"})
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -154,11 +158,14 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_ENABLE_ADMIN = False
+KNOX_TOKEN_MODEL = "loader_admin.ApiToken"
+# Its migrations would make a table for the model that ours replaces.
+MIGRATION_MODULES = {"knox": None}
 
 REST_FRAMEWORK = {
     # Tokens come first, which makes the answer to a stranger 401 rather than 403.
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "loader_admin.api.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["loader_admin.infra.access.HasRole"],

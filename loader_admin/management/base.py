@@ -1,5 +1,6 @@
 """What all commands share."""
 
+from argparse import ArgumentTypeError
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
@@ -8,6 +9,8 @@ from django.db import OperationalError
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.installation import prepare
 from pipeline.definitions.base import Invalid
+
+_MOST_DAYS = 36_500
 
 
 class LoaderCommand(BaseCommand):
@@ -36,3 +39,10 @@ class LoaderCommand(BaseCommand):
             raise SystemExit(1) from None
         except OSError as error:
             raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from None
+
+
+def day_count(text: str, least: int = 0) -> int:
+    """The type of a `--days` argument."""
+    if not text.isdecimal() or not least <= int(text) <= _MOST_DAYS:
+        raise ArgumentTypeError(f"give a number from {least} to {_MOST_DAYS}")
+    return int(text)

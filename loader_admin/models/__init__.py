@@ -5,3 +5,4 @@ from loader_admin.models.processes import LoaderProcess, PreprocessorCall, Statu
 from loader_admin.models.records import CatalogRevision, Record, RecordCount
 from loader_admin.models.rules import Adapter, AdapterVersion, ConfigVersion, LoaderConfig, Rules, Version
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
+from loader_admin.models.tokens import ApiToken

@@ -7,7 +7,7 @@ import resource
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -69,6 +69,15 @@ def assert_unharmed(site):
     assert site.catalog() == items(5, 1)
     assert site.api.get("loader-processes/1/steps/1/").json()["rows"][0]["name"] == "Jar"
     assert site.is_on_postgres or site.sql("PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_token_still_reads(site, full_disk):
+    site.sql("UPDATE loader_admin_apitoken SET last_used = NULL")
+    with closing(site.connect()) as database:
+        # Keeps SQLite's shared memory, as a running load does, and leaves its log no room to reuse.
+        site.is_on_postgres or database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with full_disk(site.server.pid):
+            assert site.api.get("entities/").json()["count"] == 5
 
 
 def test_at_upload(site, full_disk):

@@ -5,8 +5,8 @@ import re
 import pytest
 from django.contrib.auth.models import User
 from django.db import transaction
-from rest_framework.authtoken.models import Token
 
+from loader_admin.services.accounts.tokens import make_token
 from tests.guards.routes import addresses
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -50,7 +50,7 @@ def test_each_group_may_do_its_share_and_no_more(request, client, db, name, by):
         client.force_login(user)
     else:
         skipped |= {address for address in addresses() if not address.startswith("/api/")}
-        headers["Authorization"] = f"Token {Token.objects.create(user=user).key}"
+        headers["Authorization"] = f"Token {make_token(user, 'Test')[1]}"
     wrong = []
     for method, address, answer in answers(client, skipped, **headers):
         # A method that a route lacks may be refused either way.

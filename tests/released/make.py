@@ -56,6 +56,13 @@ FILES = [
 WARNINGS = {"total-row", "error-cell", "unsaved-formulas", "damaged-number", "unit-assumed", "short-row"}
 
 
+class Release(Installation):
+    """An installation of a release, whose tables may differ from today's."""
+
+    def _token(self):
+        return self.run("token", "admin").stdout.strip()
+
+
 def xlsx(rows):
     book, content = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
@@ -143,7 +150,7 @@ def pack(folder, archive, *private):
 def main(checkout):
     commit = subprocess.check_output(["git", "-C", checkout, "rev-parse", "--short=7", "HEAD"], text=True).strip()
     with tempfile.TemporaryDirectory() as scratch:
-        release, kept = Installation(Path(scratch), PYTHONPATH=str(checkout)), Path(scratch) / "kept"
+        release, kept = Release(Path(scratch), PYTHONPATH=str(checkout)), Path(scratch) / "kept"
         release.command = [checkout / ".venv/bin/loader-admin"]
         try:
             answers = write(release) | read(release)

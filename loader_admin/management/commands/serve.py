@@ -16,10 +16,10 @@ from django.db import connection
 
 from loader_admin.infra.broker import prepare_broker
 from loader_admin.infra.errors import Refused
-from loader_admin.infra.installation import create_first_administrator
 from loader_admin.management.base import LoaderCommand
 from loader_admin.management.demo import install_demo
 from loader_admin.management.request_bodies import answer_unkept_bodies
+from loader_admin.services.accounts.administrators import create_first_administrator
 from loader_admin.services.jobs.waking import sweep_until
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
@@ -84,10 +84,18 @@ def _web_server(host: str, port: int) -> Any:
             ident="Loader Admin",
             max_request_body_size=sys.maxsize,  # `request_bodies` holds the limit
             clear_untrusted_proxy_headers=not settings.SECURE_PROXY_SSL_HEADER,
+            **_proxy_options(),
         )
     except (OSError, ValueError, OverflowError) as error:
         reason = getattr(error, "strerror", None) or error
         raise Refused(f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port.") from None
+
+
+def _proxy_options() -> dict[str, Any]:
+    """Take a request's address from the last entry of `X-Forwarded-For`, if the proxy has sent the request."""
+    if not settings.PROXY_ADDRESS:
+        return {}
+    return {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": {"x-forwarded-for"}}
 
 
 def keep_worker_until(stopped: threading.Event) -> None:

@@ -1,52 +1,29 @@
-"""Django's own admin, for users, groups and tokens only. The Admin role opens it, not `is_staff`."""
+"""The pages under /admin/, for users, groups and tokens only."""
 
 from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AdminPasswordChangeForm
 from django.contrib.auth.models import Group, User
-from django.contrib.auth.views import redirect_to_login
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils.decorators import method_decorator
-from rest_framework.authtoken import admin as token_admin
-from rest_framework.authtoken.models import TokenProxy
+from django.http import HttpRequest
 
-from loader_admin.infra.access import Role, has_role, require_role
-
-
-class AccountsSite(admin.AdminSite):
-    """The site under /admin/."""
-
-    site_header = site_title = "Loader Admin"
-    index_title = "Users and tokens"
-
-    def has_permission(self, request: HttpRequest) -> bool:
-        if request.user.is_authenticated:
-            require_role(request.user, Role.ADMIN)
-        return request.user.is_authenticated
-
-    @method_decorator(login_not_required)
-    def login(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        """Send the user to the console's login page, which is the only one."""
-        if self.has_permission(request):
-            return redirect("admin:index")
-        return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
-
+from loader_admin.models import ApiToken
+from loader_admin.services.accounts.administrators import keeping_an_administrator
+from loader_admin.web.accounts.site import AccountsSite, ForAdmins
+from loader_admin.web.accounts.tokens import TokenAdmin
 
 site = AccountsSite()
+site.register(ApiToken, TokenAdmin)
 
 
-class ForAdmins(admin.ModelAdmin):
-    """Lets the Admin role decide, in place of Django's permissions per model."""
+class UserPasswordForm(AdminPasswordChangeForm):
+    """Refuses to switch off the last administrator's password before the view has renewed their session."""
 
-    def has_module_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return has_role(request.user, Role.ADMIN)
-
-    has_view_permission = has_add_permission = has_change_permission = has_delete_permission = has_module_permission
+    def save(self, commit: bool = True) -> Any:
+        with keeping_an_administrator():
+            return super().save(commit)
 
 
 @admin.register(User, site=site)
@@ -58,6 +35,7 @@ class UserAdmin(ForAdmins, auth_admin.UserAdmin):
         ("Rights", {"fields": ["is_active", "groups", "is_superuser"]}),
     ]
     add_fieldsets = [*auth_admin.UserAdmin.add_fieldsets, ("Rights", {"fields": ["groups"]})]
+    change_password_form = UserPasswordForm
     list_display = ["username", "email", "group_names", "is_superuser", "is_active", "last_login"]
     list_filter = ["groups", "is_active"]
 
@@ -83,8 +61,3 @@ class GroupAdmin(ForAdmins):
 
     def members(self, group: Group) -> str:
         return ", ".join(user.username for user in group.user_set.all())
-
-
-@admin.register(TokenProxy, site=site)
-class TokenAdmin(ForAdmins, token_admin.TokenAdmin):
-    """API tokens."""

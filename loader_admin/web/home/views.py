@@ -3,12 +3,14 @@
 from collections import Counter
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.db import DatabaseError, InterfaceError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from loader_admin.infra.access import View
 from loader_admin.models import EntityType
 from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows
@@ -46,6 +48,15 @@ def health(request: HttpRequest) -> JsonResponse:
     """For load balancers: whether the database answers."""
     try:
         EntityType.objects.exists()
-    except DatabaseError:
+    except (DatabaseError, InterfaceError):
         return JsonResponse({"status": "unavailable"}, status=503)
     return JsonResponse({"status": "ok"})
+
+
+def health_first(get_response: View) -> View:
+    """The first middleware. A load balancer asks by address and over http, which the others refuse or redirect."""
+
+    def answer(request: HttpRequest) -> HttpResponseBase:
+        return health(request) if request.path == reverse("health") else get_response(request)
+
+    return answer

@@ -49,7 +49,7 @@ def test_failed_logins_lock_only_that_account(client, viewer, operator):
     assert sign_in(operator, "password") == 302
 
 
-@pytest.mark.parametrize("page", ["", "auth/user/", "auth/user/add/", "auth/group/", "authtoken/tokenproxy/"])
+@pytest.mark.parametrize("page", ["", "auth/user/", "auth/user/add/", "auth/group/", "loader_admin/apitoken/"])
 def test_the_accounts_pages_are_for_admins(client, operator, admin, page):
     assert client.get(f"/admin/{page}", follow=True).request["PATH_INFO"] == "/login/"
     client.force_login(operator)
@@ -67,8 +67,8 @@ def test_an_admin_adds_a_user_gives_a_token_and_deletes_both(client, admin):
     kim = User.objects.get(username="kim")
     assert role_of(kim) == Role.OPERATOR
     assert client.get(f"/admin/auth/user/{kim.pk}/change/").status_code == 200
-    client.post("/admin/authtoken/tokenproxy/add/", {"user": kim.pk})
-    assert kim.auth_token.key
+    client.post("/admin/loader_admin/apitoken/add/", {"user": kim.pk, "name": "Shop"})
+    assert kim.auth_token_set.get().name == "Shop"
     client.post(f"/admin/auth/user/{kim.pk}/delete/", {"post": "yes"})
     assert list(User.objects.all()) == [admin]
     assert client.post(f"/admin/auth/group/{group.pk}/change/", {"name": "Other"}).status_code == 403

@@ -23,7 +23,8 @@ def test_a_worker_loads_an_upload_and_ctrl_c_stops_everything(stocked):
     taken = stocked.run("serve", "--port", stocked.port, status=1)
     assert f"Cannot listen on 127.0.0.1:{stocked.port}" in taken.stderr
 
-    assert stocked.api.headers["Authorization"] == f"Token {stocked.run('token', 'admin').stdout.strip()}"
+    headers = {"Authorization": f"Token {stocked.run('token', 'admin').stdout.strip()}"}
+    assert stocked.api.get("projects/", headers=headers).status_code == 200
 
     workers = workers_of(stocked)
     assert len(workers) == 2
