@@ -1,6 +1,7 @@
-"""A PostgreSQL and a Redis of the tests' own, on loopback. `python -m tests.servers COMMAND` runs a command on them."""
+"""Servers of the tests' own, on loopback. `python -m tests.servers COMMAND` runs a command on PostgreSQL and Redis."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -12,10 +13,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
 
+import httpx
 import psycopg
 import pytest
 
-from tests.waiting import wait_for
+from tests.waiting import PATIENCE_SECONDS, wait_for
 
 # Where these are set, the tests run on those servers instead of SQLite and the embedded broker.
 DATABASE_URL = os.environ.get("DATABASE_URL")
@@ -44,8 +46,9 @@ def _with_path(url, path):
 
 
 def program(name):
-    """Debian keeps PostgreSQL's programs off the path."""
+    """Debian keeps PostgreSQL's programs off the path, and nginx off that of most users."""
     folders = [*sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True), os.environ["PATH"]]
+    folders.append("/usr/sbin")
     found = shutil.which(name, path=os.pathsep.join(folders))
     return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
@@ -66,8 +69,21 @@ class _Server:
 
             wait_for(answers, command[0])
 
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    @contextmanager
+    def hung(self):
+        """It takes connections, and answers none."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+
     def stop(self):
-        """Both servers take SIGINT as the order to drop their clients and end."""
+        """Each server takes SIGINT as the order to drop their clients and end."""
         if self.process:
             self.process.send_signal(signal.SIGINT)
             self.process.wait()
@@ -85,9 +101,47 @@ class Redis(_Server):
     def start(self):
         self._start(self._command, self._listens)
 
-    def _listens(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+class S3(_Server):
+    """moto's S3 API, with one bucket, which is empty after each start. `options` are those of django-storages."""
+
+    # Without the first, boto3 may ask a cloud's metadata service. The second spares the tests its retries.
+    environment = {"AWS_EC2_METADATA_DISABLED": "true", "AWS_MAX_ATTEMPTS": "1", "NO_PROXY": "127.0.0.1"}
+
+    def __init__(self):
+        super().__init__()
+        self.options = {
+            "endpoint_url": f"http://127.0.0.1:{self.port}",
+            "bucket_name": "private-bucket",
+            "region_name": "us-east-1",
+            "access_key": "testing",
+            "secret_key": "testing",
+        }
+        self._bucket = f"{self.options['endpoint_url']}/{self.options['bucket_name']}"
+
+    def start(self):
+        command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(self.port)]
+        self._start(command, self._listens, env=os.environ | self.environment)
+        httpx.put(self._bucket, timeout=PATIENCE_SECONDS, trust_env=False).raise_for_status()
+
+    def names(self):
+        listing = httpx.get(self._bucket, trust_env=False).raise_for_status()
+        return re.findall("<Key>(.*?)</Key>", listing.text)
+
+
+class Nginx(_Server):
+    """It runs the `server` block that `start` is given, and keeps its files in `folder`."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self._folder = folder
+        self._program = program("nginx")
+
+    def start(self, server):
+        temporary = "".join(f"{use}_temp_path {use};" for use in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        main = "daemon off; master_process off; pid nginx.pid; events {}"
+        (self._folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {temporary} {server} }}")
+        self._start([self._program, "-e", "stderr", "-p", self._folder, "-c", "nginx.conf"], self._listens)
 
 
 class Postgres(_Server):

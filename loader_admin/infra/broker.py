@@ -11,12 +11,14 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loader_admin.infra.settings")
 
 IS_EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+sqlite")
 QUEUE = "loader-admin"
+_EMBEDDED_TIMEOUTS = {"connect_args": {"timeout": 30}}
+_REDIS_TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 10}
 
 app = Celery("loader_admin", broker=settings.CELERY_BROKER_URL, include=["loader_admin.tasks"])
 app.conf.update(
     task_ignore_result=True,
     task_default_queue=QUEUE,
-    broker_transport_options={"connect_args": {"timeout": 30}} if IS_EMBEDDED else {"socket_connect_timeout": 2},
+    broker_transport_options=_EMBEDDED_TIMEOUTS if IS_EMBEDDED else _REDIS_TIMEOUTS,
     broker_connection_max_retries=None,
     # A busy worker must leave the next message to an idle one.
     worker_prefetch_multiplier=1,

@@ -1,4 +1,4 @@
-"""A database that is away, a full disk or a missing file gets a plain answer, and one line in the log."""
+"""A database or a storage that is away, a full disk or a missing file gets a plain answer, and one line in the log."""
 
 import errno
 import logging
@@ -13,13 +13,26 @@ from django.views import defaults
 NO_ROOM = "This could not be stored, because the server's disk is full. Try again once room has been made."
 NO_DATABASE = "The database does not answer, or has no room. Try again in a minute; the server's log has the cause."
 NO_FILE = "A stored file is missing. If it has just been cleared away, try again; the server's log has its name."
-_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_STORAGE = "The file storage cannot be used just now. Try again in a minute; the server's log has the cause."
+
+
+class StorageOutage(OSError):
+    """The storage is away, or refuses."""
+
+    def __str__(self) -> str:
+        return NO_STORAGE
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def _outage(error: BaseException | None) -> tuple[HTTPStatus, str] | None:
     """The status and the words for an error that is an outage rather than a bug."""
-    if isinstance(error, OSError) and error.errno in _FULL:
+    if is_disk_full(error):
         return HTTPStatus.INSUFFICIENT_STORAGE, NO_ROOM
+    if isinstance(error, StorageOutage):
+        return HTTPStatus.SERVICE_UNAVAILABLE, NO_STORAGE
     if isinstance(error, FileNotFoundError):
         return HTTPStatus.SERVICE_UNAVAILABLE, NO_FILE
     if isinstance(error, OperationalError | InterfaceError):

@@ -89,7 +89,8 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
-    "default": {
+    "default": {"BACKEND": "loader_admin.infra.storage.GuardedStorage"},
+    "configured": {
         "BACKEND": env.str("LOADER_STORAGE", "django.core.files.storage.FileSystemStorage"),
         "OPTIONS": env.json("LOADER_STORAGE_OPTIONS", {}),
     },

@@ -1,33 +1,79 @@
 """Feeds, step results and change sets, in whichever Django storage is configured."""
 
+import errno
+import logging
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, Any
 
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage, storages
+
+from loader_admin.infra.outages import StorageOutage, is_disk_full
+
+logger = logging.getLogger(__name__)
+
+
+class GuardedStorage(Storage):
+    """Django's default storage, through which every file passes on its way to the configured one.
+
+    Whatever that one raises becomes an `OSError` that a user may read.
+    """
+
+    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        with _configured() as storage:
+            return storage.save(name, content, max_length)
+
+    def open(self, name: str, mode: str = "rb") -> File:
+        """An object store's file is fetched whole, so that it cannot fail later, while it is read."""
+        with _configured() as storage:
+            if isinstance(storage, FileSystemStorage):
+                return storage.open(name, mode)
+            copy = tempfile.NamedTemporaryFile(prefix="loader-admin-")  # noqa: SIM115, the caller closes it
+            with storage.open(name, mode) as stored:
+                shutil.copyfileobj(stored, copy)
+            copy.seek(0)
+            return File(copy)
+
+    def exists(self, name: str) -> bool:
+        with _configured() as storage:
+            return storage.exists(name)
+
+    def listdir(self, path: str) -> tuple[list[str], list[str]]:
+        with _configured() as storage:
+            return storage.listdir(path)
+
+    def delete(self, name: str) -> None:
+        with _configured() as storage:
+            storage.delete(name)
 
 
 @contextmanager
-def as_os_errors() -> Iterator[None]:
-    """Raise `OSError`, as a folder does, where an object store's library raises errors of its own."""
+def _configured() -> Iterator[Storage]:
+    """The storage itself. The words of its errors may hold its address, and go only to the log."""
     try:
-        yield
-    except (OSError, MemoryError):
+        yield storages["configured"]
+    except MemoryError:
         raise
-    except Exception as error:
-        raise OSError(str(error)) from error
+    except FileNotFoundError as error:
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), error.filename or str(error)) from None
+    except Exception as error:  # each object store's library has errors of its own
+        if is_disk_full(error):
+            raise
+        logger.error("The storage failed: %s", error)
+        raise StorageOutage from None
 
 
 def save(name: str, content: File) -> str:
     """Store a file, and return the name that it got. A failed write leaves no part of it behind."""
     try:
-        with as_os_errors():
-            return default_storage.save(name, content)
+        return default_storage.save(name, content)
     except OSError:
-        with suppress(OSError), as_os_errors():
+        with suppress(OSError):
             default_storage.delete(name)
         raise
 
@@ -39,7 +85,7 @@ class StoredFiles:
         save(name, ContentFile(content))
 
     def read(self, name: str) -> bytes:
-        with as_os_errors(), default_storage.open(name) as file:
+        with _configured() as storage, storage.open(name) as file:
             return file.read()
 
 
@@ -49,18 +95,12 @@ FILES = StoredFiles()
 @contextmanager
 def on_disk(name: str) -> Iterator[Path]:
     """A stored file as a local path, which readers need."""
-    if isinstance(default_storage, FileSystemStorage):
-        yield Path(default_storage.path(name))
-        return
-    with tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
-        with as_os_errors(), default_storage.open(name) as stored:
-            shutil.copyfileobj(stored, copy)
-        copy.flush()
-        yield Path(copy.name)
+    with default_storage.open(name) as file:
+        yield Path(file.name)
 
 
 def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError), as_os_errors():
+    with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         for name in folders:
             delete_folder(f"{folder}/{name}")

@@ -4,12 +4,9 @@ import os
 import re
 import time
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
-from urllib.parse import quote, unquote
 
-from django.core.files import File
-from django.core.files.storage import FileSystemStorage, Storage
+from django.core.files.storage import FileSystemStorage
 
 from tests.waiting import wait_for
 
@@ -55,38 +52,8 @@ class Folder(_Gated, FileSystemStorage):
     pass
 
 
-class BucketGone(Exception):
-    """An object store's library has errors of its own."""
+def bucket(**options):
+    """Imported here, since boto3 would slow the start of every other test's processes."""
+    from storages.backends.s3 import S3Storage
 
-
-class Bucket(_Gated, Storage):
-    """Like an object store: flat keys, no folders and no `path()`."""
-
-    def __init__(self, bucket):
-        self._bucket = Path(bucket)
-
-    def _object(self, name):
-        if not self._bucket.exists():
-            raise BucketGone("The bucket does not answer")
-        return self._bucket / quote(name, safe="")
-
-    def _save(self, name, content):
-        self._object(name).write_bytes(b"".join(content.chunks()))
-        return name
-
-    def _open(self, name, mode):
-        return File(BytesIO(self._object(name).read_bytes()), name)
-
-    def exists(self, name):
-        return self._object(name).exists()
-
-    def size(self, name):
-        return self._object(name).stat().st_size
-
-    def delete(self, name):
-        self._object(name).unlink(missing_ok=True)
-
-    def listdir(self, path):
-        keys = [unquote(each.name) for each in self._object(path).parent.iterdir()]
-        below = [key.removeprefix(f"{path}/").partition("/") for key in keys if key.startswith(f"{path}/")]
-        return {name for name, slash, _ in below if slash}, {name for name, slash, _ in below if not slash}
+    return type("Bucket", (_Gated, S3Storage), {})(**options)

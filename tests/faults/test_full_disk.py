@@ -83,8 +83,7 @@ def test_a_token_still_reads(site, full_disk):
 def test_at_upload(site, full_disk):
     with full_disk(site.server.pid):
         refusal = site.api.post("loader-processes/", data={"config": "case"}, files={"file": ("a.csv", large_feed())})
-    # The web server refuses what it cannot spool, and the API what it cannot keep.
-    assert refusal.status_code in (400, 507)
+    assert refusal.status_code == 507
     assert "could not be stored" in refusal.text
     assert site.api.get("feeds/").json()["count"] == len(list((site.data / "files/feeds").iterdir())) == 1
     assert_unharmed(site)

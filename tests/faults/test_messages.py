@@ -42,3 +42,15 @@ def test_an_upload_is_kept_while_the_embedded_broker_refuses_it(site):
         broker.execute("DROP TRIGGER down")
     assert site.reaches(number)["status"] == "COMPLETED"
     assert site.catalog() == items(5, 1)
+
+
+def test_an_upload_is_kept_while_the_embedded_broker_hangs(site):
+    site.environment.pop("CELERY_BROKER_URL", None)
+    site.open()
+    assert site.load(feed(5, 1))["status"] == "COMPLETED"
+    with closing(sqlite3.connect(site.data / "broker.sqlite3", timeout=30)) as broker:
+        broker.execute("BEGIN EXCLUSIVE")
+        number = site.upload(feed(5, 2))
+        assert f"Process {number} is waiting for the broker: it" in site.log.read_text()
+    assert site.reaches(number)["status"] == "COMPLETED"
+    assert site.catalog() == items(5, 2)

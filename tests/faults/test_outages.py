@@ -6,6 +6,7 @@ from tests.faults.site import COMMITTING, COMPARING, feed, items
 from tests.loading import BASE_SETUP
 from tests.servers import Postgres, Redis
 from tests.serving import CASE_CONFIG
+from tests.waiting import wait_for
 
 
 def test_an_upload_is_kept_while_redis_is_down(site):
@@ -20,6 +21,21 @@ def test_an_upload_is_kept_while_redis_is_down(site):
         redis.start()
         assert site.reaches(number)["status"] == "COMPLETED"
         assert site.catalog() == items(5, 2)
+        site.stop()
+
+
+def test_an_upload_is_kept_while_redis_hangs(site):
+    with closing(Redis()) as redis:
+        site.environment["CELERY_BROKER_URL"] = redis.url
+        redis.start()
+        site.open()
+        assert site.load(feed(5, 1))["status"] == "COMPLETED"
+        with redis.hung():
+            numbers = [site.upload(feed(5, price)) for price in (2, 3)]
+            assert f"Process {numbers[0]} is waiting for the broker: it" in site.log.read_text()
+            wait_for(lambda: "Timeout" in site.log.read_text(), "the send to be given up")
+        assert [site.reaches(number)["status"] for number in numbers] == ["COMPLETED", "COMPLETED"]
+        assert site.catalog() == items(5, 3)
         site.stop()
 
 

@@ -7,7 +7,7 @@ from django.db import OperationalError, connection
 from django.db.models import F
 
 from loader_admin.infra.locks import lock
-from loader_admin.infra.outages import first_line
+from loader_admin.infra.outages import StorageOutage, first_line
 from loader_admin.services.jobs.kind import AnyJob, Attempt, JobKind, Superseded
 from pipeline.core.codes import INTERRUPTED, PROGRAM_FAULT, STORAGE_FAULT
 
@@ -53,6 +53,8 @@ def _attempt(kind: JobKind[AnyJob], attempt: Attempt[AnyJob]) -> None:
         kind.run(attempt)
     except (Superseded, KeyboardInterrupt, SystemExit):
         raise
+    except StorageOutage:
+        kind.fail(attempt, STORAGE_FAULT, "The file storage could not be used. The server's log has the cause.")
     except (OSError, OperationalError) as error:
         if connection.connection is not session or not connection.is_usable():
             raise  # its locks went with the session, so it is as good as killed, and resumes likewise

@@ -18,6 +18,9 @@ _SWEEP_SECONDS = 0.5
 _RESEND_SECONDS = 10
 # Behind busy workers the rest can wait their turn, instead of filling the broker with repeats.
 _MOST_RESENT = 50
+_SEND_SECONDS = 2
+# The last sender that was not waited for to its end.
+_overdue: threading.Thread | None = None
 
 
 def wake(job: Job) -> None:
@@ -26,13 +29,30 @@ def wake(job: Job) -> None:
 
 
 def send(job: Job) -> None:
+    """Send the job's message. A broker that hangs holds up the caller only briefly, and the next callers not at all."""
+    global _overdue
     # Imported here, since Celery takes a while to import and commands do without it.
     from loader_admin.infra.broker import app
 
-    try:
-        app.send_task(TASK, [job.job_name, job.pk], queue=job.queue, retry=False)
-    except Exception as error:  # each broker has its own errors, and the sweeper sends again after any of them
-        logger.warning("%s %s is waiting for the broker: %s", job.job_name.capitalize(), job.pk, error)
+    def publish() -> None:
+        try:
+            app.send_task(TASK, [job.job_name, job.pk], queue=job.queue, retry=False)
+        except Exception as error:  # each broker has its own errors, and the sweeper sends again after any of them
+            _log_unsent(job, error)
+
+    if _overdue and _overdue.is_alive():
+        _log_unsent(job, "it has not taken an earlier message")
+        return
+    sender = threading.Thread(target=publish, daemon=True)
+    sender.start()
+    sender.join(_SEND_SECONDS)
+    if sender.is_alive():
+        _overdue = sender
+        _log_unsent(job, "it does not answer")
+
+
+def _log_unsent(job: Job, cause: object) -> None:
+    logger.warning("%s %s is waiting for the broker: %s", job.job_name.capitalize(), job.pk, cause)
 
 
 def sweep_until(stopped: threading.Event) -> None:

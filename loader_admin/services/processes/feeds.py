@@ -30,7 +30,7 @@ def store_feed(
     adapter: Adapter | None = None,
     mappings: FeedMappings | None = None,
 ) -> Feed:
-    """Keep an uploaded file, unless it is too large or there is no room."""
+    """Keep an uploaded file, unless it is too large."""
     filename = _plain_filename(file.name or "")
     try:
         check_size(file.size, filename, settings.LIMITS)
@@ -38,10 +38,7 @@ def store_feed(
         raise Refused(stop.message) from None
     feed = Feed(filename=filename, size=file.size, config=config, adapter=adapter, uploaded_by=user)
     feed.column_mappings = mappings.column_mappings if mappings else {}
-    try:
-        feed.file = storage.save(stored_name(feed, filename), file)
-    except OSError as error:
-        raise Refused(f"The file could not be stored: {error.strerror or error}.") from None
+    feed.file = storage.save(stored_name(feed, filename), file)
     feed.save()
     return feed
 
