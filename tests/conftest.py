@@ -7,10 +7,12 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import Group, User
 from django.db import transaction
+from django.test import Client
 
 from loader_admin.models import LoaderConfig
 from tests.loading import BASE_SETUP, apply, configure
 from tests.mock_service import MockService
+from tests.openapi import check_django_reply, check_httpx_reply
 from tests.servers import BROKER_URL, DATABASE_URL, new_database, own_broker
 from tests.serving import CASE_CONFIG, Installation
 
@@ -45,6 +47,19 @@ def pytest_collection_finish():
     """As in the product's command: what is imported lives to the end, and loads make few cycles."""
     gc.freeze()
     gc.set_threshold(200_000)
+
+
+@pytest.fixture(autouse=True)
+def replies_follow_openapi(monkeypatch):
+    send = Client.request
+
+    def checked(client, **request):
+        response = send(client, **request)
+        check_django_reply(response)
+        return response
+
+    monkeypatch.setattr(Client, "request", checked)
+    monkeypatch.setattr(Installation, "reply_checks", [check_httpx_reply])
 
 
 def member_of(group):

@@ -26,6 +26,8 @@ CASE_CONFIG = {
 
 class Installation:
     command = COMMAND
+    # Each is called with every reply that `api` gets.
+    reply_checks = ()
 
     def __init__(self, folder: Path, **environment):
         self.folder = folder
@@ -75,6 +77,11 @@ class Installation:
         self.api = httpx.Client(
             base_url=f"{self.url}/api/v1", headers=headers, timeout=PATIENCE_SECONDS, trust_env=False
         )
+        self.api.event_hooks["response"].append(self._check_reply)
+
+    def _check_reply(self, response):
+        for check in self.reply_checks:
+            check(response)
 
     def _token(self):
         """Written directly, since the `token` command would cost each test another process."""

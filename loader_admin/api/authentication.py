@@ -12,6 +12,8 @@ from loader_admin.services.accounts.tokens import note_use
 class HashedTokenAuthentication(TokenAuthentication):
     """Knox's own lookup deletes expired tokens, and would so make a reading request wait for a load's commit."""
 
+    keyword = "Token"  # for OpenAPI
+
     def authenticate_credentials(self, token: bytes) -> tuple[User, ApiToken]:
         digest = hash_token(token.decode(errors="replace"))
         found = ApiToken.objects.select_related("user").filter(digest=digest).first()

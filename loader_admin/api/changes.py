@@ -15,8 +15,9 @@ class ValueChangeSerializer(fields.Serializer):
     """One value, before and after."""
 
     property = fields.CharField(help_text="A slug, or `name`, `typePath` or `parent`.")
-    before = fields.JSONField(allow_null=True)
-    after = fields.JSONField(allow_null=True)
+    # Any JSON, null too. With `allow_null`, the schema would say "exactly one of anything and null".
+    before = fields.JSONField(help_text="Null for no value.")
+    after = fields.JSONField(help_text="Null for no value.")
 
 
 class ChangeSerializer(fields.Serializer):

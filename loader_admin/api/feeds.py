@@ -11,7 +11,6 @@ from rest_framework import serializers as fields
 from rest_framework import status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound, ValidationError
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
@@ -30,7 +29,7 @@ from pipeline.core.issues import ERROR, WARNING
 from pipeline.definitions.base import Invalid
 from pipeline.engine.presentation import OPTION_FORMS
 
-_FILE = {(200, "application/octet-stream"): OpenApiTypes.BINARY}
+_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
 _OPTIONS = OpenApiParameter("options", enum=list(OPTION_FORMS), default="labels")
 
 
@@ -122,13 +121,6 @@ class FeedRowSerializer(fields.Serializer):
     issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")
 
 
-class _OwnFormat(DefaultContentNegotiation):
-    """Leaves `?format=` to the view."""
-
-    def select_renderer(self, request: Request, renderers: list[Any], format_suffix: Any = None) -> tuple[Any, str]:
-        return renderers[0], renderers[0].media_type
-
-
 class FeedFilter(filters.FilterSet):
     """Filters feeds/."""
 
@@ -195,7 +187,7 @@ class FeedViewSet(ReadOnlyModelViewSet):
         return self.get_paginated_response([row | {"issues": list(map(issue_json, row["issues"]))} for row in records])
 
     @extend_schema(responses=_FILE, parameters=[OpenApiParameter("format", enum=FORMATS, default="csv"), _OPTIONS])
-    @action(detail=True, content_negotiation_class=_OwnFormat)
+    @action(detail=True)
     def export(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """The whole feed under today's rules."""
         feed = self.get_object()

@@ -6,9 +6,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views import defaults
 from rest_framework import parsers, status
 from rest_framework.exceptions import ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.settings import api_settings
@@ -24,6 +28,21 @@ class Pages(PageNumberPagination):
     page_size = 100
     page_size_query_param = "pageSize"
     max_page_size = 1000
+
+    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
+        """The framework marks its links as `nullable`, which OpenAPI 3.1 does not know."""
+        page = super().get_paginated_response_schema(schema)
+        link = {"type": ["string", "null"], "format": "uri"}
+        page["properties"] |= {"next": link, "previous": link}
+        page["required"] = list(page["properties"])
+        return page
+
+
+class OwnFormat(DefaultContentNegotiation):
+    """Each operation has one format, or reads `?format=` itself, so that no `Accept` header is refused."""
+
+    def select_renderer(self, request: Request, renderers: list[Any], format_suffix: Any = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
 
 
 class JSONParser(parsers.JSONParser):
@@ -57,6 +76,13 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         detail = f"The request is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
         return Response({"detail": detail}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
     return exception_handler(error, context)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """Django's `handler404`, for the addresses that match no route."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "Not found."}, status=status.HTTP_404_NOT_FOUND)
+    return defaults.page_not_found(request, exception)
 
 
 def _by_field(problems: Iterable[Problem]) -> dict[str, Any]:

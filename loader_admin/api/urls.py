@@ -2,10 +2,11 @@
 
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import DefaultRouter
 
 from loader_admin.api import definitions, entities, feeds, processes
-from loader_admin.api.callback import callback
+from loader_admin.api.callback import CallbackView
 
 router = DefaultRouter()
 router.include_format_suffixes = False
@@ -21,8 +22,8 @@ router.register("assortments", definitions.AssortmentViewSet)
 
 app_name = "api"
 urlpatterns = [
-    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="api:schema"), name="docs"),
-    path("restendpoint/callback", callback, name="callback"),
+    path("restendpoint/callback", CallbackView.as_view(), name="callback"),
     path("", include(router.urls)),
 ]

@@ -181,7 +181,8 @@ REST_FRAMEWORK = {
         "rest_framework.filters.SearchFilter",
     ],
     "DEFAULT_PAGINATION_CLASS": "loader_admin.api.requests.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "loader_admin.api.openapi.SchemaWithRefusals",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "loader_admin.api.requests.OwnFormat",
     "EXCEPTION_HANDLER": "loader_admin.api.requests.handle",
 }
 SPECTACULAR_SETTINGS = {
@@ -191,8 +192,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
     "SERVE_INCLUDE_SCHEMA": False,
-    # The default hook renames enums, which pydantic has named already.
-    "POSTPROCESSING_HOOKS": [],
+    # Without the default hook, which renames enums, which pydantic has named already.
+    "POSTPROCESSING_HOOKS": ["loader_admin.api.openapi.add_refusals"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

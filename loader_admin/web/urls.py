@@ -5,6 +5,7 @@ from django.urls import include, path
 from loader_admin.web.accounts.admin import site
 from loader_admin.web.home.views import health
 
+handler404 = "loader_admin.api.requests.not_found"
 handler500 = "loader_admin.infra.outages.server_error"
 urlpatterns = [
     path("", include("loader_admin.web.home.views")),
