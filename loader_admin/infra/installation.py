@@ -15,6 +15,7 @@ from loader_admin.infra.locks import lock
 def prepare() -> None:
     """Apply the migrations that are missing. Safe to call from several processes at once."""
     if _has_pending_migrations():
+        settings.MEDIA_ROOT.mkdir(exist_ok=True)  # a backup copies it, also before the first upload
         with lock("migrate"):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 

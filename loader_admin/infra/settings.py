@@ -24,7 +24,7 @@ ON_LOOPBACK = False
 PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
 
 INSTALLED_APPS = [
-    "loader_admin",
+    "loader_admin.infra.application.Application",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -96,7 +96,7 @@ FILES = StoredFiles()
 def on_disk(name: str) -> Iterator[Path]:
     """A stored file as a local path, which readers need."""
     with default_storage.open(name) as file:
-        yield Path(file.name)
+        yield Path(str(file.name))
 
 
 def delete_folder(folder: str) -> None:

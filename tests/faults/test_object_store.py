@@ -52,7 +52,7 @@ def test_a_load_from_upload_to_pruning(site, store):
     assert site.catalog() == {}
     assert {key.partition("/")[0] for key in store.names()} == {"feeds", "processes"}
     site.run("prune", "--days", "0", "--feeds", "--change-sets")
-    assert store.names() == list(site.folder.rglob("files")) == []
+    assert store.names() == list(site.folder.rglob("files/*")) == []
 
 
 def test_a_load_that_meets_an_outage_fails_plainly(site, store):

@@ -1,4 +1,4 @@
-"""Recording a token's use costs a reader nothing."""
+"""Tokens on either database: their use costs a reader nothing, and those of the first release are kept."""
 
 from tests.faults.site import COMMITTING, feed
 
@@ -16,3 +16,13 @@ def test_a_reader_does_not_wait_for_a_commit(site):
     site.reaches(number)
     assert site.api.get("entities/", headers=headers).json()["count"] == 5
     assert site.sql(LAST_USE) != [(None,)]
+
+
+def test_a_token_in_the_clear_is_hashed(site):
+    key = "0123456789abcdef0123456789abcdef01234567"
+    site.run("token", "robot", "--group", "Viewer")
+    site.sql("CREATE TABLE authtoken_token (key varchar(40), created timestamptz, user_id integer)")
+    site.sql(f"INSERT INTO authtoken_token SELECT '{key}', date_joined, id FROM auth_user")
+    site.sql("DELETE FROM django_migrations WHERE name LIKE '%hash_tokens'")
+    site.open(workers=0)
+    assert site.api.get("projects/", headers={"Authorization": f"Token {key}"}).status_code == 200

@@ -1,6 +1,5 @@
 """Django's own admin site. The Admin role opens it, not `is_staff`."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -35,7 +34,7 @@ class AccountsSite(admin.AdminSite):
             return redirect("admin:index")
         return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
-    def admin_view(self, view: Callable[..., HttpResponse], cacheable: bool = False) -> Any:
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
         """Every view of the site passes through here, so no form or action can remove the last administrator."""
 
         @wraps(view)

@@ -58,7 +58,8 @@ class TokenAdmin(ForAdmins):
 
     def save_form(self, request: HttpRequest, form: Any, change: bool) -> ApiToken:
         form.save(commit=False)
-        token, token.text = make_token(**form.cleaned_data)
+        token, text = make_token(**form.cleaned_data)
+        token.text = text
         return token
 
     def response_add(self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None) -> HttpResponse:

@@ -87,12 +87,9 @@ def test_the_check_finds_a_wrong_reply(status, content_type, body):
 
 def test_the_token_is_asked_for_everywhere_but_at_the_callback():
     paths = document()["paths"]
-    signed_in = {
-        (method, path)
-        for method, path in operations()
-        if {"tokenAuth": []} in paths[path][method.lower()].get("security", [])
-    }
-    assert operations() - signed_in == {("POST", "/api/v1/restendpoint/callback")}
+    security = {(method, path): paths[path][method.lower()].get("security", []) for method, path in operations()}
+    without = [operation for operation, ways in security.items() if {"tokenAuth": []} not in ways]
+    assert without == [("POST", "/api/v1/restendpoint/callback")]
 
 
 def test_a_client_may_accept_what_the_schema_promises(client, viewer, products):
