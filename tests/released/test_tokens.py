@@ -1,5 +1,7 @@
 """The first release stored its tokens in the clear."""
 
+import subprocess
+
 import pytest
 
 from tests.released.make import HERE
@@ -9,7 +11,9 @@ REVOKED = "0123456789abcdef0123456789abcdef01234567"
 
 
 def files_holding(text, folder):
-    return [file.name for file in folder.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
+    """Searched by another process, since closing a file here would end this one's locks on it."""
+    found = subprocess.run(["grep", "-rlF", text, "."], cwd=folder, capture_output=True, text=True)
+    return [name.removeprefix("./") for name in found.stdout.splitlines()]
 
 
 @pytest.fixture
