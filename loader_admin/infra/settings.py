@@ -5,7 +5,7 @@ from pathlib import Path
 
 import environ
 
-from loader_admin.infra.environment import open_data_folder, read_limits
+from loader_admin.infra.environment import open_data_folder, read_address, read_limits
 
 env = environ.Env()
 
@@ -24,7 +24,7 @@ ON_LOOPBACK = False
 PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
 
 INSTALLED_APPS = [
-    "loader_admin",
+    "loader_admin.infra.application.Application",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -37,11 +37,12 @@ INSTALLED_APPS = [
     "django_filters",
     "drf_spectacular",
     "drf_spectacular_sidecar",
+    "knox",
     "rest_framework",
-    "rest_framework.authtoken",
 ]
 
 MIDDLEWARE = [
+    "loader_admin.web.home.views.health_first",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -89,7 +90,8 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS_DIR / "static"]
 WHITENOISE_USE_FINDERS = True
 STORAGES = {
-    "default": {
+    "default": {"BACKEND": "loader_admin.infra.storage.GuardedStorage"},
+    "configured": {
         "BACKEND": env.str("LOADER_STORAGE", "django.core.files.storage.FileSystemStorage"),
         "OPTIONS": env.json("LOADER_STORAGE_OPTIONS", {}),
     },
@@ -124,6 +126,8 @@ USE_TZ = True
 USE_I18N = False
 TIME_ZONE = env.str("LOADER_TIME_ZONE", "UTC")
 
+# Not implied by LOADER_HTTPS: a proxy that does not set X-Forwarded-For passes on the one that a client made up.
+PROXY_ADDRESS = read_address("LOADER_PROXY_ADDRESS")
 if env.bool("LOADER_HTTPS", False):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -147,6 +151,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{check}Validator"}
     for check in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+AUTH_PASSWORD_VALIDATORS.append({"NAME": "loader_admin.services.accounts.lockouts.EndLockout"})
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
@@ -155,11 +160,14 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
 AXES_RESET_ON_SUCCESS = True
 AXES_ENABLE_ADMIN = False
+KNOX_TOKEN_MODEL = "loader_admin.ApiToken"
+# Its migrations would make a table for the model that ours replaces.
+MIGRATION_MODULES = {"knox": None}
 
 REST_FRAMEWORK = {
     # Tokens come first, which makes the answer to a stranger 401 rather than 403.
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "loader_admin.api.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["loader_admin.infra.access.HasRole"],
@@ -174,7 +182,8 @@ REST_FRAMEWORK = {
         "rest_framework.filters.SearchFilter",
     ],
     "DEFAULT_PAGINATION_CLASS": "loader_admin.api.requests.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "loader_admin.api.openapi.SchemaWithRefusals",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "loader_admin.api.requests.OwnFormat",
     "EXCEPTION_HANDLER": "loader_admin.api.requests.handle",
 }
 SPECTACULAR_SETTINGS = {
@@ -184,8 +193,8 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SERVE_PERMISSIONS": REST_FRAMEWORK["DEFAULT_PERMISSION_CLASSES"],
     "SERVE_INCLUDE_SCHEMA": False,
-    # The default hook renames enums, which pydantic has named already.
-    "POSTPROCESSING_HOOKS": [],
+    # Without the default hook, which renames enums, which pydantic has named already.
+    "POSTPROCESSING_HOOKS": ["loader_admin.api.openapi.add_refusals"],
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

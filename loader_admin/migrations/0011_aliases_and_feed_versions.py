@@ -6,7 +6,7 @@ from loader_admin.models.fields import OrderedJSONField
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("loader_admin", "0008_first_adapter_versions"),
+        ("loader_admin", "0009_hash_tokens"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

@@ -7,7 +7,7 @@ import resource
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -71,11 +71,19 @@ def assert_unharmed(site):
     assert site.is_on_postgres or site.sql("PRAGMA integrity_check") == [("ok",)]
 
 
+def test_a_token_still_reads(site, full_disk):
+    site.sql("UPDATE loader_admin_apitoken SET last_used = NULL")
+    with closing(site.connect()) as database:
+        # Keeps SQLite's shared memory, as a running load does, and leaves its log no room to reuse.
+        site.is_on_postgres or database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        with full_disk(site.server.pid):
+            assert site.api.get("entities/").json()["count"] == 5
+
+
 def test_at_upload(site, full_disk):
     with full_disk(site.server.pid):
         refusal = site.api.post("loader-processes/", data={"config": "case"}, files={"file": ("a.csv", large_feed())})
-    # The web server refuses what it cannot spool, and the API what it cannot keep.
-    assert refusal.status_code in (400, 507)
+    assert refusal.status_code == 507
     assert "could not be stored" in refusal.text
     assert site.api.get("feeds/").json()["count"] == len(list((site.data / "files/feeds").iterdir())) == 1
     assert_unharmed(site)
