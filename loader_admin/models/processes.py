@@ -1,6 +1,7 @@
 """Processes, the statuses that they go through, and their calls to a preprocessor."""
 
 import uuid
+from collections import Counter
 
 from django.conf import settings
 from django.db import models
@@ -42,6 +43,8 @@ class LoaderProcess(Job):
     config = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, related_name="processes")
     config_name = models.CharField(max_length=200)
     feed = models.ForeignKey(Feed, models.PROTECT, null=True, related_name="processes")
+    # Of a mended part: the file that its rows were taken from.
+    part_of = models.ForeignKey(Feed, models.PROTECT, null=True, related_name="+", db_index=False)
     undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
     # The config, adapter and schema that it runs with.
     snapshot = OrderedJSONField(default=dict)
@@ -76,6 +79,9 @@ class LoaderProcess(Job):
 
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     approved_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    # Their names at the time, which outlast the users.
+    started_by_name = models.CharField(max_length=150, blank=True)
+    approved_by_name = models.CharField(max_length=150, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     approved_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -111,6 +117,11 @@ class LoaderProcess(Job):
     @property
     def is_finished(self) -> bool:
         return self.status in FINISHED
+
+    @property
+    def members(self) -> Counter[str]:
+        """The `adds`, `updates`, `deletes` and `unchanged` of all its assortments and projects."""
+        return sum(map(Counter, [*self.assortments.values(), *self.projects.values()]), Counter())
 
     @property
     def errors(self) -> int:

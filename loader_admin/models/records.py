@@ -1,4 +1,4 @@
-"""The catalog: its records, their counts and its revision."""
+"""The catalog: its records, their counts, its removed members and its revision."""
 
 import json
 from functools import cached_property
@@ -41,6 +41,20 @@ class Record(models.Model):
     @cached_property
     def values(self) -> dict[str, Any]:
         return json.loads(self.data)
+
+
+class MemberRemoval(models.Model):
+    """A process took a member out. No record is left to name that process, so an item's history finds it here."""
+
+    scope = BytewiseTextField()
+    federated_id = BytewiseTextField()
+    process_id = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["federated_id"], name="removal_item")]
+
+    def __str__(self) -> str:
+        return f"{self.federated_id} out of {self.scope}"
 
 
 class RecordCount(models.Model):

@@ -88,6 +88,11 @@ def test_processes_step_files_changes_and_definitions_are_as_they_were(upgraded)
         assert_keeps(get_json(upgraded, address), then, address)
 
 
+def test_processes_have_their_users_names(upgraded):
+    started = "loader_admin_loaderprocess JOIN auth_user ON auth_user.id = started_by_id"
+    assert set(upgraded.sql(f"SELECT started_by_name, username FROM {started}")) == {("admin", "admin")}
+
+
 def test_the_pages_open(upgraded):
     pages = ["/", "/processes/", "/catalog/", "/catalog/entity/?id=00710"]
     for section, resource in (("loaders", "loader-configs/"), ("adapters", "adapters/"), ("feeds", "feeds/")):
