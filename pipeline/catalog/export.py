@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from pipeline.catalog import stored
+from pipeline.core.parts import REASONS
 from pipeline.core.table import is_one_of, repeated
 from pipeline.definitions.entity_types import LIST_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import (
@@ -21,6 +22,8 @@ from pipeline.definitions.schema import (
     Schema,
 )
 from pipeline.formats.writing import write_table
+from pipeline.values.choices import OptionIndex
+from pipeline.values.texts import JSON_LIST
 
 # A frame of records. An empty name or parent is none.
 EXPORT_SCHEMA = pl.Schema(dict.fromkeys(("id", "type", "name", "parent", "data"), pl.String()))
@@ -64,6 +67,8 @@ class EntityTable:
     has_families: bool = False
     member_type: str | None = None
     assortment: str | None = None
+    # Whether it lacks some of the assortment's members, which must stay when it is loaded.
+    is_part: bool = False
 
     @cached_property
     def properties(self) -> dict[str, PropertyDefinition]:
@@ -88,7 +93,8 @@ class EntityTable:
     def write(self, format: str, frames: Iterable[pl.DataFrame]) -> Iterator[bytes]:
         """The table as a file. With families, the frames also hold `is_family`, `family_name` and `family_data`."""
         numbers = [slug for slug, prop in self.properties.items() if prop.type == PropertyType.NUMBER]
-        return write_table(format, [*self._built_in, *self.properties], map(self._rows, frames), numbers)
+        header = [*self._built_in, *self.properties, *([REASONS] if self.is_part else [])]
+        return write_table(format, header, map(self._rows, frames), numbers)
 
     def _rows(self, records: pl.DataFrame) -> pl.DataFrame:
         cells = self._cells(records["data"])
@@ -102,6 +108,8 @@ class EntityTable:
                 # An option's row also speaks for its family.
                 cells[slug] = of_family.zip_with(is_option & on_family, cells[slug])
             records = records.with_columns(is_family=is_family)
+        if self.is_part:
+            cells[REASONS] = repeated(None, records.height)
         return records.select(**self._built_in).with_columns(text.alias(slug) for slug, text in cells.items())
 
     @cached_property
@@ -119,7 +127,7 @@ class EntityTable:
         cells = dict.fromkeys(self.properties, repeated(None, len(data)))
         for values in stored.values_in(data).partition_by("slug"):
             if prop := self.properties.get(values["slug"][0]):
-                text = values.select(_cell(pl.col("fragment"), prop)).to_series()
+                text = _cell_texts(values["fragment"], prop, self.schema)
                 cells[prop.slug] = repeated(None, len(data)).scatter(values["index"], text)
         return cells
 
@@ -128,15 +136,21 @@ def _filled(column: str) -> pl.Expr:
     return pl.col(column).replace("", None)
 
 
-def _cell(fragments: pl.Expr, prop: PropertyDefinition) -> pl.Expr:
-    """A value as the text that a load reads back as the same value."""
+def _cell_texts(fragments: pl.Series, prop: PropertyDefinition, schema: Schema) -> pl.Series:
+    """Values as the texts that a load reads back as the same values."""
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return fragments
     if prop.type == PropertyType.MEASUREMENT:
-        return stored.measurement_text(fragments)
-    texts = stored.texts_in(fragments)
+        return pl.select(stored.measurement_text(pl.lit(fragments))).to_series()
+    texts = pl.select(stored.texts_in(pl.lit(fragments))).to_series()
     if prop.type not in LIST_TYPES:
         return texts.list.first()
-    # A cell is split on the first of | ; and line break and , that it holds. So a lone member with one is closed by |.
     joined = texts.list.join("|")
-    return pl.when((texts.list.len() == 1) & joined.str.contains("[;,\r\n]")).then(joined + "|").otherwise(joined)
+    is_lone = texts.list.len() == 1
+    # A cell is split on the first of | ; and line break and , that it holds. So a lone member with one is closed by |.
+    joined = (joined + "|").zip_with(is_lone & joined.str.contains("[;,\r\n]"), joined)
+    would_be_misread = fragments.str.contains("|", literal=True) | joined.str.contains(JSON_LIST)
+    if prop.type == PropertyType.MULTI_SELECT:
+        is_option = OptionIndex(schema.options(prop)).knows
+        would_be_misread |= is_one_of(joined, filter(is_option, joined.filter(~is_lone).unique()))
+    return fragments.zip_with(would_be_misread, joined)

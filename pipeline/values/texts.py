@@ -1,12 +1,14 @@
 """Reads ids, web addresses, lists and other text, which is stored as it was typed."""
 
+import unicodedata
 from collections.abc import Callable
 
 import polars as pl
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from pipeline.core.issues import quoted
 from pipeline.core.names import SPACES
-from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, only, spread
+from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, map_distinct, only, spread
 from pipeline.values.cells import SEVERAL_VALUES, Parsed
 
 _URL = r"^(?i:https?)://[^\s/?#\x00]+(?:[/?#][^\r\n\x00]*)?$"
@@ -27,6 +29,9 @@ _DATE_CELL = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _AS_TEXT = "Format the column as text in the spreadsheet, enter the codes again and save it anew."
 # A cell is split on the first of these that it holds, so that a member may hold a later one.
 _SEPARATORS = (r"\|", ";", r"[\r\n]", ",")
+# A member can hold any of them in a cell that is a JSON array of strings, which starts so.
+JSON_LIST = r'^\[\s*"'
+_STRINGS = TypeAdapter(list[str], config=ConfigDict(defer_build=True))
 _BLANK = f"[{SPACES}]"
 
 
@@ -92,4 +97,18 @@ def _members(text: pl.Series) -> pl.Series:
         if holds.any():
             parts = text.str.replace_all(rf"{_BLANK}*{separator}(?:{_BLANK}|{separator})*", MEMBER_SEPARATOR)
             members = parts.zip_with(holds, members)
-    return members.str.strip_chars(MEMBER_SEPARATOR)
+    members = members.str.strip_chars(MEMBER_SEPARATOR)
+    may_be_json = text.str.contains(JSON_LIST)
+    if not may_be_json.any():
+        return members
+    return map_distinct(only(text, may_be_json), _json_members).fill_null(members)
+
+
+def _json_members(text: str) -> str | None:
+    """The members of a JSON array of strings. None for any other text."""
+    try:
+        members = _STRINGS.validate_json(text)
+    except ValidationError:
+        return None
+    trimmed = (member.replace(MEMBER_SEPARATOR, "").strip(SPACES) for member in members)
+    return unicodedata.normalize("NFC", MEMBER_SEPARATOR.join(filter(None, trimmed)))

@@ -93,3 +93,11 @@
   config: {federatedMappings: {typePath: kind}}
   csv: "sku,name,kind,cost\nA,a,item:bolt,1.4951\nB,b,item:nut,1.4951\nC,c,item:pin,1.4951\n"
   entities: {A: {cost: 1}, B: {cost: 1.5}, C: {cost: 1.4951}}
+- name: a list in JSON's notation keeps the separators in its members
+  setup:
+    entityTypes: [{path: "item:product", properties: [{slug: tags, type: list}]}]
+  csv: |
+    sku,name,tags
+    A,Jar,"[""S|M"", "" a;b "", """"]"
+    B,Mug,"[""S"", 5"
+  entities: {A: {tags: ["S|M", "a;b"]}, B: {tags: ['["S"', "5"]}}

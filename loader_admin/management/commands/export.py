@@ -12,6 +12,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
 from loader_admin.services.catalog.entities import Selection
 from loader_admin.services.catalog.exports import FORMATS, export
+from loader_admin.services.catalog.records import one_moment
 from loader_admin.services.rules.schema import current_schema
 
 
@@ -27,10 +28,12 @@ class Command(LoaderCommand):
         members.add_argument("--project", default="", metavar="ID", help="only its members, with their own values")
 
     def handle(self, *args: Any, type_path: str, format: str, output: Path | None, **options: Any) -> None:
-        selection = Selection(current_schema(), type_path, options["assortment"], options["project"])
         if format == "xlsx" and not output and sys.stdout.isatty():
             raise Refused("A terminal cannot show an xlsx file. Name a file with --output.")
-        pieces = started(export(selection, format))
+        with one_moment():
+            selection = Selection(current_schema(), type_path, options["assortment"], options["project"])
+            content = export(selection, format)
+        pieces = started(content)
         with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
             file.writelines(pieces)
             file.flush()

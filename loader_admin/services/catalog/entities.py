@@ -47,7 +47,7 @@ class Selection:
     assortment: str = ""
     project: str = ""
     conditions: Q = field(default_factory=Q)
-    # If known, the only members that can meet the conditions.
+    # If known, the only items that can meet the conditions.
     candidates: pl.Series | None = None
 
     def __post_init__(self) -> None:
@@ -81,7 +81,7 @@ class Selection:
         has_more = len(found) > size
         has_previous = has_more if before else bool(after)
         has_next = bool(before) or has_more
-        return Page(keys, has_previous, has_next, self._total() if has_previous or has_next else len(keys))
+        return Page(keys, has_previous, has_next, self.total() if has_previous or has_next else len(keys))
 
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
         """All the keys, in order, so many at a time."""
@@ -100,7 +100,8 @@ class Selection:
             found.append(texts_of(records[:limit], id="federated_id").with_columns(scope=pl.lit(scope)))
         return pl.concat(found).sort("id", "scope", descending=backwards).head(limit)
 
-    def _total(self) -> int | None:
+    def total(self) -> int | None:
+        """How many entities it takes. None where a filter matches more than MOST_COUNTED."""
         if not self.conditions and not self.member_scope:
             return totals(self.schema)[self.type_path]
         if not self.conditions and self.type_path == "item":
@@ -116,12 +117,11 @@ class Selection:
         records = Record.objects.filter(self.conditions, scope=scope)
         if self.type_path != scope:
             records = records.filter(type_path__in=self.schema.types_within(self.type_path))
+        is_candidate = Q() if self.candidates is None else is_among("federated_id", self.candidates)
         if not self.member_scope:
-            return records
+            return records.filter(is_candidate)
         # Starting from the members spares a small assortment a walk through every item.
-        members = Record.objects.filter(scope=self.member_scope)
-        if self.candidates is not None:
-            members = members.filter(is_among("federated_id", self.candidates))
+        members = Record.objects.filter(is_candidate, scope=self.member_scope)
         if not self.conditions and self.type_path == scope:
             return members
         return members.filter(Exists(records.filter(federated_id=OuterRef("federated_id"))))
@@ -158,6 +158,10 @@ def memberships(item_id: str) -> list[tuple[ProjectOrAssortment, Record]]:
     containers = _by_scope()
     members = {member.scope: member for member in Record.objects.filter(scope__in=containers, federated_id=item_id)}
     return [(container, members[scope]) for scope, container in containers.items() if scope in members]
+
+
+def member_scopes() -> list[str]:
+    return list(_by_scope())
 
 
 def _by_scope() -> dict[str, ProjectOrAssortment]:

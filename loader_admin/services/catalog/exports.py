@@ -1,12 +1,14 @@
 """Entities as a file."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import IS_OPTION, Selection
-from loader_admin.services.catalog.records import is_among, texts_of
+from loader_admin.services.catalog.records import is_among, one_moment, texts_of
 from pipeline.catalog.export import EXPORT_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.core.table import is_one_of
@@ -19,14 +21,56 @@ _OPTIONS = Record.objects.filter(IS_OPTION)
 
 
 def export(selection: Selection, format: str) -> Iterator[bytes]:
-    frames = (exported_records(selection, keys) for keys in selection.batches(BATCH))
-    if format == "jsonl":
-        return write_json_lines(frames)
-    has_families = root_of(selection.type_path) == "item" and _OPTIONS.exists()
+    """The file's pieces. The catalog is read at once and as of one moment, so that they can be taken at any pace."""
+    with one_moment():
+        has_families = root_of(selection.type_path) == "item" and _OPTIONS.exists()
+        batches = _with_options(selection) if has_families and selection.conditions else selection.batches(BATCH)
+        frames = (exported_records(selection, keys) for keys in batches)
+        if format == "jsonl":
+            return write_json_lines(_Spooled(frames))
+        records = _Spooled(map(_with_families, frames) if has_families else frames)
+        is_part = _is_part_of_assortment(selection, records.height)
     table = EntityTable(
-        selection.schema, selection.type_path, has_families, selection.member_type, selection.assortment
+        selection.schema, selection.type_path, has_families, selection.member_type, selection.assortment, is_part
     )
-    return table.write(format, map(_with_families, frames) if has_families else frames)
+    return table.write(format, records)
+
+
+class _Spooled:
+    """Frames that wait in a temporary file, to be read once."""
+
+    def __init__(self, frames: Iterable[pl.DataFrame]) -> None:
+        self._file = tempfile.TemporaryFile(prefix="loader-admin-")  # noqa: SIM115 (reading it closes it)
+        self._sizes = []
+        self.height = 0
+        for frame in frames:
+            self._sizes.append(self._file.write(frame.write_ipc(None, compression="lz4").getbuffer()))
+            self.height += frame.height
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        with self._file as file:
+            file.seek(0)
+            for size in self._sizes:
+                yield pl.read_ipc(file.read(size))
+
+
+def _with_options(selection: Selection) -> Iterator[pl.DataFrame]:
+    """The keys of a filtered selection of items, and of the options of each family that meets the filter."""
+    # A family is seldom a member itself, so it is looked for among all items.
+    items = replace(selection, assortment="", project="")
+    found = [pl.DataFrame(schema={"id": pl.String})]
+    for keys in items.batches(BATCH):
+        options = texts_of(_OPTIONS.filter(is_among("parent", keys["id"])), id="federated_id")
+        ids = pl.concat([keys["id"], options["id"]])
+        found.append(_fetch(selection.member_scope, ids) if selection.member_scope else ids.to_frame())
+    return pl.concat(found).unique().sort("id").with_columns(scope=pl.lit("item")).iter_slices(BATCH)
+
+
+def _is_part_of_assortment(selection: Selection, exported: int) -> bool:
+    if not selection.assortment:
+        return False
+    members = Selection(selection.schema, assortment=selection.assortment).total()
+    return bool(selection.conditions) or exported != members
 
 
 def exported_records(selection: Selection, keys: pl.DataFrame) -> pl.DataFrame:

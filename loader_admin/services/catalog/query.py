@@ -17,14 +17,14 @@ from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
 from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition
-from pipeline.definitions.schema import Schema
+from pipeline.definitions.schema import Schema, root_of
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_value
 from pipeline.values.reader import ValueReader
 
 _CURSORS = ("after", "before")
 _SAME_LINE = r"[^\n]*"
-# A word that more items have than this is found sooner by walking through the members.
+# A word that more items have than this is found sooner by walking through the list.
 RARE = 20_000
 
 
@@ -79,7 +79,12 @@ class EntityFilter(forms.Form):
         given = self.cleaned_data
         # A family is seldom a member itself, so its name has to find the options that are.
         of_members = bool(given.get("assortment") or given.get("project"))
-        conditions = with_words(given.get("search", ""), of_members) & self._value_condition()
+        words = _words(given.get("search", ""))
+        spans_families = of_members or (len(words) > 1 and self._may_list_options())
+        conditions = with_words(words, spans_families) & self._value_condition()
+        if spans_families and not of_members:
+            # The family stands for the options that only its own name finds.
+            conditions = Q(*words, _connector=Q.OR) & conditions
         if given.get("loader"):
             conditions &= written_by(self.loaders[given["loader"]])
         if given.get("id"):
@@ -87,7 +92,7 @@ class EntityFilter(forms.Form):
         if given.get("parent"):
             conditions &= options_of(given["parent"])
         if not self.errors:
-            candidates = items_with_rare_word(given["search"]) if of_members else None
+            candidates = items_with_rare_word(words) if spans_families else None
             try:
                 self.selection = Selection(
                     self.schema, self.type_path, given["assortment"], given["project"], conditions, candidates
@@ -112,6 +117,9 @@ class EntityFilter(forms.Form):
         for name, change in changes.items():
             query[name] = f"{change.scope} {change.federated_id}" if isinstance(change, Key) else change
         return f"?{query.urlencode()}"
+
+    def _may_list_options(self) -> bool:
+        return root_of(self.type_path) == "item" and Record.objects.filter(IS_OPTION).exists()
 
     def _value_condition(self) -> Q:
         value = self.cleaned_data.get("value", "")
@@ -139,15 +147,15 @@ def _items_first(path: str) -> tuple[bool, list[str]]:
     return parts[0] != "item", parts
 
 
-def with_words(text: str, or_in_family: bool = False) -> Q:
+def with_words(words: list[Q], or_in_family: bool) -> Q:
     """Entities with every word in their id or name, or else in those of an option's family."""
     family = Record.objects.filter(scope="item", federated_id=OuterRef("parent"))
-    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in _words(text)))
+    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in words))
 
 
-def items_with_rare_word(text: str) -> pl.Series | None:
-    """The ids that one rare word finds, with their options. One pass over the index spares a look at each member."""
-    for word in _words(text):
+def items_with_rare_word(words: list[Q]) -> pl.Series | None:
+    """The ids that one rare word finds, with their options. One pass over the index spares a look at each family."""
+    for word in words:
         ids = texts_of(Record.objects.filter(word, scope="item")[: RARE + 1], id="federated_id")["id"]
         if len(ids) <= RARE:
             options = Record.objects.filter(IS_OPTION, is_among("parent", ids))

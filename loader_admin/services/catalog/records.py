@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import polars as pl
 from django.conf import settings
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import BooleanField, F, QuerySet
 from django.db.models.expressions import RawSQL
 
@@ -24,12 +25,12 @@ class StoredCatalog:
     def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame:
         if not RecordCount.objects.filter(scope=scope, count__gt=0).exists():
             return RECORD_SCHEMA.to_frame()
-        among, wanted = _among(ids)
-        return _select(f"scope = %s AND federated_id {among}", scope, wanted)
+        test, wanted = among(ids)
+        return _select(f"scope = %s AND federated_id {test}", scope, wanted)
 
     def with_options(self, ids: pl.Series) -> pl.Series:
-        among, wanted = _among(ids)
-        return _select(f"parent > '' AND parent {among}", wanted)["parent"].unique()
+        test, wanted = among(ids)
+        return _select(f"parent > '' AND parent {test}", wanted)["parent"].unique()
 
     def ids(self, scope: str) -> pl.Series:
         found = Record.objects.filter(scope=scope).values_list("federated_id", flat=True)
@@ -48,8 +49,8 @@ class StoredCatalog:
 
 def is_among(column: str, ids: pl.Series) -> RawSQL:
     """A filter like the lookup `in`, but with one parameter, which spares Django its work on each id."""
-    among, wanted = _among(ids)
-    return RawSQL(f"{column} {among}", [wanted], output_field=BooleanField())
+    test, wanted = among(ids)
+    return RawSQL(f"{column} {test}", [wanted], output_field=BooleanField())
 
 
 def texts_of(records: QuerySet[Record], **fields: str) -> pl.DataFrame:
@@ -59,7 +60,7 @@ def texts_of(records: QuerySet[Record], **fields: str) -> pl.DataFrame:
         return pl.DataFrame(cursor.fetchall(), schema=dict.fromkeys(fields, pl.String), orient="row")
 
 
-def _among(ids: pl.Series) -> tuple[str, Any]:
+def among(ids: pl.Series) -> tuple[str, Any]:
     """The end of a condition, and its one parameter."""
     wanted = ids.drop_nulls().to_list()
     if connection.vendor == "postgresql":
@@ -71,6 +72,25 @@ def _select(condition: str, *parameters: Any) -> pl.DataFrame:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {_COLUMNS} FROM {TABLE} WHERE {condition}", parameters)
         return pl.DataFrame(cursor.fetchall(), schema=RECORD_SCHEMA, orient="row")
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Everything read inside is as it stood at the first read, whatever commits meanwhile. It holds up no writer."""
+    if connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor, ExitStack() as stack:
+        if connection.vendor == "postgresql":
+            stack.enter_context(transaction.atomic())
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        else:
+            # The usual mode would take SQLite's write lock.
+            sqlite: Any = connection
+            stack.callback(setattr, sqlite, "transaction_mode", sqlite.transaction_mode)
+            sqlite.transaction_mode = "DEFERRED"
+            stack.enter_context(transaction.atomic())
+        yield
 
 
 def current_revision() -> int:

@@ -27,6 +27,8 @@ _NUMBER = re.compile(
     r"(?:(?P<percent>%)| (?P<label>.+))?"
 )
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>T[0-9]{2}:[0-9]{2}:[0-9]{2})?")
+# What XML cannot hold, an underscore that could start an escape, and a start that XlsxWriter may take for markup.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^<(?=r>)")
 _FIRST_YEAR = 1905  # that both ways of counting days can hold
 
 
@@ -47,11 +49,13 @@ def write_xlsx(header: Sequence[str], blocks: Iterable[Cells], layout: Layout) -
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": layout.days_from_1904}
         with Workbook(path, options) as workbook:
             sheet = workbook.add_worksheet(layout.sheet if _SHEET_NAME.fullmatch(layout.sheet or "") else None)
+            # XlsxWriter's own misses an escape that shares its underscore with the next, as in `_x0041_x0042_`.
+            sheet._escape_control_characters = _escaped
             sheet.freeze_panes(layout.header_row, 0)
             bold = workbook.add_format({"bold": True})
             for place, title in enumerate(header):
                 sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
-                _write_text(sheet, layout.header_row - 1, place, title, bold)
+                sheet.write_string(layout.header_row - 1, place, title, bold)
             style_of = cache(lambda code: workbook.add_format({"num_format": code}))
             written = layout.header_row
             for cells, is_number in blocks:
@@ -87,7 +91,7 @@ def _write_rows(sheet: Any, first_row: int, columns: list[list[Any]], style_of: 
             elif isinstance(value, tuple):
                 sheet.write(row, place, value[0], style_of(value[1]))
             elif value:
-                _write_text(sheet, row, place, value)
+                sheet.write_string(row, place, value)
 
 
 def _typed(text: pl.Series, is_number: pl.Series) -> list[str | float | None]:
@@ -99,12 +103,8 @@ def _formatted(text: pl.Series, is_typed: pl.Series) -> list[Any]:
     return [(formatted_cell(cell) or cell) if typed else cell for cell, typed in zip(text, is_typed, strict=True)]
 
 
-def _write_text(sheet: Any, row: int, place: int, text: str, *style: Any) -> None:
-    if text.startswith("<r>") and text.endswith("</r>"):
-        # XlsxWriter would copy this into the sheet as XML, unless it is given in parts.
-        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
-    else:
-        sheet.write_string(row, place, text, *style)
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def formatted_cell(text: str) -> tuple[float | datetime, str] | None:

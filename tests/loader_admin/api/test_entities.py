@@ -14,7 +14,9 @@ def catalog(client, viewer):
     client.force_login(viewer)
 
 
-def test_filters(client):
+@pytest.mark.parametrize("rare", [0, 100], ids=["common words", "rare words"])
+def test_filters(client, monkeypatch, rare):
+    monkeypatch.setattr("loader_admin.services.catalog.query.RARE", rare)
     remove_option("color", "navy")
     load_rows("Members", [{"federatedId": "F-1", "price": 5, "stock": 1} | {"assortmentId": "eu"}])
     for query, expected in [
@@ -23,6 +25,11 @@ def test_filters(client):
         ({"type": "color"}, []),
         ({"search": "CHAIR É"}, [A]),
         ({"search": "%"}, []),
+        ({"search": "shirt"}, ["F"]),
+        ({"search": "red shirt"}, ["F-1"]),
+        ({"search": "hir irt"}, ["F"]),
+        ({"search": "red black"}, []),
+        ({"search": "steel red"}, []),
         ({"id": "F"}, ["F"]),
         ({"parent": "F"}, ["F-1", "F-2"]),
         ({"loader": "Members"}, ["F-1"]),
