@@ -59,8 +59,8 @@ def event_json(event: Event) -> str:
         "process": process.pk,
         "undoes": process.undoes_id,
         "finishedAt": process.finished_at and process.finished_at.isoformat(),
-        "startedBy": process.started_by and process.started_by.get_username(),
-        "approvedBy": process.approved_by and process.approved_by.get_username(),
+        "startedBy": process.started_by_name or None,
+        "approvedBy": process.approved_by_name or None,
     }
     return _object(plain, change=change_json(event.change) if event.change else None)
 

@@ -4,18 +4,17 @@ from django.http import HttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.generics import get_object_or_404
+from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.viewsets import ViewSet
 
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.requests import Pages, validated
-from loader_admin.models import Record
 from loader_admin.services.catalog.entities import MOST_COUNTED
 from loader_admin.services.catalog.exports import exported_records
 from loader_admin.services.catalog.query import EntityFilter
-from loader_admin.services.processes.history import history_of
+from loader_admin.services.processes.history import has_history, history_of
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.export import json_objects
 
@@ -46,7 +45,7 @@ class EntityPageSerializer(serializers.Serializer):
 
 _FILTERS = {
     "type": "The path of a type: its entities and those of its subtypes. `item` unless given.",
-    "search": "Words that are all in the id or the name, in any case.",
+    "search": "Words that are all in the id or the name, in any case. An option's family may supply some.",
     "loader": "A loader's name: the entities that it created or was the last to change.",
     "id": "A federated id, exactly.",
     "parent": "A family's federated id: its options.",
@@ -88,7 +87,8 @@ class EntityViewSet(ViewSet):
     def history(self, request: Request) -> HttpResponse:
         """What each load and undo did to an entity or a member, the newest first. Follow `next` for the rest."""
         key = validated(RecordKeySerializer, request.query_params)
-        record = get_object_or_404(Record, scope=key["scope"], federated_id=key["id"])
-        events, older = history_of(record, request.query_params.get("from", ""))
-        following = older and replace_query_param(request.build_absolute_uri(), "from", older)
+        if not has_history(key["scope"], key["id"]):
+            raise NotFound
+        events, older = history_of(key["scope"], key["id"], request.query_params.get("from", ""))
+        following = replace_query_param(request.build_absolute_uri(), "from", older) if older else None
         return json_page(map(event_json, events), next=following)

@@ -83,9 +83,13 @@ class ChangeSet:
 
     def find(self, scope: str, federated_id: str) -> dict[str, Any] | None:
         """The change to one record, if there is one."""
-        is_wanted = (pl.col("scope") == scope) & (pl.col("id") == federated_id)
+        return next((change for change in self.about(federated_id) if change["scope"] == scope), None)
+
+    def about(self, federated_id: str) -> list[dict[str, Any]]:
+        """The changes to the records that have an id, in whatever scope."""
+        is_wanted = pl.col("id") == federated_id
         parts = (part for part in self.parts if part.first <= federated_id <= part.last)
-        return next((change for part in parts for change in self.matching(part, is_wanted, 0, 1)), None)
+        return [change for part in parts for change in self.matching(part, is_wanted, 0, part.size)]
 
     def matching(self, part: ChangePart, condition: pl.Expr, skip: int, most: int) -> Iterator[dict[str, Any]]:
         """The changes in a part that meet the condition. Only the row groups that hold them are read."""

@@ -11,10 +11,10 @@ import polars as pl
 from django.db import connection
 from django.db.models import F
 
-from loader_admin.models import RecordCount
-from loader_admin.services.catalog.records import TABLE
+from loader_admin.models import MemberRemoval, RecordCount
+from loader_admin.services.catalog.records import TABLE, among
 from pipeline.catalog.change_set import AFTER, CREATE, DELETE, ChangeSet
-from pipeline.context.records import KEY
+from pipeline.context.records import KEY, is_member
 
 # An index entry has a size limit on PostgreSQL.
 SEARCH_LENGTH = 400
@@ -43,6 +43,7 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
             for action in frame["action"].unique():
                 part = frame.filter(action=action)
                 if action == DELETE:
+                    _note_removals(cursor, part.filter(is_member(pl.col("scope")))["pk"], process_id)
                     table.delete(part["pk"].to_list())
                 else:
                     table.write(part.select(**record), are_new=action == CREATE)
@@ -52,6 +53,16 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
         key = {"scope": scope, "type_path": type_path}
         if change and not RecordCount.objects.filter(**key).update(count=F("count") + change):
             RecordCount.objects.create(**key, count=change)
+
+
+def _note_removals(cursor: Any, members: pl.Series, process_id: int) -> None:
+    """Call it while the members' records, which these keys are of, still exist."""
+    condition, keys = among(members)
+    cursor.execute(
+        f"INSERT INTO {MemberRemoval._meta.db_table} (scope, federated_id, process_id) "
+        f"SELECT scope, federated_id, %s FROM {TABLE} WHERE id {condition}",
+        [process_id, keys],
+    )
 
 
 def _count(frame: pl.DataFrame, type_column: str) -> dict[tuple[str, str], int]:

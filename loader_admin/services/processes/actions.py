@@ -22,10 +22,15 @@ CHANGED_SINCE_SEEN = "The changes are no longer those that you saw. Review them 
 
 def start(kind: str, user: User | None, **fields: Any) -> LoaderProcess:
     """Queue a process of any kind. Its `snapshot` must name a config and a schema, by which pages show it."""
+    starter = {"started_by": user, "started_by_name": _name_of(user)}
     with transaction.atomic():
-        process = LoaderProcess.objects.create(kind=kind, started_by=user, due_at=Now(), **fields)
+        process = LoaderProcess.objects.create(kind=kind, due_at=Now(), **starter, **fields)
     wake_worker(process)
     return process
+
+
+def _name_of(user: User | None) -> str:
+    return user.get_username() if user else ""
 
 
 def upload(
@@ -81,8 +86,9 @@ def cancel(process: LoaderProcess) -> None:
 def approve(process: LoaderProcess, user: User | None, *, digest: str = "", foreground: bool = False) -> None:
     """Queue a reviewed process for its commit. `digest` is that of the changes which the user saw."""
     waiting = LoaderProcess.objects.filter(pk=process.pk, status=Status.AWAITING_REVIEW)
+    approval = {"approved_by": user, "approved_by_name": _name_of(user), "approved_at": timezone.now()}
     approved = waiting.filter(digest=digest or process.digest).update(
-        status=Status.PENDING, due_at=Now(), approved_by=user, approved_at=timezone.now(), foreground=foreground
+        status=Status.PENDING, due_at=Now(), foreground=foreground, **approval
     )
     process.refresh_from_db()
     if not approved and process.status == Status.AWAITING_REVIEW:

@@ -124,8 +124,8 @@ def _hold(attempt: ProcessAttempt, changes: ChangeSet) -> None:
     reasons = [hold.reason for hold in holds_in(changes)]
     if attempt.job.approved_at and changes.digest != attempt.job.digest:
         reasons.insert(0, STALE)
-    review = {"digest": changes.digest, "hold_reasons": reasons, "approved_at": None, "approved_by": None}
-    attempt.end(Status.AWAITING_REVIEW, **review, **_outcome(changes))
+    unapproved = {"approved_at": None, "approved_by": None, "approved_by_name": ""}
+    attempt.end(Status.AWAITING_REVIEW, digest=changes.digest, hold_reasons=reasons, **unapproved, **_outcome(changes))
 
 
 def _commit(planner: Planner, compared: Compared) -> None:

@@ -12,8 +12,8 @@ from loader_admin.models import LoaderConfig, LoaderProcess, Status
 
 def listed() -> QuerySet[LoaderProcess]:
     """Processes for a list, without the columns that grow with the schema or the file."""
-    large = ("snapshot", "source", "headers", "baseline", "assortments", "projects", "feed__column_mappings")
-    return LoaderProcess.objects.select_related("feed", "started_by").defer(*large)
+    large = ("snapshot", "source", "headers", "baseline", "feed__column_mappings")
+    return LoaderProcess.objects.select_related("feed").defer(*large)
 
 
 def oldest_first(reviews: QuerySet[LoaderProcess]) -> QuerySet[LoaderProcess]:

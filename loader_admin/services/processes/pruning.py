@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
-from loader_admin.models import Feed, LoaderProcess
+from loader_admin.models import Feed, LoaderProcess, MemberRemoval
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.catalog.records import raise_revision
 
@@ -43,6 +43,7 @@ def _prune_change_sets(old: QuerySet[LoaderProcess]) -> int:
             old.filter(pk=process.pk).update(changes="")
             raise_revision()
         delete_folder(f"{process.folder}/changes")
+    MemberRemoval.objects.filter(process_id__in=old.filter(changes="").values("pk")).delete()
     return len(processes)
 
 

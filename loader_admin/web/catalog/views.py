@@ -11,6 +11,7 @@ from loader_admin.models import LoaderConfig, LoaderProcess, Record
 from loader_admin.services.catalog.entities import Selection, memberships
 from loader_admin.services.catalog.exports import FORMATS, export
 from loader_admin.services.catalog.query import EntityFilter, options_of
+from loader_admin.services.catalog.records import one_moment
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
@@ -40,15 +41,17 @@ def entity_list(request: PageRequest) -> HttpResponse:
 
 @urlpatterns.page("export/", "entity-export")
 def entity_export(request: PageRequest) -> HttpResponseBase:
-    form = EntityFilter(request.GET, current_schema())
     format = request.GET.get("format", "csv")
     if format not in FORMATS:
         raise Http404
-    if not form.is_valid():
+    with one_moment():
+        form = EntityFilter(request.GET, current_schema())
+        content = export(form.selection, format) if form.is_valid() else None
+    if content is None:
         return entity_list(request)
     selection = form.selection
     name = selection.assortment or selection.project or selection.type_path
-    return download(export(selection, format), f"{name}.{format}")
+    return download(content, f"{name}.{format}")
 
 
 @urlpatterns.page("entity/", "entity-detail")
@@ -76,8 +79,8 @@ def entity_detail(request: PageRequest) -> HttpResponse:
         "values": values,
         "memberships": [(container, _values(member, None, schema)) for container, member in members],
         "unfilled": [prop.title for slug, prop in properties.items() if slug not in filled and not prop.archived],
-        "process": LoaderProcess.objects.filter(pk=entity.last_process_id).select_related("started_by").first(),
-        "history": history_of(entity, request.GET.get("from", "")),
+        "process": LoaderProcess.objects.filter(pk=entity.last_process_id).first(),
+        "history": history_of(entity.scope, entity.federated_id, request.GET.get("from", "")),
         "creator": LoaderConfig.objects.filter(pk=entity.creator_config_id).first(),
     }
     return render(request, "catalog/detail.html", context | options)

@@ -19,6 +19,7 @@ register = template.Library()
 
 _CALLS_SHOWN = 5
 _TONES: dict[str, str] = {Status.COMPLETED: "good", Status.FAILED: "bad", Status.AWAITING_REVIEW: "warn"}
+_MEMBER_WORDS = {"adds": "added", "updates": "changed", "deletes": "removed"}
 _ICONS = {
     State.DONE: "circle-check",
     State.FAILED: "circle-x",
@@ -54,6 +55,13 @@ def status_pill(process: LoaderProcess) -> SafeString:
 @register.filter
 def process_title(process: LoaderProcess) -> str:
     return kind_of(process).title(process)
+
+
+@register.filter
+def member_changes(process: LoaderProcess) -> list[tuple[str, int]]:
+    """How many members it added, changed and removed, as far as it did."""
+    members = process.members
+    return [(word, members[figure]) for figure, word in _MEMBER_WORDS.items() if members[figure]]
 
 
 @register.filter

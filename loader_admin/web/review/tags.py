@@ -1,7 +1,6 @@
 """Changes in plain words, in a review and in a history."""
 
 import math
-from collections import Counter
 from typing import Any
 
 from django import template
@@ -105,7 +104,7 @@ def movement(percent: float) -> str:
 @register.filter
 def undo_question(process: LoaderProcess) -> str:
     """The confirmation of an undo, which says what it would do."""
-    members: Counter[str] = sum(map(Counter, [*process.assortments.values(), *process.projects.values()]), Counter())
+    members = process.members
     deeds = [
         (process.counts["created"], "deletes {} that it created", "entity", "entities"),
         (process.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),

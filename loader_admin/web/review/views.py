@@ -24,7 +24,7 @@ from pipeline.catalog.review import NOT_STORED, SKIPPED, difference_csv, with_va
 
 CHANGES_PER_PAGE = 20
 
-urlpatterns = Routes(LoaderProcess.objects.select_related("feed", "started_by", "config"))
+urlpatterns = Routes(LoaderProcess.objects.select_related("feed", "config"))
 
 
 @urlpatterns.page("<int:pk>/review/", "process-review")
