@@ -63,14 +63,21 @@ class SkippedRows:
             settled = settled.drop("unread").join(by_record, on=KEY, how="left", maintain_order="left")
         if self.subjects.is_empty():
             return settled
+        every_slug = pl.when(self._lacks_a_row(settled)).then(pl.lit(_EVERY_SLUG))
+        return settled.with_columns(unread=every_slug.otherwise("unread"))
+
+    def with_all_their_rows(self, settled: pl.DataFrame) -> pl.DataFrame:
+        """The drafts to which no skipped row could add. What the others lack may stand on such a row."""
+        return settled.filter(~self._lacks_a_row(settled))
+
+    def _lacks_a_row(self, settled: pl.DataFrame) -> pl.Expr:
         named = pl.concat([self.subjects["id"], self.subjects["family"]]).drop_nulls()
         is_nameless = self.subjects["id"].is_null() & self.subjects["family"].is_null()
         could_be_any = bool(is_nameless.any() or len(self.misread))
         merges = self.config.duplicates == "merge"
         has_several_rows = (pl.col("role") == FAMILY) | merges
         is_named = pl.lit(is_one_of(settled["id"], named)) & ((pl.col("role") != MEMBER) | merges)
-        lacks_a_row = is_named | (has_several_rows & could_be_any)
-        return settled.with_columns(unread=pl.when(lacks_a_row).then(pl.lit(_EVERY_SLUG)).otherwise("unread"))
+        return is_named | (has_several_rows & could_be_any)
 
 
 def keep_unread(edits: pl.DataFrame, headers: dict[str, str], report: Report) -> pl.DataFrame:

@@ -47,6 +47,8 @@ class Context:
     # A feed's own column mappings, which win over the adapter's.
     feed_mappings: dict[str, str] = field(default_factory=dict)
     catalog: Catalog | None = None
+    # Whether the file is a mended part, which says nothing of the rows and columns that it lacks.
+    is_part: bool = False
 
     @property
     def rules(self) -> AdapterDefinition:

@@ -73,13 +73,13 @@ def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHist
             issues.extend(errors)
         issues.extend(report.frame())
         runner.record(step, issues.frame().unique(maintain_order=True).sort("row", "code", "column"))
-        runner.require_a_row()
+        runner.require_sound_rows()
         return _finish(plan, load, watching)
 
 
 def _missing_ids(plan: ChangePlan, history: LoaderHistory) -> pl.Series | None:
-    """The ids of the loader's last file that this one lacks. None unless there are two files."""
-    if plan.ids is None or (last_ids := history.last_ids()) is None:
+    """The ids of the loader's last file that this one lacks. None unless there are two whole files."""
+    if plan.ids is None or plan.runner.context.is_part or (last_ids := history.last_ids()) is None:
         return None
     return last_ids.to_frame("id").join(plan.ids.to_frame("id"), on="id", how="anti")["id"].sort()
 

@@ -9,9 +9,9 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.mapping import WITH_NOTATION
 from pipeline.core.issues import ERROR
-from pipeline.core.table import ROW_NUMBER, Column, Table, concatenated, is_one_of
+from pipeline.core.table import ROW_NUMBER, Column, Table, concatenated
 from pipeline.definitions.entity_types import PropertyDefinition
-from pipeline.engine.steps import StepOutcome, run_stage
+from pipeline.engine.steps import StepOutcome, run_stage, worth_reporting
 from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.reader import Results, page_parts
 from pipeline.steps.normalize import CLEANUP
@@ -60,11 +60,12 @@ class InMemoryRun:
         context.values = _WholeColumnReader(feed, context)
 
     def run(self, table: Table, stages: Iterable[Stage], skipped: pl.Series = _NO_ROWS) -> list[StepOutcome]:
-        """Each step's outcome, up to one that stops the load. As in a load, a row with an error gets no more issues."""
+        """Each step's outcome, up to one that stops the load. `skipped` are the rows that Parse found fault with."""
         outcomes = []
+        misread = skipped
         for stage in stages:
             for outcome in run_stage(table, stage, self.context):
-                issues = outcome.issues.filter(~is_one_of(outcome.issues["row"], skipped))
+                issues = worth_reporting(outcome.issues, skipped, misread)
                 outcomes.append(replace(outcome, issues=issues))
                 skipped = pl.concat([skipped, issues.filter(severity=ERROR)["row"]])
             if outcomes[-1].stops_load:

@@ -7,13 +7,14 @@ from pathlib import Path
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.memory import Topic
+from pipeline.core.parts import REASONS, own_headers
 from pipeline.core.table import Table
 from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
 from pipeline.definitions.source import Source
 from pipeline.engine.runner import Runner
 from pipeline.formats.files import has_doubtful_encoding, is_document, read_file
 from pipeline.formats.non_products import ProductRows
-from pipeline.formats.reading import Reading
+from pipeline.formats.reading import FileStart, Reading
 from pipeline.remote.documents import DocumentRows
 from pipeline.remote.protocol import PREPROCESSOR, Service
 from pipeline.remote.rows import Outgoing, ServiceRows
@@ -63,6 +64,8 @@ def take_in(runner: Runner, path: Path, filename: str, service: Service | None) 
     if not runner.results.steps:
         parse(runner, path, filename)
     if service:
+        if runner.stops_on_row_error:  # the service is not sent a file that cannot be loaded
+            runner.require_sound_rows()
         outgoing = Outgoing(runner.results, runner.skipped, path.stat().st_size, runner.context)
         runner.bring_rows(PREPROCESSOR, ServiceRows(service, outgoing, runner.context))
 
@@ -72,17 +75,19 @@ def parse(runner: Runner, path: Path, filename: str, source: Source | None = Non
     try:
         runner.bring_rows(PARSE, rows)
     finally:
-        runner.watcher.parsed(rows.used, rows.columns)
+        runner.watcher.parsed(rows.used, own_headers(rows.columns))
 
 
 def _send_document(runner: Runner, path: Path, filename: str, service: Service) -> None:
     """JSON and XML go to the service whole. It answers with rows, with another file, or with nothing."""
+    if f'"{REASONS}":'.encode() in FileStart(path, filename).text:  # the service may leave that key out
+        runner.take_as_part()
     returned = DocumentRows(service, path, runner.context)
     runner.bring_rows(PREPROCESSOR, returned)
     assert returned.reply
     if returned.reply.rows is not None:
         runner.results.keep_rows(runner.results.begin(PARSE))
-        runner.watcher.parsed({}, returned.columns)
+        runner.watcher.parsed({}, own_headers(returned.columns))
     elif returned.reply.raw_data is None:
         parse(runner, path, filename)
     else:

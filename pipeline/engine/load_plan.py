@@ -26,7 +26,6 @@ from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyType
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
-from pipeline.results.issue_list import error_rows
 
 
 class LoadPlan(ChangePlan):
@@ -56,7 +55,7 @@ class LoadPlan(ChangePlan):
 
     def buckets(self, report: Report) -> Iterator[Bucket]:
         context, results = self._context, self.runner.results
-        misread = error_rows(results, 0, results.steps[-1].origin + 1)
+        misread = self.runner.misread
         subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
         skipped_rows = SkippedRows(subjects, misread, context.config, report)
         memberships = pl.concat(self._memberships) if self._memberships else pl.DataFrame()
@@ -74,10 +73,14 @@ class LoadPlan(ChangePlan):
             if references:
                 drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
             settled = Duplicates(context.config, self._headers, report).settle(drafts)
-            settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
+            if self.runner.must_fail:
+                settled = skipped_rows.with_all_their_rows(settled)
+            else:
+                settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
             comparison = DraftComparison(drafts, context.schema, self.catalog, report, self._headers, archived)
             yield comparison.run(settled)
-        if deletes and not context.config.partial_assortment_update:
+        lists_all_members = not context.config.partial_assortment_update and not context.is_part
+        if deletes and lists_all_members:
             yield from map(Bucket, absent_members(memberships, self._skipped, self.catalog, context.limits))
 
     def drop_failed_rows(self, errors: pl.DataFrame) -> bool:

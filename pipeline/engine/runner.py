@@ -10,9 +10,10 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
 from pipeline.core.issues import ERROR, Report, StopLoad
-from pipeline.core.table import Table, is_one_of
+from pipeline.core.parts import load_named, marks_part, own_headers
+from pipeline.core.table import Table
 from pipeline.core.threads import map_ahead
-from pipeline.engine.steps import StepOutcome, run_stage
+from pipeline.engine.steps import StepOutcome, run_stage, worth_reporting
 from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
 from pipeline.steps.step import Stage
@@ -39,6 +40,9 @@ class Watcher:
     def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
         pass
 
+    def found_part(self, load: int | None) -> None:
+        """The file is a mended part: of this load's rows, if it still says so."""
+
     def saved(self, results: ResultWriter, manifest: str) -> None:
         pass
 
@@ -62,6 +66,11 @@ class Runner:
         self.stops_on_row_error = context.config.on_row_error == "stop"
         # Results may hold the steps of an earlier attempt.
         self.skipped = error_rows(results, 0, len(results.steps))
+        # Those of them whose cells may be in the wrong columns.
+        self.misread = error_rows(results, 0, results.steps[-1].origin + 1 if results.steps else 0)
+        self._mended_load: int | None = None
+        # Whether an earlier stage's errors stop the load. It goes on as far as Compare, only to find the others.
+        self.must_fail = False
 
     @property
     def last_step(self) -> int:
@@ -73,15 +82,23 @@ class Runner:
         with self.phase(step):
             seen: dict[str, None] = {}
             try:
-                for table, report in source.chunks():
+                for given, report in source.chunks():
+                    table = self._without_reasons(given)
                     if table.height:
                         self.results.add_rows(step, table)
                     seen.update(dict.fromkeys(table.columns))
                     self.record(step, report.frame())
                     self.watcher.progress(name, source.progress)
-                seen = dict.fromkeys(source.columns)
+                seen = dict.fromkeys(own_headers(source.columns))
             finally:
                 self.results.name_columns(step, list(seen))
+        self.misread = self.skipped
+
+    def take_as_part(self, load: int | None = None) -> None:
+        """Note that the file is a mended part. The first `load` that it names is the one that it was taken from."""
+        self.context.is_part = True
+        self._mended_load = self._mended_load or load
+        self.watcher.found_part(self._mended_load)
 
     def run_stage(self, stage: Stage) -> None:
         """Take every chunk through a stage, two at a time, and store each step's changes and issues."""
@@ -120,20 +137,31 @@ class Runner:
                 self.results.steps[step].seconds += time.perf_counter() - started
 
     def record(self, step: int, issues: pl.DataFrame) -> None:
-        """Store a step's issues and skip the rows with errors. A row that is already skipped gets no more."""
+        """Store a step's issues and skip the rows with errors."""
         if issues.is_empty():
             return
-        issues = issues.filter(~is_one_of(issues["row"], self.skipped))
-        self.results.add_issues(step, issues)
+        issues = worth_reporting(issues, self.skipped, self.misread)
         errors = issues.filter(severity=ERROR)
+        self.results.add_issues(step, errors if self.must_fail else issues)
         if errors["row"].has_nulls():
             raise LoadFailed(errors.row(0, named=True))
-        self.skipped = pl.concat([self.skipped, errors["row"].unique()])
+        self.skipped = pl.concat([self.skipped, errors["row"]]).unique()
 
-    def require_a_row(self) -> None:
-        """Fail a load that has skipped every row."""
-        if len(self.skipped) and len(self.skipped) >= self.results.height(self.last_step):
+    def require_sound_rows(self) -> None:
+        """Fail a load that has skipped every row, or that may skip none."""
+        has_none_left = len(self.skipped) >= max(1, self.results.height(self.last_step))
+        if self._has_stopping_errors() or has_none_left:
             raise LoadFailed(self._first_error())
+
+    def _has_stopping_errors(self) -> bool:
+        return self.stops_on_row_error and len(self.skipped) > 0
+
+    def _without_reasons(self, table: Table) -> Table:
+        """The rows without the column that marks a part, which no step or service is to see."""
+        marks = list(filter(marks_part, table.columns))
+        for name in marks:
+            self.take_as_part(load_named(table[name].text))
+        return table.without(marks)
 
     @contextmanager
     def _sharing_time(self, first_step: int) -> Iterator[None]:
@@ -150,15 +178,16 @@ class Runner:
 
     @contextmanager
     def _stopping(self) -> Iterator[None]:
-        """Saves the results of the steps inside it, and fails the load if their errors call for that."""
+        """Saves the results of the steps inside it, also if they stop the load."""
+        self.must_fail = self._has_stopping_errors()
         try:
             yield
         except LoadFailed:
             self._save()
+            if self.must_fail:
+                raise LoadFailed(self._first_error()) from None
             raise
         self._save()
-        if self.stops_on_row_error and len(self.skipped):
-            raise LoadFailed(self._first_error())
 
     def _first_error(self) -> dict:
         return IssueList(self.results, severity=ERROR)[0:1][0]

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from pipeline.context.context import Context
+from pipeline.core.codes import UNREADABLE_VALUE
 from pipeline.core.issues import ERROR, Report, StopLoad
-from pipeline.core.table import Column, Table
+from pipeline.core.table import Column, Table, is_one_of
 from pipeline.core.trail import Trail
 from pipeline.steps.step import Stage, Step
 
@@ -44,6 +45,15 @@ def run_stage(table: Table, stage: Stage, context: Context, *, explain: bool = F
     if stage.survey:
         stage.survey(table, context)
     return outcomes
+
+
+def worth_reporting(issues: pl.DataFrame, skipped: pl.Series, misread: pl.Series) -> pl.DataFrame:
+    """The issues without those of skipped rows, which may only follow from their errors.
+
+    An unreadable value never does, unless the row is `misread` and its cells may be in the wrong columns.
+    """
+    stands_alone = (issues["code"] == UNREADABLE_VALUE.code) & ~is_one_of(issues["row"], misread)
+    return issues.filter(stands_alone | ~is_one_of(issues["row"], skipped))
 
 
 def _run_step(table: Table, step: Step, context: Context, report: Report) -> StepOutcome:

@@ -10,33 +10,50 @@ import polars as pl
 
 from pipeline.core.codes import EXTRA_CELLS, RENUMBERED
 from pipeline.core.issues import ERROR, located
+from pipeline.core.parts import REASONS, own_headers, signed
 from pipeline.core.table import Column, Kind, Mark, Table, cell_value, is_one_of, map_distinct, repeated
 from pipeline.definitions.source import Source
 from pipeline.formats.grid import Layout
 from pipeline.formats.writing import keep_apostrophes, write_table
-from pipeline.results.issue_list import IssueList, chunk_errors
+from pipeline.results.issue_list import IssueList, chunk_errors, error_rows
 from pipeline.results.reader import Results
 from pipeline.values.dates import DateParser, written_date
 
-# It stands first, so that cells beyond the last header stay there, and shifting cells to mend a row leaves it alone.
-REASONS = "What to mend"
 _BEYOND = ""
 _LONGEST_REASONS = 10_000
 # `1.250` or `2,400`, with the mark left open.
 _TWO_WAY_NUMBER = r"(^|[^0-9.,])([1-9][0-9]{{0,2}})[{}]([0-9]{{3}})\b([^.,]|$)"
 
 
-def error_file(results: Results, stated: Source, used: Mapping[str, Any]) -> tuple[str, Iterator[bytes]]:
-    """The file's extension and content. `stated` are the loader's settings, and `used` what the load went by."""
+def has_error_file(results: Results) -> bool:
+    """Whether some row has an error, in a file that was read to its end."""
+    if not any(chunk.issues and chunk.issues.errors for step in results.steps for chunk in step.chunks):
+        return False
+    of_whole_file = (results.steps[step].general for step in _sources(results))
+    return not any(issues and issues.errors for issues in of_whole_file)
+
+
+def error_file(
+    results: Results, stated: Source, used: Mapping[str, Any], load: int, rows: pl.Series | None
+) -> tuple[str, Iterator[bytes]]:
+    """The extension and content of a file of these rows, or of all, each behind its errors.
+
+    `stated` are the loader's settings, and `used` what the load went by.
+    """
     sources = _sources(results)
-    tables = _error_tables(results, sources, stated, used.get("columns", {}))
+    chunks = _chunks(results, sources, rows)
+    if rows is not None:
+        choices = used.get("columns", {})
+        chunks = ((_spelled_out(table, stated, choices, results), errors) for table, errors in chunks)
+    tables = (_with_reasons(table, errors, load) for table, errors in chunks)
     encoding = stated.encoding or "utf-8"
     if used.get("format") in ("json", "xml"):
         # No table can hold their lists, nor tell an absent cell from an empty one.
         return "json", codecs.iterencode(_json(tables), encoding, errors="replace")
 
-    names = dict.fromkeys([REASONS, *(column.name for step in sources for column in results.steps[step].columns)])
-    header = [*names, *([_BEYOND] if IssueList(results, code=EXTRA_CELLS.code) else [])]
+    names = dict.fromkeys(own_headers(column.name for step in sources for column in results.steps[step].columns))
+    # The reasons stand first, so that cells beyond the last header stay there, and shifting cells leaves them alone.
+    header = [REASONS, *names, *([_BEYOND] if IssueList(results, code=EXTRA_CELLS.code) else [])]
     frames = (_frame(table, header) for table in tables)
     layout = Layout(header_row=stated.header_row or 1)
     places = range(len(header))
@@ -68,39 +85,54 @@ def _sources(results: Results) -> dict[int, list[int]]:
     return ({0: [0]} if IssueList(results, ERROR, step=0) else {}) | {origin: [last]}
 
 
-def _errors_by_chunk(results: Results, sources: Mapping[int, list[int]]) -> Iterator[tuple[Table, pl.DataFrame]]:
+def _chunks(
+    results: Results, sources: Mapping[int, list[int]], rows: pl.Series | None
+) -> Iterator[tuple[Table, pl.DataFrame]]:
+    """Each chunk's share of the rows, with their errors."""
+    # Of two sources, the first gives only the rows that the preprocessor never got.
+    unsent = error_rows(results, 0, 1) if len(sources) > 1 else None
     for source, ends in sources.items():
         for chunk, span in enumerate(results.spans(source)):
-            found = [
-                chunk_errors(results, end, position)
-                for end in ends
-                for position, other in enumerate(results.steps[results.steps[end].origin].spans)
-                if other.overlaps(span.first_row, span.last_row)
-            ]
-            errors = pl.concat(found).filter(pl.col("row").is_between(span.first_row, span.last_row))
-            if errors.height:
-                yield results.table(source, chunk).without([REASONS]), errors
+            if rows is not None and not rows.is_between(span.first_row, span.last_row).any():
+                continue
+            table = results.table(source, chunk).without([REASONS])
+            if rows is not None:
+                table = table.filter(is_one_of(table.rows, rows))
+            if unsent is not None:
+                table = table.filter(is_one_of(table.rows, unsent) == (source == 0))
+            if table.height:
+                yield table, _errors_of(table, results, ends)
 
 
-def _error_tables(
-    results: Results, sources: Mapping[int, list[int]], stated: Source, choices: Mapping[str, Mapping[str, str]]
-) -> Iterator[Table]:
-    """Each chunk's rows with errors, behind the column that says what to mend."""
-    for table, errors in _errors_by_chunk(results, sources):
-        table = table.filter(is_one_of(table.rows, errors["row"]))
-        reasons: dict[int, list[str]] = {row: [] for row in table.rows}
-        for message, row, name in errors.select("message", "row", "column").iter_rows():
-            reasons[row].append(located(message, row, name))
-        beyond = dict(errors.filter(code=EXTRA_CELLS.code).select("row", "value").iter_rows())
-        texts: dict[str, list[str | None]] = {
-            REASONS: [" ".join(messages)[:_LONGEST_REASONS] for messages in reasons.values()],
-            _BEYOND: [beyond.get(row) for row in reasons],
-        }
-        columns = {
-            name: _one_way(column, stated, choices.get(name, {}), results.evidence.get(name, {}))
-            for name, column in table.columns.items()
-        }
-        yield Table.from_text(reasons, texts).with_columns(columns)
+def _errors_of(table: Table, results: Results, ends: list[int]) -> pl.DataFrame:
+    errors = pl.concat(
+        chunk_errors(results, end, position)
+        for end in ends
+        for position, span in enumerate(results.steps[results.steps[end].origin].spans)
+        if span.overlaps(table.rows[0], table.rows[-1])
+    )
+    return errors.filter(is_one_of(errors["row"], table.rows))
+
+
+def _with_reasons(table: Table, errors: pl.DataFrame, load: int) -> Table:
+    """The rows behind the column that says what to mend."""
+    reasons: dict[int, list[str]] = {row: [] for row in table.rows}
+    for message, row, name in errors.select("message", "row", "column").iter_rows():
+        reasons[row].append(located(message, row, name))
+    beyond = dict(errors.filter(code=EXTRA_CELLS.code).select("row", "value").iter_rows())
+    texts: dict[str, list[str | None]] = {
+        REASONS: [signed(" ".join(said)[:_LONGEST_REASONS], load) if said else None for said in reasons.values()],
+        _BEYOND: [beyond.get(row) for row in reasons],
+    }
+    return Table.from_text(reasons, texts).with_columns(table.columns)
+
+
+def _spelled_out(table: Table, stated: Source, choices: Mapping[str, Mapping[str, str]], results: Results) -> Table:
+    columns = {
+        name: _one_way(column, stated, choices.get(name, {}), results.evidence.get(name, {}))
+        for name, column in table.columns.items()
+    }
+    return table.with_columns(columns)
 
 
 def _one_way(column: Column, stated: Source, chosen: Mapping[str, str], evidence: Mapping[str, list[str]]) -> Column:

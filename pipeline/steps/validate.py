@@ -30,7 +30,8 @@ def validate(table: Table, context: Context, report: Report) -> Table:
     _check_sources(table, known, context, faults)
     _check_project(context, faults)
     report.extend(faults.frame())
-    _warn_of_lost_columns(table, context, report)
+    if not context.is_part:
+        _warn_of_lost_columns(table, context, report)
     if not faults:
         if not any(is_set_later(slug, context) for slug in ID_COLUMNS):
             _check_ids(known, context, report)

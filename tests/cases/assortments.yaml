@@ -117,3 +117,12 @@
   csv: "sku,target\nA,\n"
   export: [item, --project, spring]
   entities: {A: {target: null}, B: {target: 2}}
+- name: a mended part keeps the members that it lacks, and its column draws no warning
+  setup: *season
+  config: {<<: *skipping, propertiesToRemove: [sku]}
+  before: *first
+  csv: "What to mend,sku,name,assortmentId,forecast\nThe forecast is no number,C,Pot,eu,9\n"
+  issueCount: 0
+  assortments: {eu: {updates: 1, deletes: 0}}
+  export: *eu
+  entities: {A: {}, B: {}, C: {forecast: 9}}

@@ -52,7 +52,9 @@ class KnownLoader:
         loads = config.processes.filter(kind=LOAD).select_related("feed").only("headers", "changes", "config", "feed")
         # A load that was discarded or undone may have been another supplier's file.
         applied = loads.filter(status=Status.COMPLETED).exclude(undos__status=Status.COMPLETED)
-        recent = applied[:_LOADS_COMPARED] or loads.filter(status=Status.AWAITING_REVIEW)[:_LOADS_COMPARED]
+        # A mended part has few of the ids, so it counts only for want of a whole file.
+        best_first = (applied.filter(part_of=None), applied, loads.filter(status=Status.AWAITING_REVIEW))
+        recent = next(filter(None, (list(found[:_LOADS_COMPARED]) for found in best_first)), [])
         self._recent = recent
         self.feeds = [load.feed for load in recent if load.feed]
         self.usual = UsualFiles(rules, [load.headers for load in recent], [feed.filename for feed in self.feeds])

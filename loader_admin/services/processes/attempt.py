@@ -7,6 +7,7 @@ from django.utils import timezone
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.jobs.kind import Attempt
+from loader_admin.services.processes.earlier import file_mended
 from pipeline.core.codes import CATALOGUE
 from pipeline.engine.runner import Watcher
 from pipeline.results.writer import ResultWriter
@@ -37,6 +38,9 @@ class ProcessAttempt(Attempt[LoaderProcess], Watcher):
 
     def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
         self.update(source=settings, headers=headers)
+
+    def found_part(self, load: int | None) -> None:
+        self.update(part_of_id=file_mended(self.job, load))
 
     def saved(self, results: ResultWriter, manifest: str) -> None:
         self.update(results=manifest, steps=[step.summary() for step in results.steps])

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import polars as pl
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.models.processes import LOAD
@@ -25,7 +26,15 @@ def applied_loads(config_id: int | None) -> QuerySet[LoaderProcess]:
 
 
 def last_load(config_id: int | None) -> LoaderProcess | None:
-    return applied_loads(config_id).first()
+    """The load of the loader's last whole file. A mended part shows too little of the supplier's ways to count."""
+    return applied_loads(config_id).filter(part_of=None).first()
+
+
+def file_mended(part: LoaderProcess, named: int | None) -> int | None:
+    """The feed that a part was taken from: that of the load which it names, or else the loader's last file."""
+    earlier = LoaderProcess.objects.filter(config=part.config_id or 0, feed__lt=part.feed_id).defer("snapshot")
+    origin = earlier.filter(pk=named or 0).first() or last_load(part.config_id) or part
+    return origin.part_of_id or origin.feed_id
 
 
 def baseline_of(config_id: int | None) -> Baseline:
@@ -49,7 +58,11 @@ def forget(config: LoaderConfig, facts: Iterable[Fact]) -> None:
 
 def newer_file(process: LoaderProcess, ids: pl.Series | None = None) -> str | None:
     """In words, the loader's newest file in the catalog that came after this load's and may have one of the `ids`."""
-    for newer in applied_loads(process.config_id).filter(feed__gt=process.feed_id or 0).order_by("-feed_id"):
+    # A part stands just after the file that it was taken from, however late it was loaded.
+    loads = applied_loads(process.config_id).alias(place=Coalesce("part_of", "feed"))
+    feed = process.feed_id or 0
+    place = process.part_of_id or feed
+    for newer in loads.filter(Q(place__gt=place) | Q(place=place, feed__gt=feed)).order_by("-place", "-feed_id"):
         if newer.feed and (ids is None or _may_have_any(newer, ids)):
             return f"{quote(newer.feed.filename)} ({str(newer).lower()})"
     return None

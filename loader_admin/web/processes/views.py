@@ -12,6 +12,7 @@ from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_of
+from loader_admin.services.processes.mending import is_stored
 from loader_admin.services.processes.overview import listed, oldest_first
 from loader_admin.services.processes.queue import ahead_of
 from loader_admin.services.processes.stored import context_from, results_of
@@ -22,6 +23,7 @@ from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
 from pipeline.engine.intake import PARSE
+from pipeline.results.error_file import has_error_file
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups, issues_csv
 from pipeline.results.reader import Results
 from pipeline.suggest.inbox.items import SETTLED_KINDS
@@ -30,7 +32,7 @@ PAGE_SIZE = 50
 GROUPS_SHOWN = 5
 EXAMPLES = 3
 
-urlpatterns = Routes(LoaderProcess.objects.select_related("feed", "started_by", "config"))
+urlpatterns = Routes(LoaderProcess.objects.select_related("feed", "config"))
 
 
 @urlpatterns.page("", "process-list")
@@ -102,7 +104,8 @@ def problems_of(
         "inbox_adapter": adapter_of(process.config),
         "inbox_kinds": SETTLED_KINDS,
         "problems": [(causes.index(group) + 1, group, _examples(group.issues(results))) for group in groups[:most]],
-        "has_error_rows": any(group.kind.area and not group.general for group in groups),
+        "has_error_rows": any(group.kind.area for group in groups) and has_error_file(results),
+        "gives_whole_file": not is_stored(process) and not process.part_of_id,
         "replaces_assortments": rules.config.loads_assortments and not rules.config.partial_assortment_update,
     }
 

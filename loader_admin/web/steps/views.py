@@ -11,11 +11,12 @@ from django.shortcuts import render
 from loader_admin.infra.access import View
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderProcess
+from loader_admin.services.processes.mending import file_to_mend
 from loader_admin.services.processes.stored import context_from, results_of
 from loader_admin.web.common.views import PageRequest, Routes, page_of
 from pipeline.core.files import NewerFormat
 from pipeline.engine.stages import description_of
-from pipeline.results.error_file import error_file
+from pipeline.results.error_file import has_error_file
 from pipeline.results.grid import Grid
 from pipeline.results.reader import Results
 from pipeline.results.step_file import step_file, step_filename
@@ -111,7 +112,7 @@ def step_json(request: PageRequest, process: LoaderProcess, results: Results, nu
 @urlpatterns.page("<int:pk>/error-rows/", "process-error-rows")
 @_with_results
 def error_rows(request: PageRequest, process: LoaderProcess, results: Results) -> HttpResponseBase:
-    if not process.feed:
+    if not process.feed or not has_error_file(results):
         raise Http404
-    extension, content = error_file(results, context_from(process.snapshot).source, process.source)
+    extension, content = file_to_mend(process, results)
     return download(content, f"{PurePath(process.feed.filename).stem}-errors.{extension}")

@@ -9,6 +9,7 @@ from pathlib import PurePath
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.names import fold
+from pipeline.core.parts import marks_part
 from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import FEDERATED_ID, ID_COLUMNS
 from pipeline.formats.clean import clean_headers
@@ -30,7 +31,7 @@ def columns_of(found: Peek) -> Columns:
     columns = {}
     for place, header in enumerate(clean_headers(names, Report())):
         values = [cells[place] if place < len(cells) else "" for cells in rows]
-        if names[place] or any(values):
+        if (names[place] or any(values)) and not marks_part(header):
             columns[header] = values
     return columns
 

@@ -7,8 +7,9 @@ import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
 
-from loader_admin.services.processes.stored import context_from, results_of
-from pipeline.results.error_file import REASONS, error_file
+from loader_admin.services.processes.mending import file_to_mend
+from loader_admin.services.processes.stored import results_of
+from pipeline.core.parts import REASONS
 from tests.loading import configure, issues, load, stored
 from tests.pipeline.formats.workbooks import respelled, xlsx
 
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
 
 
 def errors_of(process):
-    extension, pieces = error_file(results_of(process), context_from(process.snapshot).source, process.source)
+    extension, pieces = file_to_mend(process, results_of(process))
     return extension, b"".join(pieces)
 
 
@@ -25,6 +26,7 @@ def lines(content):
 
 
 def test_holds_only_the_rows_with_errors_and_every_reason():
+    configure(onRowError="skip")
     _, content = errors_of(load("sku,name,price,stock\nA,Jar,1,1\nB,=1+1,ask,few\nC,Pot,-3,1\n"))
     header, row = lines(content)
     assert header == [REASONS, "sku", "name", "price", "stock"]

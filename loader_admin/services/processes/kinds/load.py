@@ -96,6 +96,7 @@ class LoadPlanner(Planner):
     def _runner(self, steps: list[StepEntry], snapshot: dict[str, Any]) -> Runner:
         context = context_from(snapshot, baseline_of(self.process.config_id))
         context.values.notation.delimiter = self.process.source.get("delimiter")
+        context.is_part = self.process.part_of_id is not None
         return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
 
 

@@ -1,4 +1,5 @@
 import json
+import random
 from itertools import combinations, product
 
 import polars as pl
@@ -12,7 +13,7 @@ from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.export import laid_over
 from tests.loader_admin.catalog import load_rows, loader, stock_catalog
 from tests.loader_admin.definitions import remove_option, remove_property
-from tests.loading import apply, issues, load
+from tests.loading import apply, issues, load, stored
 
 AWKWARD = [
     *("=1+1", "'=1+1", "''-x", "'tis", "-", "@home", "+49 30", "TRUE", "00420", "NA", "sep=;", "1,5"),
@@ -86,7 +87,7 @@ def test_a_members_values_replace_only_those_that_it_has():
 @both_formats
 def test_awkward_values_load_back(format):
     texts = [
-        {"federatedId": text, "name": text, "brand": text, "description": text, "sizes": ["S", text.replace("|", "")]}
+        {"federatedId": text, "name": text, "brand": text, "description": text, "sizes": ["S", text]}
         for text in AWKWARD
     ]
     lone_members = [{"tags": [text], "materials": ["oiled"]} for text in ("a,b", "a;b", "a\nb", "-1")]
@@ -96,6 +97,78 @@ def test_awkward_values_load_back(format):
     assert {each["name"] for each in entities()} >= set(AWKWARD)
     assert b'"price":123456789012345678901.25' in exported("jsonl")
     assert_loads_back(format, "Items")
+
+
+@both_formats
+@pytest.mark.parametrize("seed", range(3))
+def test_random_values_load_back(format, seed):
+    rng = random.Random(seed)
+    pieces = [*"|;,\"'\\[]=-@_ \n\r\t\x01éß7", "_x0041_", "x0042", "_x005F", '["', '"]', "<r>", "</r>", "&amp;", "007"]
+
+    def text():
+        return "".join(rng.choices(pieces, k=rng.randint(1, 5))).strip() or "x"
+
+    def texts():
+        return [text() for _ in range(rng.randint(1, 3))]
+
+    def number():
+        whole = rng.choice([1, -1]) * rng.randrange(10 ** rng.randint(1, 7)) * 10 ** rng.choice([0, 0, 7, 14])
+        return f"{whole}.{rng.choice([0, 5, 125])}"
+
+    rows = [
+        {"federatedId": f"{text()}{place}", "name": text(), "description": text(), "tags": texts(), "sizes": texts()}
+        | {"price": number(), "width": f"{number()} mm"}
+        for place in range(150)
+    ]
+    load_rows("Items", rows)
+    assert len(entities()) > len(rows)
+    assert_loads_back(format, "Items")
+
+
+@both_formats
+def test_options_whose_keys_could_be_read_as_others_load_back(format):
+    apply(optionSets=[{"slug": "material", "options": [{"key": "oak|steel"}, {"key": "mix", "label": "Nylon|Cotton"}]}])
+    lists = [["oak", "steel"], ["oak|steel"], ["oak|steel", "oak"], ["nylon", "cotton"]]
+    load_rows(
+        "Items", [{"federatedId": f"L{place}", "name": "L", "materials": each} for place, each in enumerate(lists)]
+    )
+    assert_loads_back(format, "Items")
+
+
+@both_formats
+@pytest.mark.parametrize("filter", [{"search": "steel"}, {"type": "item:product:kit"}])
+def test_a_filtered_export_of_an_assortment_removes_no_members(client, viewer, format, filter):
+    members = [{"federatedId": "B", "typePath": "item:product"}, {"federatedId": "F-1"}]
+    load_rows("Members", [member | {"assortmentId": "eu"} for member in members])
+    client.force_login(viewer)
+    content = client.get("/catalog/export/", filter | {"assortment": "eu", "format": format}).getvalue()
+    process = load(content, "Members", f"eu.{format}")
+    assert (process.status, issues(process), process.members) == ("COMPLETED", [], {"unchanged": 1})
+    assert list(stored("assortment:eu")) == ["B", "F-1"]
+
+
+def test_a_whole_assortment_is_not_marked_as_a_part():
+    assert b"What to mend" not in exported("csv", "item:product", assortment="eu")
+
+
+@pytest.mark.parametrize(
+    ("filter", "expected"),
+    [
+        ({"search": "shirt"}, ["F", "F-1", "F-2"]),
+        ({"id": "F"}, ["F", "F-1", "F-2"]),
+        ({"property": "line", "value": "Summer"}, ["F", "F-1", "F-2"]),
+        ({"property": "line", "value": "Summer", "assortment": "eu"}, ["F-2"]),
+        ({"search": "shirt red"}, ["F-1"]),
+        ({"search": "sofa"}, []),
+    ],
+)
+def test_a_filtered_export_of_families_holds_their_options(client, viewer, filter, expected):
+    load_rows("Members", [{"federatedId": "F-2", "assortmentId": "eu"}])
+    client.force_login(viewer)
+    lines = client.get("/catalog/export/", filter | {"format": "jsonl"}).getvalue().splitlines()
+    assert [json.loads(line)["federatedId"] for line in lines] == expected
+    table = client.get("/catalog/export/", filter | {"format": "csv"}).getvalue().decode().splitlines()
+    assert [line.partition(",")[0] for line in table[1:]] == expected
 
 
 @both_formats

@@ -80,8 +80,13 @@ def test_a_completed_load_shows_its_counts_and_how_it_was_read(client):
 def test_a_failure_gives_its_area_cause_and_examples(client):
     process = load(BAD)
     page = client.get(url(process))
-    assert states(page)[-3:] == ["failed", "not run", "not run"]
-    for text in ("Some values could not be converted", "The catalog is untouched", url(process, "error-rows")):
+    assert states(page)[-3:] == ["failed", "done", "not run"]
+    for text in (
+        "Some values could not be converted",
+        "is the whole file",
+        "The catalog is untouched",
+        url(process, "error-rows"),
+    ):
         assertContains(page, text)
     _, group, examples = page.context["problems"][0]
     assert (group.column, group.count, [issue["row"] for issue in examples]) == ("price", 3, [2, 4])

@@ -98,7 +98,7 @@ def test_members_are_counted_and_listed_by_assortment(client):
     assert listed(client, process, show="delete:assortment:eu") == ["B"]
     for text in ("Removed from Europe", "1 member is removed"):
         assertContains(client.get(url(process)), text)
-    for text in ("show=delete:assortment%3Aeu", "replaces whole assortments", "restores 1 member that it removed"):
+    for text in ("show=delete:assortment%3Aeu", "restores 1 member that it removed"):
         assertContains(client.get(f"/processes/{process.pk}/"), text)
 
 

@@ -60,7 +60,7 @@ def test_a_step_without_rows(get):
     page = get("step-detail", process.pk, 1).text
     assert "This step has no rows" in page
     assert "no data rows" in page
-    assert len(b"".join(get("process-error-rows", process.pk)).splitlines()) == 1
+    assert get("process-error-rows", process.pk).status_code == 404
 
 
 def test_a_step_that_stopped_midway(get, settings):

@@ -132,6 +132,21 @@ def test_rows_with_errors_download_as_the_user_wrote_them(use, service, any_chun
     assert rows == [["sku", "name", "price", ""], ["B", "Mug", "2", "extra"], ["D", "Pan", "ask", ""]]
 
 
+@pytest.mark.parametrize(
+    ("filename", "content"),
+    [
+        ("feed.csv", "What to mend,sku,name\nNo name,A,Jar\n"),
+        ("feed.json", '[{"What to mend": "No name", "sku": "A"}]'),
+    ],
+)
+def test_a_part_stays_one_whatever_the_service_returns(use, service, filename, content):
+    use()
+    service.answer = lambda request: {"data": {"header": ["sku", "name"], "rows": ["A,Jar"]}}
+    process = load(content, filename=filename)
+    assert (process.status, process.part_of) == ("COMPLETED", process.feed)
+    assert "What to mend" not in service.requests[0]["data"].get("header", [])
+
+
 def test_renumbered_rows_with_errors_download_as_returned(use, service, any_chunk_size, client, viewer):
     use({"onRowError": "skip"})
     service.answer = lambda request: {"data": {"header": ["sku", "name", "stock"], "rows": ["X,Lid,1", "Y,Cup,few"]}}
