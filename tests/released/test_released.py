@@ -90,7 +90,7 @@ def test_processes_step_files_changes_and_definitions_are_as_they_were(upgraded)
 
 def test_processes_have_their_users_names(upgraded):
     started = "loader_admin_loaderprocess JOIN auth_user ON auth_user.id = started_by_id"
-    assert set(upgraded.sql(f"SELECT started_by_name, username FROM {started}")) == {("admin", "admin")}
+    assert set(upgraded.sql(f"SELECT started_by_name, username FROM {started}")) == {("buyer", "buyer")}
 
 
 def test_the_pages_open(upgraded):
