@@ -6,7 +6,7 @@ from loader_admin.models.fields import OrderedJSONField
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("loader_admin", "0009_hash_tokens"),
+        ("loader_admin", "0010_parts_names_and_removals"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

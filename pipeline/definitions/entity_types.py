@@ -141,6 +141,11 @@ class PropertyDefinition(Definition):
         return self.label or self.slug
 
     @property
+    def marked_title(self) -> str:
+        """The title for a page, which says if it is archived."""
+        return f"{self.title} (archived)" if self.archived else self.title
+
+    @property
     def storage(self) -> tuple[str | None, ...]:
         """What gives a stored value its meaning. It is the same for a slug throughout a root."""
         return self.type, self.unit, self.option_set, self.target
