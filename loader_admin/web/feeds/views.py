@@ -21,6 +21,7 @@ from loader_admin.web.common.views import PageRequest, page_of, posted, posted_n
 from loader_admin.web.editors.versions import VersionPages
 from loader_admin.web.feeds.forms import FeedFilters, MappingsForm, UploadForm
 from loader_admin.web.processes.views import follow, wants_review
+from pipeline.context.vocabulary import Labels
 from pipeline.definitions.base import Invalid
 
 PAGE_SIZE = 25
@@ -86,7 +87,8 @@ def _rows(request: PageRequest, feed: Feed) -> dict[str, Any]:
     rows = live.page(page[0], len(page))
     filters.fields["column"].widget.choices = [("", "All columns"), *((pair.title, pair.title) for pair in rows.pairs)]
     pairs = [pair for pair in rows.pairs if pair.title == filters.cleaned_data.get("column")] or rows.pairs
-    titles = live.context.attributes.titles if live.context.adapter else {}
+    labels = live.context.attributes if live.context.adapter else Labels([], [])
+    titles = labels.titles | {slug: prop.marked_title for slug, prop in labels.properties.items()}
     return {
         "filters": filters,
         "page": page,

@@ -1,5 +1,7 @@
 """Labels and aliases, and what keeps a part of the schema from being deleted or changed."""
 
+import re
+
 import pytest
 from django.urls import reverse
 
@@ -164,6 +166,25 @@ def test_archiving_and_moving_name_what_uses_it_first(client, admin):
     assert models.Assortment.objects.get().project.identifier == "fall"
     client.post(url, moved | {"is_sure": "on"})
     assert models.Assortment.objects.get().project.identifier == "spring"
+
+
+def test_an_archived_property_is_marked_wherever_it_shows(client, admin):
+    apply(adapters=[ACME])
+    configure(adapter="acme")
+    feed = load("sku,name,region\nA,Jar,Europe\n").feed
+    save_property(slug="region", label="Market", type="single_select", optionSet="region", archived=True)
+    client.force_login(admin)
+    pages = [
+        reverse("entity-list") + "?property=region",
+        reverse("entity-detail", args=[models.Record.objects.get().pk]),
+        reverse("feed-detail", args=[feed.pk]),
+        reverse("type-detail", args=[prop("region").entity_type_id]),
+        reverse("option-set-detail", args=[option().option_set_id]),
+        reverse("option-set-list"),
+    ]
+    for url in pages:
+        followers = re.findall(r"Market\W+(\w+)", re.sub("<[^>]+>", " ", client.get(url).text))
+        assert set(map(str.lower, followers)) == {"archived"}, url
 
 
 def test_an_archived_type_takes_no_loads_into_its_subtypes():
