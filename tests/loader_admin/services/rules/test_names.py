@@ -176,7 +176,7 @@ def test_an_archived_property_is_marked_wherever_it_shows(client, admin):
     client.force_login(admin)
     pages = [
         reverse("entity-list") + "?property=region",
-        reverse("entity-detail", args=[models.Record.objects.get().pk]),
+        reverse("entity-detail", query={"scope": "item", "id": "A"}),
         reverse("feed-detail", args=[feed.pk]),
         reverse("type-detail", args=[prop("region").entity_type_id]),
         reverse("option-set-detail", args=[option().option_set_id]),
