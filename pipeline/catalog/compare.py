@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, Bucket, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
-from pipeline.catalog.skipped import keep_unread
+from pipeline.catalog.skipped import EVERY_SLUG, keep_unread
 from pipeline.catalog.stored import (
     CLEAR,
     NO_VALUES,
@@ -116,6 +116,8 @@ class DraftComparison:
                 lacking = new.filter(lacks_it)
                 advice = f"Fill in {quote(self.headers[slug])}." if slug in self.headers else "Map a column to it."
                 message = repeated(f" is new, so it needs a value for {slug}. {advice}", lacking.height)
+                waits = f" is new, and its {slug} may stand on a row that has an error. Mend that row first."
+                message = message.set(lacking["unread"].eq_missing(EVERY_SLUG), waits)
                 self._fail(MISSING_VALUE, lacking, message, slug)
                 failed.append(lacking)
         return self._without(frame, failed)

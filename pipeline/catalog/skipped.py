@@ -16,7 +16,7 @@ from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
 
 # The id of a row's own entity, and that of its family.
 SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})
-_EVERY_SLUG = "*"
+EVERY_SLUG = "*"
 
 
 def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFrame:
@@ -63,7 +63,7 @@ class SkippedRows:
             settled = settled.drop("unread").join(by_record, on=KEY, how="left", maintain_order="left")
         if self.subjects.is_empty():
             return settled
-        every_slug = pl.when(self._lacks_a_row(settled)).then(pl.lit(_EVERY_SLUG))
+        every_slug = pl.when(self._lacks_a_row(settled)).then(pl.lit(EVERY_SLUG))
         return settled.with_columns(unread=every_slug.otherwise("unread"))
 
     def with_all_their_rows(self, settled: pl.DataFrame) -> pl.DataFrame:
@@ -83,7 +83,7 @@ class SkippedRows:
 def keep_unread(edits: pl.DataFrame, headers: dict[str, str], report: Report) -> pl.DataFrame:
     """The edits without what they would take from those slugs: a value stays, and so do a list's members."""
     unread, before, after = pl.col("unread"), pl.col("before"), pl.col("after")
-    is_unread = (unread == _EVERY_SLUG) | unread.str.contains("," + pl.col("slug") + ",", literal=True)
+    is_unread = (unread == EVERY_SLUG) | unread.str.contains("," + pl.col("slug") + ",", literal=True)
     takes_away = before.is_not_null() & ((after == CLEAR) | after.str.starts_with("["))
     is_affected = edits.select((is_unread & takes_away).fill_null(False)).to_series()
     if not is_affected.any():

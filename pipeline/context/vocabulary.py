@@ -37,9 +37,10 @@ class Labels:
         self.names = list(self.titles.items())
         for prop in properties:
             self.names += [(prop.slug, name) for name in (prop.title, *prop.aliases)]
-            for alias in map(caseless, () if prop.archived else prop.aliases):
-                if prop.slug not in self._by_alias[alias]:
-                    self._by_alias[alias].append(prop.slug)
+            by_alias = self._archived if prop.archived else self._by_alias
+            for alias in map(caseless, prop.aliases):
+                if prop.slug not in by_alias[alias]:
+                    by_alias[alias].append(prop.slug)
             if prop.slug not in self.properties or self.properties[prop.slug].archived:
                 self.properties[prop.slug] = prop
                 self.titles[prop.slug] = prop.title

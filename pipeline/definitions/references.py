@@ -10,7 +10,7 @@ from pipeline.definitions.base import Path
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.rules import Condition
 from pipeline.definitions.source import Source
-from pipeline.expressions import columns_named, is_expression
+from pipeline.expressions import columns_named, is_expression, texts_tested
 
 
 class Use(Flag):
@@ -26,6 +26,7 @@ class Use(Flag):
     STEERING = auto()  # the column decides a row's assortment
     CONFIGURED = auto()  # the column has a unit, value mappings, a default or a guard
     OPTION = auto()  # a fixed value for the target, which is an option if the target is a select
+    TESTED_FOR = auto()  # a text that a condition tests the target to be, which may be an option too
     TYPE = auto()
     PROJECT = auto()
     ASSORTMENT = auto()
@@ -49,7 +50,7 @@ class Reference(NamedTuple):
 
 
 def references(rules: LoaderDefinition | AdapterDefinition | None, uses: Use = _ANY_USE) -> list[Reference]:
-    """All that the rules name for one of these uses. Texts inside JavaScript are not taken for options."""
+    """All that the rules name for one of these uses."""
     if rules is None:
         return []
     if isinstance(rules, LoaderDefinition):
@@ -143,7 +144,10 @@ def _in_value(value: Scalar, path: Path, target: str) -> list[Reference]:
 
 
 def _in_expression(source: str | None, use: Use, path: Path, target: str) -> list[Reference]:
-    return [Reference(name, use, path, target) for name in columns_named(source)] if source else []
+    if not source:
+        return []
+    tested = [Reference(text, Use.TESTED_FOR, path, column) for column, text in texts_tested(source)]
+    return [*(Reference(name, use, path, target) for name in columns_named(source)), *tested]
 
 
 def _in_cell(cell: Scalar, path: Path, target: str) -> list[Reference]:

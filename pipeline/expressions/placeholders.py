@@ -39,6 +39,7 @@ class Script:
     multiplies_cells: bool
     terms: frozenset[int]  # those that it adds to other cells
     joins: dict[tuple[int, ...], bool]  # as in `Uses`
+    literals: tuple[tuple[int, str], ...]  # likewise
 
     @property
     def parameters(self) -> str:
@@ -65,6 +66,12 @@ def sources_of(conditions: Iterable[str | None], values: Iterable[Scalar]) -> li
     return [*filter(None, conditions), *(str(value) for value in values if is_expression(value))]
 
 
+def texts_tested(source: str) -> list[tuple[str, str]]:
+    """Each column with each text that the expression tests it to be."""
+    script = translate(source)
+    return [(script.columns[cell], text) for cell, text in script.literals]
+
+
 def columns_named(source: str) -> list[str]:
     return list(translate(source).columns)
 
@@ -79,7 +86,8 @@ def translate(source: str) -> Script:
         columns, readings, words = tuple(translator.columns), tuple(uses.readings), tuple(uses.words)
         operands = tuple(uses.operands)
         multiplies = uses.multiplies_cells and len(operands) > 1
-        return Script(code, columns, readings, words, result, operands, multiplies, frozenset(uses.terms), uses.joins)
+        terms, literals = frozenset(uses.terms), tuple(uses.literals)
+        return Script(code, columns, readings, words, result, operands, multiplies, terms, uses.joins, literals)
     except RecursionError:
         raise ValueError("This expression is nested too deeply.") from None
 

@@ -100,6 +100,7 @@ class Uses:
         self.readings: dict[tuple[int, ReadAs], None] = {}
         self.words: dict[str, None] = {}  # those that `isSame` and `isOneOf` compare with
         self.operands: dict[int, None] = {}  # the cells that it calculates with, and does not just compare
+        self.literals: dict[tuple[int, str], None] = {}  # each cell with each text that it is tested to be
         self.multiplies_cells = False
         self.terms: set[int] = set()  # the cells that are added to others, or taken from them
         # The cells of each `+` that looks like a sum, and whether its result is then taken for a number.
@@ -203,6 +204,8 @@ class Uses:
         is_read = False
         sides = ((left, right, tokens[place + 1 :]), (right, left, tokens[:place]))
         for own, other, others_code in sides:
+            if operator.text in _EQUALITIES:
+                self._note_literals(own, [token.text[1:-1] for token in others_code if token.is_text])
             if own.carriers and (readings := _compared_by(operator.text, other, others_code)):
                 self._read(own.carriers, *readings)
                 is_read = True
@@ -318,8 +321,13 @@ class Uses:
     def _match(self, value: Inferred, compared: Iterable[Token]) -> None:
         literals = [token.text[1:-1] if token.is_text else token.text for token in compared]
         self.words |= dict.fromkeys(literals)
+        self._note_literals(value, literals)
         fitting = [reading for reading, form in _BY_LITERAL.items() if any(map(form.fullmatch, literals))]
         self._read(value.carriers, ReadAs.NAMES, ReadAs.WORDS, *fitting)
+
+    def _note_literals(self, value: Inferred, texts: Sequence[str]) -> None:
+        cells = [cell for carrier in value.carriers for cell in carrier.cells]
+        self.literals |= dict.fromkeys((cell, text) for cell in cells for text in texts)
 
     def _calculate(self, carriers: Sequence[Carrier], reading: ReadAs = ReadAs.NUMBER) -> None:
         self.operands |= dict.fromkeys(cell for carrier in carriers for cell in carrier.cells)

@@ -13,6 +13,6 @@ for (const zone of document.querySelectorAll(".drop-zone")) {
   for (const type of ["dragenter", "dragleave", "drop"]) {
     input.addEventListener(type, () => zone.classList.toggle("is-dragged-over", type === "dragenter"));
   }
-  input.form.addEventListener("submit", () => input.form.classList.add("is-sending"));
+  input.form.addEventListener("sending", () => input.form.classList.add("is-sending"));
   addEventListener("pageshow", (event) => (event.persisted ? location.reload() : showFile()));
 }

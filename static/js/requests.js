@@ -50,15 +50,17 @@
     const { target: form, submitter } = event;
     if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
     event.preventDefault();
-    if (sending.has(form)) return;
-    sending.add(form);
+    const clicked = submitter ?? form;
+    if (sending.has(clicked)) return;
+    sending.add(clicked);
     try {
-      if (await haveSession()) send(form, submitter);
+      if ("signsOut" in form.dataset && !(await isSignedIn())) location.assign(loginUrl);
+      else if (await haveSession()) send(form, submitter);
     } catch {
       notice.hidden = false;
       notice.scrollIntoView({ block: "center" });
     }
-    setTimeout(() => sending.delete(form), DOUBLE_CLICK_MS);
+    setTimeout(() => sending.delete(clicked), DOUBLE_CLICK_MS);
   });
 
   function send(form, button) {
@@ -78,12 +80,20 @@
 
   let hasDeclined = false;
   document.addEventListener("htmx:before:response", async (event) => {
-    const { raw } = event.detail.ctx.response;
+    const { response: { raw }, sourceElement, sourceEvent } = event.detail.ctx;
+    // A page that moves on by itself gives up its place in the history, or Back would lead forward again.
+    if (sourceElement.id === "poll" && raw.headers.has("HX-Redirect")) {
+      event.preventDefault();
+      return location.replace(raw.headers.get("HX-Redirect"));
+    }
     const signedOut = raw.redirected && new URL(raw.url).searchParams.has("next");
     const hasOldToken = raw.status === 403 && csrfCookie() !== cookieOfPage;
     notice.hidden = raw.status < 500;
     if (signedOut || hasOldToken || !notice.hidden) event.preventDefault();
-    if ((signedOut || hasOldToken) && !hasDeclined) hasDeclined = !(await haveSession());
+    const isClick = sourceEvent?.type === "submit";
+    if (!(signedOut || hasOldToken) || (hasDeclined && !isClick)) return;
+    hasDeclined = !(await haveSession());
+    if (isClick && !hasDeclined) sourceElement.requestSubmit();
   });
 
   document.addEventListener("htmx:error", ({ detail }) => {

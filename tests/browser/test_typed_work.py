@@ -122,3 +122,28 @@ def test_a_new_loader_is_previewed_on_a_file(page, tmp_path):
     page.locator('[name="federatedMappings.1.value"]').fill("item:product")
     expect(page.locator("#preview")).to_contain_text("A load would stop.")
     expect(page.locator("#preview")).to_contain_text("Row 3")
+
+
+def test_a_fix_is_saved_after_signing_in_again_even_after_not_now(page, installation):
+    failed = installation.upload("sku,name,price\nA1,Jar,ask\nB2,Mug,5\n")
+    installation.reaches(failed)
+    page.goto(f"/processes/{failed}/")
+    fix = page.get_by_role("button", name="Skip these rows")
+    expect(fix).to_be_visible()
+    page.context.clear_cookies(name="sessionid")
+    fix.click()
+    page.get_by_role("button", name="Not now").click()
+    fix.click()
+    page.get_by_label("Password").fill(installation.password)
+    page.get_by_role("button", name="Continue").click()
+    expect(page.get_by_role("button", name="Approve", exact=True)).to_be_visible()
+
+    page.go_back()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Failed")
+
+
+def test_signing_out_of_an_ended_session_asks_for_no_password(page):
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_role("banner").get_by_text("admin", exact=True).click()
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in", exact=True)).to_be_visible()

@@ -10,6 +10,7 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.urls import resolve
+from django.utils.html import conditional_escape
 
 from tests.crawling import crawl
 from tests.loader_admin.pages import Page
@@ -89,7 +90,7 @@ def test_the_second_of_two_gets_the_first_ones_answer_and_changes_nothing(client
     for _, url, text in pages:
         for address, fields, files in submissions(url, text):
             route = resolve(urlsplit(address).path).view_name
-            if route == "logout" or (key := (route, *fields)) in tried:
+            if route == "logout" or (key := (address, *fields)) in tried:
                 continue
             tried.add(key)
             with transaction.atomic():
@@ -99,8 +100,15 @@ def test_the_second_of_two_gets_the_first_ones_answer_and_changes_nothing(client
                 if first[-1] != before:
                     acted.add(route)
                 transaction.set_rollback(True)
-    assert acted >= {"process-rerun", "process-undo", "process-approve", "config-duplicate", "adapter-delete"}
-    assert acted >= {"drop-files", "guided-columns", "adapter-inbox", "type-new", "option-set-detail", "process-fix"}
+    assert {"process-rerun", "process-undo", "process-approve", "config-duplicate", "adapter-delete"} - acted == set()
+    assert {
+        "drop-files",
+        "guided-columns",
+        "adapter-inbox",
+        "type-new",
+        "option-set-detail",
+        "process-fix",
+    } - acted == set()
 
 
 def test_a_form_acts_again_from_a_new_page_or_with_another_file(client, admin, products):
@@ -110,3 +118,19 @@ def test_a_form_acts_again_from_a_new_page_or_with_another_file(client, admin, p
         for content in contents:
             client.post("/processes/start/", form | {"file": SimpleUploadedFile("new.csv", content)})
     assert products.processes.count() == 3
+
+
+def test_the_users_pages_say_the_same_to_a_second_click(client, admin):
+    client.force_login(admin)
+
+    def said(url, **fields):
+        token = {"csrfmiddlewaretoken": Page(client.get("/password/")).fields["csrfmiddlewaretoken"]}
+        first, second = (client.post(url, fields | token, follow=True).context["messages"] for _ in range(2))
+        assert [message.message for message in first] == [message.message for message in second]
+        return [conditional_escape(message.message) for message in second]
+
+    secret = "a long passphrase"
+    (added,) = said("/admin/auth/user/add/", username="new", usable_password="true", password1=secret, password2=secret)
+    assert "<a href" in added
+    (refused,) = said(f"/admin/auth/user/{admin.pk}/delete/", post="yes")
+    assert "That would leave no" in refused

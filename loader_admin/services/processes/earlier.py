@@ -31,9 +31,10 @@ def last_load(config_id: int | None) -> LoaderProcess | None:
 
 
 def file_mended(part: LoaderProcess, named: int | None) -> int | None:
-    """The feed that a part was taken from: that of the load which it names, or else the loader's last file."""
+    """The feed that a part was taken from: that of the load which it names, or else the newest in the catalog."""
     earlier = LoaderProcess.objects.filter(config=part.config_id or 0, feed__lt=part.feed_id).defer("snapshot")
-    origin = earlier.filter(pk=named or 0).first() or last_load(part.config_id) or part
+    newest = applied_loads(part.config_id).order_by(Coalesce("part_of", "feed").desc())
+    origin = earlier.filter(pk=named or 0).first() or newest.first() or part
     return origin.part_of_id or origin.feed_id
 
 

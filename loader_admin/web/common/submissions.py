@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from django.contrib import messages
+from django.contrib.messages.storage.cookie import CookieStorage
 from django.contrib.sessions.backends.base import UpdateError
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.response import HttpResponseBase
 
 from loader_admin.infra.locks import lock
@@ -37,7 +37,7 @@ class ActOnce:
         with lock(f"submission-{fingerprint[:2]}"):
             latest = request.session.load().get(_LATEST, {})
             if latest.get("fingerprint") == fingerprint and time.time() < latest["until"]:
-                return _answer_again(request, latest)
+                return _answer_again(latest)
             response = self.get_response(request)
             if request.user.is_authenticated and any(header in response for header in _REDIRECTS):
                 _remember(request, fingerprint, response)
@@ -56,15 +56,13 @@ def _fingerprint(request: HttpRequest) -> str:
 
 
 def _remember(request: HttpRequest, fingerprint: str, response: HttpResponseBase) -> None:
-    said = [(message.level, str(message)) for message in messages.get_messages(request)]
-    _say(request, said)
+    messages = response.cookies.get(CookieStorage.cookie_name)
     was_modified = request.session.modified
     request.session[_LATEST] = {
         "fingerprint": fingerprint,
         "until": time.time() + _REMEMBERED_SECONDS,
-        "status": response.status_code,
         "headers": {header: response[header] for header in _REDIRECTS if header in response},
-        "said": said,
+        "messages": messages.OutputString() if messages else "",
     }
     # Now, while the lock is held. The form has acted, so a full disk must not turn that into an error.
     with suppress(DatabaseError, UpdateError):
@@ -72,13 +70,9 @@ def _remember(request: HttpRequest, fingerprint: str, response: HttpResponseBase
     request.session.modified = was_modified
 
 
-def _answer_again(request: HttpRequest, latest: dict[str, Any]) -> HttpResponse:
-    """The browser may or may not have taken the first answer's messages, so these replace any that it has."""
-    list(messages.get_messages(request))
-    _say(request, latest["said"])
-    return HttpResponse(status=latest["status"], headers=latest["headers"])
-
-
-def _say(request: HttpRequest, said: list[tuple[int, str]]) -> None:
-    for level, text in said:
-        messages.add_message(request, level, text)
+def _answer_again(latest: dict[str, Any]) -> HttpResponse:
+    """The first answer, with the cookie of its messages, which the browser may not have taken."""
+    headers = latest["headers"]
+    response = HttpResponseRedirect(headers["Location"]) if "Location" in headers else HttpResponse(headers=headers)
+    response.cookies.load(latest["messages"])
+    return response

@@ -95,7 +95,10 @@ def url_of(row: Model, query: QueryDict | None = None) -> str:
 
 def go_to(request: HttpRequest, address: str) -> HttpResponse:
     """A redirect of the whole page, also where htmx has asked for a part of it."""
-    return HttpResponse(headers={"HX-Redirect": address}) if "HX-Request" in request.headers else redirect(address)
+    if "HX-Request" not in request.headers:
+        return redirect(address)
+    # Kept, this empty answer would stand in for the page at the same address.
+    return HttpResponse(headers={"HX-Redirect": address, "Cache-Control": "no-store"})
 
 
 def posted(request: HttpRequest) -> QueryDict | None:

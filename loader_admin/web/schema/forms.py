@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from typing import Any, ClassVar
+from urllib.parse import urlencode
 
 from django import forms
 from django.db.models import Model, QuerySet
@@ -57,6 +58,29 @@ class SchemaForm(forms.Form):
         self.row = row
         if row and row.pk:
             self.fields.pop("slug", None)
+        self.began_with = {name: self._as_posted(name) for name in self.fields}
+        if data and "began_with" in data:
+            self._keep_others_changes(data)
+
+    def _as_posted(self, name: str) -> str:
+        """A field's stored value, as a browser would send it back."""
+        field = self.fields[name]
+        value = field.prepare_value(self.get_initial_for_field(field, name))
+        if isinstance(value, bool):
+            return "on" if value else ""
+        return "" if value is None else str(value)
+
+    def _keep_others_changes(self, data: QueryDict) -> None:
+        """Give each field that the user has left alone its value of today, which another tab may have saved."""
+        shown = QueryDict(data.get("began_with"))
+        self.data = merged = data.copy()
+        for name, today in self.began_with.items():
+            if data.get(name, "").replace("\r\n", "\n") == shown.get(name):
+                merged[name] = today
+
+    @property
+    def began_with_text(self) -> str:
+        return urlencode(self.began_with)
 
     def save(self) -> Model:
         """Store the input and return the row whose page comes next. May raise `Invalid`."""

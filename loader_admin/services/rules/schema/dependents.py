@@ -78,11 +78,11 @@ def _labels_of(rules: Rules, schema: Schema) -> Labels:
 
 
 def _options_in(rules: Rules, option_set: str, schema: Schema) -> Iterator[str]:
-    """The keys of the set's options that the rules have as fixed values."""
+    """The keys of the set's options that the rules have as fixed values, or test for."""
     labels = _labels_of(rules, schema)
     index = OptionIndex(next(each.options for each in schema.option_sets if each.slug == option_set))
-    is_loader = isinstance(rules, LoaderDefinition)
-    for value in references(rules, Use.OPTION | Use.MAPPED_FROM if is_loader else Use.OPTION):
+    uses = Use.OPTION | Use.TESTED_FOR
+    for value in references(rules, uses | Use.MAPPED_FROM if isinstance(rules, LoaderDefinition) else uses):
         is_of_set = any(labels.properties[slug].option_set == option_set for slug in labels.slugs_for(value.target))
         if is_of_set and (option := index.find(value.name)):
             yield option.key

@@ -112,6 +112,24 @@ def test_the_form_shows_and_takes_aliases(client, admin):
     assert "already means" in Page(client.post(url, fields(client, url) | {"label": "Europe"})).errors["label"]
 
 
+def test_two_tabs_on_a_property_keep_each_others_changes(client, admin):
+    client.force_login(admin)
+    url = reverse("property-edit", args=[prop("region").pk])
+    form = fields(client, url)
+    client.post(url, form | {"label": "Market", "aliases": "Markt", "required": "on"})
+    client.post(url, form | {"level": "family"})
+    saved = prop("region")
+    assert (saved.label, saved.aliases, saved.required, saved.level) == ("Market", ["Markt"], True, "family")
+    client.post(url, fields(client, url) | {"aliases": "", "required": ""})
+    assert (prop("region").aliases, prop("region").required) == ([], False)
+
+
+def test_an_archived_property_is_still_named_by_its_alias():
+    apply(adapters=[ACME | {"columnMappings": {"Qty": "Units in Stock"}}])
+    save_property(slug="stock", label="On Hand", archived=True)
+    assert dependents_of(prop("stock")) == ['the adapter "acme"']
+
+
 PARTS = {
     "type": lambda: models.EntityType.objects.get(path="item:product:boxed"),
     "property": lambda: prop("stock"),
@@ -126,6 +144,11 @@ PARTS = {
         ("property", {"federatedMappings": {"Units in Stock": "Qty"}}, {"columnMappings": {"Qty": "stock"}}),
         ("property", {"guards": {"maxChangePercent": {"stock": 5}}}, {"defaults": {"stock": 0}}),
         ("option", {"federatedMappings": {"region": "na"}}, {"valueMappings": {"region": {"US": "North America"}}}),
+        (
+            "option",
+            {"conditionalColumns": [{"toProperty": "brand", "default": "{region} === 'na' ? 'Near' : 'Far'"}]},
+            {"transformRules": [{"op": "uppercase", "field": "name", "when": 'isOneOf({Region}, ["North America"])'}]},
+        ),
     ],
 )
 def test_what_rules_name_is_not_deleted(part, loader, adapter):

@@ -215,6 +215,20 @@ def test_a_mended_whole_file_is_newer_than_the_file_before(plain):
     assert (finish(actions.rerun(older, None)).status, stored()["A"]["price"]) == ("AWAITING_REVIEW", 2)
 
 
+def test_a_part_that_names_no_load_is_no_older_than_a_mended_file(plain):
+    plain.configure(onRowError="stop")
+    plain.send("sku,name,price\nA,Jar,1\n")
+    plain.send(plain.download(plain.send("sku,name,price\nA,Jar,ask\n")), {"ask": "2"})
+    assert (plain.send("sku,name,price,What to mend\nA,Jar,3,\n").status, stored()["A"]["price"]) == ("COMPLETED", 3)
+
+
+def test_a_new_familys_sound_row_says_that_it_waits_for_the_other(plain):
+    plain.configure(onRowError="skip", federatedMappings={"federatedId": None})
+    rows = "itemFamilyFederatedId,itemOptionFederatedId,name,optionName,price\nH,H1,Hat,S,x\nH,H2,,M,2\nJ,J1,Jar,S,1\n"
+    (waiting,) = [issue["message"] for issue in issues(plain.send(rows), "error") if issue["row"] == 3]
+    assert "may stand on a row that has an error" in waiting
+
+
 def test_dropped_files_are_matched_by_whole_files(plain):
     part = plain.download(plain.send("sku,name,price\nA,Jar,1\nB,Mug,ask\n"))
     for _ in range(5):
