@@ -42,4 +42,7 @@ def erase_text(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
 class Migration(migrations.Migration):
     atomic = False
     dependencies = [("loader_admin", "0009_api_tokens"), ("admin", "0003_logentry_add_action_flag_choices")]
-    operations = [migrations.RunPython(hash_tokens, atomic=True), migrations.RunPython(erase_text)]
+    operations = [
+        migrations.RunPython(hash_tokens, migrations.RunPython.noop, atomic=True),
+        migrations.RunPython(erase_text, migrations.RunPython.noop),
+    ]

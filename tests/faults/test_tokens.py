@@ -23,6 +23,6 @@ def test_a_token_in_the_clear_is_hashed(site):
     site.run("token", "robot", "--group", "Viewer")
     site.sql("CREATE TABLE authtoken_token (key varchar(40), created timestamptz, user_id integer)")
     site.sql(f"INSERT INTO authtoken_token SELECT '{key}', date_joined, id FROM auth_user")
-    site.sql("DELETE FROM django_migrations WHERE name LIKE '%hash_tokens'")
+    site.run("migrate", "loader_admin", "0009_api_tokens")
     site.open(workers=0)
     assert site.api.get("projects/", headers={"Authorization": f"Token {key}"}).status_code == 200

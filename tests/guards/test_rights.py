@@ -11,7 +11,7 @@ from tests.guards.routes import addresses
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"groupless": 0, "viewer": 1, "operator": 2, "admin": 3}
-OPEN = {"/login/", "/health/", "/api/v1/restendpoint/callback"}
+OPEN = {"/login/", "/health/", "/session/", "/api/v1/restendpoint/callback"}
 OWN_ACCOUNT = {"/logout/", "/password/"}
 OPERATORS_WRITE = r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters)/"
 # Forms, which are of no use to someone who cannot send them.

@@ -99,8 +99,8 @@ class RuleStore(Generic[Row, Parsed]):
             raise Invalid.at(f"Someone has just deleted {quote(str(row))}.") from None
 
     def _check_for_conflict(self, row: Row, mine: dict[str, Any], began_at: int) -> None:
-        if version_in_use(row) != began_at:
-            conflict = self.conflict(row, mine, began_at, version_in_use(row))
+        if (latest := version_in_use(row)) not in (0, began_at):
+            conflict = self.conflict(row, mine, began_at, latest)
             if not is_same(conflict.theirs, conflict.began) and not is_same(conflict.theirs, mine):
                 raise conflict
 
