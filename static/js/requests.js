@@ -11,9 +11,9 @@
   // Signing in, here or in another tab, makes the page's token void.
   async function isSignedIn() {
     const { isSignedIn, csrfToken } = await (await fetch(sessionUrl)).json();
+    main.dataset.csrfToken = csrfToken;
     if (csrfCookie() !== cookieOfPage) {
       cookieOfPage = csrfCookie();
-      main.dataset.csrfToken = csrfToken;
       for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = csrfToken;
     }
     return isSignedIn;

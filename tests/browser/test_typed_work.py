@@ -147,3 +147,16 @@ def test_signing_out_of_an_ended_session_asks_for_no_password(page):
     page.get_by_role("banner").get_by_text("admin", exact=True).click()
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Sign in", exact=True)).to_be_visible()
+
+
+def test_a_form_of_the_users_pages_outlasts_its_session(page, installation):
+    page.goto("/admin/auth/user/add/")
+    page.get_by_label("Username").fill("olga")
+    for field in ("password1", "password2"):
+        page.locator(f"[name={field}]").fill("a long passphrase")
+    page.context.clear_cookies(name="sessionid")
+    page.get_by_role("button", name="Save", exact=True).click()
+    dialog = page.get_by_role("dialog", name="Sign in again")
+    dialog.get_by_label("Password").fill(installation.password)
+    dialog.get_by_role("button", name="Continue").click()
+    expect(page.get_by_text("was added successfully")).to_contain_text("olga")
