@@ -9,6 +9,7 @@ from loader_admin.services.assist.feed_reading import ScratchFiles
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes.earlier import StoredHistory, baseline_of
 from loader_admin.services.processes.feeds import require_file
+from loader_admin.services.rules.loaders import loader_names
 from pipeline.catalog.guards import GUARDS, Hold, holds_in
 from pipeline.context.context import Baseline, Context
 from pipeline.core.issues import ERROR, located
@@ -39,8 +40,7 @@ def forecast(feed: models.Feed, rules: Context) -> Forecast:
     context = replace(rules, last_load=baseline_of(feed.config_id), this_load=Baseline())
     runner = Runner(context, ResultWriter(ScratchFiles(), "."))
     runner.stops_on_row_error = False
-    loader_names = dict(models.LoaderConfig.objects.values_list("pk", "name"))
-    history = StoredHistory(models.LoaderProcess(config_id=feed.config_id, feed_id=feed.pk), loader_names)
+    history = StoredHistory(models.LoaderProcess(config_id=feed.config_id, feed_id=feed.pk), loader_names())
     holds = None
     with suppress(LoadFailed):
         with on_disk(feed.file.name) as path:

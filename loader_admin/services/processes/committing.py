@@ -11,13 +11,14 @@ from django.db import transaction
 
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
-from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.catalog.records import current_revision, raise_revision
 from loader_admin.services.catalog.upsert import apply_changes
 from loader_admin.services.jobs.kind import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import StoredHistory
 from loader_admin.services.processes.kinds import Planner, kind_of
+from loader_admin.services.rules.loaders import loader_names
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Hold, holds_in
@@ -41,7 +42,7 @@ class CatalogState:
 
     @classmethod
     def read(cls) -> Self:
-        return cls(current_revision(), current_schema(), dict(LoaderConfig.objects.values_list("pk", "name")))
+        return cls(current_revision(), current_schema(), loader_names())
 
     def still_stands(self) -> bool:
         return self == self.read()

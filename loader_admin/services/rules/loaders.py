@@ -50,6 +50,10 @@ def definition_of(config: models.LoaderConfig) -> LoaderDefinition:
     return LoaderDefinition.parse(config.definition)
 
 
+def loader_names() -> dict[int, str]:
+    return dict(models.LoaderConfig.objects.values_list("pk", "name"))
+
+
 def check_new_guards(config: models.LoaderConfig, edited: LoaderDefinition) -> None:
     """Refuse a new change guard that names no number.
 

@@ -9,6 +9,7 @@ from loader_admin.infra.storage import FILES
 from loader_admin.services.rules.schema.reading import current_schema
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.stored import texts_in, values_in
+from pipeline.context.records import MEMBER_TYPES
 from pipeline.context.vocabulary import Labels
 from pipeline.core.names import fold, quote
 from pipeline.definitions.adapter import AdapterDefinition
@@ -32,7 +33,7 @@ def dependents_of(row: SchemaPart) -> list[str]:
     return [
         *(f"the loader {quote(loader.name)}" for loader in loaders if _names(loader, row, schema)),
         *(f"the adapter {quote(adapter.name)}" for adapter in adapters if _names(adapter, row, schema)),
-        *(f"the review of {str(review).lower()}" for review in reviews if _would_write(review, row, schema)),
+        *(f"the review of {str(review).lower()}" for review in reviews if _would_write(review, row)),
     ]
 
 
@@ -49,7 +50,7 @@ def _names(rules: Rules, row: SchemaPart, schema: Schema) -> bool:
             # Behind an adapter, a loader's mappings take properties in place of headers.
             takes_slugs = isinstance(rules, LoaderDefinition) and rules.adapter
             named = names_in(rules, _NAMING_A_COLUMN | Use.MAPPED_FROM if takes_slugs else _NAMING_A_COLUMN)
-            is_in_reach = any(is_within(row.entity_type.path, root) for root in _roots_of(rules))
+            is_in_reach = root_of(row.entity_type.path) in _roots_of(rules)
             return is_in_reach and _reaches(rules, row) and any(row.slug in labels.slugs_for(name) for name in named)
         case models.Option():
             return row.key in _options_in(rules, row.option_set.slug, schema)
@@ -63,7 +64,7 @@ def _types_in(rules: Rules) -> list[str]:
 
 def _roots_of(rules: Rules) -> list[str]:
     own = rules.root if isinstance(rules, LoaderDefinition) else root_of(rules.type_path)
-    return [own, "project-item", "assortment-item"] if own == "item" else [own]
+    return [own, *MEMBER_TYPES] if own == "item" else [own]
 
 
 def _reaches(rules: Rules, prop: models.Property) -> bool:
@@ -88,12 +89,12 @@ def _options_in(rules: Rules, option_set: str, schema: Schema) -> Iterator[str]:
             yield option.key
 
 
-def _would_write(review: models.LoaderProcess, row: SchemaPart, schema: Schema) -> bool:
+def _would_write(review: models.LoaderProcess, row: SchemaPart) -> bool:
     parts = ChangeSet.open(FILES, review.changes).frames(["scope", "after_type", "after_data"])
-    return any(_holds(records.drop_nulls(), row, schema) for records in parts)
+    return any(_holds(records.drop_nulls(), row) for records in parts)
 
 
-def _holds(records: pl.DataFrame, row: SchemaPart, schema: Schema) -> bool:
+def _holds(records: pl.DataFrame, row: SchemaPart) -> bool:
     """Whether one of these changes leaves its record with the part."""
     match row:
         case models.Project():

@@ -18,8 +18,7 @@ def named_as(row: Labelled, definition: PropertyDefinition | OptionDefinition) -
     values = label_and_archived(definition)
     label = values.get("label", row.label)
     aliases = definition.aliases if "aliases" in definition.model_fields_set else row.aliases
-    key = row.slug if isinstance(row, models.Property) else row.key
-    former = [row.label] if row.pk and caseless(row.label) != caseless(key) else []
+    former = [row.label] if row.pk and caseless(row.label) != caseless(_key_of(row)) else []
     distinct = {caseless(alias): alias for alias in [*aliases, *former]}
     distinct.pop(caseless(label), None)
     return values | {"aliases": list(distinct.values())}
@@ -49,6 +48,10 @@ def refuse_shared_names(rows: Sequence[Labelled], before: set[tuple[int, str, st
             row = by_key[pk]
             other = next(by_key[key] for key, _, same in sorted(now) if same == name and key != pk)
             typed = next(text for text in (row.label, *row.aliases) if caseless(text) == name)
-            key = other.slug if isinstance(other, models.Property) else other.key
+            key = _key_of(other)
             message = f"{quote(typed)} already means {quote(key)}, so a file could not tell them apart. Choose another."
             raise Invalid.at(message, *places.get(pk, ()), field)
+
+
+def _key_of(row: Labelled) -> str:
+    return row.slug if isinstance(row, models.Property) else row.key
