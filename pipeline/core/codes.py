@@ -38,6 +38,25 @@ MISSING_HEADER_ROW = Area.PARSING.error(
     "missing-header-row", "Header row not found", "Correct headerRow in the source settings."
 )
 MISSING_SHEET = Area.PARSING.error("missing-sheet", "Sheet not found", "Correct sheet in the source settings.")
+SEVERAL_MEMBERS = Area.PARSING.error(
+    "several-members", "Several data files in the archive", "Name the one to read (member) in the source settings."
+)
+MISSING_MEMBER = Area.PARSING.error(
+    "missing-member", "File not found in the archive", "Correct member in the source settings."
+)
+PROTECTED_FILE = Area.PARSING.error(
+    "protected-file", "The file has a password", "Open it, and save a copy without the password."
+)
+MISSING_FILL_COLUMN = Area.PARSING.error(
+    "missing-fill-column", "A column to fill down is missing", "Correct fillDown in the source settings."
+)
+NO_HEADER = Area.PARSING.error(
+    "no-header", "The file seems to have no header", "If it has none, set headerRow to 0 in the source settings."
+)
+LIST_FOR_ONE_VALUE = Area.VALIDATING.error(
+    "list-for-one-value", "A list where one value is needed", "Pick one entry with a selector, such as images[1].src."
+)
+UNIT_ROW = IssueKind("unit-row", "A row of units", "If the row is a product, give it its id.")
 NOT_RECORDS = Area.PARSING.error(
     "not-records", "No list of records", "Export one JSON object or XML element for each row."
 )

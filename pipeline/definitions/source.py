@@ -21,6 +21,7 @@ def one_character(delimiter: str) -> str:
 class Source(Definition):
     """The source settings of a loader or an adapter. What they leave open is worked out from the file."""
 
+    member: Name | None = None
     encoding: Name | None = None
     delimiter: Annotated[Text, AfterValidator(one_character)] | None = None
     header_row: int | None = Field(default=None, ge=1)
@@ -53,7 +54,7 @@ class Source(Definition):
 
     def for_reading(self) -> dict[str, Any]:
         """The settings that decide what a file's rows and columns are."""
-        return self.model_dump(include={"encoding", "delimiter", "header_row", "sheet"})
+        return self.model_dump(include={"member", "encoding", "delimiter", "header_row", "sheet"})
 
     def over(self, weaker: "Source") -> "Source":
         """These settings, with `weaker` filling the gaps."""

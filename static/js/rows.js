@@ -38,11 +38,16 @@
 
   // A long list has a search box. The rows that it hides are still posted.
   for (const search of document.querySelectorAll("[data-rows] > [type=search]")) {
+    const matches = (input) => input.value.toLowerCase().includes(search.value.toLowerCase());
+    const filter = () => {
+      for (const row of search.nextElementSibling.children) row.hidden = ![...row.querySelectorAll("input")].some(matches);
+    };
     search.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
     search.addEventListener("input", (event) => {
       event.stopPropagation();
-      const matches = (input) => input.value.toLowerCase().includes(search.value.toLowerCase());
-      for (const row of search.nextElementSibling.children) row.hidden = ![...row.querySelectorAll("input")].some(matches);
+      filter();
     });
+    // It may have been typed in before this script arrived.
+    if (search.value) filter();
   }
 })();

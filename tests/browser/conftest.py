@@ -13,6 +13,14 @@ from playwright.sync_api import expect, sync_playwright
 from tests.serving import PATIENCE_SECONDS, Installation
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+# Playwright acts on an element as soon as it shows, which on a busy machine is before the page's scripts have run.
+# Shrunk to nothing, the page still takes the focus that those scripts give.
+HIDDEN_UNTIL_READY = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("html { scale: 0 }");
+    document.adoptedStyleSheets = [sheet];
+    window.addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+}"""
 
 
 @pytest.fixture(scope="package")
@@ -68,6 +76,7 @@ def page(browser, installation, session):
 @contextmanager
 def watched_page(browser, server, **options):
     with closing(browser.new_page(base_url=server.url, **options)) as page:
+        page.add_init_script(HIDDEN_UNTIL_READY)
         faults = []
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", lambda request: request.url.startswith(server.url) or faults.append(request.url))
