@@ -8,10 +8,12 @@ import secrets
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 import psycopg
 
 from tests.waiting import PATIENCE_SECONDS, wait_for
@@ -142,7 +144,19 @@ class Installation:
             try:
                 yield
             finally:
+                self._wait_until_idle()
                 copy.backup(database)
+
+    def _wait_until_idle(self):
+        """The server goes on with a request that the browser has given up, such as the preview of a page it left."""
+        server = psutil.Process(self.server.pid)
+
+        def is_idle():
+            before = sum(server.cpu_times())
+            time.sleep(0.15)
+            return sum(server.cpu_times()) == before
+
+        wait_for(is_idle, "the server to rest")
 
     def stop(self, *, kill=False):
         if self.server:

@@ -25,6 +25,8 @@ class Feed(Versioned):
     # For a feed without a loader. One with a loader follows that loader's adapter.
     adapter = models.ForeignKey(Adapter, models.SET_NULL, null=True, blank=True, related_name="+")
     column_mappings = OrderedJSONField(default=dict, blank=True)
+    # What has been answered so far in the guided load.
+    answers = OrderedJSONField(default=dict, blank=True)
     uploaded_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -33,7 +33,7 @@ def _subjects(results: Results, context: Context, catalog: Catalog) -> pl.DataFr
     """Each row's `id` and `family`. Only the columns that decide those are read."""
     properties = (prop for kind in context.schema.types.values() for prop in kind.properties)
     of_families = [prop.slug for prop in properties if prop.level == "family"]
-    tables = results.tables(len(results.steps) - 1, {*ID_COLUMNS, TYPE_PATH, *of_families})
+    tables = results.tables(len(results.steps) - 1, {*ID_COLUMNS, TYPE_PATH, *of_families, *context.config.on_family})
     return pl.concat(subjects_of(table, context, catalog) for table in tables)
 
 

@@ -80,6 +80,7 @@ class LoaderDefinition(Definition):
     duplicates: Literal["error", "first", "last", "merge"] = "error"
     empty_cells: Literal["clear", "keep"] = "clear"
     id_prefix: Text = ""
+    on_family: list[Name] = []
     workspace_identifier: Name | None = None
     assortment_split: AssortmentSplit | None = None
     partial_assortment_update: bool = False

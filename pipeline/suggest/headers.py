@@ -1,11 +1,10 @@
 """The one header matcher: how alike two headers are, and which property a column is."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum
-from functools import lru_cache
+from typing import NamedTuple
 
 import polars as pl
 from rapidfuzz.distance import OSA
@@ -17,46 +16,13 @@ from pipeline.core.table import Column
 from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
+from pipeline.suggest.lexicon import plain
+from pipeline.suggest.meanings import STANDS_IN, VAGUE, Meaning, meaning_of, senses_in
+from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
 
-# Common product columns in English, German, French, Spanish, Italian and Dutch, one meaning each.
-SYNONYMS = (
-    "federated id, sku, item number, item no, article number, product code, part number, artikelnummer, artikelnr, "
-    "art nr, référence, réf, code article, referencia, código de artículo, codice articolo, artikelcode",
-    "name, product name, item name, title, bezeichnung, artikelbezeichnung, artikelname, produktname, nom, "
-    "désignation, libellé, nombre del producto, nome, nome prodotto, naam, productnaam",
-    "description, long description, beschreibung, langtext, descriptif, descripción, descrizione, omschrijving, "
-    "beschrijving",
-    "brand, marke, marque, marca, merk",
-    "manufacturer, hersteller, fabricant, fabricante, produttore, fabrikant",
-    "supplier, vendor, lieferant, fournisseur, proveedor, fornitore, leverancier",
-    "category, product group, kategorie, warengruppe, catégorie, categoría",
-    "barcode, ean, ean13, gtin, upc, strichcode, code barres, código de barras, codice a barre, streepjescode",
-    "price, unit price, preis, prix, precio, prezzo, prijs",
-    "retail price, msrp, rrp, uvp, verkaufspreis, prix de vente, pvp, prezzo di vendita, adviesprijs, verkoopprijs",
-    "cost, purchase price, einkaufspreis, ek, prix d'achat, coste, costo, inkoopprijs",
-    "currency, währung, devise, moneda, valuta",
-    "stock, units in stock, inventory, on hand, qty on hand, bestand, lagerbestand, existencias, giacenza, voorraad",
-    "color, colour, farbe, couleur, colore, kleur",
-    "material, materials, materialien, werkstoff, matière, matériau, materiale, materiali, materiaal",
-    "size, größe, groesse, taille, talla, taglia, maat",
-    "weight, wt, gewicht, poids, peso",
-    "width, breite, largeur, ancho, anchura, larghezza, breedte",
-    "height, höhe, hoehe, hauteur, alto, altura, altezza, hoogte",
-    "length, länge, laenge, longueur, longitud, lunghezza, lengte",
-    "depth, tiefe, profondeur, profundidad, profondità, diepte",
-    "diameter, durchmesser, diamètre, diámetro",
-    "volume, capacity, volumen, inhalt, contenance, capacidad, capacità, inhoud",
-    "origin, country of origin, made in, herkunft, herkunftsland, ursprungsland, origine, pays d'origine, origen, "
-    "país de origen, paese di origine, herkomst, land van herkomst",
-    "active, aktiv, actif, activo, attivo, actief",
-    "available, in stock, lieferbar, verfügbar, disponible, disponibile, leverbaar, beschikbaar",
-    "launch date, release date, available from, lieferbar ab, verfügbar ab, erscheinungsdatum, date de lancement, "
-    "fecha de lanzamiento, data di lancio, introductiedatum",
-    "season, saison, temporada, stagione, seizoen",
-    "image, image url, picture, photo, bild, imagen, immagine, foto, afbeelding",
-    "link, url, product url, product page, website, lien, enlace",
-)
+# By a header's `plain` form, what it has been mapped to in this installation, the most frequent first.
+Confirmed = Mapping[str, Sequence[str]]
 _SHORTEST_SLIP = 4
 _SHORTEST_PART = 3
 _LEAST_SIMILARITY = 75
@@ -69,34 +35,50 @@ class Likeness(IntEnum):
 
     NONE = 0
     SIMILAR = 1  # `Net` and `Net price`, but also `Height` and `Weight`: never enough by itself
-    SLIP = 2
-    SYNONYM = 3
-    SAME = 4
+    LAST_STAND_IN = 2
+    STAND_IN = 3  # a manufacturer for a brand
+    RELATED = 4  # a net price and a price
+    SLIP = 5
+    CONFIRMED = 6  # somebody has mapped the one to the other
+    SYNONYM = 7
+    SAME = 8
 
 
-@lru_cache(maxsize=16_384)
-def plain(name: str) -> str:
-    """Only the letters and digits of a name, without case or accents."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+class Sample(NamedTuple):
+    """What a column is called, and a few of its distinct values."""
 
-
-_MEANINGS = {plain(name): number for number, names in enumerate(SYNONYMS) for name in names.split(",")}
+    name: str
+    values: Sequence[str]
 
 
 def likeness(header: str, name: str) -> Likeness:
     """How alike a header is to a name. A header that is a known word is never a slip for another."""
+    meaning, other = meaning_of(header), meaning_of(name)
     header, name = plain(header), plain(name)
     if not header or not name:
         return Likeness.NONE
     if header == name:
         return Likeness.SAME
-    if header in _MEANINGS and _MEANINGS[header] == _MEANINGS.get(name):
-        return Likeness.SYNONYM
-    if header not in _MEANINGS and is_slip(header, name):
+    if meaning and other and (found := meanings_alike(meaning, other)):
+        return found
+    if not meaning and is_slip(header, name):
         return Likeness.SLIP
     shorter, longer = sorted((header, name), key=len)
     is_part = len(shorter) >= _SHORTEST_PART and shorter in longer
     return Likeness.SIMILAR if is_part or nearest(header, [name], _LEAST_SIMILARITY) else Likeness.NONE
+
+
+def meanings_alike(column: Meaning, prop: Meaning) -> Likeness:
+    if column == prop:
+        return Likeness.LAST_STAND_IN if column.thing in VAGUE else Likeness.SYNONYM
+    if not column.has_basis_like(prop):
+        return Likeness.NONE
+    if column.thing == prop.thing:
+        return Likeness.RELATED
+    others = STANDS_IN.get(column.thing, ())
+    if prop.thing in others:
+        return Likeness.STAND_IN if prop.thing == others[0] else Likeness.LAST_STAND_IN
+    return Likeness.NONE
 
 
 def is_slip(typed: str, meant: str) -> bool:
@@ -132,19 +114,51 @@ def match_columns(
     samples: Mapping[str, Sequence[str]], slugs: Collection[str], labels: Labels, schema: Schema
 ) -> dict[str, str]:
     """One of `slugs` for some of the headers, given a few distinct values of each. No slug is given twice."""
+    named = {header: Sample(header, values) for header, values in samples.items()}
+    return clear_pairs(column_scores(named, slugs, labels, schema, {}))
+
+
+def column_scores(
+    samples: Mapping[str, Sample], slugs: Collection[str], labels: Labels, schema: Schema, confirmed: Confirmed
+) -> dict[tuple[str, str], Likeness]:
+    """How alike each column is to each property: by its name, as long as its values do not speak against it."""
     readers = [ValueReader(source, schema) for source in _NOTATIONS]
-    pairs = [(header, slug) for header in samples for slug in slugs]
-    return clear_pairs(
-        {(header, slug): _score(header, samples[header], slug, labels, readers) for header, slug in pairs}
-    )
+    scores = {}
+    for header, sample in samples.items():
+        for slug, score in _name_scores(sample.name, slugs, labels, confirmed).items():
+            scores[header, slug] = _weighed(score, sample.values, labels.live(slug), readers)
+    return scores
 
 
-def _score(header: str, values: Sequence[str], slug: str, labels: Labels, readers: list[ValueReader]) -> Likeness:
-    """How alike a column is to a property: by its header, as long as its values do not speak against it."""
-    score = max(likeness(_UNIT.sub("", header), name) for name in (slug, labels.titles[slug]))
-    if score < Likeness.SLIP:
+def _name_scores(name: str, slugs: Collection[str], labels: Labels, confirmed: Confirmed) -> dict[str, Likeness]:
+    scores = {}
+    for slug in slugs:
+        prop = labels.live(slug)
+        called = (slug, labels.titles[slug], *(prop.aliases if prop else ()))
+        scores[slug] = _name_score(name, called)
+    taught = next((slug for target in confirmed.get(plain(name), ()) for slug in labels.slugs_for(target)), "")
+    if taught in scores and max(scores.values()) < Likeness.SAME:
+        taught_score = max(scores[taught], Likeness.CONFIRMED)
+        scores = {slug: min(score, Likeness.RELATED) for slug, score in scores.items()} | {taught: taught_score}
+    return scores
+
+
+def _name_score(name: str, called: Sequence[str]) -> Likeness:
+    """A remark in brackets may be a unit, but it may also change the meaning: `Price (gross)`, `Price (old)`."""
+    whole = max(likeness(name, other) for other in called)
+    bare = max(likeness(_UNIT.sub("", name), other) for other in called)
+    if bare == Likeness.SAME and whole == Likeness.SYNONYM:
+        return bare
+    if meaning_of(name) or "special" in senses_in(name):
+        return whole
+    return max(whole, min(bare, Likeness.SLIP if bare == Likeness.SAME else Likeness.STAND_IN))
+
+
+def _weighed(
+    score: Likeness, values: Sequence[str], prop: PropertyDefinition | None, readers: list[ValueReader]
+) -> Likeness:
+    if score == Likeness.SIMILAR:
         score = Likeness.NONE
-    prop = labels.live(slug)
     if prop is None or not values:
         return score
     if prop.type in SELECT_TYPES:
@@ -152,6 +166,10 @@ def _score(header: str, values: Sequence[str], slug: str, labels: Labels, reader
         if not score and len(values) > 1 and _share_taken(values, prop, readers[0]) >= 0.8:
             return Likeness.SIMILAR
         return score
+
+    if prop.type == PropertyType.NUMBER:
+        # An amount in another currency is no other kind of value.
+        return score if score and 2 * sum(bool(amounts(value)) for value in values) >= len(values) else Likeness.NONE
     least = 1 if prop.type == PropertyType.BOOLEAN else 0.5
     return score if score and any(_share_taken(values, prop, reader) >= least for reader in readers) else Likeness.NONE
 

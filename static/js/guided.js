@@ -10,6 +10,20 @@
     for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   });
 
+  // A change is kept by the request that redraws the page. This keeps a text that is still being typed.
+  let typing;
+  const keep = () => {
+    clearTimeout(typing);
+    if (typing) navigator.sendBeacon(location.href, new URLSearchParams([...new FormData(form), ["keep", ""]]));
+    typing = null;
+  };
+  form.addEventListener("input", ({ target }) => {
+    clearTimeout(typing);
+    if (target.type === "text") typing = setTimeout(keep, 300);
+  });
+  form.addEventListener("change", () => (typing = clearTimeout(typing)));
+  addEventListener("beforeunload", keep);
+
   const showQuestion = () => {
     const field = form.querySelector(".is-invalid");
     if (field?.matches("input, select")) field.closest("details")?.setAttribute("open", "");

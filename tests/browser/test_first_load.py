@@ -38,8 +38,8 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     approve(page)
     assert lamp(installation)["federatedId"] == "00420"
     assert lamp(installation)["properties"] == {
-        "netPrice": 1299,
-        "height": {"value": 74, "unit": "in"},
+        "price": 1299,
+        "height": {"value": 188, "unit": "cm"},
         "material": "oak",
         "weight": {"value": 5.5, "unit": "kg"},
         "inStock": True,
@@ -49,7 +49,7 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     drop(page, "lumen-week-2.csv")
     page.get_by_role("button", name="Start the load").click()
     approve(page)
-    assert lamp(installation)["properties"]["netPrice"] == 1199
+    assert lamp(installation)["properties"]["price"] == 1199
 
     drop(page, "lumen-week-3.csv")
     expect(page.get_by_role("combobox", name="Net price")).to_have_value("Net price EUR")
@@ -63,4 +63,4 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     with page.expect_navigation():
         fix.get_by_role("button").click()
     approve(page)
-    assert lamp(installation)["properties"].items() >= {("netPrice", 1249), ("material", "brass")}
+    assert lamp(installation)["properties"].items() >= {("price", 1249), ("material", "brass")}

@@ -21,7 +21,7 @@ class Page(HTMLParser):
         if tag in ("input", "select", "textarea"):
             self.name = attrs["name"]
         if tag == "input" and (attrs.get("type") not in ("checkbox", "radio") or "checked" in attrs):
-            self.fields[self.name] = attrs.get("value", "")
+            self.fields[self.name] = attrs.get("value", "on" if attrs.get("type") == "checkbox" else "")
         elif tag == "option" and self.name and ("selected" in attrs or self.name not in self.fields):
             self.fields[self.name] = attrs["value"]
         elif tag == "textarea" or attrs.get("class") == "field-error":

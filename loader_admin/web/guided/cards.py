@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from django.forms import BoundField
+from django.template.defaultfilters import pluralize
 
 from loader_admin.services.assist.guided.drafts import Draft
 from loader_admin.web.guided.forms import UNCHOSEN, ColumnForm, PlanForm, offer
@@ -36,14 +37,20 @@ class Card:
     prop: PropertyDefinition | None
     result: ColumnResult | None
     options: list[OptionDefinition]
+    new_options: list[str]  # the values that a stored property does not have yet
     shares_options: bool
     questions: list[BoundField]
     role: str
+    is_derived: bool
     is_waiting: bool  # for an answer, without which its result would mislead
 
     @property
     def is_new(self) -> bool:
         return self.plan.target == NEW
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.profile.filled and not self.is_derived
 
     @property
     def is_unused(self) -> bool:
@@ -52,6 +59,10 @@ class Card:
     @property
     def kind(self) -> str:
         return TYPE_NAMES[self.prop.type] if self.prop else ""
+
+    @property
+    def asks_level(self) -> bool:
+        return self.is_new or bool(self.prop and self.prop.level != "family")
 
     @property
     def has_members(self) -> bool:
@@ -88,7 +99,7 @@ def _members(value: object) -> list[object]:
 def _units(column: ColumnPlan, prop: PropertyDefinition | None) -> dict[str, str]:
     """The units to offer: those that a stored property can take, or else all, with the likely ones first."""
     stored = UNITS[prop.unit].family if prop and prop.unit and column.target != NEW else None
-    units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.header))
+    units = sorted(UNITS.values(), key=lambda unit: unit.family != dimension_of(column.label))
     return {unit.symbol: f"{unit.symbol} ({unit.family})" for unit in units if stored in (None, unit.family)}
 
 
@@ -110,8 +121,11 @@ def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
     prop = draft.properties.get(header)
     roles = {draft.plan.family: "Family"} | dict.fromkeys(draft.plan.id_columns, "Id")
     role = roles.get(header, "")
-    unused = f"The {role.lower()} only" if role else "Ignore"
-    stored = {slug: each.title for slug, each in draft.additions.existing.items() if not each.archived}
+    is_input = any(header in column.inputs for column in draft.file.derived.values())
+    unused = f"The {role.lower()} only" if role else "Only the columns made of it" if is_input else "Ignore"
+    stored = {slug: each.title for slug, each in draft.additions.offered.items()}
+    new_options = draft.additions.new_options.get(header, [])
+    form.columns[header].fields["adds_options"].label = f"Add {len(new_options):,} new option{pluralize(new_options)}"
     offer(form.columns[header], "target", {NEW: "A new property", NAME: "The name", IGNORE: unused, **stored})
     offer(form.columns[header], "unit", {"": "Which unit?"} | _units(column, prop))
     option_sets = {each.slug for each in draft.schema.option_sets}
@@ -122,8 +136,10 @@ def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
         prop,
         draft.results.get(header),
         options=draft.new_schema.options(prop) if prop else [],
+        new_options=new_options,
         shares_options=bool(prop and column.target == NEW and prop.option_set in option_sets),
         questions=[form[name] for name, asker in draft.questions.items() if asker == header],
         role=role,
+        is_derived=header in draft.file.derived,
         is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
+from functools import cache
 from typing import Any
 
 from django import forms
@@ -13,7 +14,9 @@ from django.utils.safestring import SafeString
 
 from loader_admin.infra.errors import errors_at
 from loader_admin.services.assist.guided.files import names_in_use
+from loader_admin.services.assist.guided.money import rate_field
 from loader_admin.web.schema.types import TYPE_NAMES
+from pipeline.core.currencies import USUAL_CODES
 from pipeline.core.names import fold, quote
 from pipeline.core.units import UNITS
 from pipeline.definitions.base import Path, Problem
@@ -51,6 +54,17 @@ def offer(form: forms.Form, name: str, choices: Mapping[str, str]) -> None:
     """Sets the choices of a form's field."""
     field = form.fields[name]
     (field if isinstance(field, forms.ChoiceField) else field.widget).choices = list(choices.items())
+
+
+@cache
+def currency_names() -> dict[str, str]:
+    """The currencies that some country uses today, the usual ones first."""
+    from babel.core import get_global
+    from babel.numbers import get_currency_name, get_territory_currencies
+
+    in_use = {code for territory in get_global("territory_currencies") for code in get_territory_currencies(territory)}
+    codes = sorted((in_use | USUAL_CODES) - {"RMB"}, key=lambda code: (code not in USUAL_CODES, code))
+    return {code: f"{code} ({get_currency_name(code, locale='en')})" for code in codes}
 
 
 class FileForm(forms.Form):
@@ -96,6 +110,7 @@ class ColumnForm(forms.Form):
     currency = forms.CharField(
         required=False, max_length=10, widget=forms.TextInput({"placeholder": "Currency, as EUR"})
     )
+    adds_options = forms.BooleanField(required=False)
     on_family = forms.BooleanField(label="The same for the whole family", required=False)
 
     def plan(self, header: str) -> ColumnPlan:
@@ -147,6 +162,8 @@ class PlanForm(forms.Form):
         "Which comes first?", UNCHOSEN | {"DMY": "The day: 04/05 is 4 May", "MDY": "The month: 04/05 is 5 April"}
     )
     currency = _open_choice("Which currency do you keep?")
+    file_currency = _open_choice("This file’s prices are in")
+    catalog_currency = _open_choice("The prices in the catalog are in")
     empty_values = WordsField(label="Words that mean empty", required=False, max_length=2000)
     # What the targets and the levels on the page were proposed for.
     shown_type = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -167,6 +184,8 @@ class PlanForm(forms.Form):
         offer(self, "id_columns", columns)
         offer(self, "shown_keys", columns)
         offer(self, "family_column", UNCHOSEN | columns)
+        for name in ("file_currency", "catalog_currency"):
+            offer(self, name, UNCHOSEN | currency_names())
         self.columns = {
             header: ColumnForm(data, prefix=f"column{index}", initial=initial["columns"][index] if plan else None)
             for index, header in enumerate(columns)
@@ -177,7 +196,19 @@ class PlanForm(forms.Form):
         self.is_valid()
         names = {each.name for each in fields(FilePlan)}
         given = {name: value for name, value in self.cleaned_data.items() if value and name in names}
-        return FilePlan([form.plan(header) for header, form in self.columns.items()], **given)
+        rates = {code: self.data[rate_field(code)][:30] for code in currency_names() if rate_field(code) in self.data}
+        return FilePlan([form.plan(header) for header, form in self.columns.items()], rates=rates, **given)
+
+    def ask_rates(self, foreign: Mapping[str, str]) -> None:
+        """Adds a field for each currency that is to become another."""
+        for code, kept in foreign.items():
+            self.fields[rate_field(code)] = forms.CharField(
+                label=f"One {code} in {kept}",
+                required=False,
+                initial=self.initial["rates"].get(code),
+                widget=forms.TextInput({"inputmode": "decimal"}),
+            )
+        self.rates = [self[rate_field(code)] for code in foreign]
 
     def outdated(self) -> dict[str, Any]:
         """What the page was drawn for and has been changed since."""

@@ -7,11 +7,14 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from loader_admin.infra.access import Role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed
+from loader_admin.services.assist.confirmed import confirmed_mappings
+from loader_admin.services.assist.guided.answers import forget_answers, keep_answers, kept_reading, with_kept_answers
 from loader_admin.services.assist.guided.drafts import Draft, save_and_check
 from loader_admin.services.assist.guided.files import (
     first_rows,
@@ -20,7 +23,8 @@ from loader_admin.services.assist.guided.files import (
     supplier_name,
     unfinished_feeds,
 )
-from loader_admin.services.assist.guided.proposing import first_draft, prefix_for, usable_types
+from loader_admin.services.assist.guided.properties import usable_types
+from loader_admin.services.assist.guided.proposing import first_draft, fit_to_type, prefix_for
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.common.views import PageRequest, Routes, posted, url_of
 from loader_admin.web.feeds.forms import UploadForm
@@ -29,7 +33,7 @@ from loader_admin.web.guided.forms import FileForm, PlanForm
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.schema import NAME
 from pipeline.formats.reading import Peek
-from pipeline.suggest.proposals.columns import propose_keys, propose_levels, propose_targets
+from pipeline.suggest.proposals.columns import propose_keys, propose_levels, propose_units
 
 _COLUMNS_SHOWN = 100
 _UNFINISHED_SHOWN = 10
@@ -66,7 +70,7 @@ def check_file(request: PageRequest, feed: Feed) -> HttpResponse:
 
 
 def _file_form(request: PageRequest, feed: Feed) -> FileForm:
-    given = request.GET.dict() or {"sheet": likeliest_sheet(feed)}
+    given = request.GET.dict() or kept_reading(feed).dict() or {"sheet": likeliest_sheet(feed)}
     if given.pop("header_sheet", given.get("sheet")) != given.get("sheet"):
         given.pop("header_row", None)
     form = FileForm({"supplier": supplier_name(feed), **given})
@@ -85,6 +89,7 @@ def _grid(found: Peek) -> dict[str, Any]:
 
 
 @urlpatterns.form("<int:pk>/columns/", "guided-columns", Role.ADMIN)
+@never_cache
 def columns(request: PageRequest, feed: Feed) -> HttpResponse:
     """The second page: what the columns are. A POST shows what follows from a change, or saves."""
     if not unfinished_feeds().filter(pk=feed.pk).exists():
@@ -101,8 +106,15 @@ def columns(request: PageRequest, feed: Feed) -> HttpResponse:
     schema = current_schema()
     supplier = reading.cleaned_data["supplier"]
     types = {path: schema.types[path].label or path for path in usable_types(schema)}
+    if "forget" in request.POST:
+        forget_answers(feed)
+        return redirect(request.get_full_path())
     if request.method != "POST":
-        return _columns_page(request, feed, first_draft(file, schema, supplier, reading.source), types, back=back)
+        draft = first_draft(file, schema, supplier, reading.source)
+        kept = with_kept_answers(draft.plan, feed)
+        if kept and kept.type_path in ("", *types):
+            draft = Draft(kept, file, schema, supplier, reading.source)
+        return _columns_page(request, feed, draft, types, back=back)
 
     sent = PlanForm(file.columns, types, request.POST)
     plan = sent.plan()
@@ -110,9 +122,13 @@ def columns(request: PageRequest, feed: Feed) -> HttpResponse:
     if "shown_keys" in outdated:
         propose_keys(plan, file, outdated["shown_keys"])
     if "shown_type" in outdated:
-        propose_targets(plan, file, schema)
+        fit_to_type(plan, file, schema, confirmed_mappings())
     if "shown_family" in outdated:
         propose_levels(plan, file)
+    propose_units(plan, file)
+    keep_answers(feed, request.GET, plan)
+    if "keep" in request.POST:
+        return HttpResponse(status=204)
     # Proposals are never saved unseen.
     is_unseen = plan != sent.plan()
     draft = Draft(plan, file, schema, supplier, reading.source)
@@ -137,6 +153,7 @@ def _columns_page(
     request: PageRequest, feed: Feed, draft: Draft, types: dict[str, str], faults: Sequence[Problem] = (), **extra: Any
 ) -> HttpResponse:
     form = PlanForm(draft.file.columns, types, plan=draft.plan)
+    form.ask_rates(draft.money.foreign)
     problems = [*faults, *draft.problems]
     form.refuse(problems)
     cards = column_cards(draft, form)
@@ -146,8 +163,8 @@ def _columns_page(
         "draft": draft,
         "plan": draft.plan,
         "problems": problems,
-        "cards": [card for card in cards if card.profile.filled],
-        "empty_cards": [card for card in cards if not card.profile.filled],
+        "cards": [card for card in cards if not card.is_empty],
+        "empty_cards": [card for card in cards if card.is_empty],
         "prefix": prefix_for(draft.supplier),
         "has_name": draft.plan.header_for(NAME) is not None,
         **extra,

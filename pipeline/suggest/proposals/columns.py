@@ -1,53 +1,97 @@
-"""A target for each column, and the settings that its values call for."""
+"""The first plan for a file: its id, name and families, and what each column would be as a new property."""
 
 import re
 from collections.abc import Collection
 
 import polars as pl
 
-from pipeline.context.vocabulary import Labels
 from pipeline.core.currencies import is_currency
-from pipeline.core.names import fold, free_name
 from pipeline.core.table import MEMBER_SEPARATOR, is_one_of
-from pipeline.core.units import find_unit
+from pipeline.core.units import UNITS, find_unit
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
-from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
-from pipeline.suggest.headers import match_columns
+from pipeline.definitions.schema import NAME
+from pipeline.suggest.headers import Confirmed
+from pipeline.suggest.meanings import PRICES, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families, propose_families
-from pipeline.suggest.proposals.identity import ids_of, propose_id, propose_name
-from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
+from pipeline.suggest.proposals.identity import counts_rows, ids_of, merged_column, propose_id, propose_name
+from pipeline.suggest.proposals.plan import IGNORE, NEW, SHARED, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
+from pipeline.suggest.proposals.shops import shop_layout
 from pipeline.suggest.proposals.types import dimension_of, is_code, propose_currency, propose_type
 from pipeline.values.texts import split_cells
 
 _LONGEST_LABEL = 100
-_VALUES_TO_MATCH = 20
+_OF_A_VARIANT = (*PRICES, "id", "gtin", "stock", "color", "size")
 _WORDED = {*TEXT_TYPES, *SELECT_TYPES}
 
 
-def propose(file: FileProfile) -> FilePlan:
-    """A plan for a file as for an empty catalog, in which every column that is kept is a new property."""
-    plan = FilePlan(
-        columns=[_new_property(column, file) for column in file.columns.values()], id_columns=propose_id(file)
-    )
-    worded = [file.columns[each.header] for each in plan.columns if each.type in _WORDED]
-    name = propose_name([column for column in worded if column.header not in plan.id_columns], file.height)
-    first = file.columns[plan.id_columns[0]]
-    if not name and not is_code(first) and first.sample.matching(r"(?:^| )\p{L}{3,}(?: |$)") > 0.5:
-        name = first.header
-    propose_families(plan, file, name)
+def propose(file: FileProfile, confirmed: Confirmed) -> FilePlan:
+    """A plan for a file as for a catalog without properties, in which every column that is kept is a new one."""
+    plan = FilePlan([_new_property(column, file) for column in file.columns.values()])
+    shop = shop_layout(file)
+    plan.id_columns = [shop.id_column] if shop else propose_id(file, confirmed)
+    name = _name_column(plan, file, confirmed)
+    if shop:
+        plan.variants, plan.family_column = shop.variants, shop.family_column
+    else:
+        propose_families(plan, file, name)
+
     ids = ids_of(file, plan.id_columns)
+    merged = merged_column(file, plan.id_columns)
+    replaced = {header for column in file.derived.values() for header in column.replaces}
     for column in plan.columns:
+        profile = file.columns[column.header]
         if column.header == name:
             column.target = NAME
-        elif column.type == PropertyType.STRING and _lists_ids(file.columns[column.header], ids):
+        elif column.header == merged:
+            column.type, plan.duplicates = PropertyType.MULTI_SELECT, "merge"
+        elif column.header in replaced or counts_rows(profile, file) or _is_the_currency(profile):
+            column.target = IGNORE
+        elif column.type == PropertyType.STRING and _lists_ids(profile, ids):
             column.type = PropertyType.LIST
+    if shop and shop.variants == SHARED:
+        _propose_gallery(plan, file)
     propose_keys(plan, file, [])
     typed = (file.columns[column.header] for column in plan.columns if column.type not in _WORDED)
     plan.empty_values = list({word.lower(): word for column in typed for word in column.placeholders}.values())
     propose_levels(plan, file)
     return plan
+
+
+def _name_column(plan: FilePlan, file: FileProfile, confirmed: Confirmed) -> str | None:
+    worded = [file.columns[each.header] for each in plan.columns if each.type in (*_WORDED, *LIST_TYPES)]
+    candidates = [
+        each for each in worded if each.header not in (*plan.id_columns, *file.derived) and not each.has_lists
+    ]
+    name = propose_name(candidates, file.height, confirmed)
+    first = file.columns[plan.id_columns[0]]
+    if not name and not is_code(first) and first.sample.matching(r"(?:^| )\p{L}{3,}(?: |$)") > 0.5:
+        return first.header
+    return name
+
+
+def _is_the_currency(column: ColumnProfile) -> bool:
+    """The prices take it, and may be converted to another."""
+    return thing_of(column.name) == "currency" and column.distinct == 1
+
+
+def _propose_gallery(plan: FilePlan, file: FileProfile) -> None:
+    """A family's pictures stand one to a row, whichever variant that is. Their order is that of the list."""
+    about_pictures = [each for each in plan.columns if _is_about_gallery(file.columns[each.header])]
+    for column in about_pictures:
+        if thing_of(file.columns[column.header].name) == "picture":
+            column.type = PropertyType.LIST
+        else:
+            column.target = IGNORE
+
+
+def _is_about_gallery(column: ColumnProfile) -> bool:
+    return words.PICTURE.within(column.name) and not _is_of_variant(column)
+
+
+def _is_of_variant(column: ColumnProfile) -> bool:
+    return "variant" in words.words_of(column.name)
 
 
 def has_texts_of_its_own(plan: FilePlan, file: FileProfile) -> bool:
@@ -74,39 +118,41 @@ def propose_keys(plan: FilePlan, file: FileProfile, earlier: Collection[str]) ->
             column.target = NEW
 
 
+def propose_units(plan: FilePlan, file: FileProfile) -> None:
+    """Gives the unit that was chosen for one column of bare numbers to the others of its kind, such as sizes."""
+    measured = (column for column in plan.columns if column.type == PropertyType.MEASUREMENT)
+    bare = [column for column in measured if not _new_property(file.columns[column.header], file).unit]
+    chosen = {UNITS[column.unit].family: column.unit for column in bare if column.unit}
+    for column in bare:
+        column.unit = column.unit or chosen.get(dimension_of(file.columns[column.header].name) or "", "")
+
+
 def propose_levels(plan: FilePlan, file: FileProfile) -> None:
-    """Puts on the family what its variants share. Not prices, sizes and the like, which may differ next time."""
+    """Puts on the family what its variants share, or what only its first row holds in a file that is laid out so."""
     families = Families.of(file, plan)
+    name = plan.header_for(NAME)
+    has_first_rows = bool(
+        families and name and not families.have_rows and file.columns[name].has_gaps and families.only_lead(name)
+    )
+    shop = shop_layout(file)
+    has_gallery = bool(shop and shop.variants == SHARED)
     for column in plan.columns:
-        may_vary = column.type in (*NUMERIC_TYPES, PropertyType.BOOLEAN) or words.VARIANT.within(column.header)
         profile = file.columns[column.header]
-        is_candidate = profile.filled and not may_vary and not is_code(profile) and column.header not in plan.id_columns
-        column.on_family = bool(families and is_candidate and families.share(column.header))
+        is_variants = column.header in (*plan.id_columns, *file.derived) or _is_of_variant(profile)
+        if not families or not profile.filled or is_variants:
+            column.on_family = False
+        elif has_gallery and _is_about_gallery(profile):
+            column.on_family = True
+        elif has_first_rows and thing_of(profile.name) not in _OF_A_VARIANT:
+            column.on_family = families.only_lead(column.header) or _is_shared(column, profile, families)
+        else:
+            column.on_family = _is_shared(column, profile, families)
 
 
-def existing_targets(plan: FilePlan, file: FileProfile, schema: Schema, type_path: str) -> dict[str, str]:
-    """The slugs of a type's properties, by the headers of the kept columns that seem to be them."""
-    live = [prop for prop in schema.properties(type_path).values() if not prop.archived]
-    samples = {
-        column.header: file.columns[column.header].sample.column.shown()[:_VALUES_TO_MATCH].to_list()
-        for column in plan.columns
-        if column.target not in (IGNORE, NAME)
-    }
-    return match_columns(samples, [prop.slug for prop in live], Labels([], live), schema)
-
-
-def propose_targets(plan: FilePlan, file: FileProfile, schema: Schema) -> None:
-    """Points columns at the properties of the plan's type. The other kept columns get labels that are free."""
-    type_path = plan.type_path or "item"
-    matches = existing_targets(plan, file, schema, type_path)
-    taken = {fold(name) for pair in BUILT_IN_COLUMNS.items() for name in pair}
-    taken |= {fold(prop.title) for prop in schema.properties(type_path).values()}
-    for column in plan.columns:
-        if column.target not in (IGNORE, NAME):
-            column.target = matches.get(column.header, NEW)
-        if column.target == NEW:
-            column.label = free_name(column.label, taken, key=fold)
-            taken.add(fold(column.label))
+def _is_shared(column: ColumnPlan, profile: ColumnProfile, families: Families) -> bool:
+    """Not prices, sizes and the like, which may differ next time."""
+    may_vary = column.type in (*NUMERIC_TYPES, PropertyType.BOOLEAN) or words.VARIANT.within(profile.name)
+    return not may_vary and not is_code(profile) and families.share(column.header)
 
 
 def readable(name: str) -> str:
@@ -134,11 +180,12 @@ def _new_property(column: ColumnProfile, file: FileProfile) -> ColumnPlan:
             kind = PropertyType.NUMBER
         elif units:
             unit = units.pop()
-    label = readable(column.header) or "Column"
+    label = readable(column.name) or "Column"
     if unit:
         label = _without_unit(label)
     currency = propose_currency(column) if kind == PropertyType.NUMBER else ""
-    return ColumnPlan(column.header, NEW if column.filled else IGNORE, label, kind, unit, currency=currency)
+    is_kept = column.filled or column.header in file.derived
+    return ColumnPlan(column.header, NEW if is_kept else IGNORE, label, kind, unit, currency=currency)
 
 
 def _without_unit(label: str) -> str:
@@ -151,9 +198,9 @@ def _without_unit(label: str) -> str:
 
 def _units_beside(column: ColumnProfile, file: FileProfile) -> set[str]:
     """The units that another column, such as `Weight unit`, gives for this one."""
-    family = dimension_of(column.header)
+    family = dimension_of(column.name)
     for other in file.columns.values():
-        if words.UNIT.ends(other.header) and dimension_of(other.header) in (family, None):
+        if words.UNIT.ends(other.name) and dimension_of(other.name) in (family, None):
             units = [find_unit(text) for text in other.sample.column.text]
             if units and all(unit and unit.family == family for unit in units):
                 return {unit.symbol for unit in units if unit}

@@ -90,6 +90,11 @@ class Families:
         given = values.drop_nulls()["family"].n_unique()
         return given > 0 and values.filter("leads")["value"].count() == given and not _differing(values)
 
+    def only_lead(self, header: str) -> bool:
+        """Whether a column is filled on no row of a family but the one that leads it."""
+        given = self._values(header).drop_nulls("value")
+        return bool(given.height and given["leads"].all())
+
     def begin_alike(self, header: str) -> bool:
         """Whether the values in most families begin alike, as `Runner, 41` and `Runner, 42` do."""
         value = pl.col("value")
@@ -129,14 +134,14 @@ def propose_families(plan: FilePlan, file: FileProfile, name: str | None) -> Non
         return
     ids = ids_of(file, plan.id_columns)
     for header, column in file.columns.items():
-        if header in (*plan.id_columns, name) or not column.filled or not words.FAMILY.within(header):
+        if header in (*plan.id_columns, name) or not column.filled or not words.FAMILY.within(column.name):
             continue
         families = Families(file, ids, file.cells([header])[0])
         if families.are_usual and (families.have_rows or families.begin_ids or _is_named(families, header, name)):
             plan.variants = PARENT if families.have_rows else SHARED
             plan.family_column = header
             return
-    traits = [header for header, column in file.columns.items() if column.filled and words.VARIANT.within(header)]
+    traits = [header for header, column in file.columns.items() if column.filled and words.VARIANT.within(column.name)]
     for key, families in possible_cuts(file, ids).items():
         if not name or not families.are_usual:
             continue

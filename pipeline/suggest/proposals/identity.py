@@ -5,14 +5,35 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.suggest.headers import Likeness, likeness
+from pipeline.definitions.schema import FEDERATED_ID, NAME
+from pipeline.suggest.headers import Confirmed, Likeness, likeness
+from pipeline.suggest.lexicon import plain
+from pipeline.suggest.meanings import thing_of
 from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.derived import array_of
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import is_code
 
 _MOSTLY = 0.9
 _MOST_ID_PARTS = 4
 _CLEAR_HINT = 0.5
+_ROW_COUNTERS = {
+    "",
+    "no",
+    "nr",
+    "n",
+    "pos",
+    "position",
+    "lp",
+    "lfdnr",
+    "row",
+    "line",
+    "index",
+    "noпп",
+    "пп",
+    "sira",
+    "sirano",
+}
 
 
 @dataclass(frozen=True)
@@ -45,18 +66,18 @@ def ids_of(file: FileProfile, headers: Sequence[str]) -> pl.Series:
 
 def joining_expression(names: Sequence[str]) -> str:
     """The expression that joins columns into an id. A `|` is escaped, so different parts give different ids."""
-    parts = f"[{', '.join(f'{{{name}}}' for name in names)}]"
+    parts = array_of(names)
     return rf"{parts}.join('') && {parts}.map(part => String(part).replace(/[\\|]/g, '\\$&')).join('|')"
 
 
-def propose_id(file: FileProfile) -> list[str]:
+def propose_id(file: FileProfile, confirmed: Confirmed) -> list[str]:
     """The likeliest id column and, if its values repeat, those that tell its rows apart."""
-    best = max(file.columns.values(), key=lambda column: _id_score(column, file.height))
-    if best.distinct >= best.filled * _MOSTLY:
+    best = max(file.columns.values(), key=lambda column: _id_score(column, file, confirmed))
+    if best.distinct >= best.filled * _MOSTLY or merged_column(file, [best.header]):
         return [best.header]
     others = [column for column in file.columns.values() if column is not best and column.distinct > 1]
-    parts = [column for column in others if words.VARIANT.within(column.header) or words.TIER.starts(column.header)]
-    if _id_hint(best) < _CLEAR_HINT:
+    parts = [column for column in others if words.VARIANT.within(column.name) or words.TIER.starts(column.name)]
+    if _id_hint(best, confirmed) < _CLEAR_HINT:
         parts += [column for column in others if column not in parts and _may_be_part(column)]
     chosen = [best.header]
     repeated = best.filled - best.distinct
@@ -70,20 +91,62 @@ def propose_id(file: FileProfile) -> list[str]:
     return [best.header]
 
 
+def counts_rows(column: ColumnProfile, file: FileProfile) -> bool:
+    """Whether a column only numbers the rows, under no header or one such as `No.`. It says nothing of a product."""
+    is_so_called = words.is_unnamed(column.name) or plain(column.name) in _ROW_COUNTERS
+    if not is_so_called or column.distinct < max(file.height, 3) or column.sample.matching("^(0|[1-9][0-9]*)[.]?$") < 1:
+        return False
+    numbers = file.cells([column.header])[0].str.strip_chars(".").cast(pl.Int64, strict=False)
+    return numbers[0] in (0, 1) and (numbers.diff()[1:] == 1).sum() >= (file.height - 1) * _MOSTLY
+
+
+def merged_column(file: FileProfile, id_columns: Sequence[str]) -> str | None:
+    """The category in which alone the rows of each repeated id differ, so that they are one product in several."""
+    ids = ids_of(file, id_columns)
+    repeats = ids.is_duplicated() & ids.is_not_null()
+    if not repeats.any():
+        return None
+    ids = ids.filter(repeats)
+    differing = []
+    for header, column in file.columns.items():
+        if column.filled and not counts_rows(column, file):
+            rows = pl.DataFrame({"id": ids, "cell": file.cells([header])[0].filter(repeats)})
+            if rows.n_unique() > ids.n_unique():
+                differing.append(column)
+        if len(differing) > 1:
+            return None
+    return differing[0].header if differing and words.CATEGORY.within(differing[0].name) else None
+
+
 def _may_be_part(column: ColumnProfile) -> bool:
     """Whether a column can be part of an id. Prices, stock and prose change from week to week, so they cannot."""
-    is_short_word = column.sample.matching(r"^.{0,20}\p{L}.{0,20}$") == 1 and not words.PROSE.within(column.header)
-    return not column.has_gaps and not words.MONEY.within(column.header) and (is_code(column) or is_short_word)
+    is_short_word = column.sample.matching(r"^.{0,20}\p{L}.{0,20}$") == 1 and not words.PROSE.within(column.name)
+    return not column.has_gaps and not words.MONEY.within(column.name) and (is_code(column) or is_short_word)
 
 
-def _id_hint(column: ColumnProfile) -> float:
+def _is_confirmed(column: ColumnProfile, slug: str, confirmed: Confirmed) -> bool:
+    return slug in confirmed.get(plain(column.name), ())[:1]
+
+
+def _id_hint(column: ColumnProfile, confirmed: Confirmed) -> float:
     """How much a column's header speaks for its being the id, or below zero against it."""
-    header = column.header
+    header = column.name
     if likeness(header, "federated id") >= Likeness.SYNONYM or "sku" in words.words_of(header):
         return 1.0
     if words.BARCODE.within(header):
         return 0.5
-    if words.CODE.ends(header) or words.PRODUCT.ends(header) or words.FAMILY.ends(header):
+    if _is_confirmed(column, FEDERATED_ID, confirmed):
+        return 0.9
+    if words.CHOICE.within(header) and not words.FAMILY.within(header) and words.CODE.ends(header):
+        return 0.4  # a category's code, or a manufacturer's
+    if thing_of(header) == "code":
+        return 0.75
+    if (
+        words.CODE.ends(header)
+        or words.CODE_FIRST.starts(header)
+        or words.PRODUCT.ends(header)
+        or words.FAMILY.ends(header)
+    ):
         return 0.8 if words.PRODUCT.within(header) else 0.7
     against = (words.MONEY, words.QUANTITY, words.VARIANT, words.CHOICE, words.DATE, *words.DIMENSIONS.values())
     if words.PROSE.within(header):
@@ -91,29 +154,34 @@ def _id_hint(column: ColumnProfile) -> float:
     return 0.2 * (is_code(column) or words.NAME.within(header)) - 1.5 * any(hint.within(header) for hint in against)
 
 
-def _id_score(column: ColumnProfile, height: int) -> float:
+def _id_score(column: ColumnProfile, file: FileProfile, confirmed: Confirmed) -> float:
     looks_like_one = column.sample.matching(r"^\S{1,40}$") - column.sample.matching(r"^\d+[.,]\d\d?$|://")
-    return (1 + _id_hint(column) + looks_like_one) * column.filled / height + column.distinct / height
+    hint = -1 if counts_rows(column, file) else _id_hint(column, confirmed)
+    return (1 + hint + looks_like_one) * column.filled_share + column.distinct / file.height
 
 
-def propose_name(columns: Sequence[ColumnProfile], height: int) -> str | None:
+def propose_name(columns: Sequence[ColumnProfile], height: int, confirmed: Confirmed) -> str | None:
     """The header of the one among some columns of text that holds the rows' names, if any does."""
     # Some shops name only the first row of each family.
     full = (column for column in columns if column.filled >= height / (20 if _is_called_name(column) else 2))
-    scores = {column.header: _name_score(column, height) for column in full}
+    scores = {column.header: _name_score(column, height, confirmed) for column in full}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= 1 else None
 
 
 def _is_called_name(column: ColumnProfile) -> bool:
-    return likeness(column.header, "name") >= Likeness.SYNONYM
+    return likeness(column.name, "name") >= Likeness.SYNONYM
 
 
-def _name_score(column: ColumnProfile, height: int) -> float:
-    header = column.header
+def _name_score(column: ColumnProfile, height: int, confirmed: Confirmed) -> float:
+    header = column.name
     variety = column.distinct / height
     if _is_called_name(column):
         return 3 + variety
+    if _is_confirmed(column, NAME, confirmed) and not column.has_markup:
+        return 2 + variety
+    if thing_of(header) not in ("", "description", "short description", "parent", "id", "code"):
+        return 0
     is_of_product = words.PRODUCT.within(header) or words.FAMILY.within(header)
     if words.NAME.within(header) and (is_of_product or not words.CHOICE.within(header)):
         return 0.8 + is_of_product + variety

@@ -11,7 +11,7 @@ SHARED, PARENT, STEM = "shared", "parent", "stem"
 
 @dataclass
 class ColumnPlan:
-    """Where one column goes. The fields after `target` describe a new property; `unit` is also of bare numbers."""
+    """Where one column goes. `label`, `type` and `currency` describe a new property, and `unit` bare numbers too."""
 
     header: str
     target: str
@@ -20,6 +20,7 @@ class ColumnPlan:
     unit: str = ""
     on_family: bool = False
     currency: str = ""
+    adds_options: bool = False  # to a stored property's set
 
 
 @dataclass
@@ -38,7 +39,10 @@ class FilePlan:
     id_cut: str = ""  # a key of CUTS
     decimal_separator: str = ""
     date_order: str = ""
-    currency: str = ""
+    currency: str = ""  # the one to keep, of a column that has several
+    file_currency: str = ""  # of prices that name none
+    catalog_currency: str = ""  # of the stored properties for prices that have none yet
+    rates: dict[str, str] = field(default_factory=dict)  # as typed, by the code of the file's currency
     empty_values: list[str] = field(default_factory=list)
 
     @property

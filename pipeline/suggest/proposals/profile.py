@@ -1,31 +1,26 @@
 """What each column of a file holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import polars as pl
 
-from pipeline.context.context import Context
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
-from pipeline.definitions.adapter import AdapterDefinition
-from pipeline.definitions.loader import LoaderDefinition, LoadType
-from pipeline.definitions.schema import Schema
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.steps import run_stage
 from pipeline.steps.normalize import CLEANUP
-from pipeline.suggest.proposals.words import PLACEHOLDERS
+from pipeline.suggest.meanings import thing_of
+from pipeline.suggest.proposals.derived import DerivedColumn, DerivedRows, plain_context
+from pipeline.suggest.proposals.words import MONEY, PLACEHOLDERS
+from pipeline.values.numbers import amounts
 
 SAMPLE_SIZE = 300
 EXAMPLES = 3
+_MOST_PLACEHOLDERS = 3
 _MOST_ENDINGS = 1000
 _LONGEST_PLACEHOLDER = max(len(word.encode()) for word in PLACEHOLDERS)
-_PLAIN_RULES = Context(
-    LoaderDefinition(name="Plain", load_type=[LoadType.ITEM]),
-    Schema(),
-    adapter=AdapterDefinition(name="Plain", type_path="item"),
-)
+_PLAIN_RULES = plain_context()
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,28 +64,50 @@ class ColumnProfile:
     """What one column holds: counts of the whole file, and a sample of its values."""
 
     header: str
+    name: str  # what it is called, which for a nested or a derived column is less than its header
     filled: int
     distinct: int
     examples: Column  # the first few that differ, as the file has them
     sample: Values  # from all over the file: cleaned, and without placeholders
     placeholders: list[str]
-    has_gaps: bool
+    filled_share: float
     has_markup: bool
     has_padded_digits: bool  # such as `00420`
     has_lists: bool
     endings: frozenset[str]  # what follows a cell's last digit, which is nothing for a bare number
 
+    @property
+    def has_gaps(self) -> bool:
+        return self.filled_share < 1
+
 
 class FileProfile:
     """The profiles of a file's columns. It reads a column at a time, and keeps only samples."""
 
-    def __init__(self, rows: FeedRows) -> None:
+    def __init__(self, rows: FeedRows, names: Mapping[str, str] | None = None) -> None:
+        """`names` are what to call the columns whose headers are paths."""
         self.rows = rows
         self.height = rows.height
+        self.derived: dict[str, DerivedColumn] = {}
+        self._names = dict(names or {})
+        self.columns = {header: self._profile(header) for header in rows.headers}
 
-    @cached_property
-    def columns(self) -> dict[str, ColumnProfile]:
-        return {header: self._profile(header) for header in self.rows.headers}
+    def add(self, derived: Sequence[DerivedColumn]) -> None:
+        """Adds columns that rules make of the file's. Each stands after the last one that it is made of."""
+        if not derived:
+            return
+        self.derived = {column.header: column for column in derived}
+        self._names |= {column.header: column.name for column in derived}
+        self.rows = DerivedRows(self.rows, derived)
+        self.columns = {header: self.columns.get(header) or self._profile(header) for header in self.rows.headers}
+
+    def sources_of(self, header: str) -> tuple[str, ...]:
+        """The file's own columns that a column's values come from."""
+        return self.derived[header].sources if header in self.derived else (header,)
+
+    def meaning(self, *things: str) -> list[ColumnProfile]:
+        """The columns whose names mean one of these things."""
+        return [column for column in self.columns.values() if thing_of(column.name) in things]
 
     def values(self, header: str) -> Values:
         """All of a column's values, cleaned."""
@@ -107,23 +124,38 @@ class FileProfile:
         return cells.drop_nulls().group_by("text", "kind", maintain_order=True).len()
 
     def _profile(self, header: str) -> ColumnProfile:
+        name = self._names.get(header, header)
         tally = self._tally(header)
         short = tally["text"].filter(tally["text"].str.len_bytes() <= _LONGEST_PLACEHOLDER)
         placeholders = short.filter(short.str.to_lowercase().is_in(PLACEHOLDERS)).to_list()
+        placeholders += _words_among_amounts(tally["text"].filter(~tally["text"].is_in(placeholders)), name)
         real = tally.filter(~pl.col("text").is_in(placeholders)) if placeholders else tally
         real = real.filter(~is_sheet_error(real["text"]))
         sample = real.gather_every(real.height // SAMPLE_SIZE + 1)
         endings = real["text"].str.extract(r"[0-9] ?([^0-9]{0,12})$").drop_nulls()
         return ColumnProfile(
             header,
+            name,
             filled=int(tally["len"].sum()),
             distinct=tally.height,
             examples=Values.of(tally.head(EXAMPLES), header).column,
             sample=Values.of(sample, header).cleaned(),
             placeholders=placeholders,
-            has_gaps=tally["len"].sum() < self.height,
+            filled_share=int(tally["len"].sum()) / self.height,
             has_markup=sample["text"].str.contains(r"(?i)</(?:p|li|div|b|strong)>|<br").any(),
             has_padded_digits=tally["text"].str.contains(r"^0[0-9]+$").any(),
             has_lists=tally["text"].str.contains(MEMBER_SEPARATOR, literal=True).any(),
             endings=frozenset(endings.unique().head(_MOST_ENDINGS)),
         )
+
+
+def _words_among_amounts(texts: pl.Series, name: str) -> list[str]:
+    """The few texts without digits, such as `No old price`, in a column that otherwise holds prices."""
+    has_digit = texts.str.contains("[0-9]")
+    words = texts.filter(~has_digit & ~is_sheet_error(texts))
+    numbers = texts.filter(has_digit).head(SAMPLE_SIZE)
+    if not 0 < len(words) <= min(_MOST_PLACEHOLDERS, len(numbers)) or words.str.contains(",").any():
+        return []
+    found = [amounts(text) for text in numbers]
+    is_money = MONEY.within(name) or any(amount.currency for cell in found for amount in cell)
+    return words.to_list() if is_money and all(found) else []

@@ -12,8 +12,11 @@ from pipeline.core.units import find_unit, unit_in_header
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
+from pipeline.suggest.lexicon import plain
+from pipeline.suggest.meanings import PRICES, meaning_of, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.profile import ColumnProfile, Values
+from pipeline.suggest.proposals.words import words_of
 from pipeline.values.dates import written_date
 from pipeline.values.measurements import quantity
 from pipeline.values.money import CurrencyRule
@@ -21,12 +24,14 @@ from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
 from pipeline.values.texts import split_cells
 
-MOST_OPTIONS = 1000
+MOST_OPTIONS = 5000
+_MANY_OPTIONS = 500
 _FITS = 0.9
 _FITS_ITS_HEADER = 0.6
 _FEW_OPTIONS = 60
 _LONG_TEXT = 80
 _FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
+_FLAG_WORD = re.compile(r"[^\W\d_]{3,20}!?")
 _READER = ValueReader(Source(), Schema(), words.YES, words.NO)
 
 
@@ -37,7 +42,7 @@ def propose_type(profile: ColumnProfile) -> tuple[PropertyType, str]:
     if profile.has_lists:
         are_options = _text_type(profile) == PropertyType.MULTI_SELECT
         return PropertyType.MULTI_SELECT if are_options else PropertyType.LIST, ""
-    if _is_boolean(profile):
+    if _is_boolean(profile) or flag_word(profile):
         return PropertyType.BOOLEAN, ""
     if _is_date(profile):
         return PropertyType.DATE, ""
@@ -50,7 +55,7 @@ def propose_type(profile: ColumnProfile) -> tuple[PropertyType, str]:
 
 def is_code(profile: ColumnProfile) -> bool:
     """Whether a column holds codes, whose digits are no number."""
-    header = profile.header
+    header = profile.name
     is_hinted = words.BARCODE.within(header) or words.CODE.ends(header) or words.CODE_FIRST.starts(header)
     if is_hinted or profile.has_padded_digits:
         return True
@@ -66,6 +71,7 @@ def dimension_of(header: str) -> str | None:
     """The family of units that a header speaks of."""
     if words.MONEY.within(header):
         return None
+    header = thing_of(header) or header
     return next((family for family, hint in words.DIMENSIONS.items() if hint.within(header)), None)
 
 
@@ -86,12 +92,14 @@ def _reads_as(kind: PropertyType, values: Values) -> float:
 
 
 def _is_boolean(profile: ColumnProfile) -> bool:
-    header = profile.header
+    header = profile.name
     values = profile.sample
     if _reads_as(PropertyType.BOOLEAN, values) < 1:
         return False
     if header.endswith("?") or words.FLAG_START.starts(header):
         return True
+    if "status" in words_of(header) and len(values) == 1:
+        return False  # `active`, beside which there will be `draft` and `archived`
     if values.matching("^[01]") < 1:
         # One letter on its own may be a gender or a size, unless it ticks some of the rows.
         is_tick = values.matching("^(?i:[xy])$") == 1 and (profile.has_gaps or words.FLAG.within(header))
@@ -101,11 +109,25 @@ def _is_boolean(profile: ColumnProfile) -> bool:
     return len(values) > 1 or words.FLAG.within(header) or (profile.has_gaps and values.matching("^1") == 1)
 
 
+def flag_word(profile: ColumnProfile) -> str:
+    """The one word, such as `new`, of a column that has it in some rows and nothing in the others."""
+    texts = profile.sample.column.text.str.to_lowercase().unique()
+    if len(texts) != 1 or not profile.has_gaps or profile.placeholders or not _FLAG_WORD.fullmatch(texts[0]):
+        return ""
+    word: str = texts[0]
+    if plain(word) in words_of(profile.name) or words.FLAG.within(word):
+        return word
+    is_named = meaning_of(profile.name) or words.CHOICE.within(profile.name) or words.UNIT.ends(profile.name)
+    is_rare = profile.filled > 1 and profile.filled_share <= 0.5
+    is_other_word = words.PROSE.within(profile.name) or _reads_as(PropertyType.BOOLEAN, profile.sample)
+    return word if is_rare and not is_named and not is_other_word and not find_unit(word) else ""
+
+
 def _is_date(profile: ColumnProfile) -> bool:
     values = profile.sample
-    is_hinted = words.DATE.within(profile.header)
+    is_hinted = words.DATE.within(profile.name)
     # Any number of five digits could be a spreadsheet's count of days.
-    if not is_hinted and (values.matching(r"^[0-9]+(?:[.,][0-9]+)?$") > 0.5 or words.CODE.ends(profile.header)):
+    if not is_hinted and (values.matching(r"^[0-9]+(?:[.,][0-9]+)?$") > 0.5 or words.CODE.ends(profile.name)):
         return False
     fits = pl.Series(bool(found and found.readings) for found in map(written_date, values.column.text))
     return values.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
@@ -113,13 +135,13 @@ def _is_date(profile: ColumnProfile) -> bool:
 
 def _unit(profile: ColumnProfile) -> str | None:
     """The unit of a column of measurements: empty if the file does not tell it, and None for any other column."""
-    header = profile.header
+    header = profile.name
     units = written_units(profile.sample)
     family = dimension_of(header)
     if units.total() < profile.sample.total * (_FITS_ITS_HEADER if family else _FITS) or words.MONEY.within(header):
         return None
     bare = units.pop("", 0)
-    stated = (unit_in_header(header, each) for each in ([family] if family else words.DIMENSIONS))
+    stated = (unit_in_header(profile.header, each) for each in ([family] if family else words.DIMENSIONS))
     unit = next(filter(None, stated), None)
     # `Sugar/l` is a ratio, and `Volume/l` a volume.
     if unit and (family or not re.search(r"/\s?\w+$", header)):
@@ -136,21 +158,26 @@ def _unit(profile: ColumnProfile) -> str | None:
 
 
 def _is_number(profile: ColumnProfile) -> bool:
-    header = profile.header
-    is_hinted = words.MONEY.within(header) or words.QUANTITY.within(header)
+    header = profile.name
+    is_hinted = words.MONEY.within(header) or words.QUANTITY.within(header) or thing_of(header) in PRICES
     if (words.SIZE.ends(header) or words.CHOICE.ends(header)) and not is_hinted:
         return False
     fits = pl.Series(map(_is_amount, profile.sample.column.text))
     return profile.sample.share(fits) >= (_FITS_ITS_HEADER if is_hinted else _FITS)
 
 
-def propose_currency(profile: ColumnProfile) -> str:
-    """The currency that the header or most cells name, where its code is beyond doubt."""
+def shown_currency(profile: ColumnProfile) -> str:
+    """The sign or the code that the header or most cells name."""
     cells: Counter[str] = Counter()
     for text, count in zip(profile.sample.column.text, profile.sample.counts, strict=True):
         cells[" ".join(amount.currency or "" for amount in amounts(text))] += count
-    shown = CurrencyRule(of_header=currency_in_header(profile.header), cells=cells).shown
-    return shown if shown and codes_of(shown) == {shown} else ""
+    return CurrencyRule(of_header=currency_in_header(profile.header), cells=cells).shown or ""
+
+
+def propose_currency(profile: ColumnProfile) -> str:
+    """The column's currency, where its code is beyond doubt."""
+    codes = codes_of(shown_currency(profile))
+    return min(codes) if len(codes) == 1 else ""
 
 
 def _is_amount(text: str) -> bool:
@@ -170,12 +197,15 @@ def _text_type(profile: ColumnProfile) -> PropertyType:
     has_several = (lists.list.len() > 1).any() and not _has_only_decimal_commas(values)
     if values.matching(_FILE_NAME) >= _FITS:
         return PropertyType.LIST if has_several else PropertyType.STRING
-    if profile.has_markup or words.PROSE.within(profile.header):
+    if profile.has_markup or words.PROSE.within(profile.name):
         return PropertyType.TEXT
-    is_hinted = words.CHOICE.within(profile.header) or words.VARIANT.within(profile.header)
+    is_hinted = words.CHOICE.within(profile.name) or words.VARIANT.within(profile.name)
     is_wording = values.matching(r"=|\s.*\p{Ll}{3}[.!]$") > 0.3
-    if not is_wording and has_several and _are_mixed_options(lists, values, is_hinted):
-        return PropertyType.MULTI_SELECT
+    if not is_wording and has_several and _are_members(lists, profile, is_hinted):
+        are_few = lists.explode().n_unique() <= _FEW_OPTIONS * (3 if is_hinted else 1)
+        return PropertyType.MULTI_SELECT if are_few and not words.TAGS.ends(profile.name) else PropertyType.LIST
+    if words.TAGS.ends(profile.name):
+        return PropertyType.LIST
     if not is_wording and _are_options(profile, is_hinted):
         return PropertyType.SINGLE_SELECT
     is_long = values.share(values.column.text.str.len_chars() > _LONG_TEXT) > 0.1 or values.matching("\n")
@@ -187,25 +217,28 @@ def _has_only_decimal_commas(values: Values) -> bool:
     return not others.str.contains(r"[,;|\r\n\x00]").any()
 
 
-def _are_mixed_options(lists: pl.Series, values: Values, is_hinted: bool) -> bool:
-    """Whether the members of lists come back in other company, as the parts of `Smith, Jones & Co` do not."""
+def _are_members(lists: pl.Series, profile: ColumnProfile, is_hinted: bool) -> bool:
+    """Whether cells are lists. Their members come back in other company, as the parts of `Smith, Jones & Co` do not."""
+    values = profile.sample
     members = lists.explode().drop_nulls()
     if members.is_empty() or not _are_short(members, is_hinted):
         return False
+    if values.matching(r"[|\x00]|[,;]$") > 0.3:
+        return True
     cells_with = members.unique_counts()
-    if len(cells_with) > _FEW_OPTIONS * (3 if is_hinted else 1):
-        return False
     is_usual = values.share((lists.list.len() > 1).fill_null(False)) >= 0.3
     recurring = (cells_with > 1).sum() / len(cells_with)
-    return recurring >= 0.3 or (is_hinted and (is_usual or recurring > 0)) or values.matching(r"[|\x00]") > 0.3
+    is_likely = is_hinted and (is_usual or recurring > 0) and len(cells_with) <= 3 * _FEW_OPTIONS
+    return recurring >= 0.3 or is_likely
 
 
 def _are_options(profile: ColumnProfile, is_hinted: bool) -> bool:
     if not _are_short(profile.sample.column.text, is_hinted):
         return False
     if is_hinted:
-        return profile.distinct <= min(MOST_OPTIONS / 2, max(profile.filled * 0.8, 10))
-    return profile.distinct <= min(_FEW_OPTIONS, profile.filled / 2) and profile.filled > 3
+        return profile.distinct <= min(_MANY_OPTIONS, max(profile.filled * 0.8, 10))
+    most = max(min(_FEW_OPTIONS, profile.filled / 2), min(_MANY_OPTIONS, profile.filled / 10))
+    return profile.distinct <= most and profile.filled > 3
 
 
 def _are_short(texts: pl.Series, is_hinted: bool) -> bool:

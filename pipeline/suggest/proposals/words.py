@@ -2,60 +2,71 @@
 
 import re
 
-from pipeline.suggest.headers import plain
+from pipeline.suggest.lexicon import Word, look_up, plain, split_words
 
 _SHORTEST_ENDING = 4
 
 
 def words_of(header: str) -> list[str]:
-    """A header's words. A remark in brackets is left out, since it is no part of what the column is."""
-    without_remarks = re.sub(r"(?<=.)[(\[].*?[)\]]", " ", header)
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d])(?=\d)", " ", without_remarks)
-    return [plain(word) for word in re.findall(r"[^\W_]+", spaced)]
+    return split_words(_without_remarks(header))
+
+
+def _without_remarks(header: str) -> str:
+    """A remark in brackets is no part of what the column is."""
+    return re.sub(r"(?<=.)[(\[].*?[)\]]", " ", header)
+
+
+def is_unnamed(header: str) -> bool:
+    """Whether a header is one that a program gave to a column without any."""
+    return bool(re.fullmatch(r"(?:Column|Unnamed:) [0-9]+", header))
 
 
 class Hint:
-    """Words of one meaning. The longer ones also count at the end of a compound, as in `Nettogewicht`."""
+    """Words of one meaning: those of some `senses` of the lexicon, and its own.
 
-    def __init__(self, words: str) -> None:
+    The longer ones also count at the end of a compound, as in `Nettogewicht`.
+    """
+
+    def __init__(self, words: str = "", senses: str = "") -> None:
         self._words = set(map(plain, words.split()))
         self._endings = tuple(word for word in self._words if len(word) >= _SHORTEST_ENDING)
+        self._senses = set(senses.split())
 
     def within(self, header: str) -> bool:
-        return any(map(self._has, words_of(header)))
+        return any(map(self._has, words_of(header))) or any(map(self._has_sense, look_up(_without_remarks(header))))
 
     def starts(self, header: str) -> bool:
         return not self._words.isdisjoint(words_of(header)[:1])
 
     def ends(self, header: str) -> bool:
-        return any(map(self._has, [word for word in words_of(header) if not word.isdigit()][-1:]))
+        last = [word for word in words_of(header) if not word.isdigit()][-1:]
+        looked_up = [word for word in look_up(_without_remarks(header)) if not word.text.isdigit()][-1:]
+        return any(map(self._has, last)) or any(map(self._has_sense, looked_up))
 
     def _has(self, word: str) -> bool:
         return any(form in self._words or form.endswith(self._endings) for form in (word, word.removesuffix("s")))
 
+    def _has_sense(self, word: Word) -> bool:
+        return word.sense in self._senses
 
-BARCODE = Hint("ean gtin upc isbn barcode")
-CODE = Hint(
-    "id sku mpn asin code kode kod codigo codice ref reference referencia no nr num number nummer numero key zip "
-    "plz phone tariff taric"
-)
+
+BARCODE = Hint(senses="gtin")
+CODE = Hint("mpn asin key zip plz phone tariff taric", "code sku")
 # As in `Code postal`. `No of doors` begins with a word for a code too, and is a number.
-CODE_FIRST = Hint("code codigo codice kod")
-PRODUCT = Hint("product part item article artikel art produkt produit producto articulo prodotto vare variant")
-NAME = Hint("name navn namn naam nom nombre nome nazwa nimi title titel titre titulo bezeichnung benamning")
-PROSE = Hint(
-    "description desc beschreibung descripcion descrizione descricao omschrijving beskrivelse beskrivning opis "
-    "note comment remark bemerkung summary"
-)
-FAMILY = Hint("parent master family style model modell modele modelo modello handle group vater eltern padre")
-VARIANT = Hint("color colour farbe couleur colore cor kleur farge farve farg kolor size größe taille talla taglia maat")
-SIZE = Hint("size größe groesse taille talla taglia maat størrelse storlek rozmiar")
+CODE_FIRST = Hint("code codigo codice kod kodas kods cod код κωδικός šifra")
+PRODUCT = Hint(senses="product")
+NAME = Hint(senses="name")
+PROSE = Hint("note comment remark bemerkung summary", "description")
+FAMILY = Hint("group", "parent")
+VARIANT = Hint(senses="color size")
+SIZE = Hint(senses="size")
 CHOICE = Hint(
-    "material materialien materiale materiaal matière category categories kategorie kategori categoria tag type typ "
-    "tipo brand marke marque marca merk manufacturer hersteller vendor supplier lieferant country land pays país "
-    "origin region gender season status class group gruppe collection pattern finish style district distrikt "
-    "werkstoff matériau catégorie famille condition availability currency währung"
+    "region gender status class collection pattern finish style district distrikt condition availability",
+    "material category type brand manufacturer supplier country origin season group currency",
 )
+TAGS = Hint("tag keyword schlagwörter schlagworte étiquettes etiquetas tagi štítky теги метки")
+CATEGORY = Hint("collection department tag", "category group type")
+PICTURE = Hint(senses="picture")
 TIER = Hint("min minimum from ab tier staffel")
 UNIT = Hint("unit uom einheit unité unidad unità eenheid enhet")
 # What a file's name says besides whose it is.
@@ -63,25 +74,18 @@ FILE_KIND = Hint(
     "price pricelist list product item article catalog catalogue feed export stock data final copy week kw preisliste "
     "artikel katalog tarif prijslijst prisliste prislista listino"
 )
-MONEY = Hint("price preis prix precio prezzo preço prijs pris cena цена ár fiyat hinta cost msrp rrp uvp amount")
-QUANTITY = Hint(
-    "qty quantity count stock inventory menge anzahl bestand cantidad quantité aantal antall min max limit days "
-    "position rank order sort pack moq vat tax discount"
-)
+MONEY = Hint("msrp rrp uvp pvp vk amount", "price cost")
+QUANTITY = Hint("min max limit days position rank order sort pack moq discount", "quantity stock vat")
 DATE = Hint("date datum dato fecha data launch release until since created updated")
 FLAG_START = Hint("is has can use allow enable manage show ist hat")
 FLAG = Hint(
     "active aktiv actif activo enabled published online visible available featured new sale taxable discontinued "
-    "organic flag"
+    "organic flag neu neuheit nouveau nuevo nuovo novo nieuw nowość novinka новинка nyhet uutuus bio"
 )
 DIMENSIONS = {
-    "weight": Hint("weight wt gewicht poids peso vekt vikt vægt waga paino"),
-    "length": Hint(
-        "length width height depth diameter thickness länge breite höhe tiefe durchmesser longueur largeur hauteur "
-        "profondeur largo ancho alto altura lunghezza larghezza altezza lengte breedte hoogte diepte lengde bredde "
-        "høyde längd bredd höjd"
-    ),
-    "volume": Hint("volume volum volumen volym inhalt inhoud contenance"),
+    "weight": Hint(senses="weight"),
+    "length": Hint("thickness", "length width height depth diameter"),
+    "volume": Hint(senses="volume"),
 }
 
 # Whole cells, in lower case.

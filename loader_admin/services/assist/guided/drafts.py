@@ -1,5 +1,6 @@
 """A plan with all that follows from it. Nothing is written until it is saved."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,27 +11,30 @@ from django.contrib.auth.models import User
 from loader_admin import models
 from loader_admin.services.assist.guided.files import names_in_use, unfinished_feeds
 from loader_admin.services.assist.guided.properties import ROOT, Additions
-from loader_admin.services.assist.guided.rules import adapter_rules, column_names, loader_rules
+from loader_admin.services.assist.guided.rules import PlanRules, column_names
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.setup import apply_setup
 from pipeline.context.context import Context
+from pipeline.core.currencies import are_one_currency
 from pipeline.core.names import fold, quote
 from pipeline.core.units import UNITS
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
-from pipeline.definitions.entity_types import TEXT_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.setup import Setup
 from pipeline.definitions.source import Source
 from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.derived import Rule
 from pipeline.suggest.proposals.families import Families
 from pipeline.suggest.proposals.identity import IdCounts, ids_of
 from pipeline.suggest.proposals.plan import NEW, STEM, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import ColumnResult, column_results, whole_column
+from pipeline.suggest.proposals.types import flag_word
 from pipeline.values.measurements import BARE
 
 _IDS_PER_QUERY = 10_000
@@ -50,8 +54,10 @@ class Draft:
         self.schema = schema
         self.supplier = supplier
         answers = {setting: getattr(plan, setting) or None for setting in _QUESTIONS}
-        self._source = Source.parse({**reading.for_reading(), **answers, "empty_values": plan.empty_values})
-        self.additions = Additions(plan, file, schema, self._source)
+        source = Source.parse({**reading.for_reading(), **answers, "empty_values": plan.empty_values})
+        self.additions = Additions(plan, file, schema, source)
+        self.money = money = self.additions.money
+        self._source = source.over(Source(currency=money.file_currency or None, exchange_rates=money.rates))
         self.new_schema = self.additions.applied()
         properties = self.new_schema.properties(self.additions.type_path)
         self.properties: dict[str, PropertyDefinition] = {
@@ -61,7 +67,8 @@ class Draft:
     @cached_property
     def results(self) -> dict[str, ColumnResult]:
         config = LoaderDefinition(name=self.supplier, load_type=[LoadType.ITEM])
-        return column_results(self.file, Context(config, self.new_schema, settings.LIMITS, adapter=self._adapter([])))
+        adapter = self._adapter(column_names(self.plan, self.additions.targets), self._units)
+        return column_results(self.file, Context(config, self.new_schema, settings.LIMITS, adapter=adapter))
 
     @cached_property
     def questions(self) -> dict[str, str]:
@@ -71,10 +78,14 @@ class Draft:
             asked = result.doubts()
             if self.plan.date_order and result.evidence.date_orders:
                 asked.append("date_order")
+            if self.plan.currency and not are_one_currency(result.evidence.currencies):
+                asked.append("currency")
             questions = dict.fromkeys(asked, header) | questions
         return questions
 
     def awaits_answer(self, header: str) -> bool:
+        if self.money.problems and self.money.is_about(self.additions.targets.get(header, "")):
+            return True
         return header in self.results and not all(getattr(self.plan, name) for name in self.results[header].doubts())
 
     @cached_property
@@ -107,7 +118,7 @@ class Draft:
     def problems(self) -> list[Problem]:
         """What must be answered or mended before it can be saved."""
         plan = self.plan
-        problems = list(self.additions.problems)
+        problems = [*self.additions.problems, *self.money.problems]
         if not plan.id_columns:
             problems.append(Problem(("id_columns",), "Choose the column that tells one row from another."))
         problems += self._family_problems()
@@ -138,21 +149,37 @@ class Draft:
             return "type" if is_new else "target", "This column holds ids, which only text keeps as they are."
         if self.results[header].has_bare_numbers and header not in self._units:
             return "unit", "Choose the unit that these numbers are in."
-        if is_new and prop.level == "family" and self.families and (differing := self.families.differing(header)):
-            return "on_family", f"The variants of {differing:,} of the families differ in this."
+        is_on_family = prop.level == "family" or (column.on_family and not is_new)
+        # The lists of a family's rows are joined.
+        if (
+            is_on_family
+            and prop.type not in LIST_TYPES
+            and self.families
+            and (count := self.families.differing(header))
+        ):
+            field = "on_family" if is_new or prop.level != "family" else "target"
+            return field, f"The variants of {count:,} of the families differ in this."
         return None
 
     def setup(self) -> Setup:
         """All the definitions that saving the draft makes."""
         updates = not self.plan.header_for(NAME) and bool(self.stored_ids)
-        rules = loader_rules(self.plan, self.additions.targets, self.families, updates=updates)
-        config = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier, **rules}
+        rules = PlanRules(self.plan, self.file, self.additions.targets, self.families)
+        config: dict[str, Any] = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier}
+        config |= rules.for_loader(updates=updates) | {"onFamily": self._moved_to_family()}
+        # A derived column's numbers keep the header of the column that they are taken from.
+        units = {source: unit for header, unit in self._units.items() for source in self.file.sources_of(header)}
         return Setup(
             option_sets=list(self.additions.option_sets.values()),
-            entity_types=[self.additions.entity_type],
-            adapters=[self._adapter(adapter_rules(self.plan, self.additions.targets))],
+            entity_types=self.additions.entity_types,
+            adapters=[self._adapter(rules.column_mappings, units, rules.for_adapter())],
             loader_configs=[LoaderDefinition.parse(config)],
         )
+
+    def _moved_to_family(self) -> list[str]:
+        """The slugs that this file has on its families, though other suppliers' variants have their own."""
+        moved = (self.properties.get(column.header) for column in self.plan.columns if column.on_family)
+        return [prop.slug for prop in moved if prop and prop.level != "family" and self.families]
 
     @cached_property
     def _units(self) -> dict[str, str]:
@@ -165,19 +192,23 @@ class Draft:
                 units[column.header] = column.unit
         return units
 
-    def _adapter(self, rules: list[dict[str, Any]]) -> AdapterDefinition:
-        names = column_names(self.plan, self.additions.targets)
+    def _adapter(self, names: dict[str, str], units: dict[str, str], rules: Sequence[Rule] = ()) -> AdapterDefinition:
         flags = [header for header, prop in self.properties.items() if prop.type == PropertyType.BOOLEAN]
         written = {text.lower() for header in flags for text in self.file.columns[header].sample.column.text}
+        flag_words = {header: word for header in flags if (word := flag_word(self.file.columns[header]))}
+        truthy = (written & {*words.YES}) | {*flag_words.values()}
         return AdapterDefinition.parse(
             {
                 "name": self.supplier,
                 "typePath": self.additions.type_path,
-                "source": self._source.model_copy(update={"units": self._units}),
+                "source": self._source.model_copy(update={"units": units}),
                 "columnMappings": names,
-                "ignoredColumns": [header for header in self.file.columns if header not in names],
-                "booleans": {"truthy": sorted(written & {*words.YES}), "falsy": sorted(written & {*words.NO})},
-                "transformRules": rules,
+                "ignoredColumns": [
+                    header for header in self.file.columns if header not in (*names, *self.file.derived)
+                ],
+                "booleans": {"truthy": sorted(truthy), "falsy": sorted(written & {*words.NO} - truthy)},
+                "transformRules": list(rules),
+                "defaults": {self.properties[header].slug: False for header in flag_words if not self.families},
                 "textCase": "keep",
             }
         )
@@ -193,5 +224,6 @@ def save_and_check(draft: Draft, feed: models.Feed, user: User) -> models.Loader
             raise Invalid.at("Someone has just changed the types. Look over the columns, and save again.")
         apply_setup(setup, user)
         feed.config = config = models.LoaderConfig.objects.get(name=draft.supplier)
-        feed.save(update_fields=["config"])
+        feed.answers = {}
+        feed.save(update_fields=["config", "answers"])
     return upload(config, feed, user, dry_run=True)

@@ -23,6 +23,7 @@ from pipeline.formats.files import peek
 from pipeline.formats.reading import Peek
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.columns import readable
+from pipeline.suggest.proposals.deriving import profile_with_derived
 from pipeline.suggest.proposals.profile import FileProfile
 
 _FILES_KEPT = 4
@@ -71,7 +72,7 @@ def profile_of(feed: models.Feed, source: Source) -> FileProfile:
 
 @lru_cache(_FILES_KEPT)
 def _profile(rows: FeedRows) -> FileProfile:
-    return FileProfile(rows)
+    return profile_with_derived(rows)
 
 
 def _context(feed: models.Feed, source: Source) -> Context:

@@ -4,33 +4,33 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from loader_admin.models import LoaderConfig, Record
+from loader_admin.models import Adapter, LoaderConfig, Record
+from loader_admin.services.assist.confirmed import confirmed_mappings
 from loader_admin.services.assist.guided.drafts import Draft
-from loader_admin.services.assist.guided.properties import ROOT
+from loader_admin.services.assist.guided.money import stated_currency
+from loader_admin.services.assist.guided.properties import ROOT, usable_types
 from loader_admin.services.rules.schema.proposals import hyphenated_slug
 from pipeline.core.names import fold, free_name
 from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.source import Source
-from pipeline.suggest.proposals.columns import existing_targets, has_texts_of_its_own, propose, propose_targets
+from pipeline.suggest.headers import Confirmed
+from pipeline.suggest.proposals.columns import has_texts_of_its_own, propose
 from pipeline.suggest.proposals.identity import ids_of
-from pipeline.suggest.proposals.plan import NEW, FilePlan
+from pipeline.suggest.proposals.plan import FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
+from pipeline.suggest.proposals.targets import matching_properties, propose_targets
 from pipeline.suggest.proposals.words import words_of
 
 _FIRST_TYPE = "Product"
-# The share of a file's columns that a stored type must have, to be proposed for it.
-_SAME_KIND = 0.6
 _LONGEST_PREFIX = 30
 _IDS_LOOKED_UP = 500
 
 
-def usable_types(schema: Schema) -> list[str]:
-    return [path for path in schema.types_within(ROOT) if path != ROOT and not schema.is_archived(path)]
-
-
 def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Source) -> Draft:
     """The proposal for a file, fitted to the stored types and items."""
-    plan = propose(file)
+    confirmed = confirmed_mappings()
+    plan = propose(file, confirmed)
+    plan.file_currency = stated_currency(plan, file)
     labels = {fold(kind.label or "") for kind in schema.types.values()}
     plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels, key=fold)
     is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)
@@ -38,8 +38,8 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
     if stored:
         plan.id_prefix, plan.type_path = stored
     if plan.type_path not in usable_types(schema):
-        plan.type_path = _fitting_type(plan, file, schema)
-    propose_targets(plan, file, schema)
+        plan.type_path = _fitting_type(plan, file, schema, confirmed)
+    fit_to_type(plan, file, schema, confirmed)
     draft = Draft(plan, file, schema, supplier, reading)
     changes = _notation_shown(draft)
     if draft.stored_ids and not stored:
@@ -80,9 +80,21 @@ def prefix_for(supplier: str) -> str:
     return f"{hyphenated_slug(supplier)[:_LONGEST_PREFIX].rstrip('-') or 'new'}-"
 
 
-def _fitting_type(plan: FilePlan, file: FileProfile, schema: Schema) -> str:
-    """The stored type that has most of the file's columns, or empty if none has enough."""
-    matches = {path: len(existing_targets(plan, file, schema, path)) for path in usable_types(schema)}
-    best = max(matches, key=matches.__getitem__, default="")
-    kept = sum(column.target == NEW for column in plan.columns)
-    return best if best and matches[best] >= max(1, kept * _SAME_KIND) else ""
+def _fitting_type(plan: FilePlan, file: FileProfile, schema: Schema, confirmed: Confirmed) -> str:
+    """The stored type that has most of the file's columns, and of equals the most general. Empty if there is none."""
+
+    def fit(path: str) -> tuple[int, int]:
+        live = {slug: prop for slug, prop in schema.properties(path).items() if not prop.archived}
+        return len(matching_properties(plan, file, live, schema, confirmed)), -path.count(":")
+
+    return max(usable_types(schema), key=fit, default="")
+
+
+def fit_to_type(plan: FilePlan, file: FileProfile, schema: Schema, confirmed: Confirmed) -> None:
+    """Points the columns at the properties of the plan's type."""
+    propose_targets(plan, file, schema, confirmed)
+    # Where suppliers' words are mapped to a property's options, somebody keeps that set short.
+    mappings = (adapter.get("valueMappings", {}) for adapter in Adapter.objects.values_list("stored", flat=True))
+    curated = {fold(name) for of_adapter in mappings for name in of_adapter}
+    for column in plan.columns:
+        column.adds_options = fold(column.target) not in curated

@@ -1,14 +1,20 @@
 """The adapter and loader that carry out a plan."""
 
+from functools import cached_property
 from typing import Any
 
 from pipeline.definitions.builder import ColumnComparison, write_comparison
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
+from pipeline.suggest.meanings import thing_of
+from pipeline.suggest.proposals.derived import Rule, array_of
 from pipeline.suggest.proposals.families import CUTS, Families
 from pipeline.suggest.proposals.identity import joining_expression
+from pipeline.suggest.proposals.pairs import NO_OPTION, find_pairs
 from pipeline.suggest.proposals.plan import PARENT, FilePlan
+from pipeline.suggest.proposals.profile import FileProfile
 
 _IS_VARIANT = write_comparison(ColumnComparison(FAMILY_ID, "filled"))
+_HAS_ID = write_comparison(ColumnComparison(FEDERATED_ID, "filled"))
 
 
 def column_names(plan: FilePlan, targets: dict[str, str]) -> dict[str, str]:
@@ -21,59 +27,99 @@ def column_names(plan: FilePlan, targets: dict[str, str]) -> dict[str, str]:
     return names
 
 
-def adapter_rules(plan: FilePlan, targets: dict[str, str]) -> list[dict[str, Any]]:
-    if len(plan.id_columns) < 2:
-        return []
-    names = column_names(plan, targets)
-    joined = joining_expression([names[header] for header in plan.id_columns])
-    return [{"op": "set_value", "field": FEDERATED_ID, "value": joined}]
+class PlanRules:
+    """The rules for a plan whose columns go to `targets`."""
 
+    def __init__(self, plan: FilePlan, file: FileProfile, targets: dict[str, str], families: Families | None) -> None:
+        self._plan = plan
+        self._file = file
+        self._targets = targets
+        self._families = families
+        self._names = column_names(plan, targets)
+        self._derived = [column for header, column in file.derived.items() if header in self._names]
+        self._traits = self._trait_columns() if families else []
+        for header in [*(header for column in self._derived for header in column.inputs), *self._traits]:
+            self._names.setdefault(header, f"{header} as written")
 
-def loader_rules(
-    plan: FilePlan, targets: dict[str, str], families: Families | None, *, updates: bool
-) -> dict[str, Any]:
-    """The loader's settings for a plan. A file without names that `updates` stored items leaves theirs alone."""
-    names = column_names(plan, targets)
-    own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
-    sources = {FEDERATED_ID: own_id}
-    if plan.family:
-        sources[FAMILY_ID] = names[plan.family]
-    has_name = NAME in names.values()
-    if not has_name and not updates:
-        sources[NAME] = own_id
-    parts = [name for header, name in names.items() if header not in targets and name not in sources]
-    return {
-        "federatedMappings": {target: source for target, source in sources.items() if target != source},
-        "propertiesToRemove": parts,
-        "conditionalColumns": _family_rules(plan, families, has_name or not updates) if families else [],
-        "idPrefix": plan.id_prefix,
-        "duplicates": plan.duplicates,
-        "onRowError": plan.on_row_error,
-    }
+    @property
+    def column_mappings(self) -> dict[str, str]:
+        return {header: name for header, name in self._names.items() if header not in self._file.derived}
 
+    def for_adapter(self) -> list[Rule]:
+        """The transform rules."""
+        names = self._names
+        rules = []
+        for column in self._derived:
+            rules += column.rules(names[column.header], [names[header] for header in column.inputs])
+        if len(self._plan.id_columns) > 1:
+            joined = joining_expression([names[header] for header in self._plan.id_columns])
+            rules.append({"op": "set_value", "field": FEDERATED_ID, "value": joined})
+        if self._traits:
+            traits = array_of([names[header] for header in self._traits])
+            named = f"{traits}.filter(value => value && value !== '{NO_OPTION}').join(' / ')"
+            rules.append({"op": "set_value", "field": OPTION_NAME, "value": named})
+        return rules
 
-def _family_rules(plan: FilePlan, families: Families, is_named: bool) -> list[dict[str, Any]]:
-    """The conditional columns that make each variant's row an option of its family."""
-    own_id = f"{{{FEDERATED_ID}}}"
-    name = plan.header_for(NAME)
-    rules = [
-        # A row that names itself as its family is no variant.
-        _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {own_id}", None),
-        _rule(OPTION_ID, _IS_VARIANT, own_id),
-    ]
-    if plan.cut:
-        has_id = write_comparison(ColumnComparison(FEDERATED_ID, "filled"))
-        rules.insert(0, _rule(FAMILY_ID, has_id, CUTS[plan.cut].expression(FEDERATED_ID)))
-    if is_named:
-        # A name that all of a family's rows share does not tell its variants apart.
-        is_shared = name and not families.have_rows and not families.differing(name)
-        rules.append(_rule(OPTION_NAME, _IS_VARIANT, own_id if is_shared else f"{{{NAME}}} || {own_id}"))
+    def for_loader(self, *, updates: bool) -> dict[str, Any]:
+        """The loader's settings. A file without names that `updates` stored items leaves theirs alone."""
+        plan, names = self._plan, self._names
+        own_id = names[plan.id_columns[0]] if len(plan.id_columns) == 1 else FEDERATED_ID
+        sources = {FEDERATED_ID: own_id}
+        if plan.family:
+            sources[FAMILY_ID] = names[plan.family]
+        has_name = NAME in names.values()
+        if not has_name and not updates:
+            sources[NAME] = own_id
+        parts = [name for header, name in names.items() if header not in self._targets and name not in sources]
+        return {
+            "federatedMappings": {target: source for target, source in sources.items() if target != source},
+            "propertiesToRemove": parts,
+            "conditionalColumns": self._family_rules(is_named=has_name or not updates),
+            "idPrefix": plan.id_prefix,
+            "duplicates": plan.duplicates,
+            "onRowError": plan.on_row_error,
+        }
+
+    @cached_property
+    def _share_a_name(self) -> bool:
+        """Whether all of a family's rows have one name, which then does not tell its variants apart."""
+        name, families = self._plan.header_for(NAME), self._families
+        return bool(name and families and not families.have_rows and not families.differing(name))
+
+    def _trait_columns(self) -> list[str]:
+        """The columns, such as a size and a color, whose values name the variants."""
+        if not self._share_a_name:
+            return []
+        paired = [pair.value for pair in find_pairs(self._file)]
+        columns = [self._file.columns[header] for header in self._targets]
+        return paired or [each.header for each in columns if thing_of(each.name) in ("color", "size") and each.filled]
+
+    def _family_rules(self, *, is_named: bool) -> list[Rule]:
+        """The conditional columns that make each variant's row an option of its family."""
+        plan, families = self._plan, self._families
+        if not families:
+            return []
+        own_id = f"{{{FEDERATED_ID}}}"
+        rules = [
+            # A row that names itself as its family is no variant.
+            _rule(FAMILY_ID, f"{{{FAMILY_ID}}} === {own_id}", None),
+            _rule(OPTION_ID, _IS_VARIANT, own_id),
+        ]
+        if plan.cut:
+            rules.insert(0, _rule(FAMILY_ID, _HAS_ID, CUTS[plan.cut].expression(FEDERATED_ID)))
+        if not is_named:
+            return rules
+        options = [OPTION_NAME] if self._traits else []
+        if self._traits or not self._share_a_name:
+            options.append(NAME)
+        first_filled = " || ".join(f"{{{name}}}" for name in (*options, FEDERATED_ID))
+        rules.append(_rule(OPTION_NAME, f"{_IS_VARIANT} && {_HAS_ID}", first_filled))
         if plan.variants == PARENT or families.have_rows:
             rules.append(_rule(NAME, _IS_VARIANT, None))
-        elif not name or families.differing(name):
+        elif not self._share_a_name:
             rules.append(_rule(NAME, _IS_VARIANT, f"{{{FAMILY_ID}}}"))
-    return rules
+        return rules
 
 
-def _rule(target: str, condition: str, value: str | None) -> dict[str, Any]:
+def _rule(target: str, condition: str, value: str | None) -> Rule:
     return {"toProperty": target, "conditions": [{"conditional": condition, "value": value}]}

@@ -1,11 +1,10 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains
 
-from loader_admin.models import Adapter, EntityType, Feed, LoaderConfig, LoaderProcess, OptionSet
-from loader_admin.services.processes import actions
+from loader_admin.models import Adapter, EntityType, Feed, LoaderConfig, OptionSet
 from tests.loader_admin.pages import Page, fields
-from tests.loading import finish, issues, load, stored, workbook
+from tests.loader_admin.web.guided.guide import Guide
+from tests.loading import issues, load, stored, workbook
 
 LAMPS = """Artikelnummer;Bezeichnung;Preis;Höhe;Material;Lieferbar;Ab;Notiz
 00420;Stehlampe LED;1.299,00;37 INCH;Eiche, Stahl;ja;30.03.2026;
@@ -16,48 +15,6 @@ LAMPS = """Artikelnummer;Bezeichnung;Preis;Höhe;Material;Lieferbar;Ab;Notiz
 SHIRTS = [("TEE", "Plain Tee"), ("POLO", "Club Polo")]
 
 
-@pytest.fixture(autouse=True)
-def signed_in(client, admin):
-    client.force_login(admin)
-
-
-class Guide:
-    """A file's way through the pages, as a browser takes it."""
-
-    def __init__(self, client, content, filename="Lumen.csv", **reading):
-        self.client = client
-        file = SimpleUploadedFile(filename, content.encode() if isinstance(content, str) else content)
-        self.first_url = client.post("/first-load/", {"file": file}).url
-        self.first_page = client.get(self.first_url, reading)
-        self.url = None
-
-    def open_columns(self):
-        settings = Page(self.first_page).fields
-        settings.pop("header_row", None)
-        self.page = self.client.get(f"{self.first_url}columns/", settings)
-        self.url = f"{self.first_url}columns/?{self.page.request['QUERY_STRING']}"
-        return self
-
-    @property
-    def plan(self):
-        return self.page.context["plan"]
-
-    def column(self, header):
-        return next(column for column in self.plan.columns if column.header == header)
-
-    def send(self, **changes):
-        data = Page(self.page, status=None).fields
-        data |= {"id_columns": self.plan.id_columns, "shown_keys": self.plan.key_columns}
-        self.page = self.client.post(self.url, data | changes)
-        return self
-
-    def load(self):
-        assert self.send(save="").page.status_code == 302, self.page.context["problems"]
-        process = finish(LoaderProcess.objects.first())
-        actions.approve(process, None)
-        return finish(process)
-
-
 def test_the_proposals_load_a_german_price_list(client):
     guide = Guide(client, LAMPS).open_columns()
     assert issues(guide.load(), "error") == []
@@ -65,13 +22,13 @@ def test_the_proposals_load_a_german_price_list(client):
         "name": "Stehlampe LED",
         "typePath": "item:product",
         "parent": None,
-        "preis": 1299,
-        "höhe": {"value": 37, "unit": "in"},
+        "price": 1299,
+        "height": {"value": 94, "unit": "cm"},
         "material": ["eiche", "stahl"],
         "lieferbar": True,
         "ab": "2026-03-30",
     }
-    assert "preis" not in stored()["00422"]
+    assert "price" not in stored()["00422"]
     assert Adapter.objects.get(name="Lumen").definition["ignoredColumns"] == ["Notiz"]
 
 
@@ -96,7 +53,7 @@ def test_a_bare_measurement_and_a_doubtful_date_are_asked_about(client):
     assert set(Page(guide.send(save="").page, status=400).errors) == {"column2-unit", "date_order"}
     assert not LoaderConfig.objects.exists()
     guide.send(**{"column2-unit": "lb", "date_order": "MDY"}).load()
-    assert (stored()["A1"]["weight"], stored()["A1"]["launch"]) == ({"value": 1.5, "unit": "lb"}, "2026-04-05")
+    assert (stored()["A1"]["weight"], stored()["A1"]["launch"]) == ({"value": 0.68, "unit": "kg"}, "2026-04-05")
 
 
 def test_an_unreadable_file_says_why_beside_the_setting(client):
@@ -157,7 +114,7 @@ def test_a_second_supplier_gets_the_same_type_and_a_prefix_for_ids_that_collide(
     other = Guide(client, LAMPS.replace("lampe", "leuchte").replace("Preis", "PREIS"), "Nord.csv").open_columns()
     assert (other.plan.type_path, other.column("PREIS").target, other.plan.id_prefix) == (
         "item:product",
-        "preis",
+        "price",
         "nord-",
     )
     other.load()
@@ -196,7 +153,7 @@ def test_proposals_that_follow_from_a_change_are_shown_before_they_are_saved(cli
     Guide(client, LAMPS).open_columns().load()
     other = Guide(client, LAMPS.replace("004", "9"), "Nord.csv").open_columns()
     other.send(type_path="", type_label="Light", save="")
-    assert (other.page.status_code, other.column("Preis").target) == (200, ":new")
+    assert (other.page.status_code, other.column("Ab").target) == (200, ":new")
     assert LoaderConfig.objects.count() == 1
 
 

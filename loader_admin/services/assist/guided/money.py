@@ -1,0 +1,125 @@
+"""Which currency a file's prices are in, which one the catalog keeps, and the rate between them."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+from pipeline.core.currencies import are_one_currency, check_currency, is_currency
+from pipeline.definitions.base import Problem
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
+from pipeline.suggest.meanings import PRICES
+from pipeline.suggest.proposals.plan import FilePlan
+from pipeline.suggest.proposals.profile import FileProfile
+from pipeline.suggest.proposals.types import shown_currency
+from pipeline.suggest.proposals.usual import meaning_of_property
+
+
+class Money:
+    """The prices that a plan stores in `offered` properties, which other suppliers use too.
+
+    `in_use` are the slugs of those that may hold values already, in a currency that nobody has named.
+    """
+
+    def __init__(
+        self, plan: FilePlan, file: FileProfile, offered: Mapping[str, PropertyDefinition], in_use: set[str]
+    ) -> None:
+        self._plan = plan
+        self._prices = {slug: prop for slug, prop in offered.items() if _is_price(prop)}
+        self._in_use = in_use
+        # By slug, the sign or the code that its column shows.
+        self._shown = {
+            column.target: shown_currency(file.columns[column.header])
+            for column in plan.columns
+            if column.target in self._prices
+        }
+
+    @cached_property
+    def of_catalog(self) -> str:
+        return next((prop.currency for prop in self._prices.values() if prop.currency), "")
+
+    def kept(self, slug: str) -> str:
+        """The currency that a property has or will be given. Empty if nothing tells."""
+        if slug not in self._prices or not self._shown:
+            return ""
+        known = self._prices[slug].currency or self.of_catalog or self._plan.currency
+        if known or self.asks_catalog_currency:
+            return known or _code(self._plan.catalog_currency)
+        return self._in_file(slug) or next(filter(None, map(self._in_file, self._shown)), "")
+
+    def is_about(self, slug: str) -> bool:
+        return slug in self._shown
+
+    def _in_file(self, slug: str) -> str:
+        """The code of a column's currency. A sign such as $ gives one only with the help of an answer."""
+        shown, answer = self._shown.get(slug), _code(self._plan.file_currency)
+        if shown is None:
+            return ""
+        return _code(shown) or (answer if answer and are_one_currency([shown or answer, answer]) else "")
+
+    @property
+    def asks_file_currency(self) -> bool:
+        return not self._plan.currency and not all(map(_code, self._shown.values()))
+
+    @property
+    def asks_catalog_currency(self) -> bool:
+        is_known = self.of_catalog or self._plan.currency
+        return not is_known and not self._in_use.isdisjoint(self._prices) and any(map(self._in_file, self._shown))
+
+    @property
+    def file_currency(self) -> str:
+        return _code(self._plan.file_currency) if self.asks_file_currency else ""
+
+    @cached_property
+    def foreign(self) -> dict[str, str]:
+        """The currencies that need a rate, each with the one that it becomes."""
+        pairs = ((self._in_file(slug), self.kept(slug)) for slug in self._shown)
+        return {own: kept for own, kept in pairs if own and kept and own != kept and not self._plan.currency}
+
+    @property
+    def rates(self) -> dict[str, float]:
+        typed = {code: _rate(self._plan.rates.get(code, "")) for code in self.foreign}
+        return {code: rate for code, rate in typed.items() if rate}
+
+    @property
+    def problems(self) -> list[Problem]:
+        problems = []
+        if self.asks_file_currency and any(map(self._is_in_doubt, self._shown)):
+            problems.append(Problem(("file_currency",), "Choose the currency that this file's prices are in."))
+        if self.asks_catalog_currency and not _code(self._plan.catalog_currency):
+            problems.append(Problem(("catalog_currency",), "Choose the currency of the prices that you have already."))
+        advice = "Give the rate as a number above 0, such as 0.235."
+        return problems + [Problem((rate_field(code),), advice) for code in self.foreign if code not in self.rates]
+
+    def _is_in_doubt(self, slug: str) -> bool:
+        shown, kept = self._shown[slug], self.kept(slug)
+        return bool(kept and not self._in_file(slug) and not (shown and are_one_currency([shown, kept])))
+
+
+def rate_field(code: str) -> str:
+    return f"rate-{code}"
+
+
+def stated_currency(plan: FilePlan, file: FileProfile) -> str:
+    """The one currency that the file names anywhere: in a column of its own, or with its prices."""
+    named = {text for column in file.meaning("currency") for text in column.sample.column.text}
+    named = {text.upper() for text in named if is_currency(text) or is_currency(text.upper())}
+    named = named or {column.currency for column in plan.columns if column.currency}
+    return _code(named.pop()) if len(named) == 1 else ""
+
+
+def _is_price(prop: PropertyDefinition) -> bool:
+    meaning = meaning_of_property(prop)
+    return prop.type == PropertyType.NUMBER and bool(prop.currency or (meaning and meaning.thing in PRICES))
+
+
+def _code(currency: str) -> str:
+    try:
+        return check_currency(currency)
+    except ValueError:
+        return ""
+
+
+def _rate(typed: str) -> float | None:
+    """A rate has no thousands, so either mark is its decimal mark."""
+    number = typed.strip().replace(",", ".")
+    return float(number) if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,12}", number) else None
