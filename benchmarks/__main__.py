@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import console, loads, pages, peers, preprocessor, review
+from benchmarks import console, formats, loads, pages, peers, preprocessor, review
 from benchmarks.harness import Workload
 
 BENCHMARKS = {
@@ -14,6 +14,7 @@ BENCHMARKS = {
         loads.six_steps,
         pages.million,
         loads.awkward_feeds,
+        formats.formats,
         console.small_upload,
         console.first_load,
         console.preview_and_trace,
