@@ -1,0 +1,1 @@
+"""Ten invented suppliers' files, with what a right guided load makes of each in expected.yaml."""
