@@ -5,14 +5,35 @@ from collections.abc import Iterable
 from functools import cache
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP BRL UYU DOP BSD BBD BMD BZD BND FJD JMD KYD NAD TTD XCD"
+_RUPEES = "INR PKR LKR NPR MUR"
 _CODES = {
     "$": _DOLLARS, "US$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "NZ$": "NZD", "S$": "SGD",
     "HK$": "HKD", "NT$": "TWD", "MX$": "MXN", "R$": "BRL", "€": "EUR", "£": "GBP EGP GIP FKP SHP", "¥": "JPY CNY",
     "￥": "JPY CNY", "₹": "INR", "₽": "RUB", "₩": "KRW", "₺": "TRY", "₪": "ILS", "₴": "UAH", "₫": "VND", "฿": "THB",
     "₱": "PHP", "₦": "NGN", "₸": "KZT", "₾": "GEL", "₼": "AZN", "₡": "CRC", "₲": "PYG", "₵": "GHS", "₮": "MNT",
-    "KR": "DKK NOK SEK ISK", "ZŁ": "PLN", "KČ": "CZK", "RMB": "CNY", "NIS": "ILS", "LEI": "RON", "DKR": "DKK",
-    "NKR": "NOK", "SKR": "SEK", "SFR": "CHF",
+    "֏": "AMD", "؋": "AFN", "৳": "BDT", "៛": "KHR", "₭": "LAK", "₨": _RUPEES, "﷼": "SAR IRR QAR OMR YER", "U$S": "USD",
+    "$U": "UYU", "RD$": "DOP", "J$": "JMD", "TT$": "TTD", "N$": "NAD", "SG$": "SGD", "CN¥": "CNY", "JP¥": "JPY",
+    "E£": "EGP",
 }  # fmt: skip
+# Signs of letters, which count as they are written here or in capitals, with or without a dot.
+_LETTER_SIGNS = {
+    "DKK NOK SEK ISK": "kr Kr kroner kronor", "DKK": "dkr Dkr", "NOK": "nkr Nkr", "SEK": "skr Skr",
+    "CHF": "Fr fr SFr sFr Sfr Franken", "EUR": "euro Euro euros Euros евро євро ευρώ", "PLN": "zł Zł zl",
+    "CZK": "Kč kč Kc", "HUF": "Ft forint", "RON": "lei Lei", "BGN": "лв лева", "TRY": "TL tl Tl",
+    "RUB": "руб Руб р рубль рубля рублей", "UAH": "грн Грн гривень", "KZT": "тг тенге", "RSD": "din дин", "MKD": "ден",
+    "ALL": "Lek Lekë", "UZS": "сум", "KGS": "сом", "CNY": "RMB 元", "JPY": "円", "KRW": "원", "ILS": "NIS",
+    "IDR": "Rp", "MYR": "RM", "THB": "baht Baht บาท", "VND": "đ VNĐ", "BDT": "Tk", "SAR": "SR ر.س", "QAR": "QR ر.ق",
+    "KWD": "KD د.ك", "BHD": "BD", "JOD": "JD", "AED MAD": "Dh Dhs dh", "AED": "د.إ", "EGP": "LE ج.م", "TND": "DT",
+    "KES": "KSh Ksh", "TZS": "TSh", "UGX": "USh", "XOF XAF": "CFA FCFA", "PEN": "S/", "PAB": "B/", "BOB VES": "Bs",
+    "PYG": "Gs", "GHS": "GH₵", _RUPEES: "Rs",
+}  # fmt: skip
+_WRITTEN = {
+    form: codes for codes, signs in _LETTER_SIGNS.items() for sign in signs.split() for form in (sign, sign.upper())
+}
+del _WRITTEN["FT"]  # feet
+# These are also sizes, codes and units, so they count only beside an amount with two decimals.
+SIGNS_WITH_CENTS = {"R": "ZAR", "KM": "BAM", "Q": "GTQ"}
+_CODES |= SIGNS_WITH_CENTS | {sign.upper(): codes for sign, codes in _WRITTEN.items()}
 # Those that a header is searched for. Rarer codes are also words: ALL, TOP, CUP.
 USUAL_CODES = frozenset({
     "EUR", "USD", "GBP", "CHF", "JPY", "CNY", "RMB", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "ISK", "PLN", "CZK",
@@ -20,9 +41,9 @@ USUAL_CODES = frozenset({
     "THB",
 })  # fmt: skip
 
-_SIGN = r"[A-Z]{0,2}\$|[£¥฿￥\u20a0-\u20c0]"
+_SIGN = r"U\$S|\$U(?![A-Z])|[A-Z]{0,2}\$|(?:CN|JP)¥|E£|GH₵|[£¥฿￥֏؋৳៛﷼\u20a0-\u20c0]"
 # The shape of a currency. `is_currency` tells EUR from PCS.
-CURRENCY = rf"(?:{_SIGN}|[A-Z]{{3}}|[kK]r\.?|zł|Kč)"
+CURRENCY = rf"(?:{_SIGN}|[SB]/\.?|[رجد]\.[^\W\d_]|[^\W\d_]{{1,7}}\.?)"
 _HEADER_PART = re.compile(rf"{_SIGN}|[^\W\d_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HEADER_WORDS = {
@@ -37,6 +58,8 @@ LOCAL_SIGNS = {
     "원": "KRW", "Rs": "INR", "Rs.": "INR", "Lei": "RON",
 }  # fmt: skip
 _SET_APART = re.compile(r"(?:[(\[]|, )([^\s()\[\]]+)(?:[)\]]|$)")
+_AFTER_PRICE = re.compile(r"(?i)\b(?:price|fiyat[ıi]?|ár|preț|pret|цена|harga)[ _](\S+)$")
+_IN_HEADERS = ("SR", "RM", "KD", "Dhs", "KSh", "тг", "дин", "FCFA")
 
 
 @cache
@@ -50,15 +73,17 @@ def _is_iso_code(code: str) -> bool:
 
 def is_currency(text: str) -> bool:
     """Whether a text is a sign or a code of money."""
-    if re.fullmatch("[A-Z]{3}", text) and text not in _CODES:
+    if text.removesuffix(".") in _WRITTEN or text.upper() in USUAL_CODES:
+        return True
+    if re.fullmatch("[A-Z]{3}", text):
         return _is_iso_code(text)
-    return bool(re.fullmatch(CURRENCY, text))
+    return bool(re.fullmatch(_SIGN, text))
 
 
 def check_currency(text: str) -> str:
     """The code that a setting names. Raises `ValueError` for anything else."""
     codes = codes_of(text)
-    if len(codes) != 1 or not _is_iso_code(min(codes)):
+    if len(codes) != 1 or text.upper() in SIGNS_WITH_CENTS or not _is_iso_code(min(codes)):
         raise ValueError("A currency is given by its code of three letters, such as EUR or USD.")
     return min(codes)
 
@@ -85,7 +110,8 @@ def clearest(currencies: Iterable[str]) -> str:
 def currency_in_header(header: str) -> str | None:
     """The one currency in `Price (USD)`, `price_eur` or `Preis in €`."""
     found = [code for code in re.findall(r"[(\[]([A-Z]{3})[)\]]", header) if code != "ALL" and is_currency(code)]
-    found += [LOCAL_SIGNS[sign] for sign in _SET_APART.findall(header) if sign in LOCAL_SIGNS]
+    set_apart = [*_SET_APART.findall(header), *_AFTER_PRICE.findall(header)]
+    found += [LOCAL_SIGNS.get(sign, sign) for sign in set_apart if sign in LOCAL_SIGNS or sign in _IN_HEADERS]
     for part in _HEADER_PART.findall(_HUMP.sub(" ", header)):
         if part.upper() in USUAL_CODES:
             found.append(part.upper())

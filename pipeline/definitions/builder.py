@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from pipeline.core.table import Scalar, literal_cell
-from pipeline.core.units import find_unit
+from pipeline.core.units import UNITS, find_unit
 from pipeline.definitions.base import FieldError
 from pipeline.expressions.placeholders import columns_named, is_expression
 
@@ -49,7 +49,7 @@ _SLOTS = {
     "PART": rf"(?P<value>{_STRING}(?:\.toLowerCase\(\))?)",
     "LIST": rf"(?P<value>\[{_STRING}(?:, {_STRING})*\])",
     "DATE": rf"(?P<value>{_STRING})",
-    "UNIT": r'(?:, "(?P<unit>[a-z]+)")?',
+    "UNIT": r'(?:, "(?P<unit>[A-Za-z°²³]+)")?',
     "NUMBER": r"(?P<value>-?[0-9.]+)",
 }
 _SLOT = re.compile("|".join(_SLOTS))
@@ -205,7 +205,7 @@ def _quantity(text: str) -> tuple[str, str]:
     """The JavaScript of a number, and that of its unit as a further argument."""
     found = _NUMBER.fullmatch(text.strip())
     sign, digits, written_unit = found.groups() if found else ("", "", "")
-    unit = find_unit(written_unit)
+    unit = UNITS.get(written_unit) or find_unit(written_unit)
     if not digits or (written_unit and not unit):
         raise FieldError("Write a number such as 1200.5, or a measurement such as 40 cm.", "value")
     return sign.strip("+") + digits, f', "{unit.symbol}"' if unit else ""

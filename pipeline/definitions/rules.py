@@ -14,6 +14,7 @@ from pipeline.expressions import check_syntax, is_expression
 Op = Literal[
     "set_value",
     "copy",
+    "split",
     "concatenate",
     "prepend",
     "append",
@@ -32,6 +33,7 @@ Operation = Literal["add", "subtract", "multiply", "divide", "percentage_add", "
 KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "set_value": (("value",), ()),
     "copy": (("from",), ()),
+    "split": (("from", "part"), ("separator",)),
     "concatenate": (("fields",), ("separator",)),
     "prepend": (("value",), ()),
     "append": (("value",), ()),
@@ -93,6 +95,7 @@ class TransformRule(Definition):
     from_column: Name | None = Field(default=None, alias="from")
     fields: list[Name] = []
     separator: Text = " "
+    part: int | None = Field(default=None, ge=1, le=1_000)
     find: Text = ""
     replace: Text = ""
     length: int | None = Field(default=None, ge=1, le=1_000_000)
@@ -118,6 +121,8 @@ class TransformRule(Definition):
             raise FieldError("This needs a value.", key)
         if self.op == "conditional" and not self.conditions and self.default is None:
             raise FieldError("Give a condition or a default.", "default")
+        if self.op == "split" and not self.separator:
+            raise FieldError("Give the text that stands between the parts.", "separator")
         if self.op == "set_value" and is_expression(self.value):
             try:
                 check_syntax(str(self.value))

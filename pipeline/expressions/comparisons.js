@@ -13,10 +13,10 @@
     if (!from) throw new Unusable("needs a plain number such as 1200.5");
     if (!unit && !from.family) return from.amount;
     if (!unit) throw new Unusable(`compares a measurement with a bare number. Give the number a unit, such as 100 ${from.written}`);
-    if (to && from.amount === 0) return 0;
+    if (to && from.amount === 0 && to[0] !== "temperature") return 0;
     if (!from.family) throw new Unusable(`needs a measurement that can be given in ${unit}. Set the column's unit (units) in the source settings`);
     if (from.family !== to?.[0]) throw new Unusable(`needs a measurement that can be given in ${unit}`);
-    return converted(from, to[1]);
+    return converted(from, to[1], to[2]);
   };
 
   globalThis.asDate = (cell) => {
@@ -44,7 +44,7 @@
     if (!isRead(reading) && !isDoubtful) return undefined;
     const own = quantity(cell.known(reading));
     if (!wanted.family) return reading === plain(text);
-    return own.family === wanted.family && converted(own, wanted.size) === wanted.amount;
+    return own.family === wanted.family && converted(own, wanted.size, wanted.offset) === wanted.amount;
   }
 
   globalThis.isSame = (cell, text) => {

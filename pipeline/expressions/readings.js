@@ -14,18 +14,22 @@
   // Nor must an amount whose fault is its currency.
   const FOREIGN = /\d.*\bcurrency\b/;
 
-  const unitOf = (text) => (Object.hasOwn(units, text.toLowerCase()) ? units[text.toLowerCase()] : undefined);
+  const unitOf = (text) => units[[text, text.toLowerCase()].find((name) => Object.hasOwn(units, name))] ?? undefined;
   const isRead = (reading) => typeof reading === "string" && reading !== "" && reading[0] !== "!";
 
-  // Its amount, and its unit's spelling, family and size if it has one.
+  // Its amount, and its unit's spelling, family, size and offset if it has one.
   function quantity(text) {
     const [, digits, written] = QUANTITY.exec(text) ?? [];
     const unit = written ? unitOf(written) : undefined;
     if (!digits || (written && written !== "%" && !unit)) return undefined;
-    return { amount: Number(digits), written, family: unit?.[0], size: unit?.[1] };
+    return { amount: Number(digits), written, family: unit?.[0], size: unit?.[1], offset: unit?.[2] };
   }
 
-  const converted = (from, size) => Number(((from.amount * from.size) / size).toPrecision(12));
+  function converted(from, size, offset = 0) {
+    const amount = ((from.amount + from.offset) * from.size) / size - offset;
+    // Taking an offset away leaves noise around zero, which no number of significant digits would hide.
+    return Number(offset ? amount.toFixed(9) : amount.toPrecision(12));
+  }
 
   class NoNumber extends Unusable {
     constructor(reason, text) {

@@ -9,15 +9,8 @@ import polars as pl
 from pipeline.core.issues import Remedy
 from pipeline.core.table import only
 from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
+from pipeline.values.months import MONTHS, is_weekday, months_named
 
-# Not from `calendar`, whose names follow the machine's locale.
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-_MONTH_NUMBERS = {"sept": 9} | {
-    spelling.lower(): number for number, name in enumerate(MONTHS, 1) for spelling in (name, name[:3])
-}
 _ORDER_NAMES = {"DMY": "day", "MDY": "month"}
 _OTHER_ORDER = {"DMY": "MDY", "MDY": "DMY"}
 _EXCEL_EPOCH = date(1899, 12, 30)
@@ -28,21 +21,28 @@ _ZONE = r"(?: ?(?:Z|[A-Z]{3,4}))?(?: ?[-+]\d\d?(?::?\d\d)?)?"
 _CLOCK = r"[0-2]?\d:[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?|[01]?\d ?[AP]M"
 _TIME = rf"(?:(?:T|,? | at )(?:{_CLOCK}){_ZONE}|T\d{{4}}(?:\d\d)?{_ZONE}|Z)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_MONTH = r"(?P<month>[a-z]{3,9})\.?"
+_WORD = "[A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ]"
+_OTHER_WEEKDAY = re.compile(rf"({_WORD}+(?:-feira)?)\.?,? (?:den |le |d\. )?(?=[0-9])")
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.?[º°]|-го)?"
+# Irish has months of two words.
+_MONTH = rf"(?P<month>{_WORD}{{3,12}}(?: F[óÓo]mhair)?)\.?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
+_WORD_FOR_YEAR = r"(?: ?(?:[грr]|года?|року|roku))?\.?"
 
 
 def _pattern(text: str) -> re.Pattern[str]:
     return re.compile(_WEEKDAY + text + _TIME, re.ASCII | re.IGNORECASE)
 
 
-_EITHER_ORDER = _pattern(rf"(?P<first>\d\d?)(?P<by>[-/.]) ?(?P<second>\d\d?)(?P=by) ?{_YEAR}")
+_EITHER_ORDER = _pattern(rf"(?P<first>\d\d?)(?P<by>[-/.]) ?(?P<second>\d\d?)(?P=by) ?{_YEAR}{_WORD_FOR_YEAR}")
 _ONE_ORDER = (
     _pattern(r"(?P<year>\d{4})(?P<by>[-/.])(?P<month>\d\d?|[a-z]{3,9})(?P=by)(?P<day>\d\d?)"),
     _pattern(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)"),
-    _pattern(rf"{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}"),
+    _pattern(rf"{_DAY}\.?[-/ ]?(?:de |of |ta['’] ?)?{_MONTH},?[-/ ]?(?:del? )?{_YEAR}{_WORD_FOR_YEAR}"),
     _pattern(rf"{_MONTH}[-/ ]{_DAY}(?:, ?|[-/ ]){_YEAR}"),
+    # Hungarian and Lithuanian, then Latvian.
+    _pattern(rf"(?P<year>\d{{4}})(?:\. ?| m\. | ){_MONTH} ?(?P<day>\d\d?)(?:\.| d\.)?"),
+    _pattern(rf"(?P<year>\d{{4}})\. ?(?:gada|g\.) (?P<day>\d\d?)\. ?{_MONTH}"),
 )
 _EXCEL_DAYS = re.compile(r"([1-9]\d{4})(?:[.,]\d+)?", re.ASCII)
 
@@ -53,6 +53,7 @@ class WrittenDate:
 
     readings: dict[str, date]
     separator: str | None = None
+    months: tuple[int, ...] = ()  # where its month's name means several
 
 
 def written_date(text: str) -> WrittenDate | None:
@@ -60,6 +61,16 @@ def written_date(text: str) -> WrittenDate | None:
     if len(text) > LONGEST_VALUE:
         return None
     text = " ".join(in_plain_digits(text).split())
+    if written := _written_date(text):
+        return written
+    weekday = _OTHER_WEEKDAY.match(text)
+    if not weekday or _EXCEL_DAYS.fullmatch(rest := text[weekday.end() :]):
+        return None
+    written = _written_date(rest)
+    return written if written and is_weekday(weekday[1]) else None
+
+
+def _written_date(text: str) -> WrittenDate | None:
     if match := _EITHER_ORDER.fullmatch(text):
         first, separator, second, year = match.groups()
         days = {"DMY": _day(year, second, first), "MDY": _day(year, first, second)}
@@ -68,8 +79,13 @@ def written_date(text: str) -> WrittenDate | None:
         return WrittenDate(dict.fromkeys(_ORDER_NAMES, _EXCEL_EPOCH + timedelta(int(match[1]))))
     for pattern in _ONE_ORDER:
         match = pattern.fullmatch(text)
-        if match and (match["month"].isdigit() or match["month"].lower() in _MONTH_NUMBERS):
-            day = _day(match["year"], match["month"], match["day"])
+        if not match:
+            continue
+        months = [int(match["month"])] if match["month"].isdigit() else months_named(match["month"])
+        if len(months) > 1:
+            return WrittenDate({}, months=tuple(months))
+        if months:
+            day = _day(match["year"], str(months[0]), match["day"])
             return WrittenDate(dict.fromkeys(_ORDER_NAMES, day) if day else {})
     return None
 
@@ -85,7 +101,7 @@ def _day(year: str, month: str, day: str) -> date | None:
     if len(year) == 2:
         number += 1900 if number >= _FIRST_POSIX_YEAR else 2000
     try:
-        found = date(number, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
+        found = date(number, int(month), int(day))
     except ValueError:
         return None
     return found if found.year >= 1000 else None
@@ -118,6 +134,9 @@ class DateParser(Parser):
         written = written_date(text)
         if written is None:
             raise Unreadable("is not a date. Write it like 2026-03-30, or list it under emptyValues if it means none.")
+        if written.months:
+            either = " or ".join(MONTHS[month - 1] for month in written.months)
+            raise Unreadable(f"could be in {either}, depending on its language. Write the month as a number.")
         days = written.readings
         if not days:
             raise Unreadable("is not a day in the calendar. Check its day, month and year.")

@@ -46,6 +46,8 @@ class Evidence:
         for text in (raw, named):
             for shape, count in _shapes(text):
                 if not (found := amounts(shape)):
+                    if text is named and (measured := quantity(shape)) and measured.unit:
+                        self.units.add(measured.unit.symbol)
                     continue
                 currencies = sorted({amount.currency for amount in found if amount.currency})
                 self.currencies.update(currencies)
@@ -57,13 +59,13 @@ class Evidence:
             with _COUNTING:
                 self.amounts += counts
 
-    def add_measurements(self, raw: pl.Series, typed: pl.Series) -> None:
+    def add_measurements(self, raw: pl.Series, typed: pl.Series, family: str) -> None:
         for text in (raw, typed.filter(typed.str.contains(_NAMES_SOMETHING))):
             for shape, _ in _shapes(text):
-                if not (found := quantity(shape)):
+                if not (found := quantity(shape, family)):
                     continue
                 if found.unit:
-                    self.units.add(found.unit.symbol)
+                    self.units.update(unit.symbol for unit in (found.unit, *found.larger_units))
                 if text is raw:
                     self._add_marks(found.readings)
 
@@ -113,8 +115,9 @@ def _shapes(text: pl.Series) -> list[tuple[str, int]]:
         return []
     cell = pl.col("cell")
     distinct = text.to_frame("cell").filter(cell.str.len_chars() <= LONGEST_VALUE).group_by(cell).len()
-    # A fraction's digits decide whether it is one.
-    shape = pl.when(cell.str.contains("[/⁄]")).then(cell).otherwise(cell.str.replace_many(_OTHER_DIGITS, ["1"] * 8))
+    # A fraction's digits decide whether it is one, and the 2 of `m2` is a part of its unit.
+    shape = cell.str.replace_many(_OTHER_DIGITS, ["1"] * 8)
+    shape = pl.when(cell.str.contains("[/⁄]|[mMмМnt^][23]\\.?$")).then(cell).otherwise(shape)
     return distinct.group_by(shape).agg(pl.sum("len")).rows()
 
 

@@ -89,6 +89,9 @@ class Notation:
         symbols = sorted({*self._of(key).units, *filter(None, [approved])})
         return [UNITS[symbol] for symbol in symbols if UNITS[symbol].family == family]
 
+    def units_seen(self, key: str) -> list[str]:
+        return sorted(self._of(key).units)
+
     def unit_setting(self, name: str, column: Column) -> str | None:
         """The key under `units` in the source settings that names this column."""
         stated = self._source.units

@@ -5,7 +5,7 @@ from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
 import polars as pl
 
-from pipeline.core.currencies import CURRENCY, are_one_currency, is_currency
+from pipeline.core.currencies import CURRENCY, SIGNS_WITH_CENTS, are_one_currency, codes_of, is_currency
 from pipeline.core.table import only
 from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
 from pipeline.values.decimals import (
@@ -22,6 +22,11 @@ from pipeline.values.money import Amount, CurrencyRule
 _HALF_UP = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 _SIGNED = rf"(?P<sign>{SIGN})?(?P<digits>{DIGITS})"
 _AMOUNT = re.compile(rf"(?:(?P<early>{SIGN})?(?P<before>{CURRENCY})\s*)?{_SIGNED}(?:\s*(?:(?P<after>{CURRENCY})|%))?")
+# Accountants' negatives: `(12)`, `$(12)` and `(12) €`, then `12-`, `12- €` and `12 €-`.
+_BRACKETED = re.compile(r"([^()\d]*)\(\s*([^()]+?)\s*\)([^()\d]*)")
+_MINUS_AFTER = re.compile(r"(.*[^-−–—\s.,:])[-−–](\s*[^-−–\d]*)")
+# `12,–` and `12:-` say that there are no cents.
+_NO_CENTS = re.compile(r"(?<=\d)(?:([.,])[−–—]{1,2}|:[-–])")
 _NEXT = r"(?:\s*[,;|/]\s*|\s+|$)"
 _LISTED_AMOUNTS = (
     re.compile(rf"{_SIGNED}\s*(?P<currency>{CURRENCY}){_NEXT}"),
@@ -40,19 +45,34 @@ def amounts(text: str) -> list[Amount]:
     """A cell's one number, or its prices in several currencies. Empty if it holds anything else."""
     if len(text) > LONGEST_VALUE:
         return []
-    text = in_plain_digits(text)
+    text = _NO_CENTS.sub(lambda found: f"{found[1]}-" if found[1] else "", in_plain_digits(text))
     match = _AMOUNT.fullmatch(text)
-    found = _one_amount(match) if match else _listed_amounts(text)
-    are_sound = all(amount.readings and (not amount.currency or is_currency(amount.currency)) for amount in found)
-    return found if are_sound else []
+    found = _one_amount(match) if match else _negative_amount(text) or _listed_amounts(text)
+    return found if all(map(_is_sound, found)) else []
 
 
-def _one_amount(match: re.Match[str]) -> list[Amount]:
+def _is_sound(amount: Amount) -> bool:
+    if not amount.readings or not amount.currency or is_currency(amount.currency):
+        return bool(amount.readings)
+    has_cents = any(number.as_tuple().exponent == -2 for number in amount.readings.values())
+    return has_cents and amount.currency in SIGNS_WITH_CENTS
+
+
+def _negative_amount(text: str) -> list[Amount]:
+    written = _BRACKETED.fullmatch(text) or _MINUS_AFTER.fullmatch(text)
+    match = _AMOUNT.fullmatch("".join(written.groups())) if written else None
+    if not match or match["early"] or match["sign"]:
+        return []
+    return _one_amount(match, "-")
+
+
+def _one_amount(match: re.Match[str], outer_sign: str | None = None) -> list[Amount]:
     early, before, sign, digits, after = match.groups()
     if (early and sign) or (before and after and not are_one_currency([before, after])):
         return []
-    currency = max(before or "", after or "", key=len)
-    return [Amount(readings(early or sign, digits), currency or None)]
+    # Of `$5 USD`, the one that leaves the least open.
+    currency = min(filter(None, [before, after]), key=lambda written: len(codes_of(written)), default=None)
+    return [Amount(readings(early or sign or outer_sign, digits), currency)]
 
 
 def _listed_amounts(text: str) -> list[Amount]:
@@ -89,7 +109,7 @@ class NumberParser(Parser):
 
     def parse_plain(self, text: pl.Series) -> pl.Series:
         digits = text
-        if kept := list(filter(self._money.keeps, self._money.seen)):
+        if kept := [sign for sign in self._money.seen if is_currency(sign) and self._money.keeps(sign)]:
             currency = "|".join(map(pl.escape_regex, sorted(kept, key=len, reverse=True)))
             digits = text.str.replace(f"^(?:{currency}) ?| ?(?:{currency})$", "")
         if not self._keeps_bare_numbers:

@@ -10,8 +10,8 @@ from pipeline.core.issues import Report
 from pipeline.core.memory import Memory
 from pipeline.core.names import caseless, quote
 from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
-from pipeline.core.table import Column, Kind, Mark, only
-from pipeline.core.units import UNITS
+from pipeline.core.table import Column, Kind, Mark, map_distinct, only
+from pipeline.core.units import TEMPERATURE, UNITS
 from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
@@ -20,7 +20,7 @@ from pipeline.values.choices import BooleanParser, OptionIndex
 from pipeline.values.dates import DateParser, counted_from_1904
 from pipeline.values.decimals import DecimalRule
 from pipeline.values.evidence import Evidence
-from pipeline.values.measurements import BARE, ZERO, MeasurementParser
+from pipeline.values.measurements import BARE, ZERO, MeasurementParser, quantity
 from pipeline.values.money import CurrencyRule
 from pipeline.values.notation import Notation
 from pipeline.values.numbers import NumberParser
@@ -30,6 +30,8 @@ from pipeline.values.texts import read_single, read_url, split_cells, without_sh
 PLAIN_NUMBER = PropertyDefinition(slug="number", type=PropertyType.NUMBER).model_copy(update={"slug": "(number)"})
 # A typed number has a decimal point, whatever the file's notation.
 _TYPED_RULE = DecimalRule()
+# A number property refuses these even from a cell format: they belong in a measurement.
+_NEVER_PLAIN = ("length", "weight", "volume")
 _USUAL_BOOLEANS = BooleanParser()
 
 
@@ -63,7 +65,7 @@ class ValueReader:
         if prop.type == PropertyType.NUMBER:
             evidence.add_numbers(raw, typed)
         elif prop.type == PropertyType.MEASUREMENT:
-            evidence.add_measurements(raw, typed)
+            evidence.add_measurements(raw, typed, UNITS[prop.unit or ""].family)
         else:
             evidence.add_dates(raw)
 
@@ -155,7 +157,7 @@ class ValueReader:
                 money = of_file if kind in (Kind.RAW, Kind.TYPED) else CurrencyRule(prop.currency)
                 return NumberParser(written if kind == Kind.RAW else _TYPED_RULE, precision, money)
 
-            return parse_column(column, number_parser)
+            return parse_column(self._without_format_unit(header, column), number_parser)
 
         target = UNITS[prop.unit]
         known = self.notation.bare_units(name, column, target.family)
@@ -167,10 +169,19 @@ class ValueReader:
 
         parsed = parse_column(column, measurement_parser)
         may_have_assumed = parsed.column is not column and not known
-        if may_have_assumed and (needs_unit(column) & parsed.faults.is_null()).any():
+        if may_have_assumed and (needs_unit(column, target.family) & parsed.faults.is_null()).any():
             message = f"{quote(header)} has numbers without a unit, which are read as {target.symbol}."
             report.add(UNIT_ASSUMED, f"{message} {UNIT_ASSUMED.advice}", column=header, name=name)
         return parsed
+
+    def _without_format_unit(self, header: str, column: Column) -> Column:
+        """Numbers that a cell format shows as `60 W` or `14 days`, bare, where the whole column has that one unit."""
+        symbols = self.notation.units_seen(header)
+        if len(symbols) != 1 or UNITS[symbols[0]].family in _NEVER_PLAIN:
+            return column
+        bare = column.text.str.extract(r"^(-?[0-9.]+) \D")
+        shows_unit = map_distinct(only(column.text, column.is_kind(Kind.TYPED)), _symbol_in).is_not_null()
+        return column.put(shows_unit & bare.is_not_null(), bare)
 
     def without_placeholders(self, column: Column) -> Column:
         """The column with the words that mean empty (emptyValues) taken out."""
@@ -184,7 +195,14 @@ class ValueReader:
         return self._indexes[prop.option_set]
 
 
-def needs_unit(column: Column) -> pl.Series:
+def _symbol_in(text: str) -> str | None:
+    found = quantity(text)
+    return found.unit.symbol if found and found.unit else None
+
+
+def needs_unit(column: Column, family: str | None = None) -> pl.Series:
     """The cells that end in a digit, and whose meaning as a measurement the unit would change."""
-    is_bare = column.text.str.contains(BARE) & ~column.text.str.contains(ZERO)
+    is_bare = column.text.str.contains(BARE)
+    if family != TEMPERATURE:
+        is_bare &= ~column.text.str.contains(ZERO)
     return is_bare.fill_null(False) & ~column.is_kind(Kind.NUMBER)

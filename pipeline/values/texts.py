@@ -1,5 +1,6 @@
 """Reads ids, web addresses, lists and other text, which is stored as it was typed."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -33,6 +34,12 @@ _SEPARATORS = (r"\|", ";", r"[\r\n]", ",")
 JSON_LIST = r'^\[\s*"'
 _STRINGS = TypeAdapter(list[str], config=ConfigDict(defer_build=True))
 _BLANK = f"[{SPACES}]"
+# A step of a path such as `Bags > Handbags`. In `light, >5 kg` and `size > 40` there is none.
+_PATH = re.compile(r"[^\s,]\s?[>›»]\s?[^\s\d=]")
+_STEP = re.compile("[>›»]")
+# WooCommerce writes a comma within a name as `\,`.
+_COMMA = re.compile(r"(?<!\\),")
+_AND = re.compile(r" (?:&|\+|and|und|et|en|og|och|ja|ve|és|și|ir|un|in|[aeiyиі]|та|και) ")
 
 
 def read_single(column: Column) -> Parsed:
@@ -84,6 +91,10 @@ def split_cells(column: Column, is_one_member: Callable[[str], bool] | None = No
     text = only(column.text, pending)
     distinct = text.drop_nulls().unique()
     members = _members(distinct)
+    may_hold_path = distinct.str.contains(_PATH.pattern) & ~distinct.str.contains(rf"[|;\r\n]|{JSON_LIST}")
+    if may_hold_path.any():
+        paths = map_distinct(only(distinct, may_hold_path), lambda cell: _paths(cell, is_one_member))
+        members = paths.fill_null(members)
     if is_one_member:
         members = distinct.zip_with(pl.Series(map(is_one_member, distinct.to_list()), dtype=pl.Boolean), members)
     lists = column.put(pending, spread(text, distinct, members), Kind.LIST)
@@ -102,6 +113,32 @@ def _members(text: pl.Series) -> pl.Series:
     if not may_be_json.any():
         return members
     return map_distinct(only(text, may_be_json), _json_members).fill_null(members)
+
+
+def _paths(text: str, is_option: Callable[[str], bool] | None) -> str:
+    """The members of a cell with paths, whose names may hold commas."""
+    pieces = [piece.replace("\\,", ",") for piece in _COMMA.split(text) if piece.strip(SPACES)]
+    members = pieces[:1]
+    for place, piece in enumerate(pieces[1:], start=1):
+        are_options = is_option and is_option(members[-1].strip(SPACES)) and is_option(piece.strip(SPACES))
+        if are_options or _starts_member(pieces[place : place + 3], members[-1]):
+            members.append(piece)
+        else:
+            members[-1] += f",{piece}"
+    return MEMBER_SEPARATOR.join(member.strip(SPACES) for member in members)
+
+
+def _starts_member(pieces: list[str], previous: str) -> bool:
+    """Whether the first of the pieces between commas is a member of its own, and not the rest of a name."""
+    name, *steps = (step.strip(SPACES) for step in _STEP.split(pieces[0]))
+    root, *earlier_steps = (step.strip(SPACES) for step in _STEP.split(previous))
+    # `Clothing > Tshirts, Clothing > Hoodies`, also where the root is `Food, Wine & Beer`.
+    if name == root.partition(",")[0]:
+        return True
+    # `Handbags, Wallets & Cases` and `Nuts, bolts`
+    if _AND.search(name) or (name[:1].islower() and not root[:1].islower()):
+        return not steps and not earlier_steps
+    return bool(steps) or not earlier_steps
 
 
 def _json_members(text: str) -> str | None:

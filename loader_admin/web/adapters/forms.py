@@ -20,6 +20,7 @@ _CHOICES = choices.SOURCE_CHOICES | {
         "": "Choose what to do",
         "set_value": "Set a value",
         "copy": "Copy another column",
+        "split": "Take one part of a column",
         "concatenate": "Join columns",
         "prepend": "Add text at the start",
         "append": "Add text at the end",

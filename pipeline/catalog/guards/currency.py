@@ -142,8 +142,9 @@ class CurrencyColumnGuard(Guard):
         named: dict[str, list[str]] = {}
         for header in filter(_CURRENCY_HEADER.search, self.load.headers if self._numbers else []):
             chunks = self.load.file_column(header)
-            cells = {cell.upper() for table in chunks for cell in distinct_texts(table[header].text)}
-            if currencies := sorted({clearest([cell]) for cell in cells if is_currency(cell)}):
+            cells = {cell for table in chunks for cell in distinct_texts(table[header].text)}
+            signs = {cell.upper() for cell in cells if is_currency(cell) or is_currency(cell.upper())}
+            if currencies := sorted({clearest([sign]) for sign in signs}):
                 named[header] = currencies
         return named
 

@@ -8,6 +8,7 @@ from pipeline.core.codes import ASSUMED_ENCODING, CONSTANT_LIKE_HEADER, DOUBTFUL
 from pipeline.core.issues import quoted
 from pipeline.core.memory import Fact, Topic
 from pipeline.core.names import quote
+from pipeline.core.units import UNITS
 from pipeline.values.reader import needs_unit
 
 
@@ -62,7 +63,7 @@ class UnitGuard(Guard):
     def holds(self) -> Iterator[Hold]:
         for header, unit in self._assumed().items():
             for table in self.load.file_column(header):
-                bare = table.filter(needs_unit(table[header]))
+                bare = table.filter(needs_unit(table[header], UNITS[unit].family))
                 first = bare.slice(0, EXAMPLES)
                 cells = first[header].text
                 examples = "row " + first.rows.cast(str) + ": " + quoted(cells) + " → " + cells + f" {unit}"

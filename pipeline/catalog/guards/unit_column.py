@@ -76,7 +76,7 @@ class UnitColumnGuard(Guard):
         """Count the bare numbers whose row names another unit than the one taken."""
 
         def other_unit(text: str) -> str | None:
-            unit = find_unit(text)
+            unit = find_unit(text, taken.family)
             return unit.symbol if unit and unit.family == taken.family and unit is not taken else None
 
         subject = f"{header}|{beside}"
@@ -85,7 +85,7 @@ class UnitColumnGuard(Guard):
             if header not in table or beside not in table:
                 continue
             names_another = map_distinct(table[beside].text, other_unit).is_not_null()
-            others = table.filter(needs_unit(table[header]) & names_another)
+            others = table.filter(needs_unit(table[header], taken.family) & names_another)
             first = others.slice(0, EXAMPLES)
             numbers = first[header].text
             written = "row " + first.rows.cast(pl.String) + ": " + quoted(numbers + " " + first[beside].text)

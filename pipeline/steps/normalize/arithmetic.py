@@ -121,6 +121,7 @@ def _answer(operation: str | None, pair: str) -> str | None:
     if unit and other_unit and operation in ("add", "subtract"):
         if UNITS[unit].family != UNITS[other_unit].family:
             return None
+        # What is added to a temperature is a difference, so the units' offsets play no part.
         operand = _QUOTIENT.divide(_EXACT.multiply(operand, UNITS[other_unit].size), UNITS[unit].size)
     if operation == "divide" and not operand:
         return None

@@ -12,6 +12,7 @@ from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.normalize.arithmetic import calculate
 from pipeline.steps.normalize.literals import caught_up, settled
+from pipeline.steps.normalize.splitting import split_column
 from pipeline.steps.normalize.text_edits import TEXT_EDITS, concatenate, edit_text, require_quick
 from pipeline.steps.operands.amounts import Amounts
 from pipeline.steps.operands.readings import input_column, task_for
@@ -60,7 +61,7 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     column = table.columns.get(name) or Column.absent(table.height)
     if rule.op == "math":
         return calculate(table, name, rule, title, context, report)
-    if rule.op == "copy":
+    if rule.op in ("copy", "split"):
         return replace(_copy(table, name, rule, context, report), aliases=column.aliases)
     if rule.op in ("set_value", "conditional"):
         conditions = [(one.conditional, settled(one.value, name, context)) for one in rule.conditions]
@@ -81,5 +82,7 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
 def _copy(table: Table, name: str, rule: TransformRule, context: Context, report: Report) -> Column:
     source = input_column(table, rule.from_column or "", name, context)
     copy = Amounts(table, context, name).with_currency_again(source, table[source])
+    if rule.op == "split":
+        copy = split_column(copy, name, rule, context)
     prop = copied_as(rule, name, context)
     return caught_up(context.values, source, copy, prop, report) if prop else copy

@@ -15,6 +15,7 @@ from pipeline.definitions.rules import TransformRule
 from pipeline.expressions.placeholders import sources_of
 from pipeline.expressions.tokens import ReadAs
 from pipeline.steps.normalize.rules import apply_rule, copied_as
+from pipeline.steps.normalize.splitting import split_column
 from pipeline.steps.normalize.value_mapping import keys_as_typed, mapped_cells
 from pipeline.steps.operands.readings import OperandReader, read_by_notation, without_evidence
 from pipeline.steps.reasons.values import explain_reading, explain_split
@@ -113,9 +114,20 @@ def _warn_of_unreadable(table: Table, name: str, parsed: Parsed, step: str, cont
 def survey_notation(table: Table, context: Context) -> None:
     with suppress(StopLoad):  # Transform Rules reports it
         _survey_operands(table, context)
+    _survey_parts(table, context)
     surveyed = _copied_by_rules(table, context) | properties(table, context, WITH_NOTATION)
     for name, prop in surveyed.items():
         context.values.survey(name, table[name], prop, keys_as_typed(table, name, context))
+
+
+def _survey_parts(table: Table, context: Context) -> None:
+    """Survey the parts that split rules take, so that `40,5 x 1,250` shows its decimal mark to all of them."""
+    for rule in context.rules.transform_rules:
+        if rule.op != "split":
+            continue
+        name, source = rule_target(rule.field, table, context), table.find(rule.from_column or "")
+        if source and (prop := context.attributes.live(name)):
+            context.values.survey(source, split_column(table[source], name, rule, context), prop)
 
 
 def _copied_by_rules(table: Table, context: Context) -> dict[str, PropertyDefinition]:

@@ -11,6 +11,7 @@ from pipeline.core.codes import MISSING_INPUT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, Table, only
+from pipeline.core.units import FAMILIES, UNITS, symbols_of
 from pipeline.definitions.entity_types import (
     LIST_TYPES,
     NUMERIC_TYPES,
@@ -28,7 +29,8 @@ from pipeline.values.reader import PLAIN_NUMBER, needs_unit
 
 # For the columns that no such property takes.
 _MEASUREMENTS = [
-    PLAIN_NUMBER.model_copy(update={"type": PropertyType.MEASUREMENT, "unit": unit}) for unit in ("mm", "g", "ml")
+    PLAIN_NUMBER.model_copy(update={"type": PropertyType.MEASUREMENT, "unit": symbols_of(family)[0]})
+    for family in FAMILIES
 ]
 _DATE = PLAIN_NUMBER.model_copy(update={"type": PropertyType.DATE})
 _BOOLEAN = PropertyDefinition(slug="boolean", type=PropertyType.BOOLEAN)
@@ -140,11 +142,13 @@ class OperandReader:
         pending = column.is_filled() if bare_too else numbers.faults.is_not_null()
         is_measured = prop is not None and prop.type == PropertyType.MEASUREMENT
         for candidate in [prop] if prop and is_measured else _MEASUREMENTS:
+            if not pending.any():
+                break
             assumptions = Report()
             parsed = self._values.extract_units(name, column.put(~pending, None), candidate, assumptions)
             settled = pending if is_measured else pending & parsed.faults.is_null()
             if assumptions and not is_measured:
-                settled = settled & ~needs_unit(column)
+                settled = settled & ~needs_unit(column, UNITS[candidate.unit or ""].family)
             answers = _spelled(parsed).zip_with(settled, answers)
             pending = pending & ~settled
         return answers

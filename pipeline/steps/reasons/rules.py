@@ -12,6 +12,7 @@ TRANSFORM_RULES = Place(Owner.ADAPTER, ("transform_rules",))
 CONDITIONAL_COLUMNS = Place(Owner.LOADER, ("conditional_columns",))
 _DEEDS = {
     "copy": "copies the column {source}",
+    "split": "takes part {part} of the column {source}, split at {separator}",
     "concatenate": "joins the columns {fields}",
     "prepend": "adds {value} at the start",
     "append": "adds {value} at the end",
@@ -108,6 +109,8 @@ def _deed(rule: TransformRule) -> str:
         value=worded(rule.value),
         find=quote(rule.find),
         replace=quote(rule.replace) if rule.replace else "nothing",
+        part=rule.part,
+        separator=quote(rule.separator),
         length=rule.length,
         operand=f"the column {quote(rule.from_column)}" if rule.from_column else rule.number or 0,
     )

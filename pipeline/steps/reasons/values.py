@@ -124,10 +124,12 @@ class _ReadCell:
         return _by_setting(text, "exchange_rates", rate.currency)
 
     def _unit(self) -> Reason | None:
-        found = quantity(self._text)
+        found = quantity(self._text, UNITS[self.prop.unit or ""].family)
         if found and re.search(BARE, self._text):
             return self._missing_unit()
         symbol = (self.new.text[0] or "").rpartition(" ")[2]
+        if found and found.larger_units:
+            return self._by_property(f"Its parts are added up, in {symbol}.")
         if found and found.unit and found.unit.symbol != symbol:
             return self._by_property(f"Converted from {found.unit.symbol} to {symbol}, the unit of {self.prop.title}.")
         return None
