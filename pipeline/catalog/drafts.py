@@ -68,6 +68,14 @@ def make_drafts(table: Table, context: Context, stored_parents: pl.Series | None
     return drafts.with_columns(pl.col("dropped").fill_null(False))
 
 
+def family_drafts(table: Table, context: Context) -> pl.DataFrame:
+    """What skipped rows say of their families."""
+    is_placed = _text(table, FAMILY_ID).is_not_null() & table[TYPE_PATH].text.is_not_null()
+    if not is_placed.any():
+        return DRAFT_SCHEMA.to_frame()
+    return make_drafts(table.filter(is_placed), context, None).filter(role=FAMILY)
+
+
 def _member_ids(table: Table) -> pl.Series:
     """The entity that a row stands for in a project or an assortment: its option, else its family or itself."""
     ids = _text(table, OPTION_ID).fill_null(_text(table, FAMILY_ID)).fill_null(_text(table, FEDERATED_ID))
@@ -209,6 +217,16 @@ class Spool:
         drafts = pl.concat(part.filter(is_one_of(part["row"], rows)) for part in self._index)
         is_family = pl.col("role") == FAMILY
         return drafts.select("row", id=pl.when(~is_family).then("id"), family=pl.when(is_family).then("id"))
+
+    def families(self, rows: pl.Series, ids: pl.Series) -> pl.DataFrame:
+        """The drafts that these rows give for the families with these ids."""
+        if rows.is_empty() or ids.is_empty():
+            return DRAFT_SCHEMA.to_frame()
+        is_wanted = pl.col("id").is_in(ids.implode()) & pl.col("row").is_in(rows.implode())
+        # The range lets a file's row groups be passed over.
+        is_near = pl.col("id").is_between(pl.lit(ids.min()), pl.lit(ids.max()))
+        drafts = pl.concat([part.filter(is_near, is_wanted, role=FAMILY) for part in self._parts]).collect()
+        return drafts.sort("row")
 
     def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
         """The drafts of the rows that are not skipped, each bucket with the share of the work that came before it."""

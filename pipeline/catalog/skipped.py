@@ -1,18 +1,24 @@
-"""Keeps a skipped row from costing data: a record's other rows must not clear what that row gave."""
+"""Keeps a skipped row from costing data: a record's other rows must not clear what that row gave.
+
+A skipped row still gives its family's values, which a shop's export holds on the family's first row alone.
+"""
 
 from dataclasses import dataclass
 
 import polars as pl
 
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
+from pipeline.catalog.duplicates import merge
 from pipeline.catalog.stored import CLEAR, fragment_of_list, texts_in
 from pipeline.context.context import Context
 from pipeline.context.records import KEY, Catalog
-from pipeline.core.codes import DUPLICATE_ID, VALUE_KEPT
+from pipeline.core.codes import DUPLICATE_ID, EXPRESSION_FAILED, RULE_FAILED, VALUE_KEPT
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import ROW_NUMBER, Kind, Table, is_one_of
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
+from pipeline.results.issue_list import IssueList
+from pipeline.results.reader import Results
 
 # The id of a row's own entity, and that of its family.
 SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})
@@ -31,6 +37,28 @@ def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFram
         return frame
     flat = frame.filter(pl.col("family").is_null()).with_columns(family=parents)
     return pl.concat([frame.drop_nulls("family"), flat])
+
+
+def rows_in_doubt(results: Results, context: Context) -> pl.Series:
+    """The rows whose family's values may not be what the rules would make them, since a rule failed there."""
+    properties = [prop for kind in context.schema.types.values() for prop in kind.properties]
+    of_options = {prop.slug for prop in properties} - {prop.slug for prop in properties if prop.level == "family"}
+    lists = (IssueList(results, code=kind.code) for kind in (EXPRESSION_FAILED, RULE_FAILED))
+    rows = (frame["row"].filter(~is_one_of(frame["name"], of_options)) for found in lists for frame in found.frames())
+    return pl.concat([SUBJECTS.to_frame()["row"], *rows])
+
+
+def with_family_values(settled: pl.DataFrame, of_skipped: pl.DataFrame) -> pl.DataFrame:
+    """The settled drafts, each family's joined by those of its skipped rows, unless they contradict it."""
+    if of_skipped.is_empty():
+        return settled
+    families = settled.filter(role=FAMILY).join(of_skipped, on=KEY, how="semi")
+    # Only rows that are loaded decide a family's type.
+    given = of_skipped.join(families, on=KEY, how="semi").with_columns(type=pl.lit(None, pl.String))
+    if given.is_empty():
+        return settled
+    merged, _ = merge(pl.concat([families, given]).sort("row"))
+    return pl.concat([settled.join(merged, on=KEY, how="anti"), merged]).sort("id", "scope")
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP BRL UYU DOP BSD BBD BMD BZD BND FJD JMD KYD NAD TTD XCD"
 _RUPEES = "INR PKR LKR NPR MUR"
@@ -71,6 +71,7 @@ def _is_iso_code(code: str) -> bool:
     return code in list_currencies()
 
 
+@lru_cache(maxsize=1024)
 def is_currency(text: str) -> bool:
     """Whether a text is a sign or a code of money."""
     if text.removesuffix(".") in _WRITTEN or text.upper() in USUAL_CODES:

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from pipeline.core.unit_names import IN_THEIR_FAMILY, OTHER_UNITS, names_of
 
 DURATION, TEMPERATURE = "duration", "temperature"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Unit:
     """A unit of one family, such as length. `(number + offset) * size` is comparable within the family."""
 
@@ -107,6 +108,7 @@ _DENOMINATOR = re.compile(
 _LONGEST_HEADER = 200
 
 
+@lru_cache(maxsize=1024)
 def find_unit(text: str, family: str | None = None) -> Unit | None:
     """The unit with this symbol or name. Case counts only where it tells two units apart.
 

@@ -45,7 +45,8 @@ class Setup(Definition):
     @classmethod
     def parse(cls, data: Any) -> Self:
         if not isinstance(data, dict):
-            raise Invalid.at("A set-up file holds lists under keys such as entityTypes and loaderConfigs.")
+            finding = "The file is empty. " if data is None else ""
+            raise Invalid.at(f"{finding}A set-up file holds lists under keys such as entityTypes and loaderConfigs.")
         try:
             return super().parse(data)
         except Invalid as error:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from functools import cache
 
 import polars as pl
 
@@ -110,6 +111,7 @@ def _fraction(whole: int, over: int, under: int) -> Readings:
     return dict.fromkeys(".,", _FRACTION_DIGITS.divide(whole * under + over, under))
 
 
+@cache
 def is_exact(unit: Unit, target: Unit) -> bool:
     """Whether a conversion only moves the decimal mark, or the zero."""
     has_same_digits = unit.size.normalize().as_tuple().digits == target.size.normalize().as_tuple().digits

@@ -23,7 +23,7 @@ def months_named(word: str) -> list[int]:
     if number := _ENGLISH.get(word.lower()):
         return [number]
     names, beginnings = _months()
-    return sorted(names.get(_plain(word)) or beginnings.get(_plain(word), ()))
+    return sorted(names.get(_plain(word)) or beginnings.get(_plain(word)) or ())
 
 
 def is_weekday(word: str) -> bool:

@@ -45,10 +45,14 @@ def amounts(text: str) -> list[Amount]:
     """A cell's one number, or its prices in several currencies. Empty if it holds anything else."""
     if len(text) > LONGEST_VALUE:
         return []
-    text = _NO_CENTS.sub(lambda found: f"{found[1]}-" if found[1] else "", in_plain_digits(text))
+    text = _NO_CENTS.sub(_usual_dash, in_plain_digits(text))
     match = _AMOUNT.fullmatch(text)
     found = _one_amount(match) if match else _negative_amount(text) or _listed_amounts(text)
     return found if all(map(_is_sound, found)) else []
+
+
+def _usual_dash(no_cents: re.Match[str]) -> str:
+    return f"{no_cents[1]}-" if no_cents[1] else ""
 
 
 def _is_sound(amount: Amount) -> bool:

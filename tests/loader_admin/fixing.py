@@ -4,14 +4,27 @@ from loader_admin.services.processes import actions
 from tests.loading import finish, stored
 
 
-def send(client, form, answers=None):
+def filled(form, answers=None):
     """`answers` gives, by a part of its label, the text of a question's choice. The others keep their proposals."""
-    data = {"fix": form.key} | {field.html_name: field.initial or "" for field in form}
+    data = {field.html_name: "on" if field.name == "chosen" else field.initial or "" for field in form}
     for label, answer in (answers or {}).items():
         field = next(field for field in form if label in field.label)
         data[field.html_name] = {title: key for key, title in field.field.choices}.get(answer, "typed")
         data[f"{field.html_name}-text"] = answer
-    return client.post(form.url, data)
+    return data
+
+
+def send(client, form, answers=None, also=()):
+    """Presses the button, with answers to one fix and to each pair of a form and its answers in `also`."""
+    data = {"place": [one.place for one, _ in [(form, answers), *also]]} | filled(form, answers)
+    for other, its_answers in also:
+        data |= filled(other, its_answers)
+    return client.post(f"/processes/{form.process.pk}/fixes/save/", data)
+
+
+def of_process(form, process):
+    form.process = process
+    return form
 
 
 def approved(process, slug):

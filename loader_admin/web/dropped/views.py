@@ -28,6 +28,8 @@ def drop(request: PageRequest) -> HttpResponse:
     files = request.FILES.getlist("files")
     for file in sorted(files, key=lambda file: in_reading_order(file.name or "")):
         try:
+            if not file.size:
+                raise Refused("It is empty.")
             feeds.append(store_feed(file, None, request.user))
         except Refused as refusal:
             messages.error(request, f"{quote(file.name or '')} was not kept. {refusal}")

@@ -1,15 +1,20 @@
-"""The questions of one fix."""
+"""The questions of one fix. All the fixes of a page are sent together, as parts of one form."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from loader_admin.infra.errors import errors_at
+from loader_admin.infra.errors import Refused, errors_at
 from loader_admin.models import LoaderProcess
-from loader_admin.services.assist.fixes.checking import save_and_check
+from loader_admin.services.assist.fixes.checking import check_again
 from loader_admin.services.assist.fixes.fix import TYPED, Fix, FixableLoad, FixAnswer
+from loader_admin.services.rules.schema.editing import editing
+
+# The fields stand beside their problems, and name the element that sends them.
+_IN_PAGES_FORM = {"form": "fix-form", "autocomplete": "off"}
 
 
 def field_name(key: str) -> str:
@@ -18,28 +23,29 @@ def field_name(key: str) -> str:
 
 
 class FixForm(forms.Form):
-    """The form of one fix. Fields are named after their questions, so no answer lands on another if those change."""
+    """The fields of one fix. They are named after their questions, so no answer lands on another if those change."""
 
-    def __init__(self, fix: Fix, place: str, url: str, sent: QueryDict | None = None) -> None:
-        """`place` tells it from the page's other forms."""
-        super().__init__(sent, auto_id=f"fix-{place}-%s")
+    def __init__(self, fix: Fix, place: str, sent: QueryDict | None = None) -> None:
+        """`place` is the number of its cause, or `hold-` and that of its hold."""
+        super().__init__(sent, prefix=field_name(fix.key), auto_id="fix-%s")
         self.fix = fix
         self.place = place
-        self.url = url
-        self.key = field_name(fix.key)
+        if not fix.questions:
+            self.fields["chosen"] = forms.BooleanField(label=fix.title, required=False)
         for question in fix.questions:
             name = field_name(question.key)
-            is_text_only = list(question.choices) == [TYPED]
             self.fields[name] = forms.ChoiceField(
                 label=question.label,
                 choices=list(question.choices.items()),
                 initial=question.proposal,
                 required=False,
-                widget=forms.HiddenInput if is_text_only else None,
+                widget=forms.HiddenInput if question.is_text_only else None,
             )
             if TYPED in question.choices:
-                label = question.label if is_text_only else f"Read {question.label} as"
+                label = question.text_label or question.label
                 self.fields[f"{name}-text"] = forms.CharField(label=label, initial=question.text, required=False)
+        for field in self.fields.values():
+            field.widget.attrs |= _IN_PAGES_FORM
 
     def rows(self) -> list[dict[str, Any]]:
         names = {field_name(question.key): question for question in self.fix.questions}
@@ -48,19 +54,37 @@ class FixForm(forms.Form):
             for name, question in names.items()
         ]
 
-    def save(self, load: FixableLoad) -> LoaderProcess | None:
-        """Saves the fix and returns the new dry run, or None if the form has errors."""
-        if not self.is_valid():
-            return None
-        names = {question.key: field_name(question.key) for question in self.fix.questions}
-        given = self.cleaned_data
-        answers = {
-            key: FixAnswer(given[name], given.get(f"{name}-text", "")) for key, name in names.items() if given[name]
+    @property
+    def answers(self) -> dict[str, FixAnswer]:
+        """The answers that were sent, by their questions' keys. A text box that is left empty gives none."""
+        answers = {}
+        for question in self.fix.questions:
+            name = field_name(question.key)
+            answer = FixAnswer(self[name].data or "", (self.data.get(self.add_prefix(f"{name}-text")) or "").strip())
+            if answer.text if question.is_text_only else answer.choice:
+                answers[question.key] = answer
+        return answers
+
+    @property
+    def is_chosen(self) -> bool:
+        return bool(self.answers if self.fix.questions else self["chosen"].data)
+
+    def save(self) -> None:
+        """Saves the fix, or adds the errors that keep it from being saved."""
+        visible = {
+            question.key: field_name(question.key) + ("-text" if question.is_text_only else "")
+            for question in self.fix.questions
         }
-        if names and not answers:
-            self.add_error(next(iter(names.values())), "Choose what to do.")
-            return None
-        visible = {key: f"{name}-text" if self[name].is_hidden else name for key, name in names.items()}
-        with errors_at(self, None, visible):
-            return save_and_check(load, self.fix, answers)
-        return None
+        if self.is_valid():
+            with errors_at(self, None, visible), editing():
+                self.fix.save(self.answers)
+
+
+@editing()
+def save_and_check(load: FixableLoad, chosen: Sequence[FixForm]) -> LoaderProcess:
+    """Saves all the fixes and starts the dry run that checks them, or raises `Refused` and does neither."""
+    for form in chosen:
+        form.save()
+    if any(form.errors for form in chosen):
+        raise Refused("Nothing was saved. Mend the answers that are marked.")
+    return check_again(load)

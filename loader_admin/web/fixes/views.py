@@ -15,14 +15,14 @@ from loader_admin.models import LoaderProcess
 from loader_admin.services.assist.fixes.checking import check_again, fixable, fixes_for, has_new_rules
 from loader_admin.services.assist.fixes.fix import Fix, FixableLoad
 from loader_admin.services.assist.fixes.holds import answer_to
+from loader_admin.services.assist.fixes.settings import RENAMES
 from loader_admin.services.processes.earlier import newer_file
 from loader_admin.services.processes.stored import changes_of
-from loader_admin.web.common.views import PageRequest, Routes, go_to, numbered
-from loader_admin.web.fixes.forms import FixForm, field_name
+from loader_admin.web.common.views import PageRequest, Routes, go_to
+from loader_admin.web.fixes.forms import FixForm, save_and_check
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import holds_in
 from pipeline.catalog.guards.order import NewerFileGuard
-from pipeline.results.issue_list import issue_groups
 
 urlpatterns = Routes(LoaderProcess)
 
@@ -37,18 +37,17 @@ def fixes(request: PageRequest, process: LoaderProcess) -> HttpResponse:
         return HttpResponse()
     causes: list[dict[str, Any]] = []
     asked: set[str] = set()
-    for number, group in enumerate(issue_groups(load.results), start=1):
+    for number, group in enumerate(load.groups, start=1):
         if str(number) in request.GET.getlist("cause"):
             offered = fixes_for(load, group)
             allowed = [fix for fix in offered if has_role(request.user, fix.role)]
             new = [fix for fix in allowed if fix.key not in asked]
-            asked |= {fix.key for fix in new if fix.questions}
-            url = reverse("process-fix", args=[process.pk, number])
+            asked |= {fix.key for fix in new}
             causes.append(
                 {
                     "number": number,
-                    "forms": [FixForm(fix, str(number), url) for fix in new],
-                    "is_shared": len(new) < len(allowed),
+                    "forms": [FixForm(fix, str(number)) for fix in new],
+                    "is_shared": bool(allowed) and not new,
                     "for_admins": [fix.title for fix in offered if fix not in allowed],
                 }
             )
@@ -63,32 +62,56 @@ def holds_shown(process: LoaderProcess, changes: ChangeSet, user: User) -> list[
     shown: list[dict[str, Any]] = [{"plain": reason} for reason in process.hold_reasons if reason not in known]
     if (newer := newer_file(process)) and (late := NewerFileGuard.against(newer)) not in holds:
         shown.append({"hold": late})
+    asked = set()
     for number, hold in enumerate(holds, start=1):
         fix = answer_to(load, hold) if load and has_role(user, Role.OPERATOR) else None
-        if fix and has_role(user, fix.role):
-            url = reverse("process-answer", args=[process.pk, number])
-            shown.append({"hold": hold, "form": FixForm(fix, f"hold-{number}", url)})
+        if fix and fix.key in asked:
+            shown.append({"hold": hold})
+        elif fix and has_role(user, fix.role):
+            asked.add(fix.key)
+            shown.append({"hold": hold, "form": FixForm(fix, f"hold-{number}")})
         else:
             shown.append({"hold": hold, "for_admins": fix and fix.title})
     return shown
 
 
 @urlpatterns.button("<int:pk>/check/", "process-check", Role.OPERATOR)
-@urlpatterns.button("<int:pk>/fixes/<int:number>/", "process-fix", Role.OPERATOR)
-def save(request: PageRequest, process: LoaderProcess, number: int = 0) -> HttpResponse:
-    """Saves a fix of the cause with that number. Without a number, the file is only checked again."""
-    load = _fixable(process, request.user)
-    offered = fixes_for(load, numbered(issue_groups(load.results), number)) if number else []
-    return _save(request, load, str(number), offered)
+def check(request: PageRequest, process: LoaderProcess) -> HttpResponse:
+    """Checks the file again under today's rules."""
+    return _to_review(request, check_again(_fixable(process, request.user)), shows_problems=True)
 
 
-@urlpatterns.button("<int:pk>/holds/<int:number>/", "process-answer", Role.OPERATOR)
-def answer(request: PageRequest, process: LoaderProcess, number: int) -> HttpResponse:
-    """Saves the answer to the hold with that number."""
+@urlpatterns.button("<int:pk>/fixes/save/", "process-fix", Role.OPERATOR)
+def save(request: PageRequest, process: LoaderProcess) -> HttpResponse:
+    """Saves all the page's fixes that have answers, or none, and checks the file again."""
     load = _fixable(process, request.user)
-    changes = changes_of(process)
-    fix = answer_to(load, numbered(holds_in(changes) if changes else [], number))
-    return _save(request, load, f"hold-{number}", [fix] if fix else [])
+    places = request.POST.getlist("place")
+    forms = [FixForm(fix, place, request.POST) for place, fix in _offered(load, places)]
+    chosen = [form for form in forms if form.is_chosen]
+    for form in chosen:
+        require_role(request.user, form.fix.role)
+    try:
+        # Fixes that are no longer on offer have been saved already, perhaps in another tab.
+        if not chosen and not has_new_rules(load):
+            raise Refused("Choose what to do.")
+        check = save_and_check(load, chosen)
+    except Refused as refusal:
+        context = {"process": process, "forms": chosen, "refusal": refusal}
+        return render(request, "fixes/refused.html", context, status=400)
+    return _to_review(request, check, shows_problems=any(map(str.isdigit, places)))
+
+
+def _offered(load: FixableLoad, places: list[str]) -> list[tuple[str, Fix]]:
+    """The fixes of the holds and causes at these places, each once. Renames come first: other answers yield to them."""
+    changes = changes_of(load.process)
+    found: dict[str, tuple[str, Fix]] = {}
+    for number, hold in enumerate(holds_in(changes) if changes else [], start=1):
+        if (place := f"hold-{number}") in places and (answer := answer_to(load, hold)):
+            found.setdefault(answer.key, (place, answer))
+    for number, group in enumerate(load.groups, start=1):
+        for fix in fixes_for(load, group) if str(number) in places else []:
+            found.setdefault(fix.key, (str(number), fix))
+    return sorted(found.values(), key=lambda placed: placed[1].key != RENAMES)
 
 
 def _fixable(process: LoaderProcess, user: User) -> FixableLoad:
@@ -97,15 +120,6 @@ def _fixable(process: LoaderProcess, user: User) -> FixableLoad:
     raise Refused("This load cannot be checked again: it is running, or its loader or file is gone.")
 
 
-def _save(request: PageRequest, load: FixableLoad, place: str, offered: list[Fix]) -> HttpResponse:
-    """Saves the fix that was sent and checks the file again. One no longer on offer was saved by a first click."""
-    if fix := next((fix for fix in offered if field_name(fix.key) == request.POST.get("fix")), None):
-        require_role(request.user, fix.role)
-        form = FixForm(fix, place, request.path, request.POST)
-        check = form.save(load)
-        if check is None:
-            return render(request, "fixes/form.html", {"process": load.process, "form": form}, status=400)
-    else:
-        check = check_again(load)
-    shown = {"show": "problems"} if place.isdigit() else {}
+def _to_review(request: PageRequest, check: LoaderProcess, shows_problems: bool) -> HttpResponse:
+    shown = {"show": "problems"} if shows_problems else {}
     return go_to(request, reverse("process-review", args=[check.pk], query=shown))

@@ -63,7 +63,8 @@ class PasteForm(SchemaForm):
 
     options = forms.CharField(
         label="One option on each line",
-        help_text="Type labels, or copy the columns key, label and code from a spreadsheet. Repeats are left out.",
+        help_text="Type labels, also on one line with commas, or copy the columns label and code from a spreadsheet. "
+        "Repeats are left out.",
         # A line may start with the tab after an empty key.
         strip=False,
         widget=forms.Textarea({"rows": 7, "wrap": "off", "placeholder": "Oak\nStainless steel\nRecycled cotton"}),

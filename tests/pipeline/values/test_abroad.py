@@ -39,13 +39,16 @@ def test_negatives():
         "(12)": "-12", "12-": "-12", "($1,200.50)": "-1200.5", "$(12.50)": "-12.5", "(12,50) €": "-12.5",
         "12,50- €": "-12.5", "12,50 €-": "-12.5", "(5%)": "-5", "(0)": "0", "12−": "-12",
         "12,-": "12", "12.-": "12", "12,–": "12", "12,-- €": "12", "12:-": "12", "kr 12,—": "12",
-    } | dict.fromkeys(["(-12)", "-12-", "(12)-", "(12", "12 -", "12--", "(1)(2)", "5 (12)", "12 kr.-", "(12) pcs"])  # fmt: skip
+    } | dict.fromkeys([
+        "(-12)", "-12-", "(12)-", "(12", "12 -", "12--", "(1)(2)", "5 (12)", "12 kr.-", "(12) pcs",
+    ])  # fmt: skip
     assert each(cases, lambda cell: stored(cell, NUMBER)) == {}
 
 
 def test_signs_of_currencies():
     cases = {
-        "SR 2,375": "SAR", "12,50 zł": "PLN", "1 200 руб.": "RUB", "1200р.": "RUB", "R$ 12,90": "BRL", "89,90 TL": "TRY",
+        "SR 2,375": "SAR", "12,50 zł": "PLN", "1 200 руб.": "RUB",
+        "1200р.": "RUB", "R$ 12,90": "BRL", "89,90 TL": "TRY",
         "249,- Kč": "CZK", "4 990 Ft": "HUF", "Fr. 12.–": "CHF", "Rp15.000": "IDR", "12 eur": "EUR", "S/ 12.50": "PEN",
         "R 199.99": "ZAR", "35 грн": "UAH", "1,200円": "JPY", "US$5": "USD", "$5 USD": "USD", "12 ر.س": "SAR",
     } | dict.fromkeys(["R16", "5 KM", "12 ft", "12 FT", "12 PCS", "12 Stk.", "12 шт", "5 ¢", "SR 5 EUR"])  # fmt: skip
@@ -76,7 +79,9 @@ def test_dates_as_people_write_them():
         "3 FEVR 2026": "2026-02-03", "1er août 2026": "2026-08-01", "3 fév. 26": "2026-02-03", "5-Mrz-26": "2026-03-05",
         "Montag, 12. Oktober 2026, 10:30": "2026-10-12", "12 EKİM 2026": "2026-10-12", "3 KASIM 2026": "2026-11-03",
         "12.ноя.26": "2026-11-12", "12.10.2026 г.": "2026-10-12",
-    } | dict.fromkeys(["ab 12. Oktober 2026", "Oktober 2026", "3 jui 2026", "31 février 2026", "lundi 46111"])  # fmt: skip
+    } | dict.fromkeys([
+        "ab 12. Oktober 2026", "Oktober 2026", "3 jui 2026", "31 février 2026", "lundi 46111",
+    ])  # fmt: skip
     assert each(cases, lambda cell: stored(cell, DATE)) == {}
 
 
@@ -91,10 +96,13 @@ def test_english_dates_load_no_languages():
 
 def test_sums_and_units():
     cases = {
-        "5 ft 10 in": "1778 mm", "5'10\"": "70 in", "5'-10 1/2\"": "70.5 in", "1 lb 4 oz": "567 g", "1 m 20 cm": "1200 mm",
-        "1h30min": "1.5 h", "1 Std. 5 Min. 30 Sek.": "3930 s", "2 Jahre": "24 mo", "24 міс.": "2 yr", "1234 ms": "1.234 s",
+        "5 ft 10 in": "1778 mm", "5'10\"": "70 in",
+        "5'-10 1/2\"": "70.5 in", "1 lb 4 oz": "567 g", "1 m 20 cm": "1200 mm",
+        "1h30min": "1.5 h", "1 Std. 5 Min. 30 Sek.": "3930 s",
+        "2 Jahre": "24 mo", "24 міс.": "2 yr", "1234 ms": "1.234 s",
         "2 Zoll": "50.8 mm", "1,5 кг": "1500 g", "250 гр.": "0.25 kg", "3 метра": "300 cm", "2 m2": "20000 cm²",
-        "10 sq ft": "0.929 m²", "12 кв. м": "12 m²", "5 mW": "0.005 W", "5 MW": "5000 kW", "2 KW": "2000 W", "60w": "60 W",
+        "10 sq ft": "0.929 m²", "12 кв. м": "12 m²",
+        "5 mW": "0.005 W", "5 MW": "5000 kW", "2 KW": "2000 W", "60w": "60 W",
         "8 Mb": "1 MB", "512 Mo": "0.512 GB", "2 TB": "2000000000000 B", "1 GiB": "1074 MB", "5000MAH": "5 Ah",
         "1 kWh": "3600 kJ", "100 kcal": "418 kJ", "220 В": "220 V", "16A": "16000 mA", "2,4 GHz": "2400 MHz",
         "68 °F": "20 °C", "-40°C": "-40 °F", "0 C": "32 °F", "20 ºC": "293.15 K", "32°F": "0 °C", "3000K": "3000 K",
@@ -172,7 +180,8 @@ def test_units_in_headers():
 def test_parts():
     cases = {
         ("40 x 30 x 20 cm", "x"): ["40 cm", "30 cm", "20 cm"], ("8×6*2cm", "x"): ["8 cm", "6 cm", "2cm"],
-        ("40cmX30cm", "×"): ["40cm", "30cm"], ("40х30 см", "x"): ["40 см", "30 см"], ('8 1/2 x 11"', "x"): ['8 1/2 "', '11"'],
+        ("40cmX30cm", "×"): ["40cm", "30cm"],
+        ("40х30 см", "x"): ["40 см", "30 см"], ('8 1/2 x 11"', "x"): ['8 1/2 "', '11"'],
         ("40 x 30 cm x 2 m", "x"): ["40 cm", "30 cm", "2 m"], ("Max 40 x 30", "x"): ["Max 40", "30"],
         ("12/3B", "/"): ["12", "3B"], ("a  b", " "): ["a", "b"], ("|b", "|"): ["", "b"],
     }  # fmt: skip
@@ -185,7 +194,8 @@ def test_parts():
 def test_a_path_is_one_member():
     whole = [
         "Bags > Handbags, Wallets & Cases", "Apparel > Handbags, Wallets & Cases > Handbags", "Tools > Nuts, Bolts",
-        "Food, Beverages & Tobacco > Food Items", "Psy > Smycze, obroże i szelki", "Home > Cups, Mugs, Jugs & Pots > Tea",
+        "Food, Beverages & Tobacco > Food Items",
+        "Psy > Smycze, obroże i szelki", "Home > Cups, Mugs, Jugs & Pots > Tea",
     ]  # fmt: skip
     cases = {cell: [cell] for cell in whole} | {
         "Cabernet Sauvignon, Malbec,": ["Cabernet Sauvignon", "Malbec"],

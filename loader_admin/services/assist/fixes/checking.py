@@ -8,8 +8,8 @@ from django.db.models import Q
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
-from loader_admin.services.assist.fixes import decisions, settings
-from loader_admin.services.assist.fixes.fix import Answers, Fix, FixableLoad
+from loader_admin.services.assist.fixes import decisions, settings, source
+from loader_admin.services.assist.fixes.fix import Fix, FixableLoad
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.processes.stored import take_snapshot
@@ -18,7 +18,7 @@ from pipeline.results.issue_list import IssueGroup
 
 # Mending comes before leaving out.
 _OFFERS = (
-    settings.sheet_fixes,
+    source.source_fixes,
     settings.rename_fixes,
     settings.notation_fixes,
     settings.currency_fixes,
@@ -41,13 +41,6 @@ def fixes_for(load: FixableLoad, group: IssueGroup) -> list[Fix]:
 
 def has_new_rules(load: FixableLoad) -> bool:
     return load.process.status != Status.COMPLETED and load.process.snapshot != take_snapshot(load.config, load.feed)
-
-
-@editing()
-def save_and_check(load: FixableLoad, fix: Fix, answers: Answers) -> LoaderProcess:
-    """Saves a fix and starts the dry run that checks it, or does neither."""
-    fix.save(answers)
-    return check_again(load)
 
 
 @editing()

@@ -8,6 +8,7 @@ from django.template.defaultfilters import pluralize
 
 from loader_admin.infra.access import Role, has_role
 from loader_admin.services.assist.fixes.fix import TYPED, UNCHOSEN, Answers, Fix, FixableLoad, FixAnswer, Question
+from loader_admin.services.assist.fixes.settings import RENAME_KINDS
 from loader_admin.services.assist.inbox import carry_out
 from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
 from pipeline.context.mapping import new_names
@@ -51,11 +52,13 @@ def _setting_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
 def _value_fixes(load: FixableLoad, group: IssueGroup, header: str) -> Iterator[Fix]:
     """Asks about a column's values that are no option, or that cannot be read, as the group's kind says."""
     name = new_names([header], load.adapted_rules).get(header)
+    # Rules may have made several columns of this one, as by splitting it.
+    names = {name, *(made for frame in group.issues(load.results).frames() for made in frame["name"].unique())}
     are_options = group.kind == UNKNOWN_OPTION
     values = [
         item
         for item in load.open_items
-        if isinstance(item, RefusedValue) and item.name == name and (item.fault is None) == are_options
+        if isinstance(item, RefusedValue) and item.name in names and (item.fault is None) == are_options
     ]
     if not values:
         return
@@ -90,6 +93,7 @@ def _value_question(value: RefusedValue, can_map: bool) -> Question:
         note=f"{value.rows:,} row{pluralize(value.rows)}{hint}",
         choices=_LEAVE | choices,
         proposal=proposal if proposal in choices else "",
+        text_label=f"Read {quote(value.text)} as",
     )
 
 
@@ -104,6 +108,8 @@ def _harmless_answer(value: RefusedValue) -> str:
 
 def _column_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     headers = {header for frame in group.issues(load.results).frames() for header in frame["column"]}
+    if any(other.kind in RENAME_KINDS for other in load.groups):
+        headers -= {lost.proposal for lost in load.lost_headers}  # the fix for renamed headers asks about these
     columns = [item for item in load.open_items if isinstance(item, UnmappedColumn) and item.text in headers]
     if columns:
         yield Fix(
@@ -139,7 +145,10 @@ def _samples(item: Item) -> str:
 
 
 def _decide(load: FixableLoad, items: Sequence[Item], answers: Answers) -> None:
-    decisions = [_decision(item, answers[item.id]) for item in items if item.id in answers]
+    open_items = [item for item in items if not (isinstance(item, UnmappedColumn) and item.text in load.renamed_to)]
+    decisions = [_decision(item, answers[item.id]) for item in open_items if item.id in answers]
+    if not decisions:
+        return
     before = with_adapter(load.read_rules()).rules
     change_adapter(load.config, before, carry_out(before, decisions, load.user), load.user)
 

@@ -3,20 +3,26 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+import polars as pl
 from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.infra.access import Role
+from loader_admin.services.assist.dropped import DroppedFile, KnownLoaders
 from loader_admin.services.assist.inbox import findings_in
 from loader_admin.services.assist.live_feeds import rules_for
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.context.context import Context
+from pipeline.core.issues import ERROR, ISSUE_SCHEMA
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.source import Source
+from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
+from pipeline.suggest.dropped.renames import LostHeader
 from pipeline.suggest.inbox.items import Item
 
 # The choice that comes with a text of the user's own.
@@ -34,6 +40,11 @@ class Question:
     proposal: str = ""
     note: str = ""
     text: str = ""  # proposed with TYPED
+    text_label: str = ""  # of the text box, where it stands under a choice
+
+    @property
+    def is_text_only(self) -> bool:
+        return list(self.choices) == [TYPED]
 
 
 @dataclass(frozen=True)
@@ -52,7 +63,7 @@ class Fix:
     """A change of rules that is on offer. `save` raises `Refused`, or `Invalid` at the key of each unfit answer."""
 
     key: str
-    title: str  # in the imperative. Without questions, it is the button.
+    title: str  # in the imperative. Without questions, it is a box to tick.
     effect: str
     role: Role
     save: Callable[[Answers], None]
@@ -69,6 +80,8 @@ class FixableLoad:
     config: models.LoaderConfig
     feed: models.Feed
     user: User
+    # The new headers that a fix has just mapped as renamed ones.
+    renamed_to: set[str] = field(default_factory=set)
 
     def read_rules(self) -> Context:
         """The rules as they are saved right now, so that what someone else has just saved stays."""
@@ -94,6 +107,24 @@ class FixableLoad:
         sharing = adapters.configs_using(adapter) if adapter else [self.config]
         return findings_in(self.feed, self.adapted_rules, list(map(loaders.definition_of, sharing))).items
 
+    @cached_property
+    def lost_headers(self) -> list[LostHeader]:
+        """The headers of the loader's last file that this one lacks, and that another could stand for."""
+        known = KnownLoaders()
+        return [
+            lost for lost in DroppedFile(self.feed, known).lost_headers(known.all[self.config.pk]) if lost.candidates
+        ]
+
+    @cached_property
+    def groups(self) -> list[IssueGroup]:
+        return issue_groups(self.results)
+
+    @cached_property
+    def errors(self) -> pl.DataFrame:
+        """The `row` and `code` of each error."""
+        frames = [ISSUE_SCHEMA.to_frame(), *IssueList(self.results, ERROR).frames()]
+        return pl.concat(frame.select("row", "code") for frame in frames)
+
     @property
     def adapter_role(self) -> Role:
         """Who may save an adapter's rule. Without an adapter, a rule changes the loader itself."""
@@ -101,24 +132,31 @@ class FixableLoad:
 
     def source_role(self, setting: str) -> Role:
         """Who may change a source setting. It is changed where it stands, and the loader's wins over its adapter's."""
-        return Role.ADMIN if getattr(self.rules.config.source, setting) else self.adapter_role
+        return Role.ADMIN if setting in self.rules.config.source.dump() else self.adapter_role
 
     def source_fix(self, title: str, effect: str, question: Question) -> Fix:
         """The fix whose one answer becomes the source setting that the question's key names."""
 
         def save(answers: Answers) -> None:
-            self.save_source(Source.parse({question.key: answers[question.key].choice}))
+            answer = answers[question.key]
+            self.save_source({question.key: answer.text if answer.choice == TYPED else answer.choice})
 
-        return Fix(question.key, title, effect, self.adapter_role, save, [question])
+        return Fix(question.key, title, effect, self.source_role(question.key), save, [question])
 
     def save_settings(self, **settings: object) -> None:
         config = self.read_rules().config
         change_config(self.config, LoaderDefinition.parse(config.model_copy(update=settings).dump()), self.user)
 
-    def save_source(self, settings: Source) -> None:
+    def save_source(self, settings: Mapping[str, Any]) -> None:
+        """Changes source settings, given as in a set-up file. None takes a setting away."""
+
+        def changed(source: Source) -> Source:
+            kept = {key: value for key, value in source.dump().items() if settings.get(key, value) is not None}
+            return Source.parse(dict(settings)).over(Source.parse(kept))
+
         rules = with_adapter(self.read_rules())
-        if any(getattr(rules.config.source, setting) for setting in settings.model_fields_set):
-            self.save_settings(source=settings.over(rules.config.source))
+        if settings.keys() & rules.config.source.dump().keys():
+            self.save_settings(source=changed(rules.config.source))
         else:
-            changed = rules.rules.model_copy(update={"source": settings.over(rules.rules.source)})
-            change_adapter(self.config, rules.rules, changed, self.user)
+            adapter = rules.rules.model_copy(update={"source": changed(rules.rules.source)})
+            change_adapter(self.config, rules.rules, adapter, self.user)

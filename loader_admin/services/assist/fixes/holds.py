@@ -16,7 +16,6 @@ from pipeline.core.currencies import codes_of
 from pipeline.core.names import quote
 from pipeline.core.units import UNITS, symbols_of
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.source import Source
 from pipeline.formats.text import ENCODING_NAMES, words_by_encoding
 from pipeline.values.numbers import amounts
 
@@ -35,7 +34,7 @@ def _unit(load: FixableLoad, hold: Hold) -> Fix:
         title="Name the unit",
         effect="It holds for every later file. A value that names its own unit keeps it.",
         role=load.adapter_role,
-        save=lambda answers: load.save_source(Source(units={header: answers["unit"].choice})),
+        save=lambda answers: load.save_source({"units": {header: answers["unit"].choice}}),
         questions=[Question(key="unit", label=f"The numbers in {quote(header)} are in", choices=choices)],
     )
 
@@ -58,7 +57,7 @@ def _exchange_rate(load: FixableLoad, hold: Hold) -> Fix:
             raise Invalid.at("Choose one.", "code")
         code = answers["code"].choice if len(codes) > 1 else codes[0]
         rate = _rate(answers["rate"].text if "rate" in answers else "")
-        load.save_source(Source(currency=earlier, exchange_rates={code: float(rate)}))
+        load.save_source({"currency": earlier, "exchangeRates": {code: float(rate)}})
 
     which = Question(key="code", label=f"{new} stands for", choices=UNCHOSEN | {code: code for code in codes})
     rate = Question(key="rate", label=f"1 {new} in {earlier} is", choices={TYPED: ""}, proposal=TYPED)
@@ -89,7 +88,11 @@ def _id_prefix(load: FixableLoad, hold: Hold) -> Fix:
 
     prefix = prefix_for(load.config.name)
     question = Question(
-        key="prefix", label="Put in front of every id", choices={TYPED: ""}, proposal=TYPED, text=prefix
+        key="prefix",
+        label="Its ids",
+        choices={"": "Stay as they are", TYPED: "Get a prefix"},
+        text=prefix,
+        text_label="Put in front of every id",
     )
     return Fix(
         key="idPrefix",
@@ -111,7 +114,7 @@ def _mapping(load: FixableLoad, hold: Hold) -> Fix:
     return Fix(
         key=f"mapping-{target}",
         title=f"Take {target} from the column {quote(header)}",
-        effect="The loader’s mapping is corrected, and the file is checked again.",
+        effect="The loader’s mapping is corrected.",
         role=Role.ADMIN,
         save=save,
     )

@@ -1,29 +1,30 @@
-"""The fixes that are one setting: for repeated ids, errors, currencies, notations, sheets and renamed headers."""
+"""The fixes that are one setting: for repeated ids, errors, currencies, notations and renamed headers."""
 
 from collections.abc import Iterator
 from functools import partial
 
+import polars as pl
+
 from loader_admin.infra.access import Role
-from loader_admin.services.assist.dropped import DroppedFile, KnownLoaders, save_renames
+from loader_admin.services.assist.dropped import save_renames
 from loader_admin.services.assist.fixes.fix import UNCHOSEN, Answers, Fix, FixableLoad, Question
-from loader_admin.services.assist.guided.files import first_rows
 from pipeline.core.codes import (
     COLUMN_GONE,
     DUPLICATE_ID,
     MISSING_SOURCE,
     NO_SOURCE,
     REFUSED_CELL,
-    SEVERAL_SHEETS,
     UNREADABLE_VALUE,
 )
 from pipeline.core.currencies import are_one_currency, clearest
 from pipeline.core.issues import Remedy
 from pipeline.core.names import quote
-from pipeline.definitions.source import Source
 from pipeline.results.issue_list import IssueGroup
 from pipeline.suggest.inbox.items import SETTLED_KINDS
 from pipeline.values.money import CurrencyRule
 
+RENAMES = "renames"
+RENAME_KINDS = (MISSING_SOURCE, NO_SOURCE, COLUMN_GONE)
 _REPEATS = {"first": "Use the first row", "last": "Use the last row", "merge": "Merge the rows"}
 # For each remedy: the field of the source settings, what it is about, and how that is then read.
 _NOTATIONS = {
@@ -49,22 +50,30 @@ def repeat_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
 
 
 def skip_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    """Offers to skip rows or cells, where that would leave something to load."""
     setting = load.rules.config.on_row_error
-    if group.kind.area and not group.general and setting == "stop":
+    if not group.kind.area or group.general or setting == "skipCell":
+        return
+    if any(other.kind.area and other.general for other in load.groups):
+        return
+    errors = load.errors
+    rows = load.results.height(-1)
+    failing = errors["row"].n_unique()
+    still_failing = errors.filter(pl.col("code") != UNREADABLE_VALUE.code)["row"].n_unique()
+    choices = {}
+    if setting == "stop" and failing < rows:
+        choices["skip"] = "Skip these rows"
+    if still_failing < failing:
+        choices["skipCell"] = "Skip only the unreadable cells"
+    if choices and (setting == "stop" or group.kind == UNREADABLE_VALUE):
+        unchanged = {"": "Stop the load, as now" if setting == "stop" else "Skip these rows, as now"}
         yield Fix(
-            key="skip",
-            title="Skip these rows",
-            effect="From now on this loader leaves out every row with an error, and loads the rest.",
+            key="onRowError",
+            title="Leave out what has errors",
+            effect="It holds for every error in this loader’s files from now on.",
             role=Role.ADMIN,
-            save=lambda _: load.save_settings(on_row_error="skip"),
-        )
-    if group.kind == UNREADABLE_VALUE and setting != "skipCell":
-        yield Fix(
-            key="skipCell",
-            title="Skip only these cells",
-            effect="From now on it leaves out an unreadable value, and skips a row only for another error.",
-            role=Role.ADMIN,
-            save=lambda _: load.save_settings(on_row_error="skipCell"),
+            save=lambda answers: load.save_settings(on_row_error=answers["errors"].choice),
+            questions=[Question(key="errors", label="Where rows have errors", choices=unchanged | choices)],
         )
 
 
@@ -76,16 +85,16 @@ def notation_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
         field, things, notation = _NOTATIONS[remedy]
         if getattr(load.rules.source, field) not in (None, remedy.value):
             yield Fix(
-                key=f"other-{field}",
+                key=f"{field}-{remedy.value}",
                 title=f"Read all {things} with {notation}",
                 effect=f"It holds for all the {things} in this supplier’s files.",
-                role=load.source_role(field),
+                role=load.source_role(remedy.setting),
                 save=partial(_save_remedy, load, remedy),
             )
 
 
 def _save_remedy(load: FixableLoad, remedy: Remedy, answers: Answers) -> None:
-    load.save_source(Source.parse({remedy.setting: remedy.value}))
+    load.save_source({remedy.setting: remedy.value})
 
 
 def currency_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
@@ -105,19 +114,9 @@ def currency_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     yield load.source_fix("Keep one currency", effect, question)
 
 
-def sheet_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
-    if group.kind == SEVERAL_SHEETS and not load.rules.source.sheet:
-        choices = UNCHOSEN | {sheet: sheet for sheet in first_rows(load.feed, load.rules.source).sheets}
-        effect = "It holds for every later file. The other sheets are not loaded."
-        yield load.source_fix(
-            "Choose the sheet", effect, Question(key="sheet", label="Read the sheet", choices=choices)
-        )
-
-
 def rename_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
-    if group.kind not in (MISSING_SOURCE, NO_SOURCE, COLUMN_GONE):
+    if group.kind not in RENAME_KINDS:
         return
-    loaders = KnownLoaders()
     questions = [
         Question(
             key=lost.header,
@@ -126,16 +125,17 @@ def rename_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
             choices={"": "Not in this file"} | {header: header for header in lost.candidates},
             proposal=lost.proposal or "",
         )
-        for lost in DroppedFile(load.feed, loaders).lost_headers(loaders.all[load.config.pk])
+        for lost in load.lost_headers
     ]
 
     def save(answers: Answers) -> None:
         load.config.refresh_from_db()
         save_renames(load.config, load.feed, {old: answer.choice for old, answer in answers.items()}, load.user)
+        load.renamed_to |= {answer.choice for answer in answers.values()}
 
     if questions:
         yield Fix(
-            key="renames",
+            key=RENAMES,
             title="Map a renamed header",
             effect="The old header keeps working.",
             role=load.adapter_role,

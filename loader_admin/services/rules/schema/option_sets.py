@@ -1,6 +1,7 @@
 """Saving option sets, from a definition or from pasted text."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from loader_admin import models
@@ -9,11 +10,16 @@ from loader_admin.services.rules.schema.labels import named_as, names_of, refuse
 from loader_admin.services.rules.schema.proposals import option_key
 from loader_admin.services.rules.schema.reading import option_set_definition
 from pipeline.core.names import fold, quote
+from pipeline.core.table import Column
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
+from pipeline.values.texts import split_cells
 
-# A pasted line has these, separated by tabs, or else only a label.
-_COLUMNS = ["key", "label", "code"]
+# A pasted line's columns, by their number.
+_COLUMNS = {1: ["label"], 2: ["label", "code"], 3: ["key", "label", "code"]}
+_KEY_AND_LABEL = ["key", "label"]
+# Not the comma of `0,75 l`.
+_BETWEEN_LABELS = re.compile(r"(?<!\d),|,(?!\d)")
 
 
 @editing()
@@ -52,7 +58,7 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     by_label |= {fold(option.title): option for option in by_key.values()}
     pasted = Pasted(added=[], repeats=[])
     problems = []
-    for number, cells in _lines(text):
+    for number, cells in _lines(text, by_label):
         try:
             option = _option(cells)
             namesake = None if cells.get("key") else by_label.get(fold(option.title))
@@ -70,14 +76,37 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     return pasted
 
 
-def _lines(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The cells of each line that is neither empty nor the row of headers."""
-    for number, line in enumerate(text.splitlines(), 1):
-        values = [value.strip() for value in line.split("\t", len(_COLUMNS) - 1)]
-        cells = dict(zip(_COLUMNS if len(values) > 1 else ["label"], values, strict=False))
+def _lines(text: str, known: Container[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """The cells of each line that is neither empty nor the row of headers. A text of one line is a list of labels."""
+    lines = {number: line for number, line in enumerate(text.splitlines(), 1) if line.strip()}
+    rows = [(number, [value.strip() for value in line.split("\t", 2)]) for number, line in lines.items()]
+    if len(rows) == 1 and len(rows[0][1]) == 1 and fold(text) not in known:
+        number, (line,) = rows[0]
+        rows = [(number, [label]) for label in _labels_in(line)]
+    columns = _COLUMNS | {2: _two_columns([values for _, values in rows if len(values) == 2])}
+    for number, values in rows:
+        cells = dict(zip(columns[len(values)], values, strict=True))
         is_header = len(cells) > 1 and all(fold(value) == column for column, value in cells.items())
-        if any(values) and not is_header:
+        if not is_header:
             yield number, cells
+
+
+def _labels_in(line: str) -> list[str]:
+    """The labels between a line's commas. A path, and a line in quotes, is one."""
+    if quoted := re.fullmatch(r'"([^"]+)"', line):
+        return [quoted[1]]
+    if ">" in line:
+        return split_cells(Column.constant(line, 1)).values()[0] or []
+    return [label.strip() for label in _BETWEEN_LABELS.split(line) if label.strip()]
+
+
+def _two_columns(rows: list[list[str]]) -> list[str]:
+    """A label and a code, unless a header says otherwise, or each line starts with what only a key looks like."""
+    if rows and (header := list(map(fold, rows[0]))) in (_KEY_AND_LABEL, _COLUMNS[2]):
+        return header
+    starts_with_key = all(not first or first == option_key(first) for first, _ in rows)
+    has_labels = all(re.search(r"[^\W\d_]{2}", second) and not second.isupper() for _, second in rows)
+    return _KEY_AND_LABEL if starts_with_key and has_labels else _COLUMNS[2]
 
 
 def _option(cells: dict[str, str]) -> OptionDefinition:

@@ -5,7 +5,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.processes import actions
-from tests.loader_admin.fixing import approved, send
+from tests.loader_admin.fixing import approved, of_process, send
 from tests.loading import configure, finish, load, stored
 
 WEIGHTS = "sku,name,Weight\nA,Jar,250\n"
@@ -24,7 +24,7 @@ def review(client, process):
 def form_of(client, process):
     assert process.status == "AWAITING_REVIEW"
     (shown,) = review(client, process).context["holds"]
-    return shown["form"]
+    return of_process(shown["form"], process)
 
 
 def answer(client, process, answers=None):
@@ -75,7 +75,9 @@ def test_another_currency_is_converted(client, price, more):
 def test_another_supplier_gets_a_prefix(client):
     configure("forge")
     load("sku,name\n1001,Jar\n")
-    assert approved(answer(client, load("sku,name\n1001,Anvil\n", "forge")), "name") == ["Jar", "Anvil"]
+    held = load("sku,name\n1001,Anvil\n", "forge")
+    assertContains(send(client, form_of(client, held)), "Choose what to do.", status_code=400)
+    assert approved(answer(client, held, {"Its ids": "forge-"}), "name") == ["Jar", "Anvil"]
     assert list(stored()) == ["1001", "forge-1001"]
 
 

@@ -5,8 +5,13 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from loader_admin.models import Adapter, LoaderConfig, LoaderProcess, Option, Status
-from tests.loader_admin.fixing import approved, send
+from pipeline.core.issues import Remedy
+from pipeline.results.issue_list import IssueGroup
+from tests.loader_admin.fixing import approved, of_process, send
 from tests.loading import apply, configure, finish, issues, load, workbook
+
+SKIP = "Leave out what has errors"
+SKIP_CELLS = {"errors": "Skip only the unreadable cells"}
 
 
 @pytest.fixture
@@ -25,7 +30,8 @@ def fixes_of(client, process):
 
 
 def offered(client, process):
-    return {form.fix.title: form for cause in fixes_of(client, process).context["causes"] for form in cause["forms"]}
+    causes = fixes_of(client, process).context["causes"]
+    return {form.fix.title: of_process(form, process) for cause in causes for form in cause["forms"]}
 
 
 def mend(client, process, title, answers=None):
@@ -67,7 +73,7 @@ def test_an_answer_that_does_not_fit_is_refused_beside_its_field_and_nothing_is_
     form = offered(client, first)["Say how these values are read"]
     refused = send(client, form, {"ask": "cheap"})
     assertContains(refused, 'value="cheap"', status_code=400)
-    assert [field.label for field in refused.context["form"] if field.errors] == ['"ask"']
+    assert [field.label for field in refused.context["forms"][0] if field.errors] == ['"ask"']
     nothing = send(client, form, {"ask": "Leave it for now", "tbc": "Leave it for now"})
     assertContains(nothing, "Choose what to do.", status_code=400)
     assert "valueMappings" not in rules(Adapter, "acme")
@@ -98,8 +104,7 @@ def test_a_file_in_another_notation_can_be_read_the_other_way(acme, client, owne
 def test_a_second_click_does_not_turn_the_notation_back(acme, client):
     configure(adapter="acme", source={"decimalSeparator": ","})
     first = load("sku,name,price\nA,Jar,4.95\n")
-    form = fixes_of(client, first).context["causes"][0]["forms"][0]
-    assert form.fix.title == "Read all numbers with a decimal point"
+    form = offered(client, first)["Read all numbers with a decimal point"]
     assert send(client, form).url == send(client, form).url
     assert rules(LoaderConfig, "case")["source"] == {"decimalSeparator": "."}
 
@@ -107,13 +112,9 @@ def test_a_second_click_does_not_turn_the_notation_back(acme, client):
 def test_each_cause_has_only_its_own_fixes_and_shared_questions_are_asked_once(acme, client):
     first = load("sku,name,launch,price\nA,Jar,04/05/2026,3\nB,Pot,04/05/2026,ask\n")
     page = fixes_of(client, first)
-    assert [[form.fix.key for form in cause["forms"]] for cause in page.context["causes"]] == [
-        ["dateOrder", "skip", "skipCell"],
-        ["values-price", "skip", "skipCell"],
-        [],
-        [],
-    ]
-    assertContains(page, "A fix above mends these too.", 2)
+    keys = [[form.fix.key for form in cause["forms"]] for cause in page.context["causes"]]
+    assert keys[:2] == [["dateOrder", "onRowError"], ["values-price"]]
+    assert not any(keys[2:])
 
 
 @pytest.mark.parametrize(("choice", "price"), [("Use the first row", 4), ("Use the last row", 5)])
@@ -124,11 +125,75 @@ def test_repeated_ids_are_settled_in_a_new_version_of_the_loader(acme, client, a
     assert acme.versions.first().author == admin
 
 
-@pytest.mark.parametrize(("title", "names"), [("Skip these rows", ["Pot"]), ("Skip only these cells", ["Jar", "Pot"])])
-def test_rows_or_cells_are_skipped(acme, client, title, names):
-    check = mend(client, load("sku,name,price\nA,Jar,ask\nB,Pot,5\n"), title)
-    assert title not in offered(client, check)
+@pytest.mark.parametrize(
+    ("choice", "names"), [("Skip these rows", ["Pot"]), ("Skip only the unreadable cells", ["Jar", "Pot"])]
+)
+def test_rows_or_cells_are_skipped(acme, client, choice, names):
+    check = mend(client, load("sku,name,price\nA,Jar,ask\nB,Pot,5\n"), SKIP, {"errors": choice})
+    assert choice not in skips(client, check)
     assert approved(check, "name") == names
+
+
+def skips(client, process):
+    form = offered(client, process).get(SKIP)
+    return [title for key, title in form.fix.questions[0].choices.items() if key] if form else []
+
+
+def test_no_skip_is_offered_that_would_change_nothing(acme, client):
+    assert skips(client, load("sku,name,price\nA,Jar,ask\n")) == ["Skip only the unreadable cells"]
+    assert skips(client, load("sku,name,price\n,Jar,ask\nB,Pot,5\n")) == ["Skip these rows"]
+    assert skips(client, load("sku,name,price\n,Jar,4\n")) == []
+
+
+def test_one_button_saves_every_answer_or_none(acme, client):
+    configure(adapter="acme", propertiesToRemove=["sku"], onRowError="skipCell")
+    first = load("sku,name,price,color,Weight\nA,Jar,ask,Teal,250\n", dry_run=True)
+    fixes = offered(client, first)
+    unit = of_process(client.get(f"/processes/{first.pk}/review/").context["holds"][0]["form"], first)
+
+    def press(price):
+        others = [(fixes["Approve these values"], {}), (fixes["Say how these values are read"], {"ask": price})]
+        return send(client, unit, {"Weight": "g"}, others)
+
+    assertContains(press("cheap"), "Nothing was saved.", status_code=400)
+    assert not Option.objects.filter(label="Teal").exists()
+    assert "source" not in rules(Adapter, "acme")
+    assert press("4.5").status_code == 302
+    check = finish(LoaderProcess.objects.first())
+    assert (LoaderProcess.objects.count(), issues(check), check.hold_reasons) == (2, [], [])
+    assert approved(check, "price") == [4.5]
+
+
+def test_a_renamed_header_is_not_also_ignored_as_unknown(acme, client):
+    load("sku,name,price\nA,Jar,4\n")
+    first = load("sku,name,Zeta,Shelf\nA,Jar,9000,B7\n", dry_run=True)
+    fixes = offered(client, first)
+    send(client, fixes["Map or ignore these columns"], also=[(fixes["Map a renamed header"], {"price": "Zeta"})])
+    assert rules(Adapter, "acme")["ignoredColumns"] == ["Shelf"]
+    assert issues(finish(LoaderProcess.objects.first())) == []
+
+
+def test_a_renamed_sheet_is_mapped(acme, client):
+    configure(adapter="acme", source={"sheet": "Prices 2025"})
+    book = workbook({"Cover": [["Welcome"]], "Prices 2026": [["sku", "name"], ["B", "Hoe"]]})
+    first = load(book, filename="feed.xlsx")
+    assert approved(mend(client, first, "Map a renamed sheet"), "name") == ["Hoe"]
+    assert rules(LoaderConfig, "case")["source"] == {"sheet": "Prices 2026"}
+    assert offered(client, first) == {}
+
+
+def test_a_header_that_has_moved_is_found_again(acme, client):
+    configure(adapter="acme", source={"headerRow": 9})
+    check = mend(client, load("sku,name\nA,Jar\n"), "Say where the header is", {"header": 'Row 1: "sku" and "name"'})
+    assert approved(check, "name") == ["Jar"]
+
+
+def test_any_source_setting_that_an_issue_names_is_offered_until_it_is_set(acme, client, monkeypatch):
+    monkeypatch.setattr(IssueGroup, "remedies", lambda *_: {Remedy("delimiter", "|")})
+    first = load("sku|name|a,b,c,d\nA|Jar|,,,\n", dry_run=True)
+    mend(client, first, 'Set delimiter to "|"')
+    assert rules(Adapter, "acme")["source"] == {"delimiter": "|"}
+    assert 'Set delimiter to "|"' not in offered(client, first)
 
 
 def test_an_error_of_the_whole_file_cannot_be_skipped(acme, client):
@@ -197,8 +262,8 @@ def test_an_operator_changes_no_loader(products, client, admin, operator):
     by_admin = offered(client, first)
     client.force_login(operator)
     assert list(offered(client, first)) == ["Approve these values"]
-    assertContains(fixes_of(client, first), "An administrator can say how these values are read, or skip these rows")
-    assert send(client, by_admin["Skip these rows"]).status_code == 403
+    assertContains(fixes_of(client, first), "An administrator can say how these values are read, or leave out what has")
+    assert send(client, by_admin[SKIP], SKIP_CELLS).status_code == 403
     assert send(client, by_admin["Approve these values"], {"Navy Blu": "Read as empty"}).status_code == 400
     assert products.versions.count() == LoaderProcess.objects.count() == 1
 
@@ -237,9 +302,9 @@ def test_a_rule_that_was_saved_elsewhere_leads_to_a_new_check(acme, client):
 
 def test_nothing_is_saved_once_the_file_or_the_loader_is_gone(acme, client):
     first = load("sku,name,price\nA,Jar,ask\n")
-    form = offered(client, first)["Skip these rows"]
+    form = offered(client, first)[SKIP]
     first.feed.file.storage.delete(first.feed.file.name)
-    assertContains(send(client, form), "not stored any more", status_code=400)
+    assertContains(send(client, form, SKIP_CELLS), "not stored any more", status_code=400)
     assert "onRowError" not in rules(LoaderConfig, "case")
     acme.delete()
     assertContains(client.get(send(client, form).url), "cannot be checked again")
@@ -250,3 +315,13 @@ def test_the_review_points_to_its_problems_and_shows_the_changes_once_there_are_
     assertContains(client.get(f"/processes/{first.pk}/review/"), "See and fix it")
     clean = load("sku,name\nA,Jar\n", dry_run=True)
     assert client.get(f"/processes/{clean.pk}/review/?show=problems").context["tab"] == "changes"
+
+
+def test_a_part_of_a_cell_is_traced_and_mended(acme, client):
+    rule = {"op": "split", "field": "width", "from": "Size", "separator": "x", "part": 2}
+    apply(adapters=[{"name": "acme", "typePath": "item:product", "transformRules": [rule]}])
+    first = load("sku,name,Size\nA,Box,40 x 30 cm\nB,Tin,8 x wide\n")
+    check = mend(client, first, "Say how these values are read", {"wide": "6 cm"})
+    assert [width["value"] for width in approved(check, "width")] == [300, 60]
+    trace = client.get("/catalog/trace/", {"id": "A", "property": "width"})
+    assertContains(trace, "takes part 2 of the column &quot;Size&quot;, split at &quot;x&quot;")
