@@ -60,7 +60,7 @@ def quantity(text: str, family: str | None = None) -> Quantity | None:
     """What a text says as a measurement, or None if it is not one. `family` is the one that is expected, if any."""
     if len(text) > LONGEST_VALUE:
         return None
-    text = in_plain_digits(text)
+    text = in_plain_digits(text).replace("\xa0", " ").replace("\u202f", " ")
     return _single(text, family) or _sum(text, family, _MOST_PARTS)
 
 
