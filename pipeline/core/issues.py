@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from pipeline.core.names import QUOTED_LENGTH, quote
+from pipeline.core.sheets import in_sheet, shown_row
 from pipeline.core.table import ROW_NUMBER, Table, is_one_of
 from pipeline.core.trail import Trail
 
@@ -68,12 +69,21 @@ class Remedy(NamedTuple):
 class StopLoad(Exception):
     """An error that ends the load whatever `onRowError` says. The runner records it as the step's issue."""
 
-    def __init__(self, kind: IssueKind, message: str, *, row: int | None = None, column: str | None = None) -> None:
+    def __init__(
+        self,
+        kind: IssueKind,
+        message: str,
+        *,
+        row: int | None = None,
+        column: str | None = None,
+        remedy: Remedy | None = None,
+    ) -> None:
         super().__init__(message)
         self.kind = kind
         self.message = message
         self.row = row
         self.column = column
+        self.remedy = remedy
 
 
 class Report:
@@ -93,9 +103,11 @@ class Report:
         column: str | None = None,
         name: str | None = None,
         value: str | None = None,
+        remedy: Remedy | None = None,
     ) -> None:
         """Adds one issue. Without a row it is general, and is kept once however many chunks report it."""
-        self._single.append((row, kind.severity, kind.code, column, name or column, value, message, None, None))
+        setting = remedy or (None, None)
+        self._single.append((row, kind.severity, kind.code, column, name or column, value, message, *setting))
 
     def add_rows(
         self,
@@ -169,8 +181,9 @@ def quoted(text: pl.Series) -> pl.Series:
     return '"' + cut + '"'
 
 
-def located(message: str, row: int | None, column: str | None) -> str:
+def located(message: str, row: int | None, column: str | None, sheet: str | None = None) -> str:
     """A row issue's message with its place in front. A general issue's message names its own subject."""
     if row is None:
         return message
-    return f"Row {row}, {quote(column)}: {message}" if column else f"Row {row}: {message}"
+    place = f"Row {in_sheet(shown_row(row), sheet)}"
+    return f"{place}, {quote(column)}: {message}" if column else f"{place}: {message}"

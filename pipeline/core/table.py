@@ -43,6 +43,8 @@ class Mark(IntFlag):
     FALLBACK = 1  # a default for something the file lacks: stored only where the entity has no value
     OWN_CASE = 2  # a rule chose its letter case
     DAYS_FROM_1904 = 4  # from a workbook that counts its days from 1904
+    FILLED_DOWN = 8  # taken from a row above, by fillDown
+    FROM_HEADING = 16  # taken from the heading above
 
 
 def uniform(value: int, height: int) -> pl.Series:
@@ -121,6 +123,7 @@ class Column:
     header: str | None = None  # the header in the user's file that the values came from
     aliases: tuple[str, ...] = ()  # earlier names, by which rules may still call it
     base: str | None = None  # the column it was made from, by its name before the current step
+    links: pl.Series | None = None  # the address behind each cell that is a link, until a rule changes its text
 
     @classmethod
     def of(cls, text: pl.Series, kind: Kind | pl.Series = Kind.RAW, header: str | None = None) -> Column:
@@ -160,17 +163,34 @@ class Column:
         if not where.any():
             return self
         texts = text if isinstance(text, pl.Series) else repeated(text, len(self))
-        changed = self if texts is self.text else replace(self, text=texts.zip_with(where, self.text))
+        changed = self if texts is self.text else self._with_text(texts.zip_with(where, self.text))
         if kind is None:
             return changed
         kinds = kind if isinstance(kind, pl.Series) else uniform(kind, len(self))
         return replace(changed, kind=kinds.zip_with(where, self.kind))
 
+    def _with_text(self, text: pl.Series) -> Column:
+        links = None if self.links is None else only(self.links, text.eq_missing(self.text))
+        return replace(self, text=text, links=links)
+
     def overlay(self, where: pl.Series, other: Column) -> Column:
         """This column with the selected cells taken whole from `other`."""
         if not where.any():
             return self
-        return replace(self.put(where, other.text, other.kind), marks=other.marks.zip_with(where, self.marks))
+        has_links = self.links is not None or other.links is not None
+        links = other.all_links().zip_with(where, self.all_links()) if has_links else None
+        marks = other.marks.zip_with(where, self.marks)
+        return replace(self.put(where, other.text, other.kind), marks=marks, links=links)
+
+    def all_links(self) -> pl.Series:
+        """Each cell's address, which is null where it is no link."""
+        return repeated(None, len(self)) if self.links is None else self.links
+
+    def addresses(self) -> Column:
+        """This column with each link's address in place of its text."""
+        if self.links is None:
+            return self
+        return self.put(self.links.is_not_null() & self.is_filled(), self.links, Kind.RAW)
 
     def marked(self, where: pl.Series, mark: Mark) -> Column:
         return replace(self, marks=(self.marks | int(mark)).zip_with(where, self.marks)) if where.any() else self
@@ -180,7 +200,8 @@ class Column:
         return self.put(self.is_empty() & ~self.is_kind(Kind.RAW), self.text, Kind.RAW)
 
     def pick(self, choose: Callable[[pl.Series], pl.Series]) -> Column:
-        return replace(self, text=choose(self.text), kind=choose(self.kind), marks=choose(self.marks))
+        links = None if self.links is None else choose(self.links)
+        return replace(self, text=choose(self.text), kind=choose(self.kind), marks=choose(self.marks), links=links)
 
     def shown(self) -> pl.Series:
         """Each cell as plain text, a list's members separated by commas."""
@@ -276,10 +297,12 @@ def concatenated(tables: Sequence[Table]) -> Table:
     def joined(name: str, part: str) -> pl.Series:
         return pl.concat([getattr(table[name], part) for table in tables], rechunk=True)
 
-    columns = {
-        name: replace(column, text=joined(name, "text"), kind=joined(name, "kind"), marks=joined(name, "marks"))
-        for name, column in tables[0].columns.items()
-    }
+    columns = {}
+    for name, column in tables[0].columns.items():
+        has_links = any(table[name].links is not None for table in tables)
+        links = pl.concat([table[name].all_links() for table in tables], rechunk=True) if has_links else None
+        text, kind, marks = (joined(name, part) for part in ("text", "kind", "marks"))
+        columns[name] = replace(column, text=text, kind=kind, marks=marks, links=links)
     return Table(pl.concat([table.rows for table in tables], rechunk=True), columns)
 
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Protocol
+from typing import Any, Protocol
 
 import polars as pl
 
@@ -37,7 +37,7 @@ class Watcher:
     def progress(self, activity: str, fraction: float) -> None:
         pass
 
-    def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
+    def parsed(self, settings: dict[str, Any], headers: list[str]) -> None:
         pass
 
     def found_part(self, load: int | None) -> None:
@@ -130,7 +130,7 @@ class Runner:
                 yield
             except StopLoad as stop:
                 report = Report()
-                report.add(stop.kind, stop.message, row=stop.row, column=stop.column)
+                report.add(stop.kind, stop.message, row=stop.row, column=stop.column, remedy=stop.remedy)
                 self.results.add_general(step, report.frame())
                 raise LoadFailed(report.frame().row(0, named=True)) from None
             finally:

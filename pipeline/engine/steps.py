@@ -63,7 +63,7 @@ def _run_step(table: Table, step: Step, context: Context, report: Report) -> Ste
         after = step.run(before, context, report)
     except StopLoad as stop:
         after = before
-        report.add(stop.kind, stop.message, column=stop.column)
+        report.add(stop.kind, stop.message, column=stop.column, remedy=stop.remedy)
     return StepOutcome(step.name, before, after, report.frame(), time.perf_counter() - started, report.trail)
 
 

@@ -6,6 +6,8 @@ from typing import Any
 from pipeline.core.files import Manifest
 
 PARTS = ("text", "kind", "marks")
+# A fourth part, which few columns have. In place of its field, NO_LINKS says that a step took them all away.
+LINKS, NO_LINKS = "links", 0
 ROW_COLUMN = "row"
 
 
@@ -66,6 +68,10 @@ class StepEntry:
     chunks: list[ChunkEntry] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     general: IssueFile | None = None
+    # Of Parse, where it read several sheets as one table.
+    sheets: list[str] = field(default_factory=list)
+    # Of Parse: the columns in which some cell is a link.
+    linked: list[str] = field(default_factory=list)
 
     def issue_files(self) -> list[IssueFile]:
         return [found for found in (self.general, *(chunk.issues for chunk in self.chunks)) if found]

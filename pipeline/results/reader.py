@@ -9,12 +9,13 @@ import polars as pl
 
 from pipeline.core.files import Files, read_frame
 from pipeline.core.issues import ISSUE_SCHEMA
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
-from pipeline.results.manifest import PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry, StepsManifest
+from pipeline.results.manifest import LINKS, NO_LINKS, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry, StepsManifest
 
 # Where a part of a column is: a field of a file, one value for every cell, or nowhere (all null).
 Location = tuple[str, str] | int | None
-_ABSENT: dict[str, Location] = {"text": None, "kind": int(Kind.ABSENT), "marks": int(Mark.NONE)}
+_ABSENT: dict[str, Location] = {"text": None, "kind": int(Kind.ABSENT), "marks": int(Mark.NONE), LINKS: NO_LINKS}
 
 
 def page_parts(window: slice, sizes: Iterable[int]) -> Iterator[tuple[int, int, int]]:
@@ -41,6 +42,10 @@ class Results:
     def open(cls, files: Files, manifest: str) -> Self:
         content = StepsManifest.read(files, manifest)
         return cls(files, content.steps, content.evidence)
+
+    @property
+    def sheets(self) -> Sheets:
+        return Sheets([name for step in self.steps for name in step.sheets])
 
     def spans(self, step: int) -> list[Span]:
         """The chunks that the step got through, which is not all of them if it stopped the load."""
@@ -72,7 +77,8 @@ class Results:
         columns = {}
         for entry in entries:
             text, kind, marks = (series[locations[entry.name, part]] for part in PARTS)
-            columns[entry.name] = Column(text, kind, marks, entry.header, tuple(entry.aliases), entry.base)
+            links = None if (linked := locations[entry.name, LINKS]) == NO_LINKS else series[linked]
+            columns[entry.name] = Column(text, kind, marks, entry.header, tuple(entry.aliases), entry.base, links)
         return Table(series[rows_location], columns)
 
     def tables(self, step: int, names: Collection[str] | None = None) -> Iterator[Table]:
@@ -114,8 +120,9 @@ class Results:
 
     def _locations(self, step: int, chunk: int, entries: list[ColumnEntry]) -> dict[tuple[str, str], Location]:
         """Follow each part of each column back to the step that last wrote it."""
-        locations = {(entry.name, part): _ABSENT[part] for entry in entries for part in PARTS}
-        sought = {key: key[0] for key in locations}
+        locations = {(entry.name, part): absent for entry in entries for part, absent in _ABSENT.items()}
+        has_links = self.steps[self.steps[step].origin].linked
+        sought = {key: key[0] for key in locations if has_links or key[1] != LINKS}
         for earlier in reversed(self.steps[self.steps[step].origin : step + 1]):
             record = earlier.chunks[chunk]
             bases = {column.name: column.base for column in earlier.columns}

@@ -13,6 +13,8 @@ from pipeline.core.table import Table, any_of
 from pipeline.core.threads import AT_ONCE
 from pipeline.results.grid import changed_cells, predecessors
 from pipeline.results.manifest import (
+    LINKS,
+    NO_LINKS,
     PARTS,
     ROW_COLUMN,
     ChunkEntry,
@@ -54,6 +56,8 @@ class ResultWriter(Results):
     def add_rows(self, step: int, table: Table) -> None:
         """Store a chunk of a step that brings in rows. `name_columns` follows the last one."""
         self.steps[step].spans.append(Span(table.rows[0], table.rows[-1], table.height))
+        linked = (name for name, column in table.columns.items() if column.links is not None)
+        self.steps[step].linked = list(dict.fromkeys([*self.steps[step].linked, *linked]))
         self._store(step, Table(table.rows), table, {ROW_COLUMN: table.rows})
 
     def name_columns(self, step: int, headers: list[str]) -> None:
@@ -127,6 +131,8 @@ class ResultWriter(Results):
                     field = f"{part}{len(fields)}"
                     fields[field] = series
                     record.stored.setdefault(name, {})[part] = field
+            if column.links is not (None if base is None else base.links):
+                record.stored.setdefault(name, {})[LINKS] = _stored_links(column.links, fields)
         if fields:
             record.file = self._new_name("parquet")
             write_frame(self.files, record.file, pl.DataFrame(fields))
@@ -146,3 +152,12 @@ class ResultWriter(Results):
 
     def _new_name(self, extension: str) -> str:
         return f"{self.folder}/{uuid.uuid4().hex[:16]}.{extension}"
+
+
+def _stored_links(links: pl.Series | None, fields: dict[str, pl.Series]) -> str | int:
+    """Add a column's links to the fields, and say where they are."""
+    if links is None:
+        return NO_LINKS
+    field = f"{LINKS}{len(fields)}"
+    fields[field] = links
+    return field

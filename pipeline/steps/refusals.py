@@ -7,7 +7,7 @@ from pipeline.core.codes import REFUSED_CELL, UNKNOWN_OPTION, UNREADABLE_VALUE
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import Column, Kind, Table, map_distinct
-from pipeline.definitions.entity_types import PropertyDefinition
+from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.values.cells import Parsed
 
 # Suggestions cost a comparison with every option, so a column of very many does without.
@@ -16,7 +16,7 @@ _MOST_OPTIONS_TO_SUGGEST_FROM = 200
 
 def read_approved(table: Table, name: str, prop: PropertyDefinition, context: Context, report: Report) -> Parsed:
     """A column in canonical form. Each value that is not among its property's options is refused with a warning."""
-    column = table[name]
+    column = table[name].addresses() if prop.type == PropertyType.URL else table[name]
     parsed = context.values.read(name, column, prop, report)
     if not parsed.unknown.is_empty():
         titles = [option.title for option in context.schema.options(prop) if not option.archived]

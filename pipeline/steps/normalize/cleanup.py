@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from html.entities import html5
 
 import polars as pl
@@ -70,7 +71,8 @@ def _rewritten(table: Table, pattern: str, change: Callable[[pl.Series], pl.Seri
     for name, where in table.matching(pattern).items():
         column = table[name]
         text = change(column.text.filter(where)).replace("", None)
-        changed[name] = column.put(where, column.text.clone().scatter(where.arg_true(), text)).tidied()
+        rewritten = column.put(where, column.text.clone().scatter(where.arg_true(), text))
+        changed[name] = replace(rewritten.tidied(), links=column.links)
     return changed
 
 
@@ -119,7 +121,8 @@ def normalize_case(table: Table, context: Context, report: Report) -> Table:
         where &= ~is_sheet_error(column.text)
         text = only(column.text, where)
         distinct = text.drop_nulls().unique()
-        changed[name] = column.put(where, spread(text, distinct, title_case(distinct, set(context.rules.keep_words))))
+        titled = spread(text, distinct, title_case(distinct, set(context.rules.keep_words)))
+        changed[name] = replace(column.put(where, titled), links=column.links)
     if report.trail:
         place = Place(Owner.ADAPTER, ("text_case",))
         report.trail.say_of_all(changed, "The adapter gives each word a capital first letter.", place)

@@ -3,14 +3,16 @@
 from collections import defaultdict
 
 from pipeline.context.context import Context
-from pipeline.context.mapping import ColumnMapping, column_mappings, rule_target
+from pipeline.context.mapping import ColumnMapping, column_mappings, properties, rule_target
 from pipeline.core.codes import MAPPED_TWICE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import listing, quote
 from pipeline.core.table import Column, Kind, Mark, Table
 from pipeline.core.trail import Owner, Place, Reason, Trail
+from pipeline.definitions.entity_types import PropertyType
 from pipeline.steps.normalize.literals import settled
 from pipeline.steps.reasons.rules import named_alike, worded
+from pipeline.steps.reasons.values import explain_reading
 
 _FOR_ABSENT = "The file says nothing about it, so the default {} stands in. It never replaces a stored value."
 _FOR_EMPTY = "The cell was empty, so it gets the default {}."
@@ -30,7 +32,18 @@ def map_columns(table: Table, context: Context, report: Report) -> Table:
     if report.trail:
         for header, mapping in mappings.items():
             _explain_mapping(report.trail, header, mapping)
-    return table.without(table.columns.keys() - names.keys()).renamed(names)
+    return _with_addresses(table.without(table.columns.keys() - names.keys()).renamed(names), context, report)
+
+
+def _with_addresses(table: Table, context: Context, report: Report) -> Table:
+    """A link in a web address's column becomes its address now, so that rules work on what will be stored."""
+    if all(column.links is None for column in table.columns.values()):
+        return table
+    changed = {}
+    for name, prop in properties(table, context, {PropertyType.URL}).items():
+        changed[name] = table[name].addresses()
+        explain_reading(table[name], changed[name], prop, context, report)
+    return table.with_columns(changed)
 
 
 def _explain_mapping(trail: Trail, header: str, mapping: ColumnMapping) -> None:

@@ -56,6 +56,8 @@ class _ReadCell:
         type_name = prop.type.replace("_", " ")
         if emptied := self.as_empty():
             return emptied
+        if prop.type == PropertyType.URL and self.old.all_links()[0]:
+            return [Reason(f"The cell is a link, and {prop.title} takes its address.")]
         if prop.type in SELECT_TYPES:
             return [self._as_options()]
         if self.new.kind[0] == Kind.REFUSED:
