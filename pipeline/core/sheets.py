@@ -22,6 +22,11 @@ def sheet_offset(place: int) -> int:
     return _FIRST_SHEET + place * ROWS_PER_SHEET
 
 
+def sheet_of_row(row: int) -> int | None:
+    """The place of its sheet, where it is a row of one among several."""
+    return (row - _FIRST_SHEET) // ROWS_PER_SHEET if row >= _FIRST_SHEET else None
+
+
 def shown_row(row: int) -> int:
     """The number that the row has in its own sheet or file."""
     return row % ROWS_PER_SHEET if row >= _FIRST_SHEET else row
@@ -47,8 +52,8 @@ class Sheets:
 
     def of(self, row: int | None) -> str | None:
         """The name of a row's sheet."""
-        place = ((row or 0) - _FIRST_SHEET) // ROWS_PER_SHEET
-        return self.names[place] if 0 <= place < len(self.names) else None
+        place = sheet_of_row(row or 0)
+        return self.names[place] if place is not None and place < len(self.names) else None
 
     def row(self, sheet: str | None, number: int) -> int:
         """The row that a sheet shows under this number. Without a sheet, the number is the row."""

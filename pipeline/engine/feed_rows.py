@@ -17,7 +17,7 @@ from pipeline.results.reader import Results, page_parts
 from pipeline.steps.normalize import CLEANUP
 from pipeline.steps.step import Stage
 from pipeline.values.evidence import Evidence
-from pipeline.values.notation import WHOLE_FILE
+from pipeline.values.notation import WHOLE_FILE, with_unit
 from pipeline.values.reader import PLAIN_NUMBER, ValueReader
 
 _NO_ROWS = pl.Series(dtype=ROW_NUMBER)
@@ -34,6 +34,17 @@ class FeedRows:
         self.height = results.height(step)
         self.is_preprocessed = any(entry.name == PREPROCESSOR for entry in results.steps[: step + 1])
         self.evidence: dict[Hashable, dict[str, Any]] = {}
+        self.sheets = results.sheets
+        # By header, what the file's row of units says, as it is written there: `g`, `EUR` or `pcs`.
+        self.units: dict[str, str] = results.evidence.get(WHOLE_FILE, {}).get("unit_row", {})
+
+    def full_header(self, header: str) -> str:
+        """The header with its unit from the row of units, as in `Weight (g)`."""
+        return with_unit(header, self.units)
+
+    def has_links(self, header: str) -> bool:
+        """Whether any of the column's cells is a link, whose address `Column.addresses` gives."""
+        return header in self.results.steps[self.step].linked
 
     def tables(self, headers: Collection[str] | None = None) -> Iterator[Table]:
         return self.results.tables(self.step, headers)
@@ -81,6 +92,7 @@ class _WholeColumnReader(ValueReader):
         words = context.booleans
         super().__init__(context.source, context.schema, words.truthy, words.falsy, context.memory)
         self.notation.delimiter = feed.results.evidence.get(WHOLE_FILE, {}).get("delimiter")
+        self.notation.unit_row = feed.units
         self._feed = feed
         self._context = replace(context)  # a copy, so that no cycle keeps the JavaScript engine alive
 

@@ -1,18 +1,25 @@
 """The steps that bring in a load's rows: Parse, and the Preprocessor where there is one."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 from pipeline.context.context import Context
-from pipeline.core.issues import Report
+from pipeline.core.codes import NO_HEADER
+from pipeline.core.issues import Remedy, Report, StopLoad
 from pipeline.core.memory import Topic
+from pipeline.core.names import fold, listing, quote
 from pipeline.core.parts import REASONS, own_headers
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
 from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
 from pipeline.definitions.source import Source
 from pipeline.engine.runner import Runner
+from pipeline.formats.clean import column_name
 from pipeline.formats.files import has_doubtful_encoding, is_document, read_file
+from pipeline.formats.grid import GridReading
+from pipeline.formats.header import Head
 from pipeline.formats.non_products import ProductRows
 from pipeline.formats.reading import FileStart, Reading
 from pipeline.remote.documents import DocumentRows
@@ -25,28 +32,50 @@ PARSE = "Parse"
 class FileRows:
     """The rows of the Parse step. The file is opened inside the step, so that a refusal is that step's issue."""
 
-    def __init__(self, path: Path, filename: str, context: Context, source: Source | None = None) -> None:
+    def __init__(
+        self, path: Path, filename: str, context: Context, source: Source | None = None, *, is_load: bool = False
+    ) -> None:
+        """A file is refused for lacking a header only if it `is_load`ed: a page may still show it."""
+        self._is_load = is_load
         self._path = path
         self._filename = filename
         self._context = context
         self._source = source or context.source
-        self.used: dict[str, str | int] = {}
+        self.used: dict[str, Any] = {}
+        self.sheets = Sheets()
         self.columns: list[str] = []
         self.progress = 0.0
 
     def chunks(self) -> Iterator[tuple[Table, Report]]:
         context = self._context
         reading = self._open()
-        self.used = reading.used
+        self.used, self.sheets = reading.used, reading.sheets
         notation = context.values.notation
         notation.delimiter = str(reading.used.get("delimiter", "")) or None
         id_headers = context.headers_giving(ID_COLUMNS)
         name_headers = context.headers_giving([NAME, OPTION_NAME])
-        for table, report in ProductRows(self._open, id_headers, name_headers, context.stored_ids).chunks(reading):
+        if self._is_load and isinstance(reading, GridReading):
+            self._require_header(reading.head, id_headers)
+        products = ProductRows(self._open, id_headers, name_headers, context.stored_ids, self._source)
+        for table, report in products.chunks(reading):
             notation.loose_marks.survey(table, notation.delimiter)
             self.progress = reading.progress
             yield table, report
-        self.columns = reading.columns
+        self.columns = products.columns
+        notation.unit_row = reading.units
+
+    def _require_header(self, head: Head, id_headers: Collection[str]) -> None:
+        """Stop a load that will find no id, if a product seems to stand in the header's place."""
+        if self._source.header_row is not None or self._context.config.preprocessor or head.places_of(id_headers):
+            return
+        maps_by_place = any(fold(column_name(place)) in id_headers for place in range(1, len(head.names) + 1))
+        if (maps_by_place and all(head.names)) or (head.known_names < 2 and head.seems_a_product()):
+            cells = listing([quote(name) for name in head.names if name], most=4)
+            message = (
+                f"No header is recognised: row {head.header_rows[0]} has {cells}, and no row names the id column. "
+                f"{NO_HEADER.advice} Its columns are then called {column_name(1)}, {column_name(2)} and so on."
+            )
+            raise StopLoad(NO_HEADER, message, remedy=Remedy("headerRow", "0"))
 
     def _open(self) -> Reading:
         source, context = self._source, self._context
@@ -71,7 +100,7 @@ def take_in(runner: Runner, path: Path, filename: str, service: Service | None) 
 
 
 def parse(runner: Runner, path: Path, filename: str, source: Source | None = None) -> None:
-    rows = FileRows(path, filename, runner.context, source)
+    rows = FileRows(path, filename, runner.context, source, is_load=True)
     try:
         runner.bring_rows(PARSE, rows)
     finally:

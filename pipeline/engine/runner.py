@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.parts import load_named, marks_part, own_headers
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
 from pipeline.core.threads import map_ahead
 from pipeline.engine.steps import StepOutcome, run_stage, worth_reporting
@@ -29,6 +30,13 @@ class RowSource(Protocol):
     def progress(self) -> float: ...
 
     def chunks(self) -> Iterator[tuple[Table, Report]]: ...
+
+
+@runtime_checkable
+class SheetSource(Protocol):
+    """A `RowSource` whose rows may be those of several sheets. It knows which once it has begun to read."""
+
+    sheets: Sheets
 
 
 class Watcher:
@@ -92,6 +100,8 @@ class Runner:
                 seen = dict.fromkeys(own_headers(source.columns))
             finally:
                 self.results.name_columns(step, list(seen))
+                if isinstance(source, SheetSource):
+                    self.results.steps[step].sheets = list(source.sheets.names)
         self.misread = self.skipped
 
     def take_as_part(self, load: int | None = None) -> None:
@@ -132,7 +142,7 @@ class Runner:
                 report = Report()
                 report.add(stop.kind, stop.message, row=stop.row, column=stop.column, remedy=stop.remedy)
                 self.results.add_general(step, report.frame())
-                raise LoadFailed(report.frame().row(0, named=True)) from None
+                raise self._failure(report.frame()) from None
             finally:
                 self.results.steps[step].seconds += time.perf_counter() - started
 
@@ -144,7 +154,7 @@ class Runner:
         errors = issues.filter(severity=ERROR)
         self.results.add_issues(step, errors if self.must_fail else issues)
         if errors["row"].has_nulls():
-            raise LoadFailed(errors.row(0, named=True))
+            raise self._failure(errors)
         self.skipped = pl.concat([self.skipped, errors["row"]]).unique()
 
     def require_sound_rows(self) -> None:
@@ -188,6 +198,10 @@ class Runner:
                 raise LoadFailed(self._first_error()) from None
             raise
         self._save()
+
+    def _failure(self, errors: pl.DataFrame) -> LoadFailed:
+        issue = errors.row(0, named=True)
+        return LoadFailed(issue | {"sheet": self.results.sheets.of(issue["row"])})
 
     def _first_error(self) -> dict:
         return IssueList(self.results, severity=ERROR)[0:1][0]

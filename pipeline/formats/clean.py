@@ -39,6 +39,11 @@ def clean_name(name: str) -> str:
     return " ".join(clean_value(name).split())
 
 
+def column_name(place: int) -> str:
+    """The name of a column that has none. Places count from 1."""
+    return f"Column {place}"
+
+
 def clean_headers(names: Sequence[str], report: Report) -> list[str]:
     """A distinct name for each column. One without a name is called by its place, as in `Column 4`."""
     typed = [clean_name(name) for name in names]
@@ -50,7 +55,7 @@ def clean_headers(names: Sequence[str], report: Report) -> list[str]:
             copies[name] = 1
             headers.append(name)
             continue
-        header = stem = name or f"Column {place}"
+        header = stem = name or column_name(place)
         copy = copies.get(stem, 1)
         while header in taken:
             copy += 1

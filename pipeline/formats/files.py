@@ -10,12 +10,13 @@ from pipeline.formats.csv.reader import CsvReading
 from pipeline.formats.document import DocumentReading
 from pipeline.formats.json.reader import JsonReading
 from pipeline.formats.reading import FileStart, Peek, Reading, over_limit
+from pipeline.formats.spreadsheet.markup import MarkupReading
 from pipeline.formats.spreadsheet.reader import SpreadsheetReading
 from pipeline.formats.text import TextFile, choose_encoding, declared_encoding, guess_encoding
 from pipeline.formats.xml.reader import XmlReading
 
 # The first that recognises a file reads it. CSV takes any text.
-FORMATS: tuple[type[Reading], ...] = (SpreadsheetReading, JsonReading, XmlReading, CsvReading)
+FORMATS: tuple[type[Reading], ...] = (SpreadsheetReading, MarkupReading, JsonReading, XmlReading, CsvReading)
 
 
 def format_of(path: Path, filename: str) -> type[Reading]:

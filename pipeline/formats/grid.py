@@ -6,18 +6,19 @@ EXTRA for whatever stood beyond the last header, and any notes of its own.
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import Any
 
 import polars as pl
 
 from pipeline.core import codes
-from pipeline.core.issues import Report, StopLoad, quoted
-from pipeline.core.names import SPACES, listing, quote
-from pipeline.core.table import ROW_NUMBER, Column, Kind, Table
+from pipeline.core.issues import Remedy, Report, StopLoad, quoted
+from pipeline.core.names import SPACES, fold, listing, quote
+from pipeline.core.table import ROW_NUMBER, Column, Table
 from pipeline.formats.clean import clean_headers, clean_value
 from pipeline.formats.header import Head
-from pipeline.formats.reading import Reading, cell_too_large, other_columns, too_many_columns
+from pipeline.formats.reading import Peek, Reading, Row, cell_too_large, other_columns, too_many_columns
 
 ROW = "row"
 EXTRA = "extra"
@@ -31,6 +32,7 @@ class Layout:
     """Where and how the table stands in its file, for a reader whose settings expect that."""
 
     header_row: int = 1
+    units: Sequence[str] = ()  # by place, for a row of units below the header
     delimiter: str = ","
     encoding: str = "utf-8"
     sheet: str | None = None
@@ -60,44 +62,60 @@ def block_of(numbers: Sequence[int], rows: Sequence[Sequence[str]], width: int) 
     )
 
 
+def peek_of(grid: list[Row], head: Head, used: dict[str, Any]) -> Peek:
+    return Peek(grid, used, header_rows=head.header_rows, unit_row=head.unit_row, names=head.names, units=head.units)
+
+
 class GridReading(Reading):
     """A file with a header above its rows. A format finds the header, and hands over the rows as blocks."""
 
+    head: Head  # of the rows that are being read
+    _extra_cells_advice: str
+
     def _take_head(self, head: Head) -> None:
-        self._head = head
+        self.head = head
         if head.header:
             self.used["headerRow"] = head.header[0]
+        if head.unit_row:
+            self.used["unitRow"] = head.unit_row
+
+    def _peek(self, grid: list[Row]) -> Peek:
+        headings = self._source.headings
+        is_new = headings and not self.head.places_of([fold(headings)])
+        return replace(peek_of(grid, self.head, self.used), added=[headings] if headings and is_new else [])
 
     @abstractmethod
-    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
-        """The rows below the header."""
+    def _blocks(self, last_head_row: int, width: int) -> Iterator[pl.DataFrame]:
+        """The rows below the header and its units."""
+
+    def _names(self, cells: list[str], report: Report) -> list[str]:
+        return clean_headers(cells, report)
 
     def _report_rows(self, block: pl.DataFrame, table: Table, report: Report) -> None:
         """The format's own row issues."""
 
-    def _kinds(self, block: pl.DataFrame, place: int) -> Kind | pl.Series:
-        return Kind.RAW
+    def _column(self, block: pl.DataFrame, place: int, name: str) -> Column:
+        return Column.of(block[text_column(place)], header=name)
 
     def _read(self) -> Iterator[tuple[Table, Report]]:
-        if not self._head.header:
+        if not self.head.header:
             return
-        if self._head.second_header:
-            raise other_columns(self._head.second_header)
-        header_row, cells = self._head.header
+        if self.head.second_header:
+            raise other_columns(self.head.second_header)
+        header_row, cells = self.head.header
         width = max((place for place, cell in enumerate(cells, 1) if cell), default=1)
         if width > self.limits.columns:
-            raise too_many_columns(self.limits, header_row)
+            raise too_many_columns(self.limits, header_row or None)
         if any(len(cell.encode()) > self.limits.cell_bytes for cell in cells):
             raise cell_too_large(self.limits, header_row)
-        self._report_passed_rows(header_row)
-        names = clean_headers(cells[:width], self._general)
+        report = Report()
+        self._report_passed_rows(header_row, report)
+        names = self._names(cells[:width], report)
+        self.units = {name: unit for name, unit in zip(names, self.head.units, strict=False) if unit}
+        self._report_units(report)
         unseen = [name for name, cell in zip(names, cells, strict=False) if not cell]
-        for block in self._sized(self._blocks(header_row, width), names):
-            columns = {
-                name: Column.of(block[text_column(place)], self._kinds(block, place), name)
-                for place, name in enumerate(names)
-            }
-            table, report = Table(block[ROW], columns), Report()
+        for block in self._sized(self._blocks(self.head.last_row, width), names):
+            table = Table(block[ROW], {name: self._column(block, place, name) for place, name in enumerate(names)})
             for name in [name for name in unseen if table[name].text.null_count() < table.height]:
                 unseen.remove(name)
                 message = f"A column has values but no header, so it is called {quote(name)}."
@@ -106,6 +124,7 @@ class GridReading(Reading):
             self._report_extra(block, names[-1], report)
             self._report_rows(block, table, report)
             yield table, report
+            report = Report()
 
     def _sized(self, blocks: Iterable[pl.DataFrame], names: list[str]) -> Iterator[pl.DataFrame]:
         """The filled rows, regrouped into chunks."""
@@ -131,18 +150,29 @@ class GridReading(Reading):
                 if len((row[key] or "").encode()) > self.limits.cell_bytes:
                     raise cell_too_large(self.limits, row[ROW], name)
 
-    def _report_passed_rows(self, header_row: int) -> None:
-        passed = [number for number, _ in self._head.rows if number < header_row]
+    def _report_passed_rows(self, header_row: int, report: Report) -> None:
+        passed = [number for number, _ in self.head.rows if number < header_row]
         if passed:
             rows = f"row {passed[0]} was" if len(passed) == 1 else f"rows {listing(passed, most=20)} were"
             message = f"Row {header_row} is read as the header, and {rows} passed over."
-            self._general.add(codes.ROWS_ABOVE_HEADER, f"{message} {codes.ROWS_ABOVE_HEADER.advice}")
+            report.add(codes.ROWS_ABOVE_HEADER, f"{message} {codes.ROWS_ABOVE_HEADER.advice}")
+
+    def _report_units(self, report: Report) -> None:
+        if self.head.unit_row and not self.head.is_part:
+            units = listing([f"{quote(name)} in {unit}" for name, unit in self.units.items()])
+            message = f"Row {self.head.unit_row} is read as the columns' units: {units}."
+            report.add(codes.UNIT_ROW, f"{message} {codes.UNIT_ROW.advice}")
 
     def _report_extra(self, block: pl.DataFrame, last_name: str, report: Report) -> None:
         extra = block.select(ROW, EXTRA).drop_nulls()
-        rest = f" stands beyond the last column, {quote(last_name)}. {codes.EXTRA_CELLS.advice}"
+        rest = f" stands beyond the last column, {quote(last_name)}. {self._extra_cells_advice}"
         message = "The row has more cells than the header: " + quoted(extra[EXTRA]) + rest
         report.add_rows(codes.EXTRA_CELLS, extra[ROW], message, value=extra[EXTRA])
+
+    def _missing_header_row(self, subject: str) -> StopLoad:
+        message = f"{subject} has nothing in row {self._source.header_row}, where the header should be."
+        advice = codes.MISSING_HEADER_ROW.advice
+        return StopLoad(codes.MISSING_HEADER_ROW, f"{message} {advice}", remedy=Remedy("headerRow"))
 
     def _no_data(self) -> StopLoad:
         sheet = self.used.get("sheet")
@@ -150,11 +180,10 @@ class GridReading(Reading):
         doubt = f" {codes.DOUBTFUL_SHEET.advice}" if sheet else ""
         if (encoding := str(self.used.get("encoding", "utf-8"))) != "utf-8":
             doubt = f" It is read as {encoding.upper()}: if that is wrong, set encoding in the source settings."
-        if self._head.header:
-            message = f"{subject} has no data rows below its header in row {self._head.header[0]}."
+        if self.head.header_rows:
+            message = f"{subject} has no data rows below its header in row {self.head.header_rows[0]}."
         elif self._source.header_row:
-            message = f"{subject} has nothing in row {self._source.header_row}, where the header should be."
-            return StopLoad(codes.MISSING_HEADER_ROW, f"{message} {codes.MISSING_HEADER_ROW.advice}")
+            return self._missing_header_row(subject)
         else:
             message = f"{subject} is empty."
         return StopLoad(codes.NO_DATA, f"{message} {codes.NO_DATA.advice}{doubt}")

@@ -1,17 +1,21 @@
 """The rows of a table that are no product: totals, headings, footnotes and the header again."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
-from pipeline.core.codes import EXTRA_CELLS, NO_DATA, NO_PRODUCT
+from pipeline.core.codes import NO_DATA, NO_PRODUCT
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import fold, listing, quote
-from pipeline.core.table import Column, Kind, Table, is_one_of, repeated
+from pipeline.core.sheets import Sheets, sheet_of_row
+from pipeline.core.table import Column, Kind, Table, is_one_of, only, repeated
+from pipeline.definitions.source import Source
+from pipeline.formats.carried import CarriedCells
 from pipeline.formats.grid import GridReading
-from pipeline.formats.reading import Reading, other_columns
+from pipeline.formats.header_again import headers_again
+from pipeline.formats.reading import Reading
 
 _NARROWEST_WITH_HEADINGS = 3
 _ROWS_LISTED = 20
@@ -21,6 +25,7 @@ _PAGE_NUMBER = (
     r"(?i)^(?:page|seite|p[aá]gina|sida|side|sivu|strona|strana|sayfa|страница|стр\.):? "
     r"\d+(?: ?/ ?| \p{L}{1,3} )\d+$"
 )
+_FOOTNOTE = r"^\*+[^*]+$"
 _WORDS = (
     "totals?|totaal|totale|totali|totalt|totaux|sum|summa|summe|suma|somme|soma|gesamt|insgesamt|gesamtsumme|"
     "gesamtbetrag|gesamtwert|zwischensumme|endsumme|eindtotaal|delsumma|delsum|i alt|yhteensä|välisumma|kokku|razem|"
@@ -54,6 +59,7 @@ class RunningSums:
         self._counts: dict[tuple[str, str], int] = {}
         # What each total and its count of numbers stood at where a group began.
         self._starts: dict[tuple[str, str], list[tuple[float, int]]] = {}
+        self._sheet_starts: dict[tuple[str, str], tuple[float, int]] = {}
         self._summed: dict[int, int] = {}
 
     def rows_summed(self, row: int) -> int:
@@ -63,6 +69,9 @@ class RunningSums:
         return self._summed.get(row, 0)
 
     def _add(self, table: Table, labelled: pl.Series, begins_group: pl.Series) -> None:
+        if sheet_of_row(table.rows[0]) != sheet_of_row(self._last_row):
+            for key, total in self._totals.items():
+                self._sheet_starts[key] = (total, self._counts[key])
         self._last_row = table.rows[-1]
         for name, column in table.columns.items():
             for mark in ".,":
@@ -79,7 +88,7 @@ class RunningSums:
                 )
                 for row, number, total, count, is_labelled in rows.filter(labelled | begins_group).iter_rows():
                     if is_labelled and number:
-                        for start, before in [(0, 0), *starts[-_EARLIER_STARTS:]]:
+                        for start, before in [self._sheet_starts.get((name, mark), (0, 0)), *starts[-_EARLIER_STARTS:]]:
                             if abs(number - (total - start)) < _HALF_A_CENT:
                                 self._summed[row] = max(self._summed.get(row, 0), count - before)
                     starts.append((total, count))
@@ -93,25 +102,61 @@ class ProductRows:
     ids: Collection[str]
     names: Collection[str]
     stored_ids: Callable[[pl.Series], pl.Series]
+    source: Source
+    columns: list[str] = field(default_factory=list)  # final once `chunks` is exhausted
 
     def chunks(self, reading: Reading) -> Iterator[tuple[Table, Report]]:
-        listed: list[str] = []
-        passed_over = kept = 0
+        """The products, with what the settings carry down to them from headings and from the rows above."""
+        passed = _PassedRows(reading.sheets)
+        carried = CarriedCells(reading, self.source, self.ids, self._heads_each_group)
+        kept = 0
         for table, report in reading.chunks():
             unwanted = self._totals(table)
             if isinstance(reading, GridReading):
-                unwanted |= self._headings(table) | self._page_footers(table) | _headers_again(table, report)
+                unwanted |= self._page_footers(table) | headers_again(table, report, reading.head, self.ids)
+                alone = self._headings(table) & ~unwanted & ~carried.are_products(table, reading.head)
+                headings = carried.headings_among(self._lone_cells(table, alone), reading.head)
+                unwanted |= alone
+                passed.add(table, unwanted & headings.is_null())
+                table = carried.down(table, report, reading.head, headings, unwanted & ~alone)
+            else:
+                passed.add(table, unwanted)
             if unwanted.any():
-                passed = table.filter(unwanted)
-                passed_over += passed.height
-                listed += _described(passed.slice(0, _ROWS_LISTED - len(listed)))
-                table, report = table.filter(~unwanted), report.without_rows(passed.rows)
+                table, report = table.filter(~unwanted), report.without_rows(table.rows.filter(unwanted))
             kept += table.height
             yield table, report
-        if passed_over:
-            yield Table.from_text([], {}), _warning(listed, passed_over)
+        self.columns = carried.with_added(reading.columns)
+        if passed.count:
+            yield Table.from_text([], {}), passed.warning()
         if not kept:
             raise StopLoad(NO_DATA, f"The file has no rows of products. {NO_DATA.advice}")
+
+    def _lone_cells(self, table: Table, alone: pl.Series) -> pl.Series:
+        """The text of each row that may be a heading. A number may be a sum, and a footer is none."""
+        if not self.source.headings or not alone.any():
+            return repeated(None, table.height)
+        cells = only(_first_filled(_texts(table), table.height), alone)
+        is_heading = cells.str.contains(r"\p{L}") & ~cells.str.contains(f"{_PAGE_NUMBER}|{_FOOTNOTE}")
+        return only(cells, is_heading.fill_null(False))
+
+    def _heads_each_group(self, row: int, title: str) -> bool:
+        """Whether the title above this row's header is a heading: below other such cells, the header comes again."""
+        return bool(self._cells_above_headers.get(sheet_of_row(row), set()) - {title})
+
+    @cached_property
+    def _cells_above_headers(self) -> dict[int | None, set[str]]:
+        """By sheet. Few files need this, so it reads them again."""
+        reading = self.open()
+        assert isinstance(reading, GridReading)
+        found: dict[int | None, set[str]] = {}
+        last = None
+        for table, report in reading.chunks():
+            cells = self._lone_cells(table, self._headings(table))
+            again = headers_again(table, report, reading.head, self.ids)
+            above = cells.shift(1, fill_value=last).filter(again).drop_nulls()
+            found.setdefault(sheet_of_row(table.rows[0]), set()).update(above)
+            last = cells[-1]
+        return found
 
     def _cells(self, table: Table, headers: Collection[str]) -> list[pl.Series]:
         return [column.text for name, column in table.columns.items() if fold(name) in headers]
@@ -159,7 +204,7 @@ class ProductRows:
         return RunningSums((table, _are_labelled(table, self._labels(table)), _has_one_cell(table)) for table in tables)
 
     def _headings(self, table: Table) -> pl.Series:
-        alone = _has_one_cell(table)
+        alone = _has_one_cell(table, 2 if self.source.headings else _NARROWEST_WITH_HEADINGS)
         if not alone.any():
             return alone
         ids = _first_filled(self._cells(table, self.ids), table.height)
@@ -197,9 +242,9 @@ def _have_other_words(table: Table, labels: pl.Series) -> pl.Series:
     return _any([text.str.contains(_LONGER_THAN_A_UNIT) & (text != labels) for text in _texts(table)], table.height)
 
 
-def _has_one_cell(table: Table) -> pl.Series:
+def _has_one_cell(table: Table, narrowest: int = _NARROWEST_WITH_HEADINGS) -> pl.Series:
     texts = _texts(table)
-    if len(texts) < _NARROWEST_WITH_HEADINGS or sum(not text.has_nulls() for text in texts) > 1:
+    if len(texts) < narrowest or sum(not text.has_nulls() for text in texts) > 1:
         return is_one_of(table.rows, [])
     return _filled_cells(texts) == 1
 
@@ -208,37 +253,29 @@ def _filled_cells(texts: list[pl.Series]) -> pl.Series:
     return pl.select(pl.sum_horizontal(pl.lit(text).is_not_null() for text in texts)).to_series()
 
 
-def _headers_again(table: Table, report: Report) -> pl.Series:
-    """Raises `StopLoad` where they are more or in another order, since the rows below would fill the wrong columns."""
-    headers, width = list(table.columns), len(table.columns)
-    first_cells = _texts(table)[0].str.to_lowercase()
-    candidates = table.filter(is_one_of(first_cells, [header.lower() for header in headers]))
-    repeats = []
-    for row, *cells in zip(candidates.rows, *_texts(candidates), strict=True):
-        filled = [(fold(cell), fold(header)) for cell, header in zip(cells, headers, strict=True) if cell]
-        named = {cell for cell, _ in filled} & set(map(fold, headers))
-        if len(named) < min(2, width) or 3 * len(named) < 2 * len(filled):
-            continue
-        if any(cell != header and not header.startswith(f"{cell}(") for cell, header in filled):
-            raise other_columns(row)
-        repeats.append(row)
-    if repeats:
-        for row in report.frame().filter(pl.col("row").is_in(repeats), code=EXTRA_CELLS.code)["row"]:
-            raise other_columns(row)
-    return is_one_of(table.rows, repeats)
+class _PassedRows:
+    """Counts the rows that are passed over, and describes the first."""
 
+    def __init__(self, sheets: Sheets) -> None:
+        self.count = 0
+        self._listed: list[str] = []
+        self._sheets = sheets
 
-def _described(rows: Table) -> list[str]:
-    first_cells = _first_filled(_texts(rows), rows.height)
-    return [f"{row} ({quote(text or '')})" for row, text in zip(rows.rows, first_cells, strict=True)]
+    def add(self, table: Table, where: pl.Series) -> None:
+        if not where.any():
+            return
+        self.count += int(where.sum())
+        rows = table.filter(where).slice(0, _ROWS_LISTED - len(self._listed))
+        for row, text in zip(rows.rows, _first_filled(_texts(rows), rows.height), strict=True):
+            self._listed.append(f"{self._sheets.label(row)} ({quote(text or '')})")
 
-
-def _warning(listed: list[str], count: int) -> Report:
-    rows = listing([*listed, *[f"{count - len(listed):,} more"] * (count > len(listed))], most=_ROWS_LISTED + 1)
-    subject = f"Row {rows} is" if count == 1 else f"Rows {rows} are"
-    report = Report()
-    report.add(NO_PRODUCT, f"{subject} passed over as a total, a heading, a footnote or the header again.")
-    return report
+    def warning(self) -> Report:
+        more = self.count - len(self._listed)
+        rows = listing([*self._listed, *[f"{more:,} more"] * (more > 0)], most=_ROWS_LISTED + 1)
+        subject = f"Row {rows} is" if self.count == 1 else f"Rows {rows} are"
+        report = Report()
+        report.add(NO_PRODUCT, f"{subject} passed over as a total, a heading, a footnote or the header again.")
+        return report
 
 
 def _texts(table: Table) -> list[pl.Series]:

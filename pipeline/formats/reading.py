@@ -6,10 +6,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
+from typing import Any
 
 from pipeline.core.codes import OTHER_COLUMNS, OVER_LIMIT, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits, size_text
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
 from pipeline.definitions.source import Source
 
@@ -64,8 +66,21 @@ class Peek:
     """A file's first rows, and the settings with which it is read."""
 
     grid: list[Row]  # in JSON and XML, row 0 holds the column names
-    used: dict[str, str | int]
+    used: dict[str, Any]
     sheets: list[str] = field(default_factory=list)
+    # The rest is of CSV and spreadsheets alone.
+    header_rows: list[int] = field(default_factory=list)  # none, one or two
+    unit_row: int | None = None
+    names: list[str] = field(default_factory=list)  # of the columns by place, joined from two rows; '' for none
+    units: list[str] = field(default_factory=list)  # by place, from the row of units
+    added: list[str] = field(default_factory=list)  # the columns that only other sheets or the settings give
+    tops: dict[str, "Peek"] = field(default_factory=dict)  # the filled rows at the top of each sheet that was tried
+
+    @property
+    def data_rows(self) -> list[Row]:
+        """The rows of the grid below the header and its units."""
+        last_row = max([0, *self.header_rows, self.unit_row or 0])
+        return [row for row in self.grid if row[0] > last_row]
 
 
 class Reading(ABC):
@@ -76,13 +91,15 @@ class Reading(ABC):
     suffixes: tuple[str, ...]
     size_limit: str  # a field of `Limits`
     names_its_encoding = False
+    sheets = Sheets()
 
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         self.limits = limits
         self._source = source
         self._known = known
         self.columns: list[str] = []  # final once `chunks` is exhausted
-        self.used: dict[str, str | int] = {"format": self.format}
+        self.units: dict[str, str] = {}  # by column, where a row of units gives one
+        self.used: dict[str, Any] = {"format": self.format}
         self.progress = 0.0
         self._general = Report()
 

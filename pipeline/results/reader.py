@@ -11,7 +11,17 @@ from pipeline.core.files import Files, read_frame
 from pipeline.core.issues import ISSUE_SCHEMA
 from pipeline.core.sheets import Sheets
 from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
-from pipeline.results.manifest import LINKS, NO_LINKS, PARTS, ROW_COLUMN, ColumnEntry, IssueFile, Span, StepEntry, StepsManifest
+from pipeline.results.manifest import (
+    LINKS,
+    NO_LINKS,
+    PARTS,
+    ROW_COLUMN,
+    ColumnEntry,
+    IssueFile,
+    Span,
+    StepEntry,
+    StepsManifest,
+)
 
 # Where a part of a column is: a field of a file, one value for every cell, or nowhere (all null).
 Location = tuple[str, str] | int | None

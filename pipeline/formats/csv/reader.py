@@ -41,6 +41,7 @@ class CsvReading(GridReading):
     title = "CSV"
     suffixes = (".csv", ".tsv", ".tab", ".txt")
     size_limit = "csv_bytes"
+    _extra_cells_advice = "Put quotes around values that hold the delimiter, or name the column."
 
     @classmethod
     def recognises(cls, start: FileStart) -> bool:
@@ -67,7 +68,7 @@ class CsvReading(GridReading):
         except StopLoad:
             if not grid:
                 raise
-        return Peek(grid, self.used)
+        return self._peek(grid)
 
     def _records(self, delimiter: str, piece_bytes: int) -> Records:
         return Records(_after(self._file.pieces(piece_bytes), self._skipped), delimiter, self.limits)
@@ -85,19 +86,19 @@ class CsvReading(GridReading):
             yield records.row + 1, records.faulty_line()
 
     def _no_data(self) -> StopLoad:
-        if not self._head.header:
+        if not self.head.header:
             records = self._records(self._delimiter, _HEAD_BYTES)
             while records.fill() and not records.skip_through(self._source.header_row or self.limits.rows):
                 pass  # raises the fault that hid the header, if there is one
         return super()._no_data()
 
-    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
+    def _blocks(self, last_head_row: int, width: int) -> Iterator[pl.DataFrame]:
         records = self._records(self._delimiter, min(_BLOCK_BYTES, self.limits.chunk_bytes))
         names = [text_column(place) for place in range(width)]
-        short_rows = ShortRows(self._head, width, partial(self._records, self._delimiter, _HEAD_BYTES))
+        short_rows = ShortRows(self.head, width, partial(self._records, self._delimiter, _HEAD_BYTES))
         while records.fill():
             self.progress = self._file.share_read
-            if not records.skip_through(header_row):
+            if not records.skip_through(last_head_row):
                 continue
             cells = pl.col(names).str.strip_chars(SPACES)
             if not records.text.isascii() and not unicodedata.is_normalized("NFC", records.text.replace('"', "")):

@@ -23,7 +23,7 @@ class ShortRows:
 
     def __init__(self, head: Head, width: int, records: Callable[[], Iterable[Record]]) -> None:
         assert head.header
-        self._header_row = head.header[0]
+        self._header_row = head.last_row
         self._width = width
         self._records = records
         self._first_rows = [cells for number, cells in head.rows if number > self._header_row and _is_data(cells)]

@@ -10,45 +10,60 @@ from collections.abc import Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.core import codes
-from pipeline.core.issues import StopLoad
+from pipeline.core.issues import Remedy, StopLoad
 from pipeline.core.limits import Limits, size_text
 from pipeline.core.names import listing, quote
-from pipeline.definitions.source import Source
+from pipeline.definitions.source import ALL_SHEETS, Source
 from pipeline.formats.clean import clean_value
-from pipeline.formats.header import HEADER_ROWS
-from pipeline.formats.reading import over_limit
+from pipeline.formats.reading import over_limit, unsupported
 
 # Run as a package of its own, the worker does not pay for importing `pipeline.formats.files`, and with it Polars.
 _WORKER = "import runpy, sys; sys.path.append(sys.argv[2]); runpy.run_module('sheet_worker', run_name='__main__')"
 
 SheetRow = tuple[int, list[str], bytes]  # a row's number, its texts, and the Kind of each
-Merge = tuple[int, int, int]  # a merged range's first and last row, and the place of its first column
+TOP_ROWS = 200  # that the child sends of each sheet that may be read
+
+
+class Markup(NamedTuple):
+    """How to read a workbook that is text."""
+
+    language: str
+    encoding: str
 
 
 @dataclass(frozen=True)
 class SheetFacts:
+    """What a sheet says besides its values."""
+
     last_row: int
-    merges: list[Merge]  # those of several rows
+    width: int
+    merges: list[tuple[int, int, int, int]]  # the fields of each `Merge`
+    links: dict[int, dict[int, str]]  # addresses by row and place
     hidden_rows: list[int]  # those with data
     days_from_1904: bool
     has_values_only: bool  # its formats, merged cells and hidden rows cannot be read
 
 
-def ask_worker(path: Path, source: Source, limits: Limits, all_visible: bool) -> Generator[Any, int | None]:
+def ask_worker(
+    path: Path, source: Source, limits: Limits, all_visible: bool, markup: Markup | None
+) -> Generator[Any, list[int] | None]:
     """The child's messages. Closing the generator ends the child.
 
-    First come the names of all sheets, and the name and top rows of each that may be read. Send the place of the one
-    to read, to get its `SheetFacts` as a dict and then its rows in batches.
+    First come the names of all sheets, and the name, top rows and merges of each that may be read. Send the places of
+    those to read, to get of each its `SheetFacts` as a dict, and then its rows in batches, of which the last is empty.
     """
+    wanted = [source.sheet] if isinstance(source.sheet, str) else source.sheet
     request = {
         "path": str(path),
-        "sheet": source.sheet,
+        "markup": markup and markup.language,
+        "encoding": markup and markup.encoding,
+        "sheets": None if source.sheet == ALL_SHEETS else wanted,
         "all_visible": all_visible,
-        "first_row": source.header_row or 1,
-        "top_rows": HEADER_ROWS,
+        "first_row": (source.header_row or 0) - 1,
+        "top_rows": TOP_ROWS,
         "unpacked": limits.spreadsheet_unpacked_bytes,
         "cells": limits.spreadsheet_cells,
     }
@@ -69,12 +84,12 @@ def ask_worker(path: Path, source: Source, limits: Limits, all_visible: bool) ->
                     if tag == "end":
                         return
                     if tag == "fault":
-                        raise _fault(limits, source.sheet, *content)
+                        raise _fault(limits, source, *content)
                     choice = yield content
                     if choice is not None:
-                        os.write(child.stdin.fileno(), b"%d\n" % choice)
+                        os.write(child.stdin.fileno(), " ".join(map(str, choice)).encode() + b"\n")
             # Calamine aborts when the cap refuses it memory.
-            raise _fault(limits, source.sheet, "cells") if child.wait() == -signal.SIGABRT else damaged_spreadsheet()
+            raise _fault(limits, source, "cells") if child.wait() == -signal.SIGABRT else damaged_spreadsheet()
         finally:
             child.kill()
 
@@ -84,20 +99,33 @@ def damaged_spreadsheet() -> StopLoad:
     return StopLoad(codes.BROKEN_FILE, message)
 
 
-def _fault(limits: Limits, wanted: str | None, reason: str, sheets: Sequence[str] = ()) -> StopLoad:
+def protected_workbook() -> StopLoad:
+    return StopLoad(codes.PROTECTED_FILE, f"The workbook is password-protected. {codes.PROTECTED_FILE.advice}")
+
+
+def _fault(
+    limits: Limits, source: Source, reason: str, sheets: Sequence[str] = (), missing: Sequence[str] = ()
+) -> StopLoad:
     names = listing([quote(clean_value(name)) for name in sheets])
     match reason:
         case "unpacked":
             return over_limit("Unpacked, the spreadsheet is larger", size_text(limits.spreadsheet_unpacked_bytes))
         case "cells":
             advice = "Delete stray cells far from the table, or save the sheet as CSV."
-            if not wanted:
+            if not source.sheet:
                 advice += " If the table is on another sheet, set sheet in the source settings."
             what = f"From its first cell to its last, {f'the sheet {names}' if names else 'a sheet'} is larger"
             return over_limit(what, f"{limits.spreadsheet_cells:,} cells", advice)
         case "no sheet":
-            message = f"There is no sheet {quote(wanted or '')}, only {names}."
-            return StopLoad(codes.MISSING_SHEET, f"{message} {codes.MISSING_SHEET.advice}")
+            message = f"There is no sheet {' or '.join(map(quote, missing))}, only {names}."
+            return StopLoad(codes.MISSING_SHEET, f"{message} {codes.MISSING_SHEET.advice}", remedy=Remedy("sheet"))
         case "password":
-            return StopLoad(codes.UNSUPPORTED_FILE, "The spreadsheet has a password. Save a copy without one.")
+            return protected_workbook()
+        case "web page":
+            return unsupported("a web page (HTML)")
+        case "cut off":
+            message = "The file ends in the middle of its table, so it seems cut off. Fetch or export it again."
+            return StopLoad(codes.CUT_OFF, message)
+        case "damaged":
+            return damaged_spreadsheet()
     return StopLoad(codes.NO_DATA, f"The file is empty: no sheet has any data. {codes.NO_DATA.advice}")

@@ -1,42 +1,59 @@
 """xlsx, xls and ods files, whose cells mean what they show."""
 
 import zipfile
-from collections.abc import Collection, Iterable, Iterator
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, islice, tee
+from itertools import chain, islice, takewhile, tee
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from pipeline.core.codes import DOUBTFUL_SHEET, FORMATS_NOT_READ, HIDDEN_ROWS, SEVERAL_SHEETS
-from pipeline.core.issues import Report, StopLoad
+from pipeline.core.issues import Remedy, Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import listing, quote
-from pipeline.core.table import Kind, Mark, Table
-from pipeline.definitions.source import Source
+from pipeline.core.sheets import MOST_SHEETS, ROWS_PER_SHEET, SHEET_COLUMN, Sheets
+from pipeline.core.table import Column, Kind, Mark, Table, only
+from pipeline.definitions.source import ALL_SHEETS, Source
 from pipeline.formats.clean import clean_text, clean_value
-from pipeline.formats.grid import GridReading, block_of, is_filled, text_column
-from pipeline.formats.header import find_header, has_id_column, id_names
-from pipeline.formats.reading import FileStart, Peek, unsupported
+from pipeline.formats.grid import GridReading, block_of, is_filled, peek_of, text_column
+from pipeline.formats.header import find_header, id_names
+from pipeline.formats.header_groups import Merge
+from pipeline.formats.reading import FileStart, Peek, Row, over_limit, unsupported
+from pipeline.formats.spreadsheet.joined_sheets import JoinedSheets, naming_the_sheet
+from pipeline.formats.spreadsheet.merged_cells import Links, MergedCells
 from pipeline.formats.spreadsheet.number_formats import shown_number
-from pipeline.formats.spreadsheet.process import Merge, SheetFacts, SheetRow, ask_worker, damaged_spreadsheet
+from pipeline.formats.spreadsheet.process import (
+    Markup,
+    SheetFacts,
+    SheetRow,
+    ask_worker,
+    damaged_spreadsheet,
+    protected_workbook,
+)
+from pipeline.formats.spreadsheet.sheet_choice import SheetTop, best_named, like_the_largest, with_id_column
 from pipeline.formats.spreadsheet.sheet_worker.parts import part_names
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+# An ods that is encrypted as a whole has only this besides its manifest.
+_ENCRYPTED_PART = "encrypted-package"
 _MOST_LISTED = 20
 
 
 class SpreadsheetReading(GridReading):
-    """One sheet of a workbook, which a child process opens."""
+    """One sheet of a workbook or several as one table, which a child process opens."""
 
     format = "spreadsheet"
     title = "a spreadsheet"
     suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
     size_limit = "spreadsheet_bytes"
     names_its_encoding = True
+    _extra_cells_advice = "Give its column a name in the header, or clear the cell."
 
     @classmethod
     def recognises(cls, start: FileStart) -> bool:
@@ -47,58 +64,141 @@ class SpreadsheetReading(GridReading):
                 parts = part_names(archive)
         except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
             raise damaged_spreadsheet() from None
+        if _ENCRYPTED_PART in parts:
+            raise protected_workbook()
         if _WORKBOOK_PARTS.isdisjoint(parts):
             raise unsupported("a ZIP archive or another program's document")
         return True
 
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         super().__init__(path, source, known, limits)
-        self._messages = ask_worker(path, source, limits, all_visible=bool(id_names(known)))
+        markup = self._markup(path)
+        all_visible = bool(known or id_names(known) or markup) or source.has_several_sheets
+        self._messages = ask_worker(path, source, limits, all_visible, markup)
         names, candidates = next(self._messages)
-        self._sheets = [clean_value(name) for name in names]
-        offered = [clean_value(name) for name, _ in candidates]
-        with_ids = [place for place, (_, top) in enumerate(candidates) if has_id_column(top, source.header_row, known)]
-        self._sheets_with_ids = [offered[place] for place in with_ids]
-        chosen = with_ids[0] if with_ids else 0
-        self._facts = SheetFacts(**self._messages.send(chosen))
-
-        first, self._batches = tee([_as_shown(*row) for row in batch] for batch in self._messages)
-        rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
-        self._take_head(find_header(rows, source.header_row, known))
-        self.used["sheet"] = offered[chosen]
-        if known and not self._head.known_names and not source.sheet and len(self._sheets) > 1:
-            message = f"The sheet {quote(offered[chosen])} is read, but names no known column."
-            sheets = listing([quote(name) for name in self._sheets])
-            self._general.add(DOUBTFUL_SHEET, f"{message} The workbook has {sheets}. {DOUBTFUL_SHEET.advice}")
+        self._sheet_names = [clean_value(name) for name in names]
+        self._tops = [self._top(*candidate) for candidate in candidates]
+        self._with_ids = with_id_column(self._tops, known)
+        self._chosen = self._choose()
+        self._joined = JoinedSheets(source, known) if source.has_several_sheets else None
+        places = {id(top): place for place, top in enumerate(self._tops)}
+        self._begin_sheet(self._messages.send([places[id(top)] for top in self._chosen]))
+        self._take_head(self.head)
+        if self._joined:
+            self.sheets = Sheets([top.name for top in self._chosen])
+            self.used["sheets"] = self.sheets.names
+            self._report_sheets_passed_over()
+        else:
+            self.used["sheet"] = self._chosen[0].name
+            self._report_doubtful_sheet()
         if self._facts.has_values_only:
             message = "An xlsb gives only its values: 12% is read as 0.12, and errors and merged rows as empty."
             self._general.add(FORMATS_NOT_READ, f"{message} {FORMATS_NOT_READ.advice}")
-        self._report_hidden_rows()
+
+    def _markup(self, path: Path) -> Markup | None:
+        return None
+
+    def _top(self, name: str, rows: list[Row], spelled_merges: list[tuple[int, int, int, int]]) -> SheetTop:
+        merges = list(map(Merge._make, spelled_merges))
+        width = max((len(cells) for _, cells in rows), default=0)
+        head = find_header(rows, self._source.header_row, self._known, merges, width)
+        merged = MergedCells(merge for merge in merges if merge.first_row > head.last_row)
+        return SheetTop(clean_value(name), [merged.fill((*row, b""))[:2] for row in rows], head)
+
+    def _choose(self) -> list[SheetTop]:
+        if self._source.sheet == ALL_SHEETS:
+            chosen = self._with_ids or like_the_largest(self._tops)
+        elif self._source.sheet:
+            chosen = self._tops
+        else:
+            chosen = self._with_ids[:1] or [best_named(self._tops) or self._unnamed_choice(self._tops)]
+        if len(chosen) > MOST_SHEETS:
+            raise over_limit("The workbook has more sheets to read", f"{MOST_SHEETS:,} sheets")
+        return chosen
+
+    def _unnamed_choice(self, tops: Sequence[SheetTop]) -> SheetTop:
+        """The sheet to read where none names the known columns."""
+        return tops[0]
+
+    def _begin_sheet(self, facts: dict[str, Any]) -> None:
+        """Find the header of the sheet whose rows the child sends next."""
+        self._facts = SheetFacts(**facts)
+        self._merges = list(map(Merge._make, self._facts.merges))
+        batches = ([_as_shown(*row) for row in batch] for batch in takewhile(bool, self._messages))
+        first, self._batches = tee(batches)
+        rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
+        self.head = find_header(rows, self._source.header_row, self._known, self._merges, self._facts.width)
 
     def peek(self, rows: int) -> Peek:
-        header_row = self._head.header[0] if self._head.header else 0
-        merged = MergedCells(merge for merge in self._facts.merges if merge[0] > header_row)
+        merged = self._merged_cells()
         with closing(self._messages):
             top = map(merged.fill, islice(chain.from_iterable(self._batches), rows))
             filled = {number: cells for number, cells, _ in top}
         numbers = range(1, min(rows, max(filled, default=0)) + 1)
-        grid = [(number, [clean_value(cell) for cell in filled.get(number, [])]) for number in numbers]
-        return Peek(grid, self.used, self._sheets)
+        found = self._peek([(number, [clean_value(cell) for cell in filled.get(number, [])]) for number in numbers])
+        tops = {top.name: peek_of(_cleaned(top.rows[:rows]), top.head, {"sheet": top.name}) for top in self._tops}
+        return replace(found, sheets=self._sheet_names, added=[*self._added_columns(), *found.added], tops=tops)
+
+    def _added_columns(self) -> list[str]:
+        """The columns that the table has besides those of its first sheet."""
+        if not self._joined:
+            return []
+        spelled = (name for top in self._chosen for name in self._joined.spelled(top.head.names) if name)
+        return [*(name for name in dict.fromkeys(spelled) if name not in self.head.names), SHEET_COLUMN]
 
     def _read(self) -> Iterator[tuple[Table, Report]]:
         with closing(self._messages):
-            if len(self._sheets_with_ids) > 1:
-                sheets = listing([quote(name) for name in self._sheets_with_ids], most=_MOST_LISTED)
-                message = f"The sheets {sheets} each have the id column, but a load reads one sheet."
-                raise StopLoad(SEVERAL_SHEETS, f"{message} {SEVERAL_SHEETS.advice}")
-            for table, report in super()._read():
-                yield _from_1904(table) if self._facts.days_from_1904 else table, report
+            if self._joined:
+                yield from self._read_joined(self._joined)
+                return
+            if len(self._with_ids) > 1:
+                sheets = listing([quote(top.name) for top in self._with_ids], most=_MOST_LISTED)
+                message = (
+                    f"The sheets {sheets} each have the id column. In the source settings, name the one to read "
+                    f"(sheet), or set sheet to {quote(ALL_SHEETS)} to read them as one table."
+                )
+                raise StopLoad(SEVERAL_SHEETS, message, remedy=Remedy("sheet", ALL_SHEETS))
+            yield from self._read_sheet()
 
-    def _blocks(self, header_row: int, width: int) -> Iterator[pl.DataFrame]:
-        merged = MergedCells(self._facts.merges)
+    def _read_joined(self, joined: JoinedSheets) -> Iterator[tuple[Table, Report]]:
+        for place, top in enumerate(self._chosen):
+            if place:
+                deque(self._batches, maxlen=0)
+                self._begin_sheet(next(self._messages))
+            with naming_the_sheet(place, top.name):
+                self._check_joined_sheet(top)
+                for table, report in self._read_sheet():
+                    joined.columns |= dict.fromkeys(self.columns)
+                    self.progress = (place + table.rows[-1] / self._facts.last_row) / len(self._chosen)
+                    yield joined.joined(place, top.name, table, report, self.units)
+        self.columns, self.units = list(joined.columns), joined.units
+
+    def _check_joined_sheet(self, top: SheetTop) -> None:
+        if self._facts.last_row >= ROWS_PER_SHEET:
+            raise over_limit("The sheet has more rows", f"{ROWS_PER_SHEET - 1:,} rows for one of several sheets")
+        if self.head.rows and not self.head.header:  # its rows must not go missing
+            raise self._missing_header_row(f"The sheet {quote(top.name)}")
+
+    def _read_sheet(self) -> Iterator[tuple[Table, Report]]:
+        for count, (table, report) in enumerate(super()._read()):
+            if not count:
+                self._report_hidden_rows(report)
+            yield _from_1904(table) if self._facts.days_from_1904 else table, report
+
+    def _names(self, cells: list[str], report: Report) -> list[str]:
+        return super()._names(self._joined.spelled(cells) if self._joined else cells, report)
+
+    def _merged_cells(self) -> MergedCells:
+        below = (merge for merge in self._merges if merge.first_row > self.head.last_row)
+        return MergedCells(merge._replace(last_row=min(merge.last_row, self._facts.last_row)) for merge in below)
+
+    def _blocks(self, last_head_row: int, width: int) -> Iterator[pl.DataFrame]:
+        merged = self._merged_cells()
+        links = merged.with_links(self._facts.links)
+        linked_places = sorted({place for of_row in links.values() for place in of_row if place < width})
         for sent in self._batches:
-            below: Iterator[SheetRow] = (row for row in sent if row[0] > header_row)
-            if self._facts.merges:
+            below: Iterator[SheetRow] = (row for row in sent if row[0] > last_head_row)
+            if merged:
                 below = map(merged.fill, below)
             while batch := list(islice(below, self.limits.rows_per_chunk(width))):
                 numbers, rows, row_kinds = zip(*batch, strict=True)
@@ -108,17 +208,49 @@ class SpreadsheetReading(GridReading):
                 yield block.with_columns(
                     *(clean_text(block[text_column(place)]) for place in range(width)),
                     *(pl.Series(_kind_column(place), list(kinds[place::width]), pl.UInt8) for place in range(width)),
+                    *(_links_at(place, numbers, links) for place in linked_places),
                 )
 
-    def _kinds(self, block: pl.DataFrame, place: int) -> pl.Series:
-        return block[_kind_column(place)]
+    def _column(self, block: pl.DataFrame, place: int, name: str) -> Column:
+        column = Column.of(block[text_column(place)], block[_kind_column(place)], name)
+        if _link_column(place) not in block:
+            return column
+        links = only(block[_link_column(place)], column.is_filled())
+        return column if links.null_count() == len(links) else replace(column, links=links)
 
-    def _report_hidden_rows(self) -> None:
-        hidden = [row for row in self._facts.hidden_rows if self._head.header and row > self._head.header[0]]
+    def _report_doubtful_sheet(self) -> None:
+        if self._known and not self.head.known_names and not self._source.sheet and len(self._sheet_names) > 1:
+            message = f"The sheet {quote(self._chosen[0].name)} is read, but names no known column."
+            sheets = listing([quote(name) for name in self._sheet_names])
+            message = f"{message} The workbook has {sheets}. {DOUBTFUL_SHEET.advice}"
+            self._general.add(DOUBTFUL_SHEET, message, remedy=Remedy("sheet"))
+
+    def _report_sheets_passed_over(self) -> None:
+        """A sheet that is like the others may only have another name for its id, unlike a cover sheet."""
+        passed = (top for top in self._tops if top.name not in self.sheets.names)
+        for top in (top for top in passed if top.has_columns_of(self._chosen)):
+            message = f"The sheet {quote(top.name)} is not read, though it has some of the others' columns."
+            advice = "To have it read, give it the id column, or list the sheets (sheet) in the source settings."
+            self._general.add(DOUBTFUL_SHEET, f"{message} {advice}", remedy=Remedy("sheet"))
+
+    def _report_hidden_rows(self, report: Report) -> None:
+        hidden = [row for row in self._facts.hidden_rows if row > self.head.last_row]
         if not hidden:
             return
         rows = f"Row {hidden[0]} is" if len(hidden) == 1 else f"Rows {listing(hidden, most=_MOST_LISTED)} are"
-        self._general.add(HIDDEN_ROWS, f"{rows} hidden in the sheet, and read like the others. {HIDDEN_ROWS.advice}")
+        report.add(HIDDEN_ROWS, f"{rows} hidden in the sheet, and read like the others. {HIDDEN_ROWS.advice}")
+
+
+def _cleaned(rows: list[Row]) -> list[Row]:
+    return [(number, [clean_value(cell) for cell in cells]) for number, cells in rows]
+
+
+def _link_column(place: int) -> str:
+    return f"link {place}"
+
+
+def _links_at(place: int, rows: Sequence[int], links: Links) -> pl.Series:
+    return pl.Series(_link_column(place), [links[row].get(place) if row in links else None for row in rows], pl.String)
 
 
 def _kind_column(place: int) -> str:
@@ -140,29 +272,3 @@ def _from_1904(table: Table) -> Table:
     return table.with_columns(
         {name: replace(column, marks=column.marks | int(Mark.DAYS_FROM_1904)) for name, column in columns}
     )
-
-
-class MergedCells:
-    """Takes a sheet's data rows in order. A merge that starts above them, in a title or header, fills nothing."""
-
-    def __init__(self, merges: Iterable[Merge]) -> None:
-        self._starting: dict[int, list[Merge]] = {}
-        for merge in merges:
-            self._starting.setdefault(merge[0], []).append(merge)
-        self._open: dict[int, tuple[int, str, int]] = {}  # by column: the last row, the text and its kind
-
-    def fill(self, row: SheetRow) -> SheetRow:
-        number, own_cells, own_kinds = row
-        if not is_filled(own_cells):
-            return row
-        self._open = {place: merged for place, merged in self._open.items() if merged[0] >= number}
-        missing = max(self._open, default=-1) + 1 - len(own_cells)
-        cells = own_cells + [""] * missing
-        kinds = bytearray(own_kinds.ljust(len(cells), b"\0"))
-        for place, (_, text, kind) in self._open.items():
-            cells[place] = text
-            kinds[place] = kind
-        for _, last_row, place in self._starting.get(number, ()):
-            if place < len(cells) and cells[place]:
-                self._open[place] = (last_row, cells[place], kinds[place])
-        return number, cells, bytes(kinds)

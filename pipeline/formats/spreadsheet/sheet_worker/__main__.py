@@ -1,7 +1,8 @@
 """The child's side of its exchange with the reader.
 
 It takes a JSON request and writes marshalled (tag, content) messages. After `candidates` it waits for a line with the
-place of the chosen one, and then sends `sheet`, and `rows` until `end`. A `fault` may come in place of any of them.
+places of the chosen ones. For each it sends `sheet`, and then `rows` up to an empty batch. Last comes `end`. A `fault`
+may come in place of any of them.
 """
 
 import json
@@ -15,13 +16,21 @@ from typing import Any
 
 from python_calamine import CalamineError, PasswordError
 
+from .book import Book, cap, cap_memory
+from .excel_xml import excel_xml_book
+from .html_tables import html_book
+from .links import work_out_links
 from .notes import Fault, Notes
+from .parsed_book import pieces
+from .protection import has_password
 from .rows import extent, has_data, rows_of
-from .workbook import Workbook, cap
+from .workbook import Workbook
 
 _CPU_SECONDS = 900
 _BATCH_CELLS = 100_000
 _BATCH_CHARACTERS = 4_000_000
+_TOP_CELL_CHARACTERS = 1000
+_TEXT_FORMATS = {"html": html_book, "xml": excel_xml_book}
 
 
 def send(tag: str, content: Any) -> None:
@@ -30,13 +39,29 @@ def send(tag: str, content: Any) -> None:
     sys.stdout.buffer.flush()
 
 
-def candidates(workbook: Workbook, wanted: str | None, all_visible: bool) -> Iterator[str]:
-    """The sheets that may be read: the wanted one, else the first with data or every visible one with data."""
-    if wanted is not None:
-        yield workbook.find(wanted)
+def open_book(request: dict[str, Any]) -> Book:
+    path = Path(request["path"])
+    if request["markup"]:
+        cap_memory(request["cells"], path.stat().st_size)
+        return _TEXT_FORMATS[request["markup"]](pieces(path, request["encoding"]), request["cells"])
+    try:
+        return Workbook(path, request["unpacked"], request["cells"])
+    except (CalamineError, RuntimeError):  # the second is from zipfile
+        if has_password(path):
+            raise Fault("password") from None
+        raise
+
+
+def candidates(book: Book, wanted: list[str] | None, all_visible: bool) -> Iterator[str]:
+    """The sheets that may be read: the wanted ones, else the first with data or every visible one with data."""
+    if wanted:
+        found = {name: book.find(name) for name in wanted}
+        if missing := [name for name, sheet in found.items() if sheet is None]:
+            raise Fault("no sheet", book.worksheets, missing)
+        yield from dict.fromkeys(filter(None, found.values()))
         return
-    visible = with_data(workbook, workbook.visible)
-    first = next(chain(visible, with_data(workbook, workbook.hidden)), None)
+    visible = with_data(book, book.visible)
+    first = next(chain(visible, with_data(book, book.hidden)), None)
     if first is None:
         raise Fault("empty")
     yield first
@@ -44,26 +69,32 @@ def candidates(workbook: Workbook, wanted: str | None, all_visible: bool) -> Ite
         yield from visible
 
 
-def with_data(workbook: Workbook, names: list[str]) -> Iterator[str]:
+def with_data(book: Book, names: list[str]) -> Iterator[str]:
     for name in names:
-        if any(map(has_data, rows_of(workbook.sheet(name), Notes()))):
+        if any(map(has_data, rows_of(book.sheet(name), Notes()))):
             yield name
 
 
-def top_rows(workbook: Workbook, name: str, first_row: int, count: int) -> list[tuple[int, list[str]]]:
-    rows = (row for row in rows_of(workbook.sheet(name), Notes()) if row[0] >= first_row and has_data(row))
-    return [(number, cells) for number, cells, _, _ in islice(rows, count)]
+def top_of(book: Book, name: str, first_row: int, count: int) -> tuple[str, list[Any], list[Any]]:
+    """A sheet's name, its first filled rows, and the merged ranges that begin among them."""
+    rows = (row for row in rows_of(book.sheet(name), Notes()) if row[0] >= first_row and has_data(row))
+    top = [(row, [cell[:_TOP_CELL_CHARACTERS] for cell in cells]) for row, cells, *_ in islice(rows, count)]
+    return name, top, [merge for merge in book.merges(name) if top and merge[0] <= top[-1][0]]
 
 
-def send_sheet(workbook: Workbook, name: str) -> None:
-    sheet = workbook.sheet(name)
-    notes = workbook.notes(name)
+def send_sheet(book: Book, name: str) -> None:
+    sheet = book.sheet(name)
+    notes = book.notes(name)
+    work_out_links(sheet, notes)
     hidden = []
     if notes.hidden_rows:
         hidden = [row[0] for row in rows_of(sheet, notes) if row[0] in notes.hidden_rows and has_data(row)]
+    last_row, width = extent(sheet, notes)
     facts = {
-        "last_row": extent(sheet, notes)[0],
+        "last_row": last_row,
+        "width": width,
         "merges": notes.merges,
+        "links": dict(notes.links),
         "hidden_rows": hidden,
         "days_from_1904": notes.days_from_1904,
         "has_values_only": notes.has_values_only,
@@ -77,20 +108,20 @@ def send_sheet(workbook: Workbook, name: str) -> None:
         if cells > _BATCH_CELLS or characters > _BATCH_CHARACTERS:
             send("rows", batch)
             batch, cells, characters = [], 0, 0
-    send("rows", batch)
+    if batch:
+        send("rows", batch)
+    send("rows", [])
 
 
 def main(request: dict[str, Any]) -> None:
     cap(resource.RLIMIT_CORE, 0)
     cap(resource.RLIMIT_CPU, _CPU_SECONDS)
-    workbook = Workbook(Path(request["path"]), request["unpacked"], request["cells"])
-    offered = [
-        (name, top_rows(workbook, name, request["first_row"], request["top_rows"]))
-        for name in candidates(workbook, request["sheet"], request["all_visible"])
-    ]
-    send("candidates", (workbook.names, offered))
-    chosen, _ = offered[int(sys.stdin.readline())]
-    send_sheet(workbook, chosen)
+    book = open_book(request)
+    names = candidates(book, request["sheets"], request["all_visible"])
+    offered = [top_of(book, name, request["first_row"], request["top_rows"]) for name in names]
+    send("candidates", (book.names, offered))
+    for place in sys.stdin.readline().split():
+        send_sheet(book, offered[int(place)][0])
     send("end", None)
 
 

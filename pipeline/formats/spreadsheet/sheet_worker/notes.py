@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 UNCALCULATED = "#UNCALCULATED!"  # as pipeline.core.sheet_errors spells it
 
@@ -14,6 +15,18 @@ _DECORATION = re.compile(r'[_*].|\[(?:\$-|[^$\]])[^\]]*\]|"[-() ]*"|\\[-() ]')
 _PLAIN_SECTION = re.compile(r"[-+( ]*(?:General|@|[#,?]*0?(?:\.[0#?]*)?)[-) ]*", re.IGNORECASE)
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]')
 _DATE_PART = re.compile("[dmyhs]", re.IGNORECASE)
+_WEB_ADDRESS = re.compile("https?://", re.IGNORECASE)
+
+Cell = tuple[int, int]  # a row and a column
+Term = str | Cell
+
+
+class LinkFormula(NamedTuple):
+    """A cell with `=HYPERLINK(address, text)`. Each of the two is its terms, joined."""
+
+    cell: Cell
+    address: list[Term]
+    text: list[Term] | None  # None where it cannot be worked out
 
 
 class Fault(Exception):
@@ -24,14 +37,27 @@ class Fault(Exception):
 class Notes:
     formats: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
     stand_ins: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))  # texts for values
-    merges: list[tuple[int, int, int]] = field(default_factory=list)  # the first row, the last, and the first column
+    merges: list[tuple[int, int, int, int]] = field(default_factory=list)  # the first and last row, then column
+    links: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    link_formulas: list[LinkFormula] = field(default_factory=list)
     hidden_rows: set[int] = field(default_factory=set)
     days_from_1904: bool = False
     has_values_only: bool = False  # nothing reads the notes of its file format
+    _links_left: int = 20_000_000
 
-    def add_merge(self, first_row: int, last_row: int, place: int) -> None:
-        if last_row > first_row:
-            self.merges.append((first_row, last_row, place))
+    def add_merge(self, first_row: int, last_row: int, first_place: int, last_place: int) -> None:
+        if last_row > first_row or last_place > first_place:
+            self.merges.append((first_row, last_row, first_place, last_place))
+
+    def add_link(self, rows: range, places: range, address: str) -> None:
+        """Only web addresses count: a link to a cell or to a file on the supplier's disk is of no use to others."""
+        if not _WEB_ADDRESS.match(address := address.strip()):
+            return
+        self._links_left -= len(rows) * len(places)
+        if self._links_left < 0:
+            raise Fault("cells")
+        for row in rows:
+            self.links[row].update(dict.fromkeys(places, address))
 
     def add_uncalculated(self, rows: range, places: range, most_cells: int) -> None:
         if len(rows) * len(places) > most_cells:

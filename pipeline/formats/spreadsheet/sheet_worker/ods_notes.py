@@ -4,8 +4,9 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, takewhile
+from itertools import chain, product, takewhile
 
+from .links import link_formula
 from .notes import Fault, Notes, is_telling
 from .parts import END, START, TEXT, Event, events, part_names, whole_rows
 
@@ -17,7 +18,8 @@ _NUMBERS = ("float", "percentage", "currency")
 _SHEET_COLUMNS = 16_384
 # Without any of these, and without a telling style, there is nothing to note and the cells are not parsed again.
 _SIGNS = (
-    re.compile(rb'rows-spanned="(?!1")'),
+    re.compile(rb'-spanned="(?!1")'),
+    re.compile(rb'href="(?i:http)|HYPERLINK'),
     re.compile(rb'visibility="(?:collapse|filter)"'),
     re.compile(rb'value-type="(?:percentage|currency)"'),
     re.compile(rb':formula="[^"]*"(?![^<>]*value-type=)'),
@@ -127,6 +129,7 @@ class _Cell:
     places: range
     attributes: dict[str, str]
     has_text: bool = False
+    link: str = ""
 
 
 def ods_notes(archive: zipfile.ZipFile, sheet_place: int, most_cells: int) -> Notes:
@@ -185,8 +188,12 @@ class _Table:
             self._note_cell(cell, rows, attributes.get("table:default-cell-style-name"))
 
     def _note_cell(self, cell: _Cell, rows: range, row_style: str | None) -> None:
-        if spanned := cell.attributes.get("table:number-rows-spanned"):
-            self._notes.add_merge(rows.start, rows.start + int(spanned) - 1, cell.places.start)
+        row, place = rows.start, cell.places.start
+        height, width = (int(cell.attributes.get(f"table:number-{what}-spanned", 1)) for what in ("rows", "columns"))
+        self._notes.add_merge(row, row + height - 1, place, place + width - 1)
+        self._notes.add_link(rows, cell.places, cell.link)
+        if formula := link_formula(cell.attributes.get("table:formula", ""), (row, place)):
+            self._notes.link_formulas += [formula._replace(cell=at) for at in product(rows, cell.places)]
         value_type = cell.attributes.get("office:value-type")
         if value_type in _NUMBERS:
             for place in cell.places:
@@ -217,6 +224,8 @@ def _filled_cells(content: Iterator[Event]) -> list[_Cell]:
                 cells.append(cell)
         elif event == START and tag == "p":
             cell.has_text = True
+        elif event == START and tag == "a":
+            cell.link = cell.link or attributes.get("xlink:href", "")
         elif event == END and tag == "table-row":
             break
     return cells

@@ -26,6 +26,15 @@ def part_names(archive: zipfile.ZipFile) -> dict[str, str]:
     return {name.replace("\\", "/").lower(): name for name in archive.namelist()}
 
 
+@lru_cache(maxsize=16_384)
+def column_place(letters: bytes) -> int:
+    """0 for `A`."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + letter - ord("A") + 1
+    return number - 1
+
+
 def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
     """XML in pieces that end with a row, where there is one."""
     rest = b""
@@ -45,10 +54,10 @@ def events(archive: zipfile.ZipFile, name: str) -> Iterator[Event]:
     found: list[Event] = []
     parser = expat.ParserCreate()
     parser.buffer_text = True
-    parser.StartElementHandler = lambda tag, attributes: found.append((START, _local(tag), attributes))
-    parser.EndElementHandler = lambda tag: found.append((END, _local(tag), {}))
+    parser.StartElementHandler = lambda tag, attributes: found.append((START, local_name(tag), attributes))
+    parser.EndElementHandler = lambda tag: found.append((END, local_name(tag), {}))
     parser.CharacterDataHandler = lambda text: found.append((TEXT, text, {}))
-    parser.EntityDeclHandler = _refuse_entity
+    parser.EntityDeclHandler = refuse_entity
     with archive.open(stored_name) as part:
         while data := part.read(_PARSED_BYTES):
             parser.Parse(data.replace(b"\0", b""))  # calamine lets NULs pass, though XML forbids them
@@ -59,11 +68,11 @@ def events(archive: zipfile.ZipFile, name: str) -> Iterator[Event]:
 
 
 @lru_cache(maxsize=1024)
-def _local(tag: str) -> str:
+def local_name(tag: str) -> str:
     return tag.rpartition(":")[2]
 
 
-def _refuse_entity(*_: object) -> None:
+def refuse_entity(*_: object) -> None:
     raise ValueError("A workbook declares no entities.")
 
 

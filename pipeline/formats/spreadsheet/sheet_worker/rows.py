@@ -5,9 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice, repeat
-from typing import Any
-
-from python_calamine import CalamineSheet
+from typing import Any, Protocol
 
 from .notes import Notes
 
@@ -19,6 +17,21 @@ SentRow = tuple[int, list[str], bytes, dict[int, str]]
 _SHOWN_SHORTENED = 10**11  # from here on, a cell without a format shows six digits and an exponent
 _DIGITS_LOST = 10**15
 _SHORTENED_DIGITS = (5, 6)  # fewer make a round number, such as the first of a series
+
+
+class Sheet(Protocol):
+    """A sheet's values, as calamine gives them. Here rows and columns both count from 0."""
+
+    @property
+    def start(self) -> tuple[int, int] | None: ...
+
+    @property
+    def end(self) -> tuple[int, int] | None: ...
+
+    @property
+    def width(self) -> int: ...
+
+    def iter_rows(self) -> Iterator[list[Any]]: ...
 
 
 def number_cell(number: float) -> tuple[str, int]:
@@ -65,7 +78,7 @@ def has_data(row: SentRow) -> bool:
     return bool("".join(row[1]).strip())
 
 
-def extent(sheet: CalamineSheet, notes: Notes) -> tuple[int, int]:
+def extent(sheet: Sheet, notes: Notes) -> tuple[int, int]:
     """The rows and columns from A1 to the last cell, which may be one that calamine reads as empty."""
     bottom, right = sheet.end or (0, 0)
     last_row = max([bottom + 1, *notes.stand_ins])
@@ -73,7 +86,7 @@ def extent(sheet: CalamineSheet, notes: Notes) -> tuple[int, int]:
     return last_row, last_place + 1
 
 
-def rows_of(sheet: CalamineSheet, notes: Notes) -> Iterator[SentRow]:
+def rows_of(sheet: Sheet, notes: Notes) -> Iterator[SentRow]:
     """Each row with something in it."""
     if sheet.start is None:
         return

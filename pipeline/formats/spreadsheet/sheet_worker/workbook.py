@@ -1,12 +1,11 @@
-"""A workbook of any format, opened within the limits."""
+"""An xlsx, xlsb, xls or ods workbook, opened within the limits."""
 
-import resource
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+from .book import Book, cap_memory
 from .notes import Fault, Notes
 from .ods_notes import ods_notes
 from .parts import has_errors, part_names, with_errors_as_text
@@ -14,17 +13,10 @@ from .rows import extent
 from .xls_notes import xls_notes
 from .xlsx_notes import xlsx_notes
 
-_BASE_MEMORY = 256 * 1024 * 1024
-_CELL_MEMORY = 40
 _OLD_FORMAT_GROWTH = 8  # an xls is not packed, but takes fewer bytes for a cell than XML does
 
 
-def cap(kind: int, most: int) -> None:
-    with suppress(ValueError, OSError):  # a lower cap is already in force, or the system has none
-        resource.setrlimit(kind, (most, most))
-
-
-class Workbook:
+class Workbook(Book):
     def __init__(self, path: Path, most_unpacked: int, most_cells: int) -> None:
         self._path = path
         self._most_cells = most_cells
@@ -32,18 +24,8 @@ class Workbook:
         self._loaded: dict[str, CalamineSheet] = {}
         self._sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.names = self._book.sheet_names
+        self.worksheets = [sheet.name for sheet in self._sheets]
         self.visible = [sheet.name for sheet in self._sheets if sheet.visible == SheetVisibleEnum.Visible]
-        self.hidden = [sheet.name for sheet in self._sheets if sheet.visible != SheetVisibleEnum.Visible]
-
-    def find(self, wanted: str) -> str:
-        """The sheet of this name, else of this name in any case, else in this place."""
-        names = [sheet.name for sheet in self._sheets]
-        found = [name for name in names if name == wanted]
-        found += [name for name in names if name.strip().casefold() == wanted.casefold()]
-        found += [name for place, name in enumerate(names, 1) if str(place) == wanted]
-        if not found:
-            raise Fault("no sheet", names)
-        return found[0]
 
     def sheet(self, name: str) -> CalamineSheet:
         """A sheet's values. Of the earlier sheets only the largest is kept, which is the likeliest to be read."""
@@ -56,11 +38,15 @@ class Workbook:
                 raise Fault("cells", [name])
         return self._loaded[name]
 
+    def merges(self, name: str) -> list[tuple[int, int, int, int]]:
+        ranges = self.sheet(name).merged_cell_ranges or ()
+        return [(top + 1, bottom + 1, left, right) for (top, left), (bottom, right) in ranges]
+
     def notes(self, name: str) -> Notes:
         sheet = self.sheet(name)
         notes = self._read_notes(name)
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-            notes.add_merge(top + 1, bottom + 1, left)
+        for merge in self.merges(name):
+            notes.add_merge(*merge)
         last_row, width = extent(sheet, notes)
         top, left = sheet.start or (0, 0)
         if (last_row - top) * (width - left) > self._most_cells:
@@ -69,11 +55,12 @@ class Workbook:
 
     def _read_notes(self, name: str) -> Notes:
         if not _is_packed(self._path):
-            return xls_notes(self._path, [sheet.name for sheet in self._sheets].index(name))
+            return xls_notes(self._path, self.worksheets.index(name))
         with zipfile.ZipFile(self._path) as archive:
             parts = part_names(archive)
             if "xl/workbook.xml" in parts:
-                return xlsx_notes(archive, self.names.index(name), self._most_cells)
+                bottom, right = self.sheet(name).end or (0, 0)
+                return xlsx_notes(archive, self.names.index(name), self._most_cells, (bottom + 1, right))
             if "content.xml" in parts:
                 return ods_notes(archive, self.names.index(name), self._most_cells)
         return Notes(has_values_only=True)
@@ -85,16 +72,15 @@ def _is_packed(path: Path) -> bool:
 
 
 def _open(path: Path, most_unpacked: int, most_cells: int) -> CalamineWorkbook:
-    memory = _BASE_MEMORY + most_cells * _CELL_MEMORY
     with path.open("rb") as file:
         if not _is_packed(path):
-            cap(resource.RLIMIT_AS, memory + 4 * _OLD_FORMAT_GROWTH * path.stat().st_size)
+            cap_memory(most_cells, _OLD_FORMAT_GROWTH * path.stat().st_size)
             return CalamineWorkbook.from_filelike(file)
         with zipfile.ZipFile(file) as archive:
             unpacked = sum(part.file_size for part in archive.infolist())
             if unpacked > most_unpacked:
                 raise Fault("unpacked")
-            cap(resource.RLIMIT_AS, memory + 4 * unpacked)
+            cap_memory(most_cells, unpacked)
             content = with_errors_as_text(archive) if has_errors(archive) else file
         content.seek(0)
         return CalamineWorkbook.from_filelike(content)

@@ -25,6 +25,10 @@ def xls_notes(path: Path, worksheet_place: int) -> Notes:
 
     notes = Notes(days_from_1904=book.datemode == 1)
     notes.hidden_rows = {row + 1 for row, about in sheet.rowinfo_map.items() if about.hidden}
+    for link in sheet.hyperlink_list:
+        rows = range(link.frowx + 1, min(link.lrowx + 1, sheet.nrows) + 1)
+        address = "#".join(filter(None, [link.url_or_path, link.textmark])) if link.type == "url" else ""
+        notes.add_link(rows, range(link.fcolx, min(link.lcolx + 1, sheet.ncols)), address)
     for row in range(sheet.nrows):
         for place, kind in enumerate(sheet.row_types(row)):
             if kind == xlrd.XL_CELL_ERROR:

@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO
 
-from .notes import BUILT_IN_FORMATS, Notes, is_telling
-from .parts import END, START, events, part_names, whole_rows
+from .notes import BUILT_IN_FORMATS, Cell, Notes, is_telling
+from .parts import END, START, column_place, events, part_names, whole_rows
+from .xlsx_links import XlsxLinks
 
 _YES = ("1", "true")
 
@@ -41,12 +42,16 @@ class _Book:
     awaits_calculation: bool = False
 
 
-def xlsx_notes(archive: zipfile.ZipFile, sheet_place: int, most_cells: int) -> Notes:
+def xlsx_notes(archive: zipfile.ZipFile, sheet_place: int, most_cells: int, extent: Cell) -> Notes:
+    """`extent` is the sheet's last row and column."""
     book = _read_book(archive)
     formats = _telling_formats(archive)
     notes = Notes(days_from_1904=book.days_from_1904)
-    with archive.open(_sheet_part(archive, book.sheet_ids[sheet_place])) as part:
+    name = _sheet_part(archive, book.sheet_ids[sheet_place])
+    links = XlsxLinks(archive, name, notes)
+    with archive.open(name) as part:
         for piece in _usual_pieces(part):
+            links.search(piece)
             if b" hidden=" in piece:
                 notes.hidden_rows.update(map(int, _HIDDEN_ROW.findall(piece)))
             if b"<f" in piece:
@@ -54,7 +59,8 @@ def xlsx_notes(archive: zipfile.ZipFile, sheet_place: int, most_cells: int) -> N
                     notes.add_uncalculated(rows, places, most_cells)
             if formats:
                 for column, row, style in _styled_cells(tuple(formats)).findall(piece):
-                    notes.formats[int(row)][_place(column)] = formats[style]
+                    notes.formats[int(row)][column_place(column)] = formats[style]
+    links.finish(extent)
     return notes
 
 
@@ -118,7 +124,10 @@ def _uncalculated(piece: bytes, awaits_calculation: bool) -> Iterator[tuple[rang
         formula = cell["formula_attributes"] or b""
         if b' t="array"' in formula and (end := _ARRAY_END.search(formula)):
             last_column, last_row = end.groups()
-        yield range(int(cell["row"]), int(last_row) + 1), range(_place(cell["column"]), _place(last_column) + 1)
+        yield (
+            range(int(cell["row"]), int(last_row) + 1),
+            range(column_place(cell["column"]), column_place(last_column) + 1),
+        )
 
 
 def _usual_pieces(part: IO[bytes]) -> Iterator[bytes]:
@@ -152,20 +161,12 @@ class _Respeller:
             self._place = -1
             position = b"%d" % self._row
         elif stated := _REFERENCE.fullmatch(position):
-            self._place = _place(stated[1])
+            self._place = column_place(stated[1])
         else:
             self._place += 1
             position = b"%b%d" % (_letters(self._place), self._row)
         others = b"".join(b' %b="%b"' % attribute for attribute in attributes.items())
         return b'<%b r="%b"%b%b>' % (name, position, others, slash)
-
-
-@lru_cache(maxsize=16_384)
-def _place(letters: bytes) -> int:
-    number = 0
-    for letter in letters:
-        number = number * 26 + letter - ord("A") + 1
-    return number - 1
 
 
 def _letters(place: int) -> bytes:
