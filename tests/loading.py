@@ -60,7 +60,7 @@ def stored(scope="item"):
 
 
 def workbook(sheets):
-    """Of rows, or of rows by sheet. A cell is a value, or has `value` and any of format, formula, merge and hidden."""
+    """Of rows, or rows by sheet. A cell is a value, or has `value` and any of format, link, formula, merge, hidden."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"default_date_format": "dd/mm/yyyy"}) as book:
         for name, rows in (sheets if isinstance(sheets, dict) else {"Sheet1": sheets}).items():
@@ -78,7 +78,9 @@ def _write_cell(book, sheet, row, column, cell):
         sheet.merge_range(row, column, row + more_rows, column + more_columns, "", book.add_format())
     if cell.get("hidden"):
         sheet.set_row(row, options={"hidden": True})
-    if "formula" in cell:
+    if "link" in cell:
+        sheet.write_url(row, column, cell["link"], style, cell["value"])
+    elif "formula" in cell:
         sheet.write_formula(row, column, cell["formula"], style, cell["value"])
     else:
         sheet.write(row, column, cell["value"], style)

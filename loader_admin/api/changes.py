@@ -7,6 +7,7 @@ from typing import Any
 from django.http import HttpResponse
 from rest_framework import serializers as fields
 
+from loader_admin.models import LoaderProcess
 from loader_admin.services.processes.history import Event
 from pipeline.catalog.change_set import CREATE, DELETE, UPDATE
 
@@ -27,6 +28,7 @@ class ChangeSerializer(fields.Serializer):
     federatedId = fields.CharField()
     action = fields.ChoiceField([CREATE, UPDATE, DELETE])
     row = fields.IntegerField(allow_null=True)
+    sheet = fields.CharField(required=False, help_text="The row's sheet, where several were read as one table.")
     values = ValueChangeSerializer(many=True)
 
 
@@ -48,10 +50,10 @@ class HistorySerializer(fields.Serializer):
     results = EventSerializer(many=True)
 
 
-def change_json(change: dict[str, Any]) -> str:
+def change_json(change: dict[str, Any], process: LoaderProcess) -> str:
     values = (_object({"property": one["slug"]}, before=one["before"], after=one["after"]) for one in change["values"])
-    plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"], "row": change["row"]}
-    return _object(plain, values=_array(values))
+    plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"]}
+    return _object(plain | process.sheets.place(change["row"]), values=_array(values))
 
 
 def event_json(event: Event) -> str:
@@ -63,7 +65,7 @@ def event_json(event: Event) -> str:
         "startedBy": process.started_by_name or None,
         "approvedBy": process.approved_by_name or None,
     }
-    return _object(plain, change=change_json(event.change) if event.change else None)
+    return _object(plain, change=change_json(event.change, process) if event.change else None)
 
 
 def json_page(results: Iterable[str], **plain: Any) -> HttpResponse:

@@ -108,6 +108,7 @@ class IssueSerializer(fields.Serializer):
     severity = fields.ChoiceField([ERROR, WARNING])
     code = fields.CharField()
     row = fields.IntegerField(allow_null=True)
+    sheet = fields.CharField(required=False, help_text="The row's sheet, where several were read as one table.")
     column = fields.CharField(allow_null=True)
     message = fields.CharField()
 
@@ -116,6 +117,7 @@ class FeedRowSerializer(fields.Serializer):
     """One row of a feed, before and after today's rules."""
 
     row = fields.IntegerField()
+    sheet = fields.CharField(required=False, help_text="The row's sheet, where several were read as one table.")
     raw = fields.DictField(help_text="Cells by header.")
     normalized = fields.DictField(allow_null=True, help_text="Null without an adapter, or if a rule stops a load.")
     issues = IssueSerializer(many=True, help_text="Those of the row, and the errors that stop a load of the file.")

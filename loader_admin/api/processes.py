@@ -207,12 +207,13 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     @action(detail=True, filter_backends=[])
     def changes(self, request: Request, **kwargs: Any) -> HttpResponseBase:
         """Each record that it changes, with its values before and after."""
-        changes = changes_of(self.get_object())
+        process = self.get_object()
+        changes = changes_of(process)
         if changes is None:
             raise Refused("It has no changes: it has not been compared with the catalog, or they have been pruned.")
         listed = ChangeList(changes)
         pages = Pages()
-        results = map(change_json, with_values(pages.paginate_queryset(listed, request)))
+        results = (change_json(change, process) for change in with_values(pages.paginate_queryset(listed, request)))
         return json_page(results, count=len(listed), next=pages.get_next_link(), previous=pages.get_previous_link())
 
     @extend_schema(responses=OpenApiTypes.OBJECT, parameters=[OpenApiParameter("number", int, "path")])

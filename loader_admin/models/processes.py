@@ -10,6 +10,7 @@ from loader_admin.models.feeds import Feed
 from loader_admin.models.fields import OrderedJSONField
 from loader_admin.models.jobs import Job
 from loader_admin.models.rules import LoaderConfig
+from pipeline.core.sheets import Sheets
 
 
 class Status(models.TextChoices):
@@ -108,6 +109,11 @@ class LoaderProcess(Job):
     @property
     def folder(self) -> str:
         return f"processes/{self.key.hex}"
+
+    @property
+    def sheets(self) -> Sheets:
+        """Those that it read as one table."""
+        return Sheets(self.source.get("sheets", ()))
 
     @property
     def is_active(self) -> bool:

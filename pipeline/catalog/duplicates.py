@@ -14,6 +14,7 @@ from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
 from pipeline.core.codes import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID
 from pipeline.core.issues import IssueKind, Report, quoted
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import repeated
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import FAMILY_ID, NAME, OPTION_NAME, TYPE_PATH
@@ -41,6 +42,7 @@ class Duplicates:
     config: LoaderDefinition
     headers: dict[str, str]
     report: Report
+    sheets: Sheets
 
     def settle(self, drafts: pl.DataFrame) -> pl.DataFrame:
         """One draft for each record whose drafts can be reconciled."""
@@ -81,7 +83,9 @@ class Duplicates:
         """Fail the rows of each record that has a conflict, naming its first."""
         if conflicts.is_empty():
             return
-        failed = drafts.join(first_differences(conflicts).unique(KEY, keep="first"), on=KEY, maintain_order="left")
+        failed = drafts.join(
+            first_differences(conflicts, self.sheets).unique(KEY, keep="first"), on=KEY, maintain_order="left"
+        )
         is_option_name = (pl.col("slug") == NAME) & pl.col("parent").is_not_null()
         header = pl.when(is_option_name).then(pl.lit(OPTION_NAME)).otherwise("slug").replace(self.headers)
         advice = ". Mend them, or choose which one counts (duplicates)."
@@ -96,7 +100,7 @@ class Duplicates:
         self._report(DUPLICATE_ID, also_options.unique([*KEY, "row"], maintain_order=True), ending)
 
         merged, conflicts = merge(_with_one_type(families))
-        conflicts = conflicts.join(first_differences(conflicts), on=[*KEY, "slug"], maintain_order="left")
+        conflicts = conflicts.join(first_differences(conflicts, self.sheets), on=[*KEY, "slug"], maintain_order="left")
         for (slug,), found in conflicts.partition_by("slug", as_dict=True).items():
             header = self.headers.get(slug, slug)
             message = "The family " + quoted(found["id"]) + f" has different values for {header}: "
@@ -108,7 +112,7 @@ class Duplicates:
         """Report shared ids: an error on each of the rows, so that all are skipped, or a warning after the first."""
         if drafts.is_empty():
             return
-        message = "The id " + pl.lit(quoted(drafts["id"])) + " is on rows " + _row_list() + ending
+        message = "The id " + pl.lit(quoted(drafts["id"])) + " is on rows " + _row_list(self.sheets) + ending
         issues = drafts.select("row", "id", message=message, first=pl.col("row") == pl.col("row").min().over(KEY))
         if not kind.area:
             issues = issues.filter(first=False)
@@ -133,12 +137,12 @@ def _with_one_type(families: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _row_list() -> pl.Expr:
+def _row_list(sheets: Sheets) -> pl.Expr:
     """The rows of each record's drafts in words, such as `2, 5 and 9`."""
-    named = pl.col("row").head(_ROWS_NAMED).cast(pl.String).str.join(", ").over(KEY)
+    named = sheets.labels(pl.col("row")).head(_ROWS_NAMED).str.join(", ").over(KEY)
     more = pl.len().over(KEY).cast(pl.Int64) - _ROWS_NAMED
     with_rest = named + " and " + more.cast(pl.String) + " more"
-    return pl.when(more > 0).then(with_rest).otherwise(named.str.replace(r", (\d+)$", " and ${1}"))
+    return pl.when(more > 0).then(with_rest).otherwise(named.str.replace(r', (\d+(?: of "[^"]*")?)$', " and ${1}"))
 
 
 def all_differences(drafts: pl.DataFrame) -> pl.DataFrame:
@@ -150,12 +154,12 @@ def all_differences(drafts: pl.DataFrame) -> pl.DataFrame:
     return _conflicts(answers.filter(_DISAGREE))
 
 
-def first_differences(conflicts: pl.DataFrame) -> pl.DataFrame:
+def first_differences(conflicts: pl.DataFrame, sheets: Sheets) -> pl.DataFrame:
     """For each key and slug, the `difference` in words: two of its rows, and what each says."""
     text = pl.when("is_field").then(_FRAGMENT).otherwise(as_text(pl.when(~pl.col("is_field")).then(_FRAGMENT)))
     texts = conflicts.select(pl.when((_FRAGMENT != CLEAR) | pl.col("is_field")).then(text)).to_series()
     blank = pl.when(_FRAGMENT.is_null()).then(pl.lit("no usable value")).otherwise(pl.lit("an empty cell"))
-    said = pl.lit(quoted(texts)).fill_null(blank) + " on row " + pl.col("row").cast(pl.String)
+    said = pl.lit(quoted(texts)).fill_null(blank) + " on row " + sheets.labels(pl.col("row"))
     distinct = conflicts.with_columns(said=said).unique([*_SUBJECT, "fragment"], keep="first", maintain_order=True)
     return distinct.group_by(_SUBJECT, maintain_order=True).agg(difference=pl.col("said").head(2).str.join(", "))
 

@@ -13,11 +13,12 @@ from pipeline.core.codes import DELETES_WITHHELD
 from pipeline.core.issues import Report
 from pipeline.core.limits import Limits
 from pipeline.core.names import listing
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import ROW_NUMBER, is_one_of
 
 
 def may_delete(
-    memberships: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report
+    memberships: pl.DataFrame, skipped: pl.Series, misread: pl.Series, catalog: Catalog, report: Report, sheets: Sheets
 ) -> bool:
     """Whether no skipped row could be about just any member. A `misread` row's cells may be in the wrong columns."""
     rows = memberships.filter(is_one_of(memberships["row"], skipped))
@@ -25,7 +26,7 @@ def may_delete(
     doubtful = beside_stored(rows.filter(is_one_of(rows["row"], misread)).drop_nulls(), catalog)
     blocking = pl.concat([unusable, doubtful["row"].filter(doubtful["pk"].is_null())]).unique().sort().to_list()
     if blocking:
-        rows_named = f"{'row' if len(blocking) == 1 else 'rows'} {listing(blocking)}"
+        rows_named = f"{'row' if len(blocking) == 1 else 'rows'} {listing(list(map(sheets.label, blocking)))}"
         why = f"there is no telling which member is meant by the skipped {rows_named}"
         report.add(DELETES_WITHHELD, f"No member is deleted from any assortment, because {why}.")
     return not blocking

@@ -10,6 +10,7 @@ from pipeline.context.context import Context
 from pipeline.context.records import KEY, Catalog
 from pipeline.core.codes import DUPLICATE_ID, VALUE_KEPT
 from pipeline.core.issues import Report, quoted
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import ROW_NUMBER, Kind, Table, is_one_of
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
@@ -41,6 +42,7 @@ class SkippedRows:
     misread: pl.Series
     config: LoaderDefinition
     report: Report
+    sheets: Sheets
 
     def without_outranked(self, settled: pl.DataFrame) -> pl.DataFrame:
         """Fail each draft that would take the place of a skipped row which counts as its id's first or last."""
@@ -51,7 +53,7 @@ class SkippedRows:
         is_earlier = pl.col("skipped") < pl.col("row")
         outranked = rivals.filter(is_earlier == (self.config.duplicates == "first")).sort("row", "skipped")
         outranked = outranked.unique("row", keep="first", maintain_order=True)
-        message = "The id " + quoted(outranked["id"]) + " is also on row " + outranked["skipped"].cast(pl.String)
+        message = "The id " + quoted(outranked["id"]) + " is also on row " + self.sheets.labelled(outranked["skipped"])
         self.report.add_rows(DUPLICATE_ID, outranked["row"], message + ", which counts (duplicates) and is skipped.")
         return settled.join(outranked, on=KEY, how="anti", maintain_order="left")
 

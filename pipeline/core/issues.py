@@ -1,5 +1,6 @@
 """Errors and warnings, as a frame. The kinds of issue are listed in `pipeline.core.codes`."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -179,6 +180,11 @@ def quoted(text: pl.Series) -> pl.Series:
     """Each cell as a message shows it: `quote` for a whole column."""
     cut = (text.str.slice(0, QUOTED_LENGTH) + "…").zip_with(text.str.len_chars() > QUOTED_LENGTH, text)
     return '"' + cut + '"'
+
+
+def with_place(issue: Mapping[str, Any]) -> str:
+    """`located` for an issue's fields. It has a `sheet` where it was read from a load's results."""
+    return located(issue["message"], issue["row"], issue["column"], issue.get("sheet"))
 
 
 def located(message: str, row: int | None, column: str | None, sheet: str | None = None) -> str:

@@ -74,10 +74,18 @@ class Sheets:
     def labelled(self, rows: pl.Series) -> pl.Series:
         return pl.select(self.labels(pl.lit(rows))).to_series()
 
-    def shown(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """A frame with its `row` as the sheet shows it, and with the name of that sheet in `sheet`."""
-        rows = pl.col("row").cast(pl.Int64)
-        return frame.with_columns(row=shown_rows(rows), sheet=self._by_sheet(rows, self.names))
+    def named(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """A frame with the name of each `row`'s sheet in `sheet`, if there are sheets."""
+        return frame.with_columns(sheet=self._by_sheet(pl.col("row"), self.names)) if self else frame
+
+    def for_download(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """A frame whose `row` is a `label`, if there are sheets."""
+        return frame.with_columns(row=self.labels(pl.col("row").cast(pl.Int64))) if self else frame
+
+    def place(self, row: int | None, number_key: str = "row") -> dict[str, int | str | None]:
+        """A row as JSON shows it: its number and, if it has one, its sheet."""
+        sheet = self.of(row)
+        return {number_key: row and shown_row(row)} | ({"sheet": sheet} if sheet else {})
 
     def _by_sheet(self, rows: pl.Expr, texts: Sequence[str]) -> pl.Expr:
         by_block = {sheet_offset(place) // ROWS_PER_SHEET: text for place, text in enumerate(texts)}

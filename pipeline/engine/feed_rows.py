@@ -34,7 +34,7 @@ class FeedRows:
         self.height = results.height(step)
         self.is_preprocessed = any(entry.name == PREPROCESSOR for entry in results.steps[: step + 1])
         self.evidence: dict[Hashable, dict[str, Any]] = {}
-        self.sheets = results.sheets
+        self.sheets = results.sheets_at(step)
         # By header, what the file's row of units says, as it is written there: `g`, `EUR` or `pcs`.
         self.units: dict[str, str] = results.evidence.get(WHOLE_FILE, {}).get("unit_row", {})
 

@@ -55,11 +55,13 @@ class LoadPlan(ChangePlan):
 
     def buckets(self, report: Report) -> Iterator[Bucket]:
         context, results = self._context, self.runner.results
-        misread = self.runner.misread
+        misread, sheets = self.runner.misread, results.sheets
         subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
-        skipped_rows = SkippedRows(subjects, misread, context.config, report)
+        skipped_rows = SkippedRows(subjects, misread, context.config, report, sheets)
         memberships = pl.concat(self._memberships) if self._memberships else pl.DataFrame()
-        deletes = bool(self._memberships) and may_delete(memberships, self._skipped, misread, self.catalog, report)
+        deletes = bool(self._memberships) and may_delete(
+            memberships, self._skipped, misread, self.catalog, report, sheets
+        )
         references = self._references()
         in_file = self._spool.index(self._skipped) if references else pl.DataFrame()
         archived = archived_named(results, self._targets, context.schema)
@@ -72,7 +74,7 @@ class LoadPlan(ChangePlan):
                 drafts = drafts.filter(dropped=False)
             if references:
                 drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
-            settled = Duplicates(context.config, self._headers, report).settle(drafts)
+            settled = Duplicates(context.config, self._headers, report, sheets).settle(drafts)
             if self.runner.must_fail:
                 settled = skipped_rows.with_all_their_rows(settled)
             else:

@@ -13,7 +13,7 @@ from pipeline.core.table import Column, Mark, Table, concatenated, is_one_of, ma
 from pipeline.definitions.source import Source
 from pipeline.formats.header import Head
 from pipeline.formats.reading import Reading
-from pipeline.formats.top_rows import Body, filled_count, has_digit
+from pipeline.formats.top_rows import filled_count, has_digit
 
 _RUN = re.compile(r"(?P<digits>\d+)|[^\W\d_]+")
 _LONGEST_PART_OF_A_CODE = 3
@@ -84,7 +84,7 @@ class CarriedCells:
         return map_distinct(cells, lambda text: None if shape_of(text) in shapes or text in titles else text)
 
     def _code_shapes(self, head: Head) -> set[str]:
-        body = Body(head.data_rows)
+        body = head.body
         places = head.places_of(self._ids) or [body.first_place()]
         return code_shapes([cell for place in places for cell in body.column(place)])
 

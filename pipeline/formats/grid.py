@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -23,8 +23,14 @@ from pipeline.formats.reading import Peek, Reading, Row, cell_too_large, other_c
 ROW = "row"
 EXTRA = "extra"
 _SIZE = "size"
-# Rows to be written: their texts, and a mask of the numbers for each column that may hold some.
-Cells = tuple[pl.DataFrame, pl.DataFrame]
+
+
+class Cells(NamedTuple):
+    """Rows to be written. The other two frames have only the columns that may hold numbers, or links."""
+
+    texts: pl.DataFrame
+    is_number: pl.DataFrame
+    links: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Layout:
     """Where and how the table stands in its file, for a reader whose settings expect that."""
 
     header_row: int = 1
-    units: Sequence[str] = ()  # by place, for a row of units below the header
+    units: Sequence[str] = ()  # a row below the header, with a cell for each column
     delimiter: str = ","
     encoding: str = "utf-8"
     sheet: str | None = None

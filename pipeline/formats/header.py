@@ -63,6 +63,10 @@ class Head:
         return [row for row in self.rows if row[0] > self.last_row]
 
     @property
+    def body(self) -> Body:
+        return Body(self.data_rows, (row for row in self.rows if row[0] <= self.last_row))
+
+    @property
     def is_part(self) -> bool:
         """Whether it heads rows that were downloaded to be mended."""
         return any(map(marks_part, self.names))
@@ -72,11 +76,11 @@ class Head:
         return [place for place, name in enumerate(folded(self.names)) if name in names]
 
     def has_words_above_digits(self) -> bool:
-        return bool(Body(self.data_rows).words_above_digits(self.names))
+        return bool(self.body.words_above_digits(self.names))
 
     def seems_a_product(self) -> bool:
         """Whether the row that is taken for the header looks like those below it."""
-        return len(self.header_rows) == 1 and not self.unit_row and Body(self.data_rows).resembles(self.names)
+        return len(self.header_rows) == 1 and not self.unit_row and self.body.resembles(self.names)
 
 
 def find_header(
@@ -143,7 +147,9 @@ class _HeaderSearch:
         below = head.data_rows
         if not head.header_rows or head.second_header or not below:
             return head
-        units = units_in(below[0][1], Body(below[1:]), head.places_of(self._ids))
+        units = units_in(
+            below[0][1], Body(below[1:], [row for row in head.rows if row[0] <= below[0][0]]), head.places_of(self._ids)
+        )
         if units is None:
             return head
         both = zip_longest(units, head.units, fillvalue="")
@@ -168,7 +174,7 @@ class _HeaderSearch:
         is_flat = any(map(marks_part, [*upper[1][:1], *lower[1][:1]]))
         if lower[0] != upper[0] + 1 or is_flat or not any(upper[1]):
             return None
-        return HeaderPair(upper, lower, Body(below), self._merges, self._known, self._ids)
+        return HeaderPair(upper, lower, Body(below, [upper, lower]), self._merges, self._known, self._ids)
 
     def _joined(self, index: int, pair: HeaderPair) -> Head:
         names, units = pair.names_and_units()

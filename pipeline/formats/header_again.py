@@ -10,7 +10,7 @@ from pipeline.core.names import fold
 from pipeline.core.table import Table, any_of, is_one_of
 from pipeline.formats.header import Head
 from pipeline.formats.reading import other_columns
-from pipeline.formats.top_rows import Body, folded, padded
+from pipeline.formats.top_rows import folded, padded
 from pipeline.formats.unit_row import names_a_unit, units_in
 
 _SHORT_WORDS = r"^[^0-9]{1,20}$"
@@ -41,7 +41,7 @@ def _units_again(table: Table, head: Head, ids: Collection[str]) -> Iterator[int
         if unit:
             words = text.filter(text.str.contains(_SHORT_WORDS)).unique()
             masks.append(is_one_of(text, [word for word in words if names_a_unit(word) or unit in word]))
-    body, id_places, width = Body(head.data_rows), head.places_of(ids), len(table.columns)
+    body, id_places, width = head.body, head.places_of(ids), len(table.columns)
     for row, cells in _rows(table.filter(any_of(masks))) if masks else ():
         units = units_in(cells, body, id_places)
         if units is None:

@@ -132,12 +132,11 @@ class ProductRows:
             raise StopLoad(NO_DATA, f"The file has no rows of products. {NO_DATA.advice}")
 
     def _lone_cells(self, table: Table, alone: pl.Series) -> pl.Series:
-        """The text of each row that may be a heading. A number may be a sum, and a footer is none."""
+        """The text of each row that may be a heading."""
         if not self.source.headings or not alone.any():
             return repeated(None, table.height)
         cells = only(_first_filled(_texts(table), table.height), alone)
-        is_heading = cells.str.contains(r"\p{L}") & ~cells.str.contains(f"{_PAGE_NUMBER}|{_FOOTNOTE}")
-        return only(cells, is_heading.fill_null(False))
+        return only(cells, may_be_headings(cells))
 
     def _heads_each_group(self, row: int, title: str) -> bool:
         """Whether the title above this row's header is a heading: below other such cells, the header comes again."""
@@ -227,6 +226,12 @@ class ProductRows:
         ids = _first_filled(self._cells(rows, self.ids), rows.height)
         is_entity = ~ids.str.contains(" ").fill_null(True) | is_one_of(ids, self.stored_ids(ids.drop_nulls()))
         return is_one_of(table.rows, rows.rows.filter(~is_entity))
+
+
+def may_be_headings(cells: pl.Series) -> pl.Series:
+    """Of cells that stand alone in their rows, those that are no sum, total, page number or footnote."""
+    is_other = [cells.str.contains(pattern) for pattern in (BARE_LABEL, _PAGE_NUMBER, _FOOTNOTE)]
+    return cells.str.contains(r"\p{L}").fill_null(False) & ~_any(is_other, len(cells))
 
 
 def _are_labelled(table: Table, labels: pl.Series) -> pl.Series:

@@ -34,10 +34,11 @@ def padded(cells: Sequence[str], width: int) -> list[str]:
 
 
 class Body:
-    """The first rows below a header, without those of one cell, which may be headings."""
+    """The first rows below a header, without those of one cell, which may be headings, or that repeat one `above`."""
 
-    def __init__(self, rows: Iterable[Row]) -> None:
-        self.rows = [cells for _, cells in rows if filled_count(cells) > 1]
+    def __init__(self, rows: Iterable[Row], above: Iterable[Row] = ()) -> None:
+        repeats = [cells for _, cells in above]
+        self.rows = [cells for _, cells in rows if filled_count(cells) > 1 and cells not in repeats]
 
     def column(self, place: int) -> list[str]:
         """Its filled cells."""
@@ -55,6 +56,10 @@ class Body:
         """Whether it holds numbers or codes."""
         cells = self.column(place)
         return bool(cells) and sum(map(has_digit, cells)) >= _MOSTLY * len(cells)
+
+    def holds_words(self, place: int) -> bool:
+        cells = self.column(place)
+        return 2 * sum(map(has_digit, cells)) < len(cells)
 
     def words_above_digits(self, cells: Sequence[str]) -> list[int]:
         """The places at which a row differs from those below as a header does."""

@@ -27,7 +27,8 @@ def unit_of(cell: str) -> str:
 def names_a_unit(cell: str) -> bool:
     """Whether it is a unit of measurement, a currency or a percent sign."""
     unit = unit_of(cell) if len(cell) <= _LONGEST else ""
-    return bool(unit) and (unit == "%" or bool(find_unit(unit) or currency_in_header(f"({unit})")))
+    is_currency = " " not in unit and currency_in_header(f"({unit})")
+    return unit == "%" or bool(find_unit(unit) or is_currency)
 
 
 def units_in(cells: list[str], body: Body, id_places: Collection[int]) -> list[str] | None:
@@ -43,9 +44,8 @@ def units_in(cells: list[str], body: Body, id_places: Collection[int]) -> list[s
         return list(map(unit_of, cells)) if is_one else None
     for place, cell in bare.items():
         # `M` and `L` are sizes, unless they stand above numbers.
-        stands_above_words = bool(body.column(place)) and not body.holds_digits(place)
-        is_id = place in id_places or (place == body.first_place() and not names_a_unit(cell))
-        if stands_above_words or is_id:
+        is_first = place == body.first_place() and (len(filled) == 1 or not names_a_unit(cell))
+        if body.holds_words(place) or place in id_places or is_first:
             return None
     return list(map(unit_of, cells)) if any(map(names_a_unit, filled.values())) else None
 

@@ -9,6 +9,7 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.core.issues import ERROR
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
 from pipeline.engine.feed_rows import FeedRows, InMemoryRun
 from pipeline.engine.presentation import presented
@@ -44,6 +45,7 @@ class LiveRows:
     normalized: Table | None  # None without an adapter, and when a rule stops the load
     issues: pl.DataFrame
     pairs: list[ColumnPair]
+    sheets: Sheets
 
     @property
     def general(self) -> list[dict[str, Any]]:
@@ -59,10 +61,10 @@ class LiveRows:
     def records(self) -> list[dict[str, Any]]:
         """Each row as JSON shows it."""
         stopping = self.stopping
-        own = self.issues.rows_by_key("row", named=True, include_key=True)
+        own = self.sheets.named(self.issues).rows_by_key("row", named=True, include_key=True)
         normalized = self.normalized.records() if self.normalized else [None] * self.raw.height
         return [
-            {"row": number, "raw": raw, "normalized": cells, "issues": [*stopping, *own.get(number, ())]}
+            self.sheets.place(number) | {"raw": raw, "normalized": cells, "issues": [*stopping, *own.get(number, ())]}
             for number, raw, cells in zip(self.raw.rows, self.raw.records(), normalized, strict=True)
         ]
 
@@ -107,8 +109,8 @@ class LiveFeed:
         outcomes, issues = self.run(raw, NORMALIZATION if self.context.adapter else ())
         if outcomes and not outcomes[-1].stops_load:
             table = presented(outcomes[-1].after, self.context, self.options)
-            return LiveRows(raw, table, issues, self._pairs(table))
-        return LiveRows(raw, None, issues, [ColumnPair(header, None) for header in raw.columns])
+            return LiveRows(raw, table, issues, self._pairs(table), self.rows.sheets)
+        return LiveRows(raw, None, issues, [ColumnPair(header, None) for header in raw.columns], self.rows.sheets)
 
     def _pairs(self, normalized: Table) -> list[ColumnPair]:
         names = new_names(self.rows.headers, self.context)

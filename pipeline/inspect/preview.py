@@ -10,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from pipeline.core.issues import ERROR, located
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import Column, Kind, Table, any_of, is_one_of
 from pipeline.core.threads import map_ahead
 from pipeline.engine.stages import stages
@@ -26,6 +27,7 @@ class PreviewResult:
 
     table: Table
     issues: pl.DataFrame
+    sheets: Sheets
 
     @property
     def stopping(self) -> list[str]:
@@ -41,7 +43,7 @@ class PreviewResult:
     def error_texts(self, rows: pl.Series) -> Iterator[str]:
         errors = self.errors
         for issue in errors.filter(is_one_of(errors["row"], rows)).iter_rows(named=True):
-            yield located(issue["message"], issue["row"], issue["column"])
+            yield located(issue["message"], issue["row"], issue["column"], self.sheets.of(issue["row"]))
 
 
 class AdapterPreview(LiveFeed):
@@ -49,7 +51,7 @@ class AdapterPreview(LiveFeed):
 
     def result(self, offset: int, length: int) -> PreviewResult:
         rows = self.page(offset, length)
-        return PreviewResult(rows.normalized or rows.raw, rows.issues)
+        return PreviewResult(rows.normalized or rows.raw, rows.issues, rows.sheets)
 
 
 class LoaderPreview(AdapterPreview):
@@ -59,10 +61,10 @@ class LoaderPreview(AdapterPreview):
         outcomes, issues = self.run(self.rows.page(offset, length), stages(self.context))
         last = outcomes[-1]
         if last.stops_load:
-            return PreviewResult(last.before, issues)
+            return PreviewResult(last.before, issues, self.rows.sheets)
         written = (last.before.find(definition.to_property) for definition in self.context.config.conditional_columns)
         helpers = {name: last.before[name] for name in written if name and name not in last.after}
-        return PreviewResult(last.after.with_columns(helpers), issues)
+        return PreviewResult(last.after.with_columns(helpers), issues, self.rows.sheets)
 
 
 class SampleColumn(NamedTuple):
@@ -80,6 +82,7 @@ class Sample:
 
     rows: list[Row]
     columns: list[SampleColumn]
+    sheets: Sheets
 
 
 class Difference:
@@ -134,7 +137,8 @@ class Difference:
                 if cell.old and cell.old.text == cell.value.text:
                     cell.changed, cell.old = False, None
             columns.append(SampleColumn(name, column.header, cells, name not in self.unsaved.table))
-        return Sample(grid.rows, sorted(columns, key=lambda column: not any(cell.state for cell in column.cells)))
+        columns.sort(key=lambda column: not any(cell.state for cell in column.cells))
+        return Sample(grid.rows, columns, self.unsaved.sheets)
 
 
 def _to_compare_with(saved: PreviewResult, unsaved: PreviewResult) -> Table:
@@ -173,6 +177,7 @@ class Impact:
     examples: dict[str, list[Example]] = field(default_factory=dict)
     new_errors: list[str] = field(default_factory=list)
     stopping: list[str] = field(default_factory=list)
+    sheets: Sheets = field(default_factory=Sheets)
 
     @property
     def changed_cells(self) -> int:
@@ -183,6 +188,7 @@ class Impact:
         return [(name, count, self.examples[name]) for name, count in self.cells.most_common()]
 
     def add(self, difference: Difference) -> None:
+        self.sheets = difference.unsaved.sheets
         self.rows += difference.height
         self.changed_rows += len(difference.changed_rows)
         self.broken_rows += len(difference.broken_rows)
@@ -219,7 +225,12 @@ class UnsavedEdit:
     def impact_csv(self) -> Iterator[bytes]:
         """Every cell that the edit changes."""
         cells = (part.cells(name) for part in self._chunks() if not part.unsaved.stopping for name in part.masks)
-        return write_table("csv", ["Row", "Column", "Before", "After"], cells, ["row", "before", "after"])
+        return write_table(
+            "csv",
+            ["Row", "Column", "Before", "After"],
+            map(self.unsaved.rows.sheets.for_download, cells),
+            ["row", "before", "after"],
+        )
 
     def _chunks(self) -> Iterable[Difference]:
         offset = 0

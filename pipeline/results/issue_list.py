@@ -29,7 +29,7 @@ class IssueList:
         return sum(count for *_, count in self._sources())
 
     def __getitem__(self, window: slice) -> list[dict]:
-        """Each issue's fields, and the position of its `step`."""
+        """Each issue's fields, the position of its `step`, and its `sheet` if the table has several."""
         sources = list(self._sources())
         found: list[dict] = []
         for position, offset, length in page_parts(window, (count for *_, count in sources)):
@@ -56,7 +56,8 @@ class IssueList:
     def _read(self, severity: str, step: int, file: IssueFile) -> pl.DataFrame:
         wanted = {"severity": severity, "code": self.code, "column": self.column}
         conditions = [pl.col(key).fill_null("") == value for key, value in wanted.items() if value is not None]
-        return self.results.issues(file).filter(*conditions).with_columns(step=pl.lit(step, pl.Int32))
+        issues = self.results.issues(file).filter(*conditions).with_columns(step=pl.lit(step, pl.Int32))
+        return self.results.sheets.named(issues)
 
 
 @dataclass
@@ -110,5 +111,6 @@ def error_rows(results: Results, first_step: int, end_step: int) -> pl.Series:
 
 def issues_csv(issues: IssueList) -> Iterator[bytes]:
     names = {position: step.name for position, step in enumerate(issues.results.steps)}
-    frames = (frame.with_columns(pl.col("step").replace_strict(names)).select(_CSV_FIELDS) for frame in issues.frames())
+    labelled = map(issues.results.sheets.for_download, issues.frames())
+    frames = (frame.with_columns(pl.col("step").replace_strict(names)).select(_CSV_FIELDS) for frame in labelled)
     return write_table("csv", [field.title() for field in _CSV_FIELDS], frames)

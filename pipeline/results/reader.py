@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.core.files import Files, read_frame
 from pipeline.core.issues import ISSUE_SCHEMA
-from pipeline.core.sheets import Sheets
+from pipeline.core.sheets import Sheets, sheet_of_row
 from pipeline.core.table import Column, Kind, Mark, Table, repeated, uniform
 from pipeline.results.manifest import (
     LINKS,
@@ -56,6 +56,11 @@ class Results:
     @property
     def sheets(self) -> Sheets:
         return Sheets([name for step in self.steps for name in step.sheets])
+
+    def sheets_at(self, step: int) -> Sheets:
+        """Those of a step's rows. A preprocessor may have returned other rows, which are of no sheet."""
+        spans = self.steps[self.steps[step].origin].spans
+        return Sheets() if spans and sheet_of_row(spans[0].first_row) is None else self.sheets
 
     def spans(self, step: int) -> list[Span]:
         """The chunks that the step got through, which is not all of them if it stopped the load."""

@@ -44,10 +44,12 @@ def _rows(results: Results, step: int) -> Iterable[list[Any]]:
 
 
 def _row_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:
+    sheets = results.sheets
     for file in results.steps[step].issue_files():
         issues = results.issues(file).filter(severity=severity).drop_nulls("row")
         described = pl.struct(columnName="column", message="message", issueType="code")
-        yield issues.group_by(rowNumber="row", maintain_order=True).agg(columnIssues=described).to_dicts()
+        by_row = issues.group_by("row", maintain_order=True).agg(described).iter_rows()
+        yield [sheets.place(row, "rowNumber") | {"columnIssues": of_row} for row, of_row in by_row]
 
 
 def _general_issues(results: Results, step: int, severity: str) -> Iterable[list[Any]]:

@@ -12,7 +12,7 @@ from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.rules.loaders import loader_names
 from pipeline.catalog.guards import GUARDS, Hold, holds_in
 from pipeline.context.context import Baseline, Context
-from pipeline.core.issues import ERROR, located
+from pipeline.core.issues import ERROR, with_place
 from pipeline.engine.compare import compare
 from pipeline.engine.intake import parse
 from pipeline.engine.load_plan import LoadPlan
@@ -51,6 +51,6 @@ def forecast(feed: models.Feed, rules: Context) -> Forecast:
     for group in issue_groups(runner.results):
         if group.kind.severity == ERROR:
             (first,) = group.issues(runner.results)[0:1]
-            errors.append((located(first["message"], first["row"], first["column"]), group.count - 1))
+            errors.append((with_place(first), group.count - 1))
     would_stop = holds is None or (bool(errors) and context.config.on_row_error == "stop")
     return Forecast(errors, holds or [], would_stop)

@@ -28,6 +28,7 @@ class ProcessAttempt(Attempt[LoaderProcess], Watcher):
 
     def fail(self, issue: dict[str, Any], **fields: Any) -> None:
         failure = {key: issue.get(key) for key in ("code", "row", "column", "message")}
+        failure |= {"sheet": issue["sheet"]} if issue.get("sheet") else {}
         area = CATALOGUE[issue["code"]].area
         nothing: dict[str, Any] = {"changes": "", "counts": {}, "assortments": {}, "projects": {}, "hold_reasons": []}
         self.end(Status.FAILED, failure=failure, failure_area=area, **nothing, **fields)
@@ -36,7 +37,7 @@ class ProcessAttempt(Attempt[LoaderProcess], Watcher):
         self.update(activity=activity, progress=fraction)
         self._observer.progress(activity, fraction)
 
-    def parsed(self, settings: dict[str, str | int], headers: list[str]) -> None:
+    def parsed(self, settings: dict[str, Any], headers: list[str]) -> None:
         self.update(source=settings, headers=headers)
 
     def found_part(self, load: int | None) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 from loader_admin.models import LoaderProcess
 from loader_admin.services.processes.stored import results_of
-from pipeline.core.issues import ERROR, Area, located
+from pipeline.core.issues import ERROR, Area, with_place
+from pipeline.core.sheets import shown_row
 from pipeline.results.issue_list import IssueList
 
 ISSUES_SHOWN = 1_000
@@ -50,5 +51,7 @@ def process_json(process: LoaderProcess, site: str = "") -> dict[str, Any]:
 
 
 def issue_json(issue: dict[str, Any]) -> dict[str, Any]:
-    message = located(issue["message"], issue["row"], issue["column"])
-    return {key: issue[key] for key in ("severity", "code", "row", "column")} | {"message": message}
+    place = {"row": issue["row"] and shown_row(issue["row"]), "column": issue["column"]}
+    if issue.get("sheet"):
+        place["sheet"] = issue["sheet"]
+    return {"severity": issue["severity"], "code": issue["code"], **place, "message": with_place(issue)}

@@ -114,7 +114,8 @@ def _from_load(process: LoaderProcess, written: Written) -> CellTrace:
     change = written.change
     assert change
     if change["action"] == DELETE:
-        why = f"row {change['row']} drops it" if change["row"] else "no row of the file puts it there"
+        row = change["row"]
+        why = f"row {process.sheets.label(row)} drops it" if row else "no row of the file puts it there"
         raise Untraceable(f"{process} takes this member out with all its values, since {why}.", process)
     load = _constructed(process)
     rows = [change["row"]]
@@ -128,7 +129,8 @@ def _from_load(process: LoaderProcess, written: Written) -> CellTrace:
     column = load.column_for(tracer.row.table(load.step), written.id, change["type"], written.slug)
     address = Address(len(load.results.steps) - 1, column)
     if not (trace := tracer.trace(address)):
-        raise Untraceable(f"{process} changes this value, but not from a cell of row {rows[0]}.", process)
+        row = process.sheets.label(rows[0])
+        raise Untraceable(f"{process} changes this value, but not from a cell of row {row}.", process)
     return CellTrace(
         process, rows[0], address, trace, load.context, [], [written], is_of_record=True, other_rows=rows[1:]
     )

@@ -1,12 +1,15 @@
 """Tags that every page of the console may use."""
 
 from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from django import template
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+
+from pipeline.core.sheets import Sheets, shown_row
 
 register = template.Library()
 
@@ -47,3 +50,22 @@ def navigation(context: template.Context) -> list[dict[str, Any]]:
         is_current = path == url or (url != "/" and path.startswith(url))
         links.append({"label": section.label, "icon": section.icon, "url": url, "is_current": is_current})
     return links
+
+
+@register.filter
+def row_label(row: int, sheets: Sheets) -> str:
+    """What follows the word `row`: its number, and its sheet if the table has several."""
+    return sheets.label(row)
+
+
+@register.filter
+def row_query(row: int, sheets: Sheets) -> str:
+    """The query by which a page of rows is asked for this one."""
+    return urlencode(sheets.place(row))
+
+
+@register.simple_tag
+def row_heading(row: int, sheets: Sheets) -> SafeString:
+    """A row's number in a grid, above the name of its sheet."""
+    sheet = sheets.of(row)
+    return format_html("{}<small>{}</small>" if sheet else "{}", str(shown_row(row)), sheet)

@@ -35,6 +35,10 @@ _WORDS = {
 }
 
 
+class _TextOrList:
+    """The shape of a key that takes one text or several: a field, with rows below it."""
+
+
 class DefinitionForm(Generic[Model]):
     """Shows the `stored` definition, or reads the one that was `posted`. A subclass names its `model`."""
 
@@ -111,7 +115,11 @@ class DefinitionForm(Generic[Model]):
         if _is_definition(kind):
             return self._read_definition(node, kind, path)
         self._places[path] = node
-        if kind is list:
+        if kind is _TextOrList:
+            rows = [self._read(row, str, (*path, index)) for index, row in enumerate(node.filled_rows())]
+            own = self._read(node, str, path)
+            return [*([own] if own else []), *rows] if rows else own
+        if kind in (list, tuple):
             return [self._read(row, members[0], (*path, index)) for index, row in enumerate(node.filled_rows())]
         if kind is dict:
             return self._read_entries(node, members[1], path)
@@ -202,5 +210,7 @@ def _shape(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
         return _shape(members[0])
     if origin in (Union, UnionType):
         first, *others = (member for member in members if member is not NoneType)
+        if len(others) == 1 and get_origin(others[0]) is tuple:
+            return _TextOrList, (first,)
         return (Scalar, ()) if others else _shape(first)
     return origin or annotation, members

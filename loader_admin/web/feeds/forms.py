@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from loader_admin.infra.errors import errors_at
 from loader_admin.models import Adapter, Feed
 from loader_admin.services.processes.feeds import FeedMappings, store_feed
+from loader_admin.web.common.row_filters import RowFilters
 from loader_admin.web.editors.forms import DefinitionForm
 from pipeline.engine.feed_rows import FeedRows
 
@@ -31,7 +32,7 @@ class MappingsForm(DefinitionForm[FeedMappings]):
     model = FeedMappings
 
 
-class FeedFilters(forms.Form):
+class FeedFilters(RowFilters):
     """Which column to show, and which row to go to."""
 
     column = forms.CharField(required=False, strip=False, widget=forms.Select)
@@ -39,8 +40,7 @@ class FeedFilters(forms.Form):
 
     def position(self, rows: FeedRows) -> int:
         """The position in the file of the row to go to, or else of the first."""
-        self.is_valid()
-        number = self.cleaned_data.get("row")
+        number = self.wanted_row
         position = rows.position(number) if number else 0
         if position is None:
             self.add_error("row", "The file has no data in this row.")

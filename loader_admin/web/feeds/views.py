@@ -79,7 +79,7 @@ def detail(request: PageRequest, feed: Feed) -> HttpResponse:
 def _rows(request: PageRequest, feed: Feed) -> dict[str, Any]:
     """What the grid needs to show one page of the feed. Raises `Refused` if the file cannot be read."""
     live = live_feed(feed)
-    filters = FeedFilters(request.GET)
+    filters = FeedFilters(request.GET, live.rows.sheets)
     headers = live.rows.headers
     size = min(PAGE_SIZE, max(_FEWEST_ROWS, _PAGE_CELLS // len(headers)))
     holding_row = filters.position(live.rows) // size + 1
@@ -91,6 +91,7 @@ def _rows(request: PageRequest, feed: Feed) -> dict[str, Any]:
     titles = labels.titles | {slug: prop.marked_title for slug, prop in labels.properties.items()}
     return {
         "filters": filters,
+        "sheets": live.rows.sheets,
         "page": page,
         "rows": rows,
         "headings": [(pair, titles.get(pair.name or "")) for pair in pairs],

@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from loader_admin.models import LoaderProcess
+from loader_admin.web.common.tags import row_query
 from pipeline.catalog.change_set import CREATE, DELETE, FOREIGN, UPDATE
 from pipeline.core.names import listing
 from pipeline.core.table import number_text
@@ -90,10 +91,11 @@ def source_row(process: LoaderProcess, row: int | None) -> str:
     if not row:
         return ""
     if not process.results:
-        return f"Row {row}"
+        return f"Row {process.sheets.label(row)}"
     step = next((number for number, step in enumerate(process.steps, 1) if step["name"] == PREPROCESSOR), 1)
     url = reverse("step-detail", args=[process.pk, step])
-    return format_html('<a class="text-nowrap" href="{0}?row={1}">Row {1}</a>', url, row)
+    query, label = row_query(row, process.sheets), process.sheets.label(row)
+    return format_html('<a class="text-nowrap" href="{}?{}">Row {}</a>', url, query, label)
 
 
 @register.filter

@@ -13,8 +13,10 @@ from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderProcess
 from loader_admin.services.processes.mending import file_to_mend
 from loader_admin.services.processes.stored import context_from, results_of
+from loader_admin.web.common.row_filters import RowFilters
 from loader_admin.web.common.views import PageRequest, Routes, page_of
 from pipeline.core.files import NewerFormat
+from pipeline.core.sheets import Sheets
 from pipeline.engine.stages import description_of
 from pipeline.results.error_file import has_error_file
 from pipeline.results.grid import Grid
@@ -29,19 +31,18 @@ _PRUNED = "The rows of older loads are cleared away to save space. Its counts ar
 urlpatterns = Routes(LoaderProcess)
 
 
-class StepFilters(forms.Form):
+class StepFilters(RowFilters):
     """The filters of a step's page."""
 
     show = forms.ChoiceField(
         required=False, choices=[("", "All rows"), (CHANGED, "Changed rows"), (ISSUES, "Rows with issues")]
     )
     column = forms.CharField(required=False, strip=False, widget=forms.Select)
-    row = forms.IntegerField(label="Row number", required=False, min_value=1)
     id = forms.CharField(required=False)
 
-    def __init__(self, data: dict[str, Any], columns: list[str]) -> None:
+    def __init__(self, data: dict[str, Any], columns: list[str], sheets: Sheets) -> None:
         """A column that the step lacks stays on offer, so that the form shows what was asked for."""
-        super().__init__(data)
+        super().__init__(data, sheets)
         names = dict.fromkeys(filter(None, [*columns, data.get("column")]))
         self.fields["column"].widget.choices = [("", "All columns"), *((name, name) for name in names)]
 
@@ -70,11 +71,13 @@ def step_detail(request: PageRequest, process: LoaderProcess, results: Results, 
     entry = results.steps[step]
     asked = request.GET.get("column", "")
     column = find_column(results, step, asked)
-    form = StepFilters(request.GET.dict() | {"column": column or asked}, [column.name for column in entry.columns])
+    sheets = results.sheets_at(step)
+    form = StepFilters(request.GET.dict() | {"column": column or asked}, [one.name for one in entry.columns], sheets)
     headings = StepRows(results, step).headings
     context = {
         "process": process,
         "number": number,
+        "sheets": sheets,
         "step": entry.summary(),
         "names": [other.name for other in results.steps],
         "description": description_of(entry.name),
@@ -86,12 +89,12 @@ def step_detail(request: PageRequest, process: LoaderProcess, results: Results, 
         "renamed": [f"{heading.renamed_from} → {heading.name}" for heading in headings if heading.renamed_from],
         "removed": removed_columns(results, step),
         "form": form,
-        "is_filtered": any(form.data.get(name) for name in form.fields),
+        "is_filtered": any(form.data.get(name) for name in form.fields if name != "sheet"),
         "missing_column": "" if column else asked,
     }
     if form.is_valid() and (column or not asked):
         chosen = form.cleaned_data
-        rows = StepRows(results, step, chosen["show"], column, chosen["row"], _ids(process, chosen["id"]))
+        rows = StepRows(results, step, chosen["show"], column, form.wanted_row, _ids(process, chosen["id"]))
         size = min(_MOST_ROWS, max(_FEWEST_ROWS, _PAGE_CELLS // max(1, len(rows.headings))))
         page = page_of(request, rows, size)
         context |= {"page": page, "grid": Grid(rows.headings, list(page))}

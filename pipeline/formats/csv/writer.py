@@ -16,9 +16,10 @@ def write_csv(header: Sequence[str], blocks: Iterable[Cells], layout: Layout) ->
     encode = codecs.getincrementalencoder(layout.encoding)(errors="replace").encode
     # Without the byte order mark, Excel reads UTF-8 as Windows-1252.
     mark = "\ufeff" if codecs.lookup(layout.encoding).name == "utf-8" else ""
-    titles = _csv_lines(pl.DataFrame([list(header)], orient="row"), pl.DataFrame(), layout.delimiter)
+    head = pl.DataFrame([list(cells) for cells in (header, layout.units) if cells], orient="row")
+    titles = _csv_lines(head, pl.DataFrame(), layout.delimiter)
     yield encode(mark + "\r\n" * (layout.header_row - 1) + titles)
-    for cells, is_number in blocks:
+    for cells, is_number, _ in blocks:
         yield encode(_csv_lines(cells, is_number, layout.delimiter))
 
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 import polars as pl
 
 from pipeline.core.codes import OTHER_COLUMNS
-from pipeline.core.currencies import currency_in_header
 from pipeline.core.issues import Remedy, Report, StopLoad
 from pipeline.core.names import fold, quote
 from pipeline.core.sheets import SHEET_COLUMN, sheet_offset
 from pipeline.core.table import ROW_NUMBER, Column, Table
 from pipeline.core.units import find_unit
 from pipeline.definitions.source import Source
+from pipeline.formats.unit_row import names_a_unit
 
 _BARE_NUMBER = r"[0-9¼-¾⅐-⅞][.,]?-*$"
 
@@ -59,7 +59,7 @@ class JoinedSheets:
             self.units |= {name: unit} if unit else {}
             return column
         self._require_both_units(sheet, name, unit)
-        return column.put(is_bare, column.text + f" {unit}") if unit and _changes_numbers(unit) else column
+        return column.put(is_bare, column.text + f" {unit}") if unit and names_a_unit(unit) else column
 
     def _require_both_units(self, sheet: str, name: str, unit: str | None) -> None:
         """The numbers of a sheet that gives no unit would be read in that of another sheet."""
@@ -73,11 +73,6 @@ class JoinedSheets:
             "Give that sheet a row of units too, or name the column's unit (units) in the source settings."
         )
         raise StopLoad(OTHER_COLUMNS, message, column=name, remedy=Remedy("units"))
-
-
-def _changes_numbers(unit: str) -> bool:
-    """Unlike `pcs`."""
-    return bool(find_unit(unit) or currency_in_header(f"({unit})"))
 
 
 def _subject(sheet: str) -> str:

@@ -107,7 +107,8 @@ class SpreadsheetReading(GridReading):
 
     def _choose(self) -> list[SheetTop]:
         if self._source.sheet == ALL_SHEETS:
-            chosen = self._with_ids or like_the_largest(self._tops)
+            parts = [top for top in self._tops if top.head.is_part and top.head.data_rows]
+            chosen = parts or self._with_ids or like_the_largest(self._tops)
         elif self._source.sheet:
             chosen = self._tops
         else:

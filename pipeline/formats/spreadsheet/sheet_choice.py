@@ -40,7 +40,9 @@ class SheetTop:
             return False
         if not self.head.header_rows:  # without a header, only the width tells
             return shared >= max(len(self.names), len(other.names)) - 1 and 2 * shared > len(other.names) + 1
-        return shared >= _FEWEST_NAMES and 2 * shared > min(len(self.names), len(other.names))
+        # Each category may have many columns of its own, after the same first ones.
+        begins_alike = folded(self.head.names[:1]) == folded(other.head.names[:1]) and shared > _FEWEST_NAMES
+        return begins_alike or (shared >= _FEWEST_NAMES and 2 * shared > min(len(self.names), len(other.names)))
 
 
 def with_id_column(tops: Sequence[SheetTop], known: Collection[str]) -> list[SheetTop]:

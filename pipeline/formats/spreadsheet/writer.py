@@ -14,12 +14,13 @@ import polars as pl
 
 from pipeline.core.currencies import is_currency
 from pipeline.core.limits import MIB
-from pipeline.core.names import quote
+from pipeline.core.names import free_name, quote
 from pipeline.core.units import find_unit
 from pipeline.formats.grid import Cells, Layout
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 _SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
+_SHEET_LINKS, _LONGEST_LINK = 65_530, 2_000  # Excel holds no more
 EXACT_DIGITS = 15  # all that a spreadsheet's number holds
 
 _NUMBER = re.compile(
@@ -40,30 +41,60 @@ class TooLarge(Exception):
 
 
 def write_xlsx(header: Sequence[str], blocks: Iterable[Cells], layout: Layout) -> Iterator[bytes]:
+    return write_sheets([(header, blocks, layout)])
+
+
+def write_sheets(sheets: Sequence[tuple[Sequence[str], Iterable[Cells], Layout]]) -> Iterator[bytes]:
+    """A workbook of tables, each of which is its header, its rows and its layout."""
     from xlsxwriter import Workbook
 
-    if len(header) > SHEET_COLUMNS:
+    if any(len(header) > SHEET_COLUMNS for header, _, _ in sheets):
         raise TooLarge(f"An Excel sheet holds at most {SHEET_COLUMNS:,} columns.")
+    days_from_1904 = any(layout.days_from_1904 for _, _, layout in sheets)
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.xlsx")
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": layout.days_from_1904}
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": days_from_1904}
         with Workbook(path, options) as workbook:
-            sheet = workbook.add_worksheet(layout.sheet if _SHEET_NAME.fullmatch(layout.sheet or "") else None)
-            # XlsxWriter's own misses an escape that shares its underscore with the next, as in `_x0041_x0042_`.
-            sheet._escape_control_characters = _escaped
-            sheet.freeze_panes(layout.header_row, 0)
-            bold = workbook.add_format({"bold": True})
-            for place, title in enumerate(header):
-                sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
-                sheet.write_string(layout.header_row - 1, place, title, bold)
             style_of = cache(lambda code: workbook.add_format({"num_format": code}))
-            written = layout.header_row
-            for cells, is_number in blocks:
-                _check_fit(header, cells, written)
-                _write_rows(sheet, written, _values(cells, is_number, layout.has_formats), style_of)
-                written += cells.height
+            bold = workbook.add_format({"bold": True})
+            names = _sheet_names([layout.sheet for _, _, layout in sheets])
+            for name, (header, blocks, layout) in zip(names, sheets, strict=True):
+                sheet = workbook.add_worksheet(name)
+                # XlsxWriter's own misses an escape that shares its underscore with the next, as in `_x0041_x0042_`.
+                sheet._escape_control_characters = _escaped
+                written = _write_head(sheet, header, layout, bold)
+                for cells, is_number, links in blocks:
+                    _check_fit(header, cells, written)
+                    addresses = {cells.get_column_index(column.name): column.to_list() for column in links}
+                    _write_rows(sheet, written, _values(cells, is_number, layout.has_formats), addresses, style_of)
+                    written += cells.height
         with path.open("rb") as file:
             yield from iter(partial(file.read, MIB), b"")
+
+
+def _sheet_names(wanted: list[str | None]) -> list[str]:
+    """The wanted names, as far as Excel allows them."""
+    names: list[str] = []
+    reserved = {name.lower() for name in wanted if name}
+    for place, name in enumerate(wanted, 1):
+        taken = set(map(str.lower, names))
+        if not name or not _SHEET_NAME.fullmatch(name) or name.lower() in taken:
+            name = free_name(f"Sheet{place}", taken | reserved, key=str.lower)
+        names.append(name)
+    return names
+
+
+def _write_head(sheet: Any, header: Sequence[str], layout: Layout, bold: Any) -> int:
+    """Write the header and its units, and return the number of their last row."""
+    last_row = layout.header_row + bool(layout.units)
+    sheet.freeze_panes(last_row, 0)
+    for place, title in enumerate(header):
+        sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
+        sheet.write_string(layout.header_row - 1, place, title, bold)
+    for place, unit in enumerate(layout.units):
+        if unit:
+            sheet.write_string(layout.header_row, place, unit)
+    return last_row
 
 
 def _check_fit(header: Sequence[str], cells: pl.DataFrame, written: int) -> None:
@@ -83,8 +114,19 @@ def _values(cells: pl.DataFrame, is_number: pl.DataFrame, has_formats: bool) -> 
     return [convert(text, is_number[text.name]) if text.name in is_number else text.to_list() for text in cells]
 
 
-def _write_rows(sheet: Any, first_row: int, columns: list[list[Any]], style_of: Callable[[str], Any]) -> None:
+def _write_rows(
+    sheet: Any,
+    first_row: int,
+    columns: list[list[Any]],
+    links: dict[int, list[str | None]],
+    style_of: Callable[[str], Any],
+) -> None:
     for row, values in enumerate(zip(*columns, strict=True), first_row):
+        for place, addresses in links.items():
+            address = addresses[row - first_row]
+            # The link stays when the cell's own value is written over it.
+            if address and len(address) <= _LONGEST_LINK and sheet.hlink_count < _SHEET_LINKS:
+                sheet.write_url(row, place, address, string=" ")
         for place, value in enumerate(values):
             if isinstance(value, float):
                 sheet.write_number(row, place, value)

@@ -10,7 +10,7 @@ from pipeline.context.context import Context
 from pipeline.core.codes import RENUMBERED
 from pipeline.core.issues import ERROR
 from pipeline.core.names import quote
-from pipeline.core.table import Column, Table
+from pipeline.core.table import Column, Mark, Table
 from pipeline.core.trail import Owner, Place, Reason
 from pipeline.engine.stages import STEPS
 from pipeline.inspect.trace.replay import Address, Hop, Replay, Trace
@@ -198,7 +198,7 @@ class Tracer:
         elif replay := self._replay(step):
             hops = replay.hops(name, new, follows_copies=follows_copies)
         else:
-            hop.reasons = self._brought_in(step, source)
+            hop.reasons = self._brought_in(step, source) or _carried(new)
             hops = [hop]
         if hops:
             hops[-1].notes = notes
@@ -219,3 +219,13 @@ class Tracer:
         if step and position not in self._replays:
             self._replays[position] = Replay(position, step, self.row.table(position - 1), self._context)
         return self._replays.get(position)
+
+
+def _carried(cell: Column) -> list[Reason]:
+    """Why Parse gave a cell a value that stands elsewhere in the file."""
+    if cell.has_mark(Mark.FILLED_DOWN)[0]:
+        text = "The cell is empty in the file, and is filled down from a row above."
+        return [Reason(text, Place(Owner.LOADER, ("source", "fill_down")))]
+    if cell.has_mark(Mark.FROM_HEADING)[0]:
+        return [Reason("This is the nearest heading above the row.", Place(Owner.LOADER, ("source", "headings")))]
+    return []

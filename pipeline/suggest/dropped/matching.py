@@ -25,15 +25,14 @@ Columns = dict[str, list[str]]
 
 def columns_of(found: Peek) -> Columns:
     """A file's first rows by their headers, without the columns that have neither a header nor a value."""
-    header_row = int(found.used.get("headerRow", 0))
-    names = next((cells for number, cells in found.grid if number == header_row), [])
-    rows = [cells for number, cells in found.grid if number > header_row]
+    names = found.names or next((cells for number, cells in found.grid if number == 0), [])
+    rows = [cells for _, cells in found.data_rows]
     columns = {}
     for place, header in enumerate(clean_headers(names, Report())):
         values = [cells[place] if place < len(cells) else "" for cells in rows]
         if (names[place] or any(values)) and not marks_part(header):
             columns[header] = values
-    return columns
+    return columns | {header: [""] * len(rows) for header in found.added if header not in columns}
 
 
 def distinct_values(cells: list[str]) -> list[str]:

@@ -77,7 +77,7 @@ class RefusedValue(Item):
     prop: PropertyDefinition
     origin: Origin
     fault: str | None  # why it cannot be read, or None if it is merely not an option
-    first_row: int
+    first_row: str  # as a message names it
 
     @property
     def can_be_left(self) -> bool:

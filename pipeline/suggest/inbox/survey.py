@@ -42,7 +42,7 @@ def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderDefinition]
         return InboxFindings(obstacle=_first_error(mapping))
     columns = unmapped_columns(feed, mapping.after, context, loaders)
     run = InMemoryRun(feed, context)
-    tally = RefusalTally(context)
+    tally = RefusalTally(context, feed.sheets)
     for table in feed.tables(_needed_headers(feed, mapping.after, context)):
         outcomes = run.run(table, _STAGES)
         if outcomes[-1].stops_load:

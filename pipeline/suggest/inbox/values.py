@@ -9,6 +9,7 @@ from pipeline.context.context import Context
 from pipeline.context.mapping import placing_columns
 from pipeline.core.issues import Report
 from pipeline.core.names import caseless
+from pipeline.core.sheets import Sheets
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Table
 from pipeline.definitions.entity_types import (
     NUMERIC_TYPES,
@@ -51,7 +52,8 @@ def checked_columns(table: Table, context: Context) -> dict[str, PropertyDefinit
 class RefusalTally:
     """Counts the refused values of each column. Of very many distinct ones it keeps the most frequent."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, sheets: Sheets) -> None:
+        self._sheets = sheets
         self._context = context
         self._counts: dict[str, tuple[PropertyDefinition, pl.DataFrame]] = {}
         self._settings: list[OpenSetting] = []
@@ -97,7 +99,7 @@ class RefusalTally:
                     prop=prop,
                     origin=Origin(found["origin"]),
                     fault=found["fault"],
-                    first_row=found["row"],
+                    first_row=self._sheets.label(found["row"]),
                 )
 
     def _refused(self, table: Table, name: str, prop: PropertyDefinition) -> pl.DataFrame:

@@ -320,7 +320,11 @@ def test_ods_merges_hidden_rows_and_formulas(read):
 
 
 def test_a_cover_sheet_is_not_read_in_silence(read):
-    assert read(xlsx([["Exported by"], ["us"]], JAR)).codes == [(None, "doubtful-sheet")]
+    assert read(xlsx([["Exported by"], ["us"]], [["code"], ["A"]])).codes == [(None, "doubtful-sheet")]
+
+
+def test_the_sheet_that_names_the_known_columns_is_read(read):
+    assert read(xlsx([["Exported by"], ["us"]], JAR)).records == read(xlsx(JAR)).records
 
 
 def test_ods(read):

@@ -84,3 +84,13 @@ def xls(*cell_records, book_records=()):
 
 def ods_cell(shown, attributes='office:value-type="string"'):
     return f"<table:table-cell {attributes}><text:p>{shown}</text:p></table:table-cell>"
+
+
+def excel_xml(*rows, styles=""):
+    space = "urn:schemas-microsoft-com:office:spreadsheet"
+    sheet = f'<Worksheet ss:Name="Prices"><Table>{"".join(rows)}</Table></Worksheet>'
+    return f'<?xml version="1.0"?><Workbook xmlns="{space}" xmlns:ss="{space}">{styles}{sheet}</Workbook>'
+
+
+def xml_row(*texts):
+    return "<Row>" + "".join(f'<Cell><Data ss:Type="String">{text}</Data></Cell>' for text in texts) + "</Row>"

@@ -3,6 +3,7 @@ import io
 import json
 from datetime import date, datetime
 
+import openpyxl
 import pytest
 import xlsxwriter
 from python_calamine import CalamineWorkbook
@@ -10,7 +11,7 @@ from python_calamine import CalamineWorkbook
 from loader_admin.services.processes.mending import file_to_mend
 from loader_admin.services.processes.stored import results_of
 from pipeline.core.parts import REASONS
-from tests.loading import configure, issues, load, stored
+from tests.loading import configure, issues, load, stored, workbook
 from tests.pipeline.formats.workbooks import respelled, xlsx
 
 pytestmark = pytest.mark.usefixtures("products", "any_chunk_size")
@@ -136,3 +137,56 @@ def test_json_keeps_numbers_lists_and_absent_cells():
     _, content = errors_of(load(json.dumps(records), filename="feed.json"))
     load(content.replace(b': "many"', b": 7"), filename="mended.json")
     assert stored()["B"].items() >= {"brand": "Kiln", "price": 1.125, "materials": ["oiled", "steel"]}.items()
+
+
+def mended(content, old, new):
+    """The workbook with one text typed over in each of its sheets."""
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    for cell in (cell for sheet in book for row in sheet.iter_rows() for cell in row if cell.value == old):
+        cell.value = new
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("sheet", ["*", ["3", "Men", "Kids"]])
+def test_mended_rows_keep_their_sheets_units_links_headings_and_parents(sheet):
+    source = {"sheet": sheet, "headings": "segment", "fillDown": ["brand"]}
+    configure(
+        onRowError="skip", source=source, federatedMappings={"origin": "Sheet", "price": "Price Net", "name": "sku"}
+    )
+    load("sku,Price Net,stock,brand,Sheet\nT-2,1,5,Loom,Men\n")
+    photo = {"value": "Photo", "link": "https://example.com/t"}
+    men = [
+        ["sku", "brand", "Price", None, "weight", "link"],
+        [None, None, "Net", "Gross"],
+        [None, None, None, None, "g"],
+        ["Tops"],
+        ["T-1", "Loom", 4, 5, 100],
+        ["T-2", None, "ask", 5, 200, photo],
+        ["Hats"],
+        ["H-1", None, "ask", 5, 300],
+    ]
+    women = [["sku", "stock", "Price Net", "weight"], [None, None, None, "kg"], ["W-1", 1, "ask", 2]]
+    process = load(workbook({"Men": men, "Kids": [["sku", "stock"], ["K-1", 1]], "Women": women}), filename="a.xlsx")
+    again = load(mended(errors_of(process)[1], "ask", 9), filename="errors.xlsx")
+    assert (again.status, issues(again, "error")) == ("COMPLETED", [])
+    found = stored()
+    wanted = {"price": 9, "stock": 5, "brand": "Loom", "segment": "Tops", "origin": "Men", "link": photo["link"]}
+    assert found["T-2"].items() >= wanted.items()
+    assert ("brand" in found["H-1"], found["H-1"]["segment"], found["W-1"]["origin"]) == (False, "Hats", "Women")
+    assert [found[sku]["weight"]["value"] for sku in ("T-2", "W-1")] == [0.2, 2]
+
+
+def test_the_mended_rows_of_a_file_without_a_header_load():
+    mappings = {"federatedId": "Column 1", "price": "Column 2", "name": "Column 1"}
+    configure(onRowError="skip", source={"headerRow": 0}, federatedMappings=mappings)
+    _, content = errors_of(load("A,1\nB,ask\n"))
+    assert load(content.replace(b",ask", b",2")).counts["created"] == 1
+    assert list(stored()) == ["A", "B"]
+
+
+def test_a_mended_csv_keeps_its_row_of_units():
+    configure(onRowError="skip")
+    _, content = errors_of(load("sku,name,weight,price\n,,g,\nA,Jar,1,1\nB,Mug,500,ask\n"))
+    load(content.replace(b",ask", b",2"))
+    assert stored()["B"]["weight"]["value"] == 0.5

@@ -44,12 +44,7 @@ def open_book(request: dict[str, Any]) -> Book:
     if request["markup"]:
         cap_memory(request["cells"], path.stat().st_size)
         return _TEXT_FORMATS[request["markup"]](pieces(path, request["encoding"]), request["cells"])
-    try:
-        return Workbook(path, request["unpacked"], request["cells"])
-    except (CalamineError, RuntimeError):  # the second is from zipfile
-        if has_password(path):
-            raise Fault("password") from None
-        raise
+    return Workbook(path, request["unpacked"], request["cells"])
 
 
 def candidates(book: Book, wanted: list[str] | None, all_visible: bool) -> Iterator[str]:
@@ -116,7 +111,16 @@ def send_sheet(book: Book, name: str) -> None:
 def main(request: dict[str, Any]) -> None:
     cap(resource.RLIMIT_CORE, 0)
     cap(resource.RLIMIT_CPU, _CPU_SECONDS)
-    book = open_book(request)
+    try:
+        send_book(open_book(request), request)
+    except Exception:
+        # Encrypted content may seem to be damaged, empty or without the wanted sheet.
+        if not request["markup"] and has_password(Path(request["path"])):
+            raise Fault("password") from None
+        raise
+
+
+def send_book(book: Book, request: dict[str, Any]) -> None:
     names = candidates(book, request["sheets"], request["all_visible"])
     offered = [top_of(book, name, request["first_row"], request["top_rows"]) for name in names]
     send("candidates", (book.names, offered))

@@ -50,6 +50,7 @@ class _WorkbookXml:
         self._cell: _Attributes = {}
         self._type = ""
         self._texts: list[str] | None = None  # of the element whose text is wanted
+        self._row = self._row_span = self._place = 0
         self._begin_sheet({})
 
     def start(self, tag: str, spelled: _Attributes) -> None:

@@ -25,7 +25,7 @@ _Attributes = Mapping[str, str]
 
 
 def html_book(pieces: Iterable[str], most_cells: int) -> ParsedBook:
-    from lxml import etree  # other formats need not wait for it
+    from lxml import etree  # type: ignore[import-untyped]  # other formats need not wait for it
 
     page = _Page(most_cells)
     parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True, huge_tree=True)

@@ -12,6 +12,13 @@ _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 
 
 def has_password(path: Path) -> bool:
+    try:
+        return _is_encrypted(path)
+    except Exception:  # the file is damaged, which the first fault says better
+        return False
+
+
+def _is_encrypted(path: Path) -> bool:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         if content[:2] != b"PK":
             return content.find(_ENCRYPTED_PACKAGE) >= 0 or _is_encrypted_xls(path)

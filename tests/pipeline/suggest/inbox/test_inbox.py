@@ -35,7 +35,7 @@ def test_open_questions_are_counted_over_all_chunks_and_ranked_by_their_rows(chu
 
 def test_a_value_against_a_setting_is_a_refused_value_and_no_open_setting():
     (item,) = findings("sku,launch\nA,30/03/2026\n", source={"dateOrder": "MDY"}).items
-    assert (item.kind, item.text, item.first_row) == ("value", "30/03/2026", 2)
+    assert (item.kind, item.text, item.first_row) == ("value", "30/03/2026", "2")
 
 
 def test_what_would_stop_a_load_is_the_obstacle():
