@@ -144,8 +144,11 @@ class HeaderPair:
             is_merged_down = any(merge.last_row == merge.first_row + 1 for merge in self._merges)
             are_units = any(map(names_a_unit, self._lower))
             return are_words and not are_units and filled == above_digits and (is_merged_down or len(filled) > 1)
+        stand_alone = filled_count(self._upper[place] for place in range(len(self._upper)) if place not in filled)
+        like_values = filled - above_digits - self._group_at.keys()
+        if len(like_values) >= stand_alone and not self._merges:
+            return False
         if not are_words:  # such as the quantities 1, 10 and 100 under `Price`
-            stand_alone = filled_count(self._upper[place] for place in range(len(self._upper)) if place not in filled)
             numbers = {place for place in filled if is_number(self._lower[place])}
             return numbers <= self._group_at.keys() and (bool(self._merges) or stand_alone > 1)
         unnamed = (place for place in self._group_at if not self._upper[place])

@@ -1,6 +1,7 @@
 """Damaged workbooks that are text, and tables laid out at random, are refused or read. See test_fuzz.py."""
 
 from contextlib import suppress
+from xml.parsers.expat import ExpatError
 
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
@@ -25,17 +26,7 @@ BOOK = excel_xml(
     '<Row ss:Index="3"><Cell ss:MergeAcross="1" ss:MergeDown="1"><Data ss:Type="Number">1</Data></Cell>'
     '<Cell ss:Index="4" ss:Formula="=HYPERLINK(&quot;https://example.com/&quot;&amp;RC[-3])"/></Row>',
 )
-MARKUP_WORDS = [
-    b"<table>",
-    b"</table>",
-    b"<tr>",
-    b"<td>",
-    b" rowspan=0",
-    b" colspan=99999",
-    b"</Row>",
-    b"-1",
-    b"9" * 12,
-]
+MARKUP_WORDS = ["<table>", "</table>", "<tr>", "<td>", " rowspan=0", " colspan=99999", "</Row>", "-1", "9" * 12]
 CELLS = ["", "", "", "sku", "name", "Price", "Net", "[g]", "kg", "A-1", "B", "Kitchen", "4", "4.5", "Total", "Column 1"]
 SOURCES = [{}, {"headerRow": 0}, {"headerRow": 2}, {"headings": "name"}, {"headings": "x", "fillDown": ["name", "sku"]}]
 
@@ -63,7 +54,6 @@ def test_workbooks_that_are_text(tmp_path):
 
 def test_their_parsers():
     """Without the child process, which would hide a fault as a damaged file."""
-    from xml.parsers.expat import ExpatError
 
     def make(random):
         parse, seed = random.choice([(html_book, PAGE), (excel_xml_book, BOOK)])

@@ -11,7 +11,7 @@ class RowFilters(forms.Form):
     """A row by the number that its sheet shows. `sheet` is there only for a table of several."""
 
     row = forms.IntegerField(label="Row number", required=False, min_value=1)
-    sheet = forms.ChoiceField(label="In sheet", required=False)
+    sheet = forms.ChoiceField(label="That row’s sheet", required=False)
 
     def __init__(self, data: Any, sheets: Sheets) -> None:
         super().__init__(data)

@@ -37,6 +37,7 @@ class FeedFilters(RowFilters):
 
     column = forms.CharField(required=False, strip=False, widget=forms.Select)
     row = forms.IntegerField(label="Go to row", required=False, min_value=1)
+    field_order = ["column"]
 
     def position(self, rows: FeedRows) -> int:
         """The position in the file of the row to go to, or else of the first."""

@@ -39,6 +39,7 @@ class StepFilters(RowFilters):
     )
     column = forms.CharField(required=False, strip=False, widget=forms.Select)
     id = forms.CharField(required=False)
+    field_order = ["show", "column"]
 
     def __init__(self, data: dict[str, Any], columns: list[str], sheets: Sheets) -> None:
         """A column that the step lacks stays on offer, so that the form shows what was asked for."""

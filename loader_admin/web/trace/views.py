@@ -21,7 +21,7 @@ urlpatterns = Routes(LoaderProcess)
 
 def _number(request: PageRequest, key: str) -> int | None:
     text = request.GET.get(key)
-    if text is not None and not re.fullmatch("[0-9]{1,9}", text):
+    if text is not None and not re.fullmatch("[0-9]{1,10}", text):
         raise Http404
     return None if text is None else int(text)
 

@@ -38,6 +38,16 @@ def test_pages_name_the_sheet_and_its_own_row(process, admin_client):
     assert "0.75 kg" in page("feed-detail", process.feed_id)
 
 
+@pytest.mark.parametrize(
+    ("sheet", "column", "reason"),
+    [("Garden", "name", "filled down from a row above"), ("Kitchen", "weight", "the row of units says g")],
+)
+def test_a_trace_names_the_sheet_and_what_was_taken_from_above(process, admin_client, sheet, column, reason):
+    url = reverse("cell-trace", args=[process.pk, len(process.steps) - 2])
+    page = admin_client.get(url, {"row": process.sheets.row(sheet, 3), "column": column}).content.decode()
+    assert (f"row 3 of &quot;{sheet}&quot;" in page, reason in page) == (True, True)
+
+
 def test_downloads_name_the_sheet(process):
     results = results_of(process)
     (error,) = json.loads(b"".join(step_file(results, IssueList(results, "error")[0:1][0]["step"])))["errors"]

@@ -135,6 +135,15 @@ def test_links_of_each_format(links):
     assert links(ods(ods_cell("sku") + ods_cell("link"), *(ods_cell("A") + cell for cell in cells))) == [address] * 2
 
 
+def test_a_link_in_an_xls(links):
+    cells = [(0, 0, "sku"), (0, 1, "link"), (1, 0, "A"), (1, 1, "Photo")]
+    labels = [(0x204, struct.pack("<4HB", row, place, 0, len(text), 0) + text.encode()) for row, place, text in cells]
+    address = "https://example.com/A\0".encode("utf-16-le")
+    link_class, url_class = (bytes.fromhex(f"{first}c9ea79f9bace118c8200aa004ba90b") for first in ("d0", "e0"))
+    link = struct.pack("<4H16sii16si", 1, 1, 1, 1, link_class, 2, 3, url_class, len(address)) + address
+    assert links(xls(*labels, (0x1B8, link))) == ["https://example.com/A"]
+
+
 def test_a_shared_formula_gives_each_row_its_own_address(links):
     book = xlsx([["sku", "link"], ["A", '=HYPERLINK("https://example.com/"&A2,"Photo")'], ["B", "=7"]])
     shared = [("<f>HYPERLINK", '<f t="shared" ref="B2:B3" si="0">HYPERLINK'), ("<f>7</f>", '<f t="shared" si="0"/>')]

@@ -68,6 +68,7 @@ def test_what_was_chosen_stays(opened):
         ("Hinnasto,,,\nNr,Nimi,Netto,Brutto\nA1,Muki,4,5", [2], None, "Nr|Nimi|Netto|Brutto"),
         ("Oy Acme Ab,,Päivä: 1.2.,\nNr,Nimi,Netto,Brutto\nA1,Muki,4,5", [2], None, "Nr|Nimi|Netto|Brutto"),
         ("Nr,Nimi,,Hinta\nA1,Muki,iso,kysy\nA2,Kuppi,,5\nA3,Vati,,6", [1], None, "Nr|Nimi||Hinta"),
+        ("Kuva,Nr,Nimi,\n,AB,Muki,iso\nx.jpg,AC,Vati,pieni", [1], None, "Kuva|Nr|Nimi|"),
         ("Nr,Nimi,Hinta\nKeittiö,,\nA1,Muki,4", [1], None, "Nr|Nimi|Hinta"),
     ],
 )

@@ -19,6 +19,8 @@ _DIGITS = re.compile(r"\s*(\d{1,9})")
 _HIDDEN = re.compile(r"(?i)display\s*:\s*none")
 # What Excel shows of a number that does not fit its column. It saves the number beside it.
 _CUT_SHORT = re.compile(r"#+|\d[.,]?\d*E\+\d+")
+_TAIL_CHARACTERS = 4096
+_ROW_END_LAST = re.compile(r"(?is)</t(?:r|able)\b(?!.*<t[dhr]\b)")
 _ROWS_BESIDE_A_LOGIN = 5
 
 _Attributes = Mapping[str, str]
@@ -29,9 +31,12 @@ def html_book(pieces: Iterable[str], most_cells: int) -> ParsedBook:
 
     page = _Page(most_cells)
     parser = etree.HTMLParser(target=page, encoding="utf-8", no_network=True, huge_tree=True)
+    tail = ""
     for piece in pieces:
         parser.feed(piece.encode())
-    page.is_read = True
+        tail = (tail + piece)[-_TAIL_CHARACTERS:]
+    # Closing the parser ends what is open, but may also give it the last tags that it was fed.
+    page.is_ending_early = not _ROW_END_LAST.search(tail)
     parser.close()
     book = ParsedBook()
     for table in page.tables:
@@ -146,7 +151,7 @@ class _Page:
     def __init__(self, most_cells: int) -> None:
         self.tables: list[_HtmlTable] = []
         self.has_login = False
-        self.is_read = False  # whatever ends after that, the file has left open
+        self.is_ending_early = False  # whatever ends from then on, the file has left open
         self._most_cells = most_cells
         self._open: list[_HtmlTable] = []
         self._unseen: str | None = None
@@ -196,10 +201,10 @@ class _Page:
             return
         table = self._open[-1]
         if tag in ("td", "th"):
-            table.is_cut_off |= self.is_read
+            table.is_cut_off |= self.is_ending_early
             table.end_cell()
         elif tag == "tr":
-            table.is_cut_off |= self.is_read
+            table.is_cut_off |= self.is_ending_early
             table.end_row()
         elif tag in _LINE_BREAKS:
             self.data(_BREAK)
