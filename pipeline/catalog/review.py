@@ -13,6 +13,7 @@ from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragme
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
+from pipeline.core.sheets import Sheets
 from pipeline.formats.writing import PLAIN_NUMBER, write_table
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
@@ -146,10 +147,10 @@ def with_values(changes: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     return found
 
 
-def difference_csv(changes: ChangeSet) -> Iterator[bytes]:
+def difference_csv(changes: ChangeSet, sheets: Sheets | None = None) -> Iterator[bytes]:
     """The file, with one line for each value."""
     numbers = [pl.col(f"{state}_is_number").alias(state) for state in _STATES]
-    return write_table("csv", _HEADER, _frames(changes), numbers)
+    return write_table("csv", _HEADER, map((sheets or Sheets()).for_download, _frames(changes)), numbers)
 
 
 def _frames(changes: ChangeSet) -> Iterator[pl.DataFrame]:

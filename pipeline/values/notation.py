@@ -19,12 +19,18 @@ from pipeline.values.money import CurrencyRule
 WHOLE_FILE = ""
 
 
+def with_unit(header: str, unit_row: Mapping[str, str]) -> str:
+    """A header as it would be written without a row of units: `Weight (g)`."""
+    return f"{header} ({unit_row[header]})" if header in unit_row else header
+
+
 class Notation:
     """The evidence of all a file's columns. Each goes by its header, or by its name if a rule made it."""
 
     def __init__(self, source: Source, memory: Memory) -> None:
         self.columns: dict[str, Evidence] = {}
         self.delimiter: str | None = None
+        self.unit_row: Mapping[str, str] = {}  # by header
         self.remembered_mark = memory.recall(Topic.DECIMAL_MARK)
         self.loose_marks = LooseMarks()
         self._source = source
@@ -35,6 +41,7 @@ class Notation:
             "delimiter": self.delimiter,
             "remembered_mark": self.remembered_mark,
             "loose": self.loose_marks.dump(),
+            "unit_row": dict(self.unit_row),
         }
         of_columns = {key: dumped for key, evidence in self.columns.items() if (dumped := evidence.dump())}
         return {WHOLE_FILE: of_file, **of_columns}
@@ -45,6 +52,7 @@ class Notation:
                 self.delimiter = found["delimiter"]
                 self.remembered_mark = found["remembered_mark"]
                 self.loose_marks = LooseMarks(found["loose"])
+                self.unit_row = found.get("unit_row", {})
             else:
                 self.columns.setdefault(key, Evidence()).merge(found)
 
@@ -58,6 +66,9 @@ class Notation:
         """The decimal marks that the file's stored columns show."""
         stored = (evidence for evidence in list(self.columns.values()) if evidence.is_stored)
         return frozenset().union(*(evidence.decimal_marks for evidence in stored))
+
+    def full_header(self, key: str) -> str:
+        return with_unit(key, self.unit_row)
 
     def decimals(self, key: str) -> DecimalRule:
         in_file = self.decimal_marks
@@ -76,14 +87,16 @@ class Notation:
     def money(self, key: str, prop: PropertyDefinition) -> CurrencyRule:
         source = self._source
         cells = dict(self._of(key).amounts)
-        return CurrencyRule(prop.currency, currency_in_header(key), source.currency, source.exchange_rates, cells)
+        return CurrencyRule(
+            prop.currency, currency_in_header(self.full_header(key)), source.currency, source.exchange_rates, cells
+        )
 
     def bare_units(self, name: str, column: Column, family: str) -> list[Unit]:
         """What a column's numbers without a unit may be in: one unit, several, or none if nothing tells."""
         key = column.header or name
         if setting := self.unit_setting(name, column):
             return [UNITS[self._source.units[setting]]]
-        if unit := unit_in_header(key, family):
+        if unit := unit_in_header(self.full_header(key), family):
             return [unit]
         approved = self._memory.recall(Topic.UNIT, key)
         symbols = sorted({*self._of(key).units, *filter(None, [approved])})

@@ -18,7 +18,7 @@ from loader_admin.services.processes.feeds import require_file
 from loader_admin.services.processes.stored import context_from
 from pipeline.context.context import Context
 from pipeline.core.files import NewerFormat
-from pipeline.core.issues import located
+from pipeline.core.issues import with_place
 from pipeline.core.names import fold
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.intake import PARSE, FileRows
@@ -97,5 +97,5 @@ def _read_rows(feed: models.Feed, context: Context, known: frozenset[str]) -> _R
         with on_disk(feed.file.name) as path:
             runner.bring_rows(PARSE, FileRows(path, feed.filename, context))
     except LoadFailed as failed:
-        raise Refused(located(failed.issue["message"], failed.issue["row"], failed.issue["column"])) from None
+        raise Refused(with_place(failed.issue)) from None
     return FeedRows(runner.results, 0), context.known_names()

@@ -41,6 +41,8 @@ _FILE_SETTINGS = {
     "encoding": "Encoding",
     "delimiter": "Delimiter",
     "headerRow": "Header row",
+    "unitRow": "Row of units",
+    "sheets": "Sheets",
 }
 _DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar", " ": "Space"}
 _COLUMN_SETTINGS = {".": "Decimal point", ",": "Decimal comma", "DMY": "Day first", "MDY": "Month first"}
@@ -76,7 +78,7 @@ def area_title(area: str) -> str:
 
 @register.filter
 def with_place(issue: dict[str, Any]) -> str:
-    return located(issue["message"], issue["row"], issue["column"])
+    return located(issue["message"], issue["row"], issue["column"], issue.get("sheet"))
 
 
 @register.filter
@@ -95,6 +97,10 @@ def reading_settings(source: dict[str, Any]) -> list[tuple[str, str]]:
     used |= {key: used[key].upper() for key in ("format", "encoding") if key in used}
     if delimiter := used.get("delimiter"):
         used["delimiter"] = _DELIMITERS.get(delimiter, delimiter)
+    if "sheets" in used:
+        used["sheets"] = ", ".join(source["sheets"])
+    if source.get("headerRow") == 0:
+        used["headerRow"] = "None"
     columns = defaultdict(list)
     for column, choices in source.get("columns", {}).items():
         for choice in choices.values():

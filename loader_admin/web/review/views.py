@@ -76,7 +76,7 @@ def difference_file(request: PageRequest, process: LoaderProcess) -> HttpRespons
     changes = changes_of(process)
     if changes is None:
         raise Http404
-    return download(difference_csv(changes), f"process-{process.pk}-changes.csv")
+    return download(difference_csv(changes, process.sheets), f"process-{process.pk}-changes.csv")
 
 
 @urlpatterns.button("<int:pk>/approve/", "process-approve", Role.OPERATOR)

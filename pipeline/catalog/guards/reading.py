@@ -65,7 +65,8 @@ class UnitGuard(Guard):
                 bare = table.filter(needs_unit(table[header]))
                 first = bare.slice(0, EXAMPLES)
                 cells = first[header].text
-                examples = "row " + first.rows.cast(str) + ": " + quoted(cells) + " → " + cells + f" {unit}"
+                examples = "row " + self.load.results.sheets.labelled(first.rows) + ": " + quoted(cells)
+                examples += " → " + cells + f" {unit}"
                 self.found.add(header, bare.height, examples)
             numbers = counted(self.found.counts[header], "number") if self.found.counts[header] else "numbers"
             yield self.hold(

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-import polars as pl
-
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold, counted
 from pipeline.core.issues import quoted
 from pipeline.core.memory import Fact, Topic
@@ -66,7 +64,7 @@ class UnitColumnGuard(Guard):
         subjects = {other: _subject(other) for other in self.load.headers if _UNIT_HEADER.search(other)}
         if own := [other for other, subject in subjects.items() if subject == _subject(header) and other != header]:
             return own
-        if unit_in_header(header, family):
+        if unit_in_header(self.context.values.notation.full_header(header), family):
             return []
         claimed = {_subject(other) for other in self.load.headers if other not in subjects}
         unrelated = self.context.memory.recall(Topic.OTHER_UNITS, header)
@@ -88,7 +86,7 @@ class UnitColumnGuard(Guard):
             others = table.filter(needs_unit(table[header]) & names_another)
             first = others.slice(0, EXAMPLES)
             numbers = first[header].text
-            written = "row " + first.rows.cast(pl.String) + ": " + quoted(numbers + " " + first[beside].text)
+            written = "row " + results.sheets.labelled(first.rows) + ": " + quoted(numbers + " " + first[beside].text)
             self.found.add(subject, others.height, written + " → " + numbers + f" {taken.symbol}")
         return self.found.counts[subject]
 

@@ -99,7 +99,7 @@ class Amounts:
     def handed_on(self, name: str, column: Column) -> Column:
         """The column with its header's currency in each cell, for cells that become the result as they are."""
         column = self.with_currency_again(name, column)
-        currency = currency_in_header(column.header or name)
+        currency = currency_in_header(self._context.values.notation.full_header(column.header or name))
         if not currency or name == self._target or not self._destinations:
             return column
         is_bare = column.is_kind(Kind.RAW, Kind.TYPED) & column.text.str.contains(_BARE).fill_null(False)

@@ -144,6 +144,8 @@ class _ReadCell:
                 return _by_setting(text, "units", key)
             if named := unit_in_header(header, family):
                 return Reason(f"It has no unit, and the header {quote(header)} says {named.symbol}.")
+            if named := unit_in_header(notation.full_header(header), family):
+                return Reason(f"It has no unit, and the row of units says {named.symbol}.")
             of_others = notation.bare_units(prop.slug, self.old, family)
             if len(of_others) == 1 and not self.context.memory.recall(Topic.UNIT, header):
                 return Reason(f"It has no unit, and its column's other cells are in {of_others[0].symbol}.")
