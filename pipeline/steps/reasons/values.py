@@ -56,6 +56,8 @@ class _ReadCell:
         type_name = prop.type.replace("_", " ")
         if emptied := self.as_empty():
             return emptied
+        if prop.type == PropertyType.URL and self.old.all_links()[0]:
+            return [Reason(f"The cell is a link, and {prop.title} takes its address.")]
         if prop.type in SELECT_TYPES:
             return [self._as_options()]
         if self.new.kind[0] == Kind.REFUSED:
@@ -144,6 +146,8 @@ class _ReadCell:
                 return _by_setting(text, "units", key)
             if named := unit_in_header(header, family):
                 return Reason(f"It has no unit, and the header {quote(header)} says {named.symbol}.")
+            if named := unit_in_header(notation.full_header(header), family):
+                return Reason(f"It has no unit, and the row of units says {named.symbol}.")
             of_others = notation.bare_units(prop.slug, self.old, family)
             if len(of_others) == 1 and not self.context.memory.recall(Topic.UNIT, header):
                 return Reason(f"It has no unit, and its column's other cells are in {of_others[0].symbol}.")
