@@ -8,16 +8,17 @@ from pathlib import Path
 from pipeline.context.context import Context
 from pipeline.core.issues import Report
 from pipeline.core.table import Table
-from pipeline.formats.files import read_text
+from pipeline.formats.files import read_text, unpacked
 from pipeline.remote.protocol import Reply, Request, Service, blaming, too_large, usable_reply
 from pipeline.remote.rows import ServiceRows
 
 
 def document_request(path: Path, context: Context, report: Report) -> Request:
-    size = path.stat().st_size
-    if size > context.limits.materialize_bytes:
-        raise too_large("The file", context.limits)
-    return Request({"size": size, "rawData": read_text(path, context.source, report)})
+    with unpacked(path, "", context.source, context.limits) as plain:
+        size = plain.path.stat().st_size
+        if size > context.limits.materialize_bytes:
+            raise too_large("The file", context.limits)
+        return Request({"size": size, "rawData": read_text(plain.path, context.source, report)})
 
 
 class DocumentRows:

@@ -1,7 +1,9 @@
 """Each default limit, just past it, in a real process whose memory and time are capped."""
 
+import gzip
 import json
 import zipfile
+import zlib
 from dataclasses import fields
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from loader_admin.infra.environment import read_limits
 from pipeline.core.limits import MIB, Limits
 from tests.guards.capped import refusal
 from tests.loading import BASE_SETUP, apply, configure, issues, load
+from tests.pipeline.formats.archives import with_field, zipped
 from tests.pipeline.formats.workbooks import xlsx
 from tests.serving import CASE_CONFIG, Installation
 
@@ -42,6 +45,18 @@ def far_cell(row, column):
     return lambda path: path.write_bytes(xlsx([["sku"], ["A"]], edit=lambda sheets: sheets[0].write(row, column, "x")))
 
 
+def packed(make):
+    return lambda path: path.write_bytes(make())
+
+
+def understated_zip():
+    """Says that it holds 1 MiB, and holds 10 GiB."""
+    packer = zlib.compressobj(wbits=-zlib.MAX_WBITS)
+    block = packer.compress(b"A\n" * MIB) + packer.flush(zlib.Z_FULL_FLUSH)
+    stored = zipped({"feed.csv": block * 5_000 + packer.flush()}, zipfile.ZIP_STORED)
+    return with_field(with_field(stored, 10, b"\x08\0"), 24, MIB.to_bytes(4, "little"))
+
+
 def under_one_name():
     return json.dumps([{"a" * MIB: dict.fromkeys(map(str, range(1_999)), 1)}])
 
@@ -65,6 +80,12 @@ FILES = {
     "large.xml": (sized(DEFAULT.document_bytes + 1), "limit of 256 MiB for XML"),
     "deep.xml": (text(lambda: "<a>" * 65 + "1" + "</a>" * 65), "limit of 64 levels"),
     "laughs.xml": (text(laughs), "DTD entities"),
+    "bomb.gz": (
+        packed(lambda: gzip.compress(b"A\n" * MIB) * 20_000),
+        "Unpacked, the file is larger than the limit of 1 GiB",
+    ),
+    "bomb.zip": (packed(understated_zip), "damaged"),
+    "names.zip": (packed(lambda: zipped({f"{n:060000}": "" for n in range(150)})), "list of files is longer"),
 }
 EXPRESSIONS = {
     "memory": ("{sku}.repeat(129 * 2 ** 20).split('').length", "memory limit of 128 MiB"),

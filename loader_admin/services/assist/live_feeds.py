@@ -20,6 +20,7 @@ from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import ROOTS, LoaderDefinition
 from pipeline.definitions.schema import root_of
 from pipeline.engine.presentation import OPTION_FORMS
+from pipeline.formats.archives.unpacking import plain_name
 from pipeline.inspect.feed_file import write_feed
 from pipeline.inspect.live_feed import LiveFeed, LiveRows
 from pipeline.inspect.preview import AdapterPreview, LoaderPreview, UnsavedEdit
@@ -93,7 +94,7 @@ def export_feed(feed: models.Feed, format: str, options: str) -> Iterator[bytes]
 
 
 def export_name(feed: models.Feed, format: str) -> str:
-    return f"{PurePath(feed.filename).stem}-normalized.{format}"
+    return f"{PurePath(plain_name(feed.filename)).stem}-normalized.{format}"
 
 
 def _unless_stopped(rows: LiveRows) -> LiveRows:

@@ -26,7 +26,7 @@ from pipeline.core.table import Table, is_one_of
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.engine.intake import FileRows
-from pipeline.formats.files import is_document
+from pipeline.formats.files import is_document, unpacked
 from pipeline.remote.documents import document_request
 from pipeline.remote.protocol import Request, check_acknowledgement, shortened, usable_reply
 from pipeline.remote.records import Wire, split_records
@@ -105,10 +105,12 @@ def _made_up(unsaved: LoaderDefinition) -> dict[str, Any]:
 
 
 def _from_file(path: Path, feed: models.Feed, context: Context) -> tuple[str, dict[str, Any]]:
-    if is_document(path, feed.filename):
-        if feed.size > _LARGEST_DOCUMENT:
-            raise Refused("JSON and XML go whole, and this file is too large for a test.")
-        return f"The whole of {quote(feed.filename)} was used.", document_request(path, context, Report()).data
+    if is_document(path, feed.filename, context.source):
+        with unpacked(path, feed.filename, context.source, context.limits) as plain:
+            if plain.path.stat().st_size > _LARGEST_DOCUMENT:
+                raise Refused("JSON and XML go whole, and this file is too large for a test.")
+            request = document_request(plain.path, context, Report())
+        return f"The whole of {quote(feed.filename)} was used.", request.data
     assert context.config.preprocessor
     most = min(context.config.preprocessor.batch_size or _ROWS, _ROWS)
     for table, report in FileRows(path, feed.filename, context).chunks():

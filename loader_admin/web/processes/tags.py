@@ -35,6 +35,7 @@ _AREAS = {
     Area.UPLOADING: "The catalog could not be updated",
 }
 _FILE_SETTINGS = {
+    "member": "File in the archive",
     "format": "Format",
     "sheet": "Sheet",
     "element": "Row element",

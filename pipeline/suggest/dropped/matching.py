@@ -12,6 +12,7 @@ from pipeline.core.names import fold
 from pipeline.core.parts import marks_part
 from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import FEDERATED_ID, ID_COLUMNS
+from pipeline.formats.archives.unpacking import plain_name
 from pipeline.formats.clean import clean_headers
 from pipeline.formats.reading import Peek
 
@@ -121,7 +122,7 @@ def match(filename: str, fits: dict[int, float], usual: dict[int, UsualFiles]) -
 
 
 def _file_words(filename: str) -> set[str]:
-    return _words(PurePath(filename).stem)
+    return _words(PurePath(plain_name(filename)).stem)
 
 
 def _words(name: str) -> set[str]:
