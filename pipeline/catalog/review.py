@@ -13,6 +13,7 @@ from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragme
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
+from pipeline.core.listed_columns import columns_in
 from pipeline.formats.writing import PLAIN_NUMBER, write_table
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results
@@ -30,7 +31,7 @@ _RECORDS_AT_ONCE = 5_000
 
 @dataclass
 class Figures:
-    """The figures of a review. All of them come from the two manifests."""
+    """The figures of a review. They come from the two manifests and the warnings about columns."""
 
     changes: ChangeSet
     results: Results
@@ -102,8 +103,7 @@ def _figure_of(group: IssueGroup) -> str | None:
 
 def columns_left_out(results: Results) -> set[str]:
     """The headers of the columns that are not stored."""
-    general = (step.general.counts for step in results.steps if step.general)
-    return {column for counts in general for kind in COLUMN_LEFT_OUT for column in counts.get(kind.code, ())} - {""}
+    return columns_in(frame for kind in COLUMN_LEFT_OUT for frame in IssueList(results, code=kind.code).frames())
 
 
 def values_left_out(results: Results, constructed: int) -> dict[str, int]:

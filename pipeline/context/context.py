@@ -1,5 +1,6 @@
 """What a step knows besides its table."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,7 @@ from pipeline.context.vocabulary import Labels, Vocabulary
 from pipeline.core.limits import Limits
 from pipeline.core.memory import Fact, Memory
 from pipeline.core.names import fold
+from pipeline.core.selectors import parse_selector
 from pipeline.core.table import is_one_of
 from pipeline.definitions.adapter import AdapterDefinition, Booleans
 from pipeline.definitions.loader import LoaderDefinition
@@ -18,7 +20,7 @@ from pipeline.definitions.references import Use, names_in, references
 from pipeline.definitions.schema import ID_COLUMNS, Schema, scope_of
 from pipeline.definitions.source import Source
 from pipeline.expressions import Evaluator
-from pipeline.formats.header import KnownNames
+from pipeline.formats.nested.shape import Shape, ShapingNames, distinct_names
 from pipeline.values.reader import ValueReader
 
 
@@ -49,6 +51,10 @@ class Context:
     catalog: Catalog | None = None
     # Whether the file is a mended part, which says nothing of the rows and columns that it lacks.
     is_part: bool = False
+    # What a proposal asks of a nested file before any rule does.
+    proposed: ShapingNames = field(default_factory=lambda: ShapingNames(()))
+    # Once this load has read a nested file: for each header whose values lie in a list, that list's path.
+    lists: dict[str, str] = field(default_factory=dict)
 
     @property
     def rules(self) -> AdapterDefinition:
@@ -93,16 +99,47 @@ class Context:
         properties = [prop for path in paths for prop in self.schema.properties_within(path).values()]
         return Labels(self.vocabulary.built_in, properties)
 
-    def known_names(self) -> KnownNames:
-        """The column names by which a reader recognizes the header row."""
+    def known_names(self) -> ShapingNames:
+        """The column names by which a reader recognizes the header row, and shapes a nested file."""
         names = {*self.vocabulary.names(), *names_in(self.config, Use.MAPPED_FROM | Use.REMOVED | Use.READ)}
         if self.adapter:
             names.update(names_in(self.adapter, Use.MAPPED_FROM | Use.REMOVED), self.feed_mappings)
-        return KnownNames(names - {""}, ids=self.headers_giving(ID_COLUMNS))
+        ids = self.headers_giving(ID_COLUMNS) | self.proposed.ids
+        names = {*names, *self.shape.selectors, *self.proposed}
+        return ShapingNames.of(names - {""}, ids, self.shape)
 
-    def headers_giving(self, slugs: Iterable[str]) -> frozenset[str]:
-        """The headers, folded, from which the rules may copy or make these columns."""
-        sources = references(self.config, Use.MAPPED_FROM | Use.INGREDIENT) + references(self.adapter, Use.INGREDIENT)
+    @cached_property
+    def shape(self) -> Shape:
+        """What the rules ask of a JSON or XML file."""
+        named = [*self._names_in_rules(Use.MAPPED_FROM | Use.READ | Use.STEERING), *self.feed_mappings]
+        selectors = distinct_names(list(filter(parse_selector, named)))
+        measurements = [slug for slug, prop in self.vocabulary.labels().properties.items() if prop.unit]
+        shape = Shape(
+            selectors,
+            measurements=self.headers_giving(measurements, Use.COPIED),
+            operands=self.headers_giving(self._names_in_rules(Use.COMBINED | Use.TESTED), Use.COPIED),
+            alternatives=self._alternatives(),
+        )
+        return shape.joined(self.proposed.shape)
+
+    def _names_in_rules(self, uses: Use) -> list[str]:
+        return names_in(self.config, uses) + names_in(self.adapter, uses)
+
+    def _alternatives(self) -> tuple[tuple[str, frozenset[str]], ...]:
+        """Each selector that the adapter maps, folded, with the other headers that it reads as the same column."""
+        mappings = self.adapter.column_mappings | self.feed_mappings if self.adapter else {}
+        if not any(map(parse_selector, mappings)):
+            return ()
+        labels = self.attributes
+        slugs = {header: next(iter(labels.slugs_for(target)), target) for header, target in mappings.items()}
+        headers: dict[str, set[str]] = defaultdict(set)
+        for slug, header in [*labels.names, *((slug, header) for header, slug in slugs.items())]:
+            headers[slug] |= {fold(slug), fold(header)}
+        return tuple((fold(one), frozenset(headers[slugs[one]])) for one in filter(parse_selector, mappings))
+
+    def headers_giving(self, slugs: Iterable[str], uses: Use = Use.INGREDIENT) -> frozenset[str]:
+        """The headers, folded, from which the rules may copy or make these columns. `uses` can leave out making."""
+        sources = references(self.config, Use.MAPPED_FROM | uses) + references(self.adapter, uses)
         links = [(source.target, source.name) for source in sources]
         links += self.vocabulary.labels().names
         if self.adapter:

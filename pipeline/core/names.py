@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, count, cycle
 
 QUOTED_LENGTH = 80
 # What is trimmed: Unicode's white space, then the characters of no width, the marks of direction among them.
@@ -13,12 +13,26 @@ SPACES = (
     "\u2028\u2029\u202f\u205f\u3000"
     "\xad\u180e\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
 )
+CURRENCY_HEADER = re.compile(
+    r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
+)
+# What a selector tests for: in quotes, or else any text in which brackets come in pairs.
+TESTED_VALUE = r"""\s*+(?:"(?:[^"]|"")*+"\s*+|'(?:[^']|'')*+'\s*+|(?:[^\[\]]|\[[^\[\]]*+\])*+)"""
+_TEST = re.compile(rf"(\[[^\[\]=]*+=)({TESTED_VALUE})(?=\])")
 
 
 @lru_cache(maxsize=16_384)
 def fold(name: str) -> str:
-    """The form in which two names are equal when case and spacing are ignored."""
-    return "".join(unicodedata.normalize("NFC", name).casefold().split())
+    """The form in which two names are equal when case and spacing are ignored.
+
+    What a selector tests for keeps both, since `power[unit=mW]` is not `power[unit=MW]`.
+    """
+    name = unicodedata.normalize("NFC", name)
+    if "=" not in name:
+        return "".join(name.casefold().split())
+    parts = _TEST.split(name)
+    is_value = cycle((False, False, True))
+    return "".join(" ".join(part.split()) if next(is_value) else "".join(part.casefold().split()) for part in parts)
 
 
 def nearest(name: str, candidates: Iterable[str], cutoff: int = 80) -> str | None:

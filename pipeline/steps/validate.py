@@ -3,10 +3,12 @@
 from pipeline.context.context import Context
 from pipeline.context.mapping import new_names
 from pipeline.context.placement import column_for, is_set_later, mapping_for, mapping_source, row_types, written_types
-from pipeline.core.codes import BAD_ID, COLUMN_GONE, MISSING_SOURCE, NO_SOURCE, UNKNOWN_TYPE
-from pipeline.core.issues import Report, StopLoad
+from pipeline.core.codes import BAD_ID, COLUMN_GONE, LIST_FOR_ONE_VALUE, MISSING_SOURCE, NO_SOURCE, UNKNOWN_TYPE
+from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import did_you_mean, fold, quote
+from pipeline.core.selectors import HOW_TO_SELECT, is_faulty_selector, outer_name, parse_selector
 from pipeline.core.table import Column, Table, map_distinct
+from pipeline.definitions.references import Use, names_in
 from pipeline.definitions.schema import (
     ASSORTMENT_ID,
     FAMILY_ID,
@@ -16,9 +18,11 @@ from pipeline.definitions.schema import (
     TYPE_PATH,
     is_within,
 )
+from pipeline.steps.lists import has_several, selector_advice
 
 # An index entry has a size limit on PostgreSQL.
 LONGEST_ID = 255
+_TOO_LONG = f"The id is longer than the limit of {LONGEST_ID} characters."
 
 
 def validate(table: Table, context: Context, report: Report) -> Table:
@@ -26,6 +30,7 @@ def validate(table: Table, context: Context, report: Report) -> Table:
     context.this_load.names = table.names()
     known = _placement_so_far(table, context)
     faults = Report()
+    _check_selectors(table, context, faults)
     _check_mappings(table, context, faults)
     _check_sources(table, known, context, faults)
     _check_project(context, faults)
@@ -62,8 +67,12 @@ def _check_ids(table: Table, context: Context, report: Report) -> None:
     report.add_cells(BAD_ID, table, main, ~usable, f"The id ({main}) is empty. Fill it in, or remove the row.")
     room = LONGEST_ID - len(context.config.id_prefix)
     for name in present:
+        several = has_several(table[name])
+        if several.any():
+            problem = f" is a list, but an id is one value. Keep one of them. {selector_advice(table, name, context)}"
+            report.add_cells(LIST_FOR_ONE_VALUE, table, name, several, quoted(table[name].shown()) + problem.rstrip())
         too_long = (table[name].text.str.len_chars() > room).fill_null(False)
-        report.add_cells(BAD_ID, table, name, too_long, f"The id is longer than the limit of {LONGEST_ID} characters.")
+        report.add_cells(BAD_ID, table, name, too_long & ~several, _TOO_LONG)
 
 
 def _check_types(table: Table, context: Context, report: Report) -> None:
@@ -124,6 +133,17 @@ def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> Non
             )
 
 
+def _check_selectors(table: Table, context: Context, report: Report) -> None:
+    """Report each mistyped selector for a list in this file. It would pass for a constant, or for a missing header."""
+    sources = [*names_in(context.config, Use.MAPPED_FROM), *names_in(context.adapter, Use.MAPPED_FROM)]
+    for name in filter(is_faulty_selector, [*sources, *context.feed_mappings]):
+        headers = (column.header or own for own, column in table.columns.items())
+        fields = {fold(outer_name(header)) for header in headers}
+        if not table.find(name) and fold(outer_name(name.partition("[")[0])) in fields:
+            message = f"{quote(name)} is neither a column nor a selector. {HOW_TO_SELECT}"
+            report.add(MISSING_SOURCE, message, column=name)
+
+
 def _check_mappings(table: Table, context: Context, report: Report) -> None:
     """Report the mappings whose source must be a column or a type, and is neither."""
     former = {fold(name) for name in context.last_load.names}
@@ -141,6 +161,9 @@ def _check_mappings(table: Table, context: Context, report: Report) -> None:
         elif fold(source) in former and not (is_type and source in context.schema.types):
             message = f"{target} is mapped from the column {quote(source)}, which the last file had and this one lacks."
             report.add(MISSING_SOURCE, f"{message} {MISSING_SOURCE.advice}{hint}", column=source, name=target)
+        elif parse_selector(source):
+            message = f"{target} is mapped from the selector {quote(source)}, but only JSON and XML have lists."
+            report.add(MISSING_SOURCE, f"{message} Map it from one of this file's columns.", column=source, name=target)
         elif is_type and not context.vocabulary.type_named(source) and not is_set_later(TYPE_PATH, context):
             report.add(UNKNOWN_TYPE, _type_fault(source, context), name=TYPE_PATH)
 

@@ -201,11 +201,6 @@
   csv: "sku,name\nS{n},Rioja Reserva 20{n}\n"
   repeat: 30
   counts: {updated: 30}
-- name: a unit attribute that changes holds the load
-  before: [{xml: '<r><p><sku>A</sku><name>Jar</name><weight unit="kg">0.75</weight></p></r>', held: []}, {approve: 1}]
-  xml: '<r><p><sku>A</sku><name>Jar</name><weight unit="g">750</weight></p></r>'
-  held: [weight.unit, '"750 g" → 750 kg']
-  entities: {A: {weight: {value: 0.75}}}
 - name: a column of units that contradicts the setting holds the load
   adapter: {columnMappings: {Gewicht: weight}, ignoredColumns: [Einheit], source: {units: {Gewicht: kg}}}
   csv: "sku;name;Gewicht;Einheit\nA;Jar;750;g\nB;Sack;2;kg\n"

@@ -26,11 +26,10 @@
   issues: [{severity: warning, row: null, mentions: [Manufacturor, Manufacturer]}]
   held: [Manufacturor, Manufacturer]
   entities: {}
-- name: the sources of mappings share one warning
+- name: the sources of mappings draw no warning
   config: {federatedMappings: {name: Title, price: Net, brand: Maker}}
   csv: "sku,Title,Net,Maker\nA,Jar,4,Kiln\n"
-  issueCount: 1
-  issues: [{severity: warning, row: null, mentions: [sku, Title, Net, Maker]}]
+  issueCount: 0
 - name: a mapped and removed original leaves its copy, and a removed property is not stored
   config: {federatedMappings: {price: Price, name: Title}, propertiesToRemove: [Price, SKU, title, brand, nothing]}
   csv: "sku,Title,Price,Brand\nA,Jar,4,Kiln\n"
@@ -161,7 +160,7 @@
       - {path: "item:sock", label: Sock, properties: [{slug: sockSize, label: Size, type: string}]}
   config: {federatedMappings: {typePath: kind}}
   csv: "sku,name,kind,size\nA,a,item:shoe,42\nB,b,item:sock,M\n"
-  issueCount: 1
+  issueCount: 0
   entities: {A: {size: 42}, B: {sockSize: M, size: null}}
 - name: a rule's own column is named as such when nothing stores it
   config: {conditionalColumns: [{toProperty: spare, fromProperty: shelf}]}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -32,14 +32,26 @@ from pipeline.definitions.base import Invalid
 from pipeline.definitions.schema import ID_COLUMNS
 from pipeline.definitions.source import Source
 from pipeline.formats.files import peek
-from pipeline.formats.header import KnownNames
+from pipeline.formats.nested.shape import Shape, ShapingNames
 from pipeline.suggest.dropped.matching import LEAST_FIT, Columns, Match, UsualFiles, columns_of, ids_in, match
 from pipeline.suggest.dropped.renames import LostHeader, Remapping, lost_headers
 
 _LOADS_COMPARED = 5
 _ROWS_READ = 60
 _READINGS_KEPT = 256
-_Settings = tuple[tuple[str, Any], ...]
+
+
+class _Settings(NamedTuple):
+    """What makes loaders read a file alike: their source settings, and the names that shape a nested file."""
+
+    source: tuple[tuple[str, Any], ...] = tuple(Source().for_reading().items())
+    selectors: tuple[str, ...] = ()
+    inner_ids: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, rules: Context) -> "_Settings":
+        inner_ids = frozenset(name for name in rules.headers_giving(ID_COLUMNS) if "." in name)
+        return cls(tuple(rules.source.for_reading().items()), rules.shape.selectors, inner_ids)
 
 
 class KnownLoader:
@@ -48,7 +60,7 @@ class KnownLoader:
     def __init__(self, config: models.LoaderConfig, rules: Context) -> None:
         self.config = config
         self.rules = rules
-        self.settings = _settings(rules.source)
+        self.settings = _Settings.of(rules)
         loads = config.processes.filter(kind=LOAD).select_related("feed").only("headers", "changes", "config", "feed")
         # A load that was discarded or undone may have been another supplier's file.
         applied = loads.filter(status=Status.COMPLETED).exclude(undos__status=Status.COMPLETED)
@@ -78,7 +90,7 @@ class KnownLoaders:
         schema = current_schema()
         by_name = {adapter.name: adapters.definition_of(adapter) for adapter in models.Adapter.objects.all()}
         self.all: dict[int, KnownLoader] = {}
-        known: dict[_Settings, set[str]] = {_settings(Source()): set()}
+        known: dict[_Settings, set[str]] = {_Settings(): set()}
         ids: dict[_Settings, set[str]] = defaultdict(set)
         for config in models.LoaderConfig.objects.all():
             definition = loaders.definition_of(config)
@@ -86,7 +98,9 @@ class KnownLoaders:
             loader = self.all[config.pk] = KnownLoader(config, rules)
             known.setdefault(loader.settings, set()).update(rules.known_names(), *loader.usual.layouts)
             ids[loader.settings] |= rules.headers_giving(ID_COLUMNS)
-        self.known = {reading: KnownNames(names, ids[reading]) for reading, names in known.items()}
+        self.known = {
+            reading: ShapingNames.of(names, ids[reading], Shape(reading.selectors)) for reading, names in known.items()
+        }
 
     def read(self, feed: models.Feed, reading: _Settings) -> Columns:
         """A file's first rows under some source settings. Raises `Refused` if they cannot be read."""
@@ -97,14 +111,10 @@ class KnownLoaders:
         return found
 
 
-def _settings(source: Source) -> _Settings:
-    return tuple(source.for_reading().items())
-
-
 @lru_cache(_READINGS_KEPT)
 def _read(stored: str, filename: str, reading: _Settings, known: frozenset[str]) -> Columns | str:
     """A stored file's first rows, or why they cannot be read: a cache keeps no exception."""
-    source = Source.parse(dict(reading))
+    source = Source.parse(dict(reading.source))
     rows = (source.header_row or 0) + _ROWS_READ
     try:
         with on_disk(stored) as path:
@@ -141,7 +151,7 @@ class DroppedFile:
     def why_unreadable(self, loader: KnownLoader | None) -> str | None:
         """Why the file cannot be read under a loader's settings, or without any."""
         try:
-            self.loaders.read(self.feed, loader.settings if loader else _settings(Source()))
+            self.loaders.read(self.feed, loader.settings if loader else _Settings())
         except Refused as refusal:
             return str(refusal)
         return None

@@ -1,7 +1,7 @@
 """JSON: an array of objects, JSON Lines, or one object wrapped around such an array."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from functools import lru_cache
 from itertools import count, islice
 from pathlib import Path
@@ -11,23 +11,20 @@ from pipeline.core.codes import NOT_RECORDS, REPEATED_HEADER
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, quote
+from pipeline.core.selectors import outer_name
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_name
 from pipeline.formats.document import (
     DocumentReading,
-    Group,
-    Keys,
     Record,
-    Value,
     check_nested_name,
-    field_name,
     half_character,
     has_half_character,
-    report_places,
-    row_places,
     too_deep,
 )
 from pipeline.formats.json.cursor import JsonCursor
+from pipeline.formats.nested.entries import Entry, Lists, Value, enclosing_paths
+from pipeline.formats.nested.places import Group, Keys, field_name, main_group, report_places, row_places
 from pipeline.formats.reading import FileStart, too_many_columns
 
 _JSON_START = re.compile(rb'(\[\s*)*\{\s*("(?:[^"\\]|\\.)*"\s*:|\})|\[\s*\]\s*\Z')
@@ -48,11 +45,12 @@ class JsonReading(DocumentReading):
 
     def __init__(self, path: Path, source: Source, known: Collection[str], limits: Limits) -> None:
         super().__init__(path, source, known, limits)
-        self._folded = {fold(name) for name in known}
+        self._folded = {fold(form) for name in known for form in (name, outer_name(name))}
         self._row = 0
         self._repeated: dict[str, str] = {}
 
-    def _records(self, report: Report) -> Iterator[Record]:
+    def _records(self, report: Report, paths: Set[str]) -> Iterator[Record]:
+        around = {outer for path in paths for outer in enclosing_paths(path)}
         cursor = JsonCursor(self.pieces(), self.limits)
         starts = _record_starts(cursor)
         if places := self._wrapped_lists():
@@ -64,7 +62,10 @@ class JsonReading(DocumentReading):
             cursor.row = None
             self.progress = self._file.share_read
             if type(record) is tuple:
-                yield self._row, self._flatten(record, "", depth + 1), size
+                entry = Entry("", self._flatten(record, "", depth + 1), {})
+                if paths:
+                    self._gather_within(record, "", entry.lists, paths, around)
+                yield self._row, entry, size
             elif record is not None:
                 message = f"The record is not an object with named values. {NOT_RECORDS.advice}"
                 raise StopLoad(NOT_RECORDS, message, row=self._row)
@@ -78,14 +79,21 @@ class JsonReading(DocumentReading):
         if cursor.ahead() != "{":
             return {}
         groups: dict[Group, tuple[int, int]] = {}
-        own_names = self._survey(cursor, (), groups)
-        best = max((group for group in groups if group.is_list), key=groups.__getitem__, default=None)
-        if cursor.ahead() or not best or (own_names and groups[best][0] <= own_names):
+        root = self._survey(cursor, (), groups)
+        if cursor.ahead():
             return {}
-        return dict.fromkeys(row_places(best, sorted(groups, key=lambda group: len(group.path)), self._known))
+        own_names = groups.get(root, (0, 0))[0]
+        best = max((group for group in groups if group.is_list), key=groups.__getitem__, default=root)
+        if own_names and groups[best][0] <= own_names:
+            best = root
+        best = main_group(best, [*sorted(groups, key=groups.__getitem__, reverse=True), root], self._known)
+        if best == root:
+            return {}
+        others = [group for group in groups if group.is_list or groups[group][0] or group == best]
+        return dict.fromkeys(row_places(best, sorted(others, key=lambda group: len(group.path)), self._known))
 
-    def _survey(self, cursor: JsonCursor, keys: Keys, groups: dict[Group, tuple[int, int]]) -> int:
-        """Note the known names and the length of each object and list of objects. Returns its own known names."""
+    def _survey(self, cursor: JsonCursor, keys: Keys, groups: dict[Group, tuple[int, int]]) -> Group:
+        """Note the known names and the length of each object and list of objects. Returns the object ahead."""
         if len(keys) >= self.limits.document_depth:
             raise too_deep(self.limits, None)
         own_names = 0
@@ -110,9 +118,25 @@ class JsonReading(DocumentReading):
             else:
                 cursor.value()
                 own_names += fold(key) in self._folded
-        if own_names:
-            groups[Group(keys, frozenset(fields), False)] = own_names, 1
-        return own_names
+        group = Group(keys, frozenset(fields), False)
+        if own_names or group.is_like_a_product or (len(keys) == 1 and not self._folded.isdisjoint(fields)):
+            groups[group] = own_names, 1
+        return group
+
+    def _gather_within(self, pairs: Any, name: str, lists: Lists, paths: Set[str], around: set[str]) -> None:
+        """Adds to `lists` the entries at `paths` within an object. The way to them leads through `around`."""
+        for key, value in pairs:
+            column = _column_name(name, key) or ""
+            is_wanted = fold(column) in paths
+            if not is_wanted and fold(column) not in around:
+                continue
+            for item in _items(value):
+                inner: Lists = {} if is_wanted else lists
+                if type(item) is tuple:
+                    self._gather_within(item, column, inner, paths, around)
+                if is_wanted:
+                    values = self._flatten(item, column, 1) if type(item) is tuple else {column: item}
+                    Entry(column, values, inner, in_array=type(value) is list).add_to(lists)
 
     def _flatten(self, value: Any, name: str, depth: int) -> dict[str, Value]:
         """An object's or array's values by column. The objects of an array give one list for each of their names."""
@@ -122,6 +146,8 @@ class JsonReading(DocumentReading):
         values: dict[str, Any] = {}
         most_columns = self.limits.columns
         if type(value) is list:
+            if len(self._lists) < most_columns:
+                self._lists.add(name)
             for item in value:
                 inner = self._flatten(item, name, depth + 1) if type(item) in (tuple, list) else {name: item}
                 for inner_column, member in inner.items():
@@ -155,6 +181,11 @@ def _column_name(parent: str, key: str) -> str | None:
         return None
     name = clean_name(key) or "(no name)"
     return f"{parent}.{name}" if parent else name
+
+
+def _items(value: Any) -> list[Any]:
+    """The items of an array and of the arrays in it, or else the value alone."""
+    return [inner for item in value for inner in _items(item)] if type(value) is list else [value]
 
 
 def _names(item: Any) -> set[str]:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold
+from pipeline.core.selectors import outer_name
 from pipeline.formats.clean import clean_name
-from pipeline.formats.document import Group, check_nested_name, field_name, row_places
-
-_CONVINCING = 2  # known names that mark an element as a row whether or not it repeats
+from pipeline.formats.document import check_nested_name
+from pipeline.formats.nested.places import CONVINCING, Group, field_name, main_group, row_places
 
 
 @dataclass(eq=False, slots=True)
@@ -51,23 +51,24 @@ def is_data(attribute: str) -> bool:
 
 def row_elements(document: Element, known: Collection[str]) -> list[Element]:
     """The elements that are rows, wherever they stand."""
-    if (main := _main_element(document, {fold(name) for name in known})) is None:
+    if not (ranked := _likeliest_first(document, known)):
         return []
-    groups = {node.group(): node for node in document.below() if node is main or node.fields()}
-    places = set(row_places(main.group(), groups, known))
+    groups = {node.group(): node for node in document.below() if node is ranked[0] or node.fields()}
+    candidates = [*(node.group() for node in ranked if node.fields()), *(one for one in groups if len(one.path) == 1)]
+    places = set(row_places(main_group(ranked[0].group(), candidates, known), groups, known))
     return [node for group, node in groups.items() if group.path in places]
 
 
-def _main_element(document: Element, known: Collection[str]) -> Element | None:
-    """The outermost repeated element, unless the `known` names (folded) point to another."""
-    known = {*known, *(name.partition(".")[0] for name in known)}
+def _likeliest_first(document: Element, known: Collection[str]) -> list[Element]:
+    """The outermost repeated element comes first, unless the `known` names point to another."""
+    known = {fold(form) for name in known for form in (name, outer_name(name))}
 
     def names_known(node: Element) -> int:
         return sum(fold(name) in known or fold(_local(name)) in known for name in node.fields())
 
     def rank(node: Element) -> tuple[int, ...]:
         names = names_known(node)
-        convincing = names >= _CONVINCING
+        convincing = names >= CONVINCING
         nesting = sum(outer.repeats for outer in node.above())
         leaves = sum(not child.children for child in node.children.values()) + len(node.attributes)
         only_a_list = not node.attributes and len(node.children) == 1 and next(iter(node.children.values())).repeats
@@ -77,9 +78,9 @@ def _main_element(document: Element, known: Collection[str]) -> Element | None:
     candidates = [
         node
         for node in document.below()
-        if (names_known(node) >= _CONVINCING if node.parent is document else node.repeats or node.fields())
+        if (names_known(node) >= CONVINCING if node.parent is document else node.repeats or node.fields())
     ]
-    return max(candidates, key=rank, default=None)
+    return sorted(candidates, key=rank, reverse=True)
 
 
 def name_columns(node: Element, known: Collection[str], limits: Limits, prefix: str = "") -> None:
@@ -98,6 +99,28 @@ def name_columns(node: Element, known: Collection[str], limits: Limits, prefix: 
     for tag, child in node.children.items():
         child.column = column(tag)
         name_columns(child, known, limits, f"{child.column}.")
+
+
+def column_at(row: Element, path: str) -> str | None:
+    """The column within a named row that a path means, whether or not it spells out prefixes and `@`."""
+    node: Element | None = row
+    column = ""
+    for name in path.split("."):
+        if node is None:
+            return None
+        # An element comes before an attribute of its name.
+        named = [(tag, child.column, child) for tag, child in node.children.items()]
+        attributes = [(spelled, own, None) for key, own in node.attributes.items() for spelled in (key, f"@{key}")]
+        if not (found := _called(name, [*named, *attributes])):
+            return None
+        column, node = found
+    return column
+
+
+def _called(name: str, fields: list[tuple[str, str, Element | None]]) -> tuple[str, Element | None] | None:
+    forms: list[Callable[[str], str]] = [str, fold, lambda written: fold(_local(written))]
+    matches = ((column, node) for form in forms for own, column, node in fields if form(own) == form(name))
+    return next(matches, None)
 
 
 def _local(name: str) -> str:

@@ -1,7 +1,8 @@
 """XML, read twice: once for its shape, and once for its rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from functools import cached_property
 from typing import Any, NoReturn
 from xml.parsers import expat
 
@@ -9,9 +10,12 @@ from pipeline.core.codes import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
-from pipeline.formats.document import DocumentReading, Record, record_too_large, report_places, too_deep
+from pipeline.formats.document import DocumentReading, Record, record_too_large, too_deep
+from pipeline.formats.nested.entries import Entry, Lists, enclosing_paths
+from pipeline.formats.nested.places import report_places
 from pipeline.formats.reading import FileStart, too_many_columns
-from pipeline.formats.xml.outline import Element, name_columns, row_elements
+from pipeline.formats.xml.doctype import WithoutDoctype, uses_entity
+from pipeline.formats.xml.outline import Element, column_at, name_columns, row_elements
 
 _XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")
 _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
@@ -30,20 +34,38 @@ class XmlReading(DocumentReading):
         may_be_xml = b"<" in start.text or not start.text
         return bool(_XML_START.match(start.text)) or (start.suffix in cls.suffixes and may_be_xml)
 
-    def _records(self, report: Report) -> Iterator[Record]:
-        document = self._outline()
-        if not (elements := row_elements(document, self._known)):
-            return
-        known = {fold(name) for name in self._known}
+    @cached_property
+    def _document(self) -> Element:
+        return self._outline()
+
+    @cached_property
+    def _row_elements(self) -> list[Element]:
+        """The elements that are rows, with their columns named."""
+        elements = row_elements(self._document, self._known)
+        known = {fold(path) for name in self._known for path in (name, *enclosing_paths(name))}
         for row in elements:
-            if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in document.children:
+            if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in self._document.children:
                 raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
             row.column = row.tag
             name_columns(row, known, self.limits)
+            self._lists.update(node.column for node in row.below() if node.repeats)
+        return elements
+
+    def _as_in_file(self, path: str) -> str:
+        for known_part in (path, *reversed(enclosing_paths(path))):
+            for row in self._row_elements:
+                if column := column_at(row, known_part):
+                    return column + path.removeprefix(known_part)
+        return path
+
+    def _records(self, report: Report, paths: Set[str]) -> Iterator[Record]:
+        if not (elements := self._row_elements):
+            return
         self.used["element"] = listing(list(dict.fromkeys(row.tag for row in elements)))
         if len(elements) > 1:
             report_places([row.group().path for row in elements], report)
-        rows = _Rows(document, set(elements), self.limits)
+        wanted = {node for row in elements for node in row.below() if fold(node.column) in paths}
+        rows = _Rows(self._document, set(elements), wanted, self.limits)
         parser = _parser()
         parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
         parser.CharacterDataHandler = rows.texts.append
@@ -84,8 +106,9 @@ class XmlReading(DocumentReading):
     def _parse(self, parser: expat.XMLParserType) -> Iterator[None]:
         """Feed the parser, pausing after each piece."""
         fed = 0
+        text = WithoutDoctype(self.pieces(), self.limits)
         try:
-            for piece in self.pieces():
+            for piece in text:
                 data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
                 fed += len(data)
                 parser.Parse(data)
@@ -97,6 +120,8 @@ class XmlReading(DocumentReading):
                 yield
         except expat.ExpatError as error:
             place = f"line {error.lineno:,}, character {error.offset + 1:,}"
+            if text.had_doctype and expat.ErrorString(error.code) == expat.errors.XML_ERROR_UNDEFINED_ENTITY:
+                raise uses_entity(error.lineno) from None
             advice = "Mend it there (& is written &amp; and < is &lt;), or export the file again."
             message = f"The XML is broken on {place}: {expat.ErrorString(error.code)}. {advice}"
             raise StopLoad(BROKEN_FILE, message) from None
@@ -105,10 +130,13 @@ class XmlReading(DocumentReading):
 class _Rows:
     """Turns the parser's events into records."""
 
-    def __init__(self, document: Element, rows: set[Element], limits: Limits) -> None:
+    def __init__(self, document: Element, rows: set[Element], wanted: set[Element], limits: Limits) -> None:
+        """`wanted` are the elements within the rows that are handed over as entries too."""
         self._limits = limits
         self.texts: list[str] = []  # of the open row, in order
         self._rows = rows
+        self._wanted = wanted
+        self._entries: list[tuple[int, Lists]] = [(0, {})]  # of the row and each open entry: its first cell and lists
         self._node = document
         self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
         self._last_tag = 0  # how many texts came before it
@@ -124,6 +152,8 @@ class _Rows:
             self.texts.clear()
         elif len(self.texts) > self._last_tag and self._has_text_since_tag():
             self._open[-1][2] = True
+        if node in self._wanted:
+            self._entries.append((len(self._cells), {}))
         if attributes:
             self._cells += [(node.attributes[key], text) for key, text in attributes.items() if key in node.attributes]
         self._last_tag = len(self.texts)
@@ -142,6 +172,8 @@ class _Rows:
             self._cells.append((node.column, text))
         elif has_text or self._has_text_since_tag():  # text with markup in it is one value
             self._cells[first_cell:] = [(node.column, text)]
+        if node in self._wanted:
+            self._finish_entry(node)
         self._last_tag = len(self.texts)
 
     def _has_text_since_tag(self) -> bool:
@@ -155,31 +187,35 @@ class _Rows:
         done, self._done = self._done, []
         return done
 
+    def _finish_entry(self, node: Element) -> None:
+        first_cell, lists = self._entries.pop()
+        Entry(node.column, _by_column(self._cells[first_cell:]), lists).add_to(self._entries[-1][1])
+
     def _finish_row(self, row: Element, own_text: str, size: int) -> None:
         if own_text:
             self._cells.append((row.column, own_text))
-        values: dict[str, Any] = dict(self._cells)
-        if len(values) < len(self._cells):
-            lists: dict[str, list[str]] = {name: [] for name in values}
-            for name, text in self._cells:
-                lists[name].append(text)
-            values = {name: texts if len(texts) > 1 else texts[0] for name, texts in lists.items()}
         self._number += 1
-        self._done.append((self._number, values, max(size, sum(len(text) for _, text in self._cells))))
+        record = Entry("", _by_column(self._cells), self._entries[0][1])
+        self._done.append((self._number, record, max(size, sum(len(text) for _, text in self._cells))))
         self._cells = []
+        self._entries = [(0, {})]
+
+
+def _by_column(cells: list[tuple[str, str]]) -> dict[str, Any]:
+    values = dict(cells)
+    if len(values) == len(cells):
+        return values
+    lists: dict[str, list[str]] = {name: [] for name in values}
+    for name, text in cells:
+        lists[name].append(text)
+    return {name: texts if len(texts) > 1 else texts[0] for name, texts in lists.items()}
 
 
 def _parser() -> expat.XMLParserType:
     def refuse(*_: object) -> NoReturn:
-        message = "The XML uses DTD entities or defaults, which are not allowed. Export it with their text written out."
-        raise StopLoad(UNSUPPORTED_FILE, message)
-
-    def check_attribute(_element: str, _name: str, _type: str, default: str | None, _required: int) -> None:
-        if default is not None:  # like an entity, it is written once and copied any number of times
-            refuse()
+        raise StopLoad(BROKEN_FILE, "The XML's DOCTYPE is broken. Take it out, or export the file again.")
 
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
-    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse
-    parser.AttlistDeclHandler = check_attribute
+    parser.StartDoctypeDeclHandler = refuse  # a sound one was taken out before
     return parser

@@ -11,6 +11,7 @@ from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.references import Use, names_in
 from pipeline.engine.feed_rows import FeedRows, InMemoryRun
 from pipeline.engine.steps import StepOutcome, run_stage
+from pipeline.formats.nested.units import serving_columns
 from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults
 from pipeline.suggest.headers import match_columns
@@ -106,6 +107,7 @@ def _unmapped_headers(layout: Table, context: Context, loaders: Iterable[LoaderD
     # The adapter has no say over a header that the feed maps itself, nor over one whose place such a header took.
     by_feed = set(map(fold, context.feed_mappings))
     by_adapter = set(map(fold, context.rules.column_mappings))
+    used |= serving_columns([column.header or name for name, column in layout.columns.items()], context.shape)
     headers = []
     for name, column in layout.columns.items():
         if not column.header or name in used or context.vocabulary.labels().slugs_for(name):
