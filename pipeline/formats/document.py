@@ -13,19 +13,20 @@ from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits, size_text
 from pipeline.core.names import fold
 from pipeline.core.selectors import outer_name
-from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Kind, Table
+from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Table
 from pipeline.definitions.source import Source
-from pipeline.formats.clean import clean_text, clean_value
+from pipeline.formats.clean import clean_text
 from pipeline.formats.header import id_names
-from pipeline.formats.nested.entries import ABSENT, Entry, EveryPath, Value, enclosing_paths
+from pipeline.formats.nested.cells import ABSENT, Value, cell_of
+from pipeline.formats.nested.entries import Entry, EveryPath, Lists, enclosing_paths
 from pipeline.formats.nested.rows import RowMaker
 from pipeline.formats.nested.shape import shape_of
 from pipeline.formats.nested.units import with_units
 from pipeline.formats.reading import Peek, Reading, Row, cell_too_large, over_limit, too_many_columns
 from pipeline.formats.text import TextFile, choose_encoding, declared_encoding
 
-Record = tuple[int, Entry, int]  # its number from 1, its values and lists, and its size in the file
-FlatRow = tuple[int, dict[str, Value], int]  # likewise, by column
+# Its number from 1, its values, its size in the file, and the entries of its lists if any are wanted.
+Record = tuple[int, dict[str, Value], int, Lists | None]
 
 
 class DocumentReading(Reading):
@@ -52,9 +53,10 @@ class DocumentReading(Reading):
         """The column that a rule means by a path, where the format has several ways to write one."""
         return path
 
-    def records(self) -> Iterator[Record]:
-        """The records with the entries of all their lists, for a proposal."""
-        return self._records(Report(), EveryPath())
+    def records(self) -> Iterator[tuple[Entry, int]]:
+        """Each record with the entries of all its lists, and its size, for a proposal."""
+        for _, values, size, lists in self._records(Report(), EveryPath()):
+            yield Entry("", values, lists or {}), size
 
     def lists_by_column(self) -> dict[str, str]:
         """Once the file is read: for each column whose values lie in a list, the innermost such list."""
@@ -63,25 +65,27 @@ class DocumentReading(Reading):
 
     def peek(self, rows: int) -> Peek:
         first = list(islice(self._rows(Report()), rows))
-        names = list(dict.fromkeys(name for _, values, _ in first for name in values))
+        names = list(dict.fromkeys(name for _, values, *_ in first for name in values))
         fields = {fold(outer_name(name)) for name in names}
         names += [name for name in self._unmatched(names) if fold(outer_name(name)) in fields]
         grid: list[Row] = [(0, names)]
-        for number, values, _ in first:
-            texts = [_cell(values.get(name))[0] or "" for name in names]
+        for number, values, *_ in first:
+            texts = [cell_of(values.get(name))[0] or "" for name in names]
             grid.append(
                 (number, [text.replace(MEMBER_SEPARATOR, ", ").encode(errors="replace").decode() for text in texts])
             )
         return Peek(grid, self.used)
 
-    def _rows(self, report: Report) -> Iterator[FlatRow]:
-        """The records as rows, which are numbered in turn where a record gives several."""
+    def _rows(self, report: Report) -> Iterator[Record]:
         maker = RowMaker(id_names(self._known), self._shape.selectors, self._as_in_file)
+        records = self._records(report, maker.paths)
+        return self._made_rows(records, maker) if maker.paths else records
+
+    def _made_rows(self, records: Iterator[Record], maker: RowMaker) -> Iterator[Record]:
+        """The rows are numbered in turn where a record gives several."""
         added_rows = added_size = 0
-        for number, record, size in self._records(report, maker.paths):
-            if not maker.paths:
-                yield number, record.values, size
-                continue
+        for number, own_values, size, lists in records:
+            record = Entry("", own_values, lists or {})
             entries = max([1, *(len(record.lists.get(path, ())) for path in maker.id_paths)])
             for place, (values, repeated_size) in enumerate(maker.rows(record)):
                 # A small file can stand for a huge table, so the rows still to come are counted in.
@@ -91,7 +95,7 @@ class DocumentReading(Reading):
                 if place:
                     added_rows += 1
                     added_size += repeated_size
-                yield number + added_rows, values, size // entries + repeated_size
+                yield number + added_rows, values, size // entries + repeated_size, None
 
     def _unmatched(self, columns: Collection[str]) -> list[str]:
         """The selectors that picked nothing. Each is a column of absent cells, unless another stands in its place."""
@@ -107,11 +111,11 @@ class DocumentReading(Reading):
     def _read(self) -> Iterator[tuple[Table, Report]]:
         general = Report()
         names: dict[str, Value] = {}
-        batch: list[FlatRow] = []
+        batch: list[Record] = []
         size = 0
         for row in self._rows(general):
-            number, values, row_size = row
-            if not any(_cell(value)[0] for value in values.values()):
+            number, values, row_size, _ = row
+            if not any(cell_of(value)[0] for value in values.values()):
                 continue
             names |= values
             if len(names) > self.limits.columns:
@@ -128,18 +132,18 @@ class DocumentReading(Reading):
             yield self._table(batch), general
             self.columns += self._unmatched(self.columns)
 
-    def _table(self, batch: list[FlatRow]) -> Table:
-        rows = pl.Series(values=[number for number, _, _ in batch], dtype=ROW_NUMBER)
+    def _table(self, batch: list[Record]) -> Table:
+        rows = pl.Series(values=[number for number, _, _, _ in batch], dtype=ROW_NUMBER)
         columns = {}
         # Row by row, since a pass over all the records for each column keeps missing the processor's cache.
         absent = repeat(ABSENT)
-        by_column = zip(*(tuple(map(record.get, self.columns, absent)) for _, record, _ in batch), strict=True)
+        by_column = zip(*(tuple(map(record.get, self.columns, absent)) for _, record, _, _ in batch), strict=True)
         for name, values in zip(self.columns, by_column, strict=True):
             try:
                 column = columns[name] = _column(name, values)
             except (UnicodeError, TypeError):
-                row = next(row for row, value in zip(rows, values, strict=True) if has_half_character(_cell(value)[0]))
-                raise half_character(row, name) from None
+                place = next(place for place, value in enumerate(values) if has_half_character(cell_of(value)[0]))
+                raise half_character(rows[place], name) from None
             too_large = column.text.str.len_bytes() > self.limits.cell_bytes
             if too_large.any():
                 raise cell_too_large(self.limits, rows.filter(too_large)[0], name)
@@ -175,19 +179,5 @@ def half_character(row: int, column: str | None = None) -> StopLoad:
 def _column(name: str, values: tuple[Any, ...]) -> Column:
     if set(map(type, values)) == {str}:
         return Column.of(clean_text(pl.Series(values=values, dtype=pl.String)), header=name)
-    texts, kinds = zip(*map(_cell, values), strict=True)
+    texts, kinds = zip(*map(cell_of, values), strict=True)
     return Column.of(pl.Series(values=texts, dtype=pl.String), pl.Series(values=kinds, dtype=pl.UInt8), name)
-
-
-def _cell(value: Any) -> tuple[str | None, int]:
-    if type(value) is bytes:
-        return value.decode(), Kind.TYPED
-    if type(value) is str:
-        return clean_value(value) or None, Kind.RAW
-    if value is ABSENT:
-        return None, Kind.ABSENT
-    if type(value) is bool:
-        return str(value).lower(), Kind.BOOLEAN
-    if value and (members := [text for text, _ in map(_cell, value) if text]):
-        return MEMBER_SEPARATOR.join(members), Kind.LIST
-    return None, Kind.RAW

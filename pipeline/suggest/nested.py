@@ -12,7 +12,8 @@ from pipeline.core.units import find_unit
 from pipeline.definitions.source import Source
 from pipeline.formats.document import DocumentReading
 from pipeline.formats.files import is_document, read_file
-from pipeline.formats.nested.entries import Entry, Value, enclosing_paths, texts_of
+from pipeline.formats.nested.cells import Value, texts_of
+from pipeline.formats.nested.entries import Entry, enclosing_paths
 from pipeline.formats.nested.rows import RowMaker
 from pipeline.formats.nested.shape import Shape, ShapingNames
 from pipeline.formats.nested.units import serving_columns, unit_columns, unit_meant
@@ -24,7 +25,7 @@ from pipeline.suggest.records.names import short_name
 
 _MOST_RECORDS = 3_000
 _MOST_BYTES = 8 * MIB
-_MOST_ENTRIES = 150_000
+_MOST_ENTRIES = 200_000
 _MOST_ROWS = 10_000
 
 
@@ -98,7 +99,7 @@ def _with_units(first_texts: dict[str, str]) -> Iterator[str]:
 def _first_records(reading: DocumentReading) -> Iterator[Entry]:
     size = entries = 0
     columns: set[str] = set()
-    for number, record, own_size in reading.records():
+    for number, (record, own_size) in enumerate(reading.records(), 1):
         columns.update(record.values)
         if len(columns) > reading.limits.columns:
             raise too_many_columns(reading.limits, number)

@@ -23,7 +23,8 @@ from pipeline.formats.document import (
     too_deep,
 )
 from pipeline.formats.json.cursor import JsonCursor
-from pipeline.formats.nested.entries import Entry, Lists, Value, enclosing_paths
+from pipeline.formats.nested.cells import Value
+from pipeline.formats.nested.entries import Entry, Lists, add_lists, enclosing_paths
 from pipeline.formats.nested.places import Group, Keys, field_name, main_group, report_places, row_places
 from pipeline.formats.reading import FileStart, too_many_columns
 
@@ -62,10 +63,8 @@ class JsonReading(DocumentReading):
             cursor.row = None
             self.progress = self._file.share_read
             if type(record) is tuple:
-                entry = Entry("", self._flatten(record, "", depth + 1), {})
-                if paths:
-                    self._gather_within(record, "", entry.lists, paths, around)
-                yield self._row, entry, size
+                values = self._flatten(record, "", depth + 1)
+                yield self._row, values, size, self._lists_within(record, "", paths, around) if paths else None
             elif record is not None:
                 message = f"The record is not an object with named values. {NOT_RECORDS.advice}"
                 raise StopLoad(NOT_RECORDS, message, row=self._row)
@@ -123,20 +122,22 @@ class JsonReading(DocumentReading):
             groups[group] = own_names, 1
         return group
 
-    def _gather_within(self, pairs: Any, name: str, lists: Lists, paths: Set[str], around: set[str]) -> None:
-        """Adds to `lists` the entries at `paths` within an object. The way to them leads through `around`."""
+    def _lists_within(self, pairs: Any, name: str, paths: Set[str], around: set[str]) -> Lists:
+        """The entries at `paths` within an object. The way to them leads through `around`."""
+        lists: Lists = {}
         for key, value in pairs:
             column = _column_name(name, key) or ""
             is_wanted = fold(column) in paths
             if not is_wanted and fold(column) not in around:
                 continue
             for item in _items(value):
-                inner: Lists = {} if is_wanted else lists
-                if type(item) is tuple:
-                    self._gather_within(item, column, inner, paths, around)
+                inner = self._lists_within(item, column, paths, around) if type(item) is tuple else {}
                 if is_wanted:
                     values = self._flatten(item, column, 1) if type(item) is tuple else {column: item}
                     Entry(column, values, inner, in_array=type(value) is list).add_to(lists)
+                else:
+                    add_lists(inner, lists)
+        return lists
 
     def _flatten(self, value: Any, name: str, depth: int) -> dict[str, Value]:
         """An object's or array's values by column. The objects of an array give one list for each of their names."""

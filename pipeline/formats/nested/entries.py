@@ -1,15 +1,7 @@
 """A record, and the entries of those of its lists that a reading looks into."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from pipeline.core.names import fold
-from pipeline.formats.clean import clean_name
-
-# Bytes are a number's digits.
-Value = str | bytes | bool | list[Any] | None
-ABSENT: Any = object()
-_CELL_BYTES = 8  # what even an empty one costs
+from pipeline.formats.nested.cells import Value, texts_of
 
 
 class Entry:
@@ -38,8 +30,7 @@ class Entry:
     def add_to(self, lists: "Lists") -> None:
         """Enter this entry, and all within it, among the lists of what holds it."""
         lists.setdefault(fold(self.path), []).append(self)
-        for path, entries in self.lists.items():
-            lists.setdefault(path, []).extend(entries)
+        add_lists(self.lists, lists)
 
 
 # By folded path, the entries at any depth below a record or an entry.
@@ -56,20 +47,9 @@ class EveryPath(frozenset[str]):
         return True
 
 
-def texts_of(value: Value) -> list[str]:
-    if type(value) is str:
-        return [clean_name(value)]
-    if type(value) is bytes:
-        return [value.decode()]
-    if type(value) is list:
-        return [text for member in value for text in texts_of(member)]
-    return [""] if value is None else [str(value).lower()]
-
-
-def size_of(values: Iterable[Value]) -> int:
-    """About how many bytes these take in a row."""
-    sizes = (size_of(one) if type(one) is list else len(one) if isinstance(one, str | bytes) else 0 for one in values)
-    return sum(size + _CELL_BYTES for size in sizes)
+def add_lists(inner: Lists, outer: Lists) -> None:
+    for path, entries in inner.items():
+        outer.setdefault(path, []).extend(entries)
 
 
 def enclosing_paths(path: str) -> list[str]:

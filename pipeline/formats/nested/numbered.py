@@ -2,7 +2,8 @@
 
 from pipeline.core.names import fold
 from pipeline.core.selectors import parent_and_last
-from pipeline.formats.nested.entries import Entry, texts_of
+from pipeline.formats.nested.cells import texts_of
+from pipeline.formats.nested.entries import Entry
 
 NAME_FIELD = "name"
 

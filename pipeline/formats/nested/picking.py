@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from pipeline.core.names import CURRENCY_HEADER, caseless, fold
 from pipeline.core.selectors import Pick, Selector, parent_and_last
-from pipeline.formats.nested.entries import Entry, Value
+from pipeline.formats.nested.cells import Value
+from pipeline.formats.nested.entries import Entry
 from pipeline.formats.nested.units import unit_columns
 
 # An entry without a text of its own stands for one of these.

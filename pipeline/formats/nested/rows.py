@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from pipeline.core.names import fold
 from pipeline.core.selectors import Selector, parent_and_last, parse_selector
-from pipeline.formats.nested.entries import Entry, Value, enclosing_paths, size_of
+from pipeline.formats.nested.cells import Value, joined, size_of
+from pipeline.formats.nested.entries import Entry, enclosing_paths
 from pipeline.formats.nested.numbered import NAME_FIELD, add_numbered_list, naming_list
 from pipeline.formats.nested.picking import Picker
 
@@ -66,6 +67,7 @@ class RowMaker:
         pickers[0].pick([entry], picked)
         for name, value in picked.items():
             own.setdefault(self._spellings.get(fold(name), name), value)  # a key of that very name wins
+        own = {name: joined(value) if type(value) is list else value for name, value in own.items()}
         cells = outer | own
         filled = [one for one in inner if one.values not in ({one.path: None}, {one.path: ""})]
         if not filled:

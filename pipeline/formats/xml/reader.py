@@ -195,10 +195,12 @@ class _Rows:
         if own_text:
             self._cells.append((row.column, own_text))
         self._number += 1
-        record = Entry("", _by_column(self._cells), self._entries[0][1])
-        self._done.append((self._number, record, max(size, sum(len(text) for _, text in self._cells))))
+        size = max(size, sum(len(text) for _, text in self._cells))
+        lists = self._entries[0][1] or None
+        self._done.append((self._number, _by_column(self._cells), size, lists))
         self._cells = []
-        self._entries = [(0, {})]
+        if lists:
+            self._entries = [(0, {})]
 
 
 def _by_column(cells: list[tuple[str, str]]) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.core.names import fold
-from pipeline.formats.nested.entries import Entry, enclosing_paths, texts_of
+from pipeline.formats.nested.cells import texts_of
+from pipeline.formats.nested.entries import Entry, enclosing_paths
 from pipeline.suggest.headers import Likeness, likeness
 from pipeline.suggest.proposals import words
 from pipeline.suggest.records.names import own_name, words_in

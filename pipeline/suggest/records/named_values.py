@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from pipeline.core.names import CURRENCY_HEADER, caseless, fold
 from pipeline.core.selectors import parse_selector, written_test
-from pipeline.formats.nested.entries import Entry, enclosing_paths, texts_of
+from pipeline.formats.nested.cells import texts_of
+from pipeline.formats.nested.entries import Entry, enclosing_paths
 from pipeline.formats.nested.numbered import add_numbered_list, naming_list
 from pipeline.suggest.proposals import words
 from pipeline.suggest.records.names import own_name, words_in
