@@ -27,6 +27,7 @@ from pipeline.formats.text import TextFile, choose_encoding, declared_encoding
 
 # Its number from 1, its values, its size in the file, and the entries of its lists if any are wanted.
 Record = tuple[int, dict[str, Value], int, Lists | None]
+_ENTRY_BYTES = 64
 
 
 class DocumentReading(Reading):
@@ -159,6 +160,12 @@ def too_deep(limits: Limits, row: int | None) -> StopLoad:
 
 def record_too_large(limits: Limits, row: int | None) -> StopLoad:
     return over_limit("A record is larger", size_text(limits.record_bytes), "Leave its largest values out.", row=row)
+
+
+def check_entries(count: int, limits: Limits, row: int | None) -> None:
+    """An entry takes far more room in memory than in the file."""
+    if count > (most := limits.record_bytes // _ENTRY_BYTES):
+        raise over_limit("A record's lists are longer", f"{most:,} entries", "Export it in smaller records.", row=row)
 
 
 def check_nested_name(name: str, limits: Limits, row: int | None) -> None:

@@ -134,12 +134,12 @@ def _warn_of_lost_columns(table: Table, context: Context, report: Report) -> Non
 
 
 def _check_selectors(table: Table, context: Context, report: Report) -> None:
-    """Report each mistyped selector for a list in this file. It would pass for a constant, or for a missing header."""
-    sources = [*names_in(context.config, Use.MAPPED_FROM), *names_in(context.adapter, Use.MAPPED_FROM)]
-    for name in filter(is_faulty_selector, [*sources, *context.feed_mappings]):
-        headers = (column.header or own for own, column in table.columns.items())
-        fields = {fold(outer_name(header)) for header in headers}
-        if not table.find(name) and fold(outer_name(name.partition("[")[0])) in fields:
+    """Report each mistyped selector. A loader's would pass for a constant, and an adapter's for a missing header."""
+    own = names_in(context.config, Use.MAPPED_FROM)
+    for name in filter(is_faulty_selector, [*own, *names_in(context.adapter, Use.MAPPED_FROM), *context.feed_mappings]):
+        fields = {fold(outer_name(column.header or "")) for column in table.columns.values()}
+        is_of_this_file = name in own or fold(outer_name(name.partition("[")[0])) in fields
+        if is_of_this_file and not table.find(name):
             message = f"{quote(name)} is neither a column nor a selector. {HOW_TO_SELECT}"
             report.add(MISSING_SOURCE, message, column=name)
 

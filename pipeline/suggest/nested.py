@@ -25,7 +25,7 @@ from pipeline.suggest.records.names import short_name
 
 _MOST_RECORDS = 3_000
 _MOST_BYTES = 8 * MIB
-_MOST_ENTRIES = 200_000
+_MOST_ENTRIES = 120_000
 _MOST_ROWS = 10_000
 
 

@@ -17,6 +17,7 @@ from pipeline.formats.clean import clean_name
 from pipeline.formats.document import (
     DocumentReading,
     Record,
+    check_entries,
     check_nested_name,
     half_character,
     has_half_character,
@@ -48,6 +49,7 @@ class JsonReading(DocumentReading):
         super().__init__(path, source, known, limits)
         self._folded = {fold(form) for name in known for form in (name, outer_name(name))}
         self._row = 0
+        self._entries = 0  # in the record that is being read
         self._repeated: dict[str, str] = {}
 
     def _records(self, report: Report, paths: Set[str]) -> Iterator[Record]:
@@ -64,6 +66,7 @@ class JsonReading(DocumentReading):
             self.progress = self._file.share_read
             if type(record) is tuple:
                 values = self._flatten(record, "", depth + 1)
+                self._entries = 0
                 yield self._row, values, size, self._lists_within(record, "", paths, around) if paths else None
             elif record is not None:
                 message = f"The record is not an object with named values. {NOT_RECORDS.advice}"
@@ -133,6 +136,8 @@ class JsonReading(DocumentReading):
             for item in _items(value):
                 inner = self._lists_within(item, column, paths, around) if type(item) is tuple else {}
                 if is_wanted:
+                    self._entries += 1
+                    check_entries(self._entries, self.limits, self._row)
                     values = self._flatten(item, column, 1) if type(item) is tuple else {column: item}
                     Entry(column, values, inner, in_array=type(value) is list).add_to(lists)
                 else:

@@ -10,7 +10,7 @@ from pipeline.core.codes import BROKEN_FILE, UNSUPPORTED_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
-from pipeline.formats.document import DocumentReading, Record, record_too_large, too_deep
+from pipeline.formats.document import DocumentReading, Record, check_entries, record_too_large, too_deep
 from pipeline.formats.nested.entries import Entry, Lists, enclosing_paths
 from pipeline.formats.nested.places import report_places
 from pipeline.formats.reading import FileStart, too_many_columns
@@ -137,6 +137,7 @@ class _Rows:
         self._rows = rows
         self._wanted = wanted
         self._entries: list[tuple[int, Lists]] = [(0, {})]  # of the row and each open entry: its first cell and lists
+        self._entry_count = 0
         self._node = document
         self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
         self._last_tag = 0  # how many texts came before it
@@ -188,6 +189,8 @@ class _Rows:
         return done
 
     def _finish_entry(self, node: Element) -> None:
+        self._entry_count += 1
+        check_entries(self._entry_count, self._limits, self._number + 1)
         first_cell, lists = self._entries.pop()
         Entry(node.column, _by_column(self._cells[first_cell:]), lists).add_to(self._entries[-1][1])
 
@@ -200,7 +203,7 @@ class _Rows:
         self._done.append((self._number, _by_column(self._cells), size, lists))
         self._cells = []
         if lists:
-            self._entries = [(0, {})]
+            self._entries, self._entry_count = [(0, {})], 0
 
 
 def _by_column(cells: list[tuple[str, str]]) -> dict[str, Any]:

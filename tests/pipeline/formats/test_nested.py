@@ -64,6 +64,12 @@ def test_a_record_that_stands_for_a_huge_table_is_refused_at_its_first_row(refus
     assert (stop.kind.code, stop.row) == ("file-over-limit", 1)
 
 
+@pytest.mark.parametrize("text", ['[{"title": "t", "p": [{}, {}, {}]}]', "<f><item title='t'><c/><p/><p/></item></f>"])
+def test_the_entries_of_a_record_are_limited(read, refusal, text):
+    assert read(text, known=KNOWN, limits={"record_bytes": 3 * 64}).rows
+    assert "2 entries" in refusal(text, known=KNOWN, limits={"record_bytes": 2 * 64}).message
+
+
 @pytest.mark.parametrize("chunk_bytes", [1, 7, 1000])
 def test_a_doctype_keeps_the_line_numbers(refusal, chunk_bytes):
     text = "<?xml version='1.0'?>\n<!DOCTYPE f [\n<!ENTITY e 'x'>\n]>\n<f>\n<i sku='&e;'/></f>"
