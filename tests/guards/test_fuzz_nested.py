@@ -37,7 +37,7 @@ JSON_VALUES = [
     [None],
     [[{"sku": 1}]],
     "",
-    "\ud800",
+    "HALF",
     1.5,
     True,
     {"a.b": [{"sku": "A"}]},
@@ -85,7 +85,7 @@ def test_nested_feeds(read):
             tree = json.loads(data)
             for _ in range(3):
                 tree = mutate_tree(random, tree, JSON_VALUES)
-            data = json.dumps(tree).encode()
+            data = json.dumps(tree).encode().replace(b"HALF", rb"\ud800")
         elif random.random() < 0.7:
             data = mutate(random, data, XML_WORDS, SEEDS)
         selectors = (*SELECTORS, *filter(parse_selector, [mutate_text(random, SELECTORS, SELECTOR_WORDS)]))
