@@ -120,8 +120,8 @@ def _hint(column: str, between: list[str]) -> int:
     if own_words == ["id"]:
         return _OTHER_CODE if between else _ID
     if "sku" in own_words or likeness(name, "sku") >= Likeness.SYNONYM:
-        # `product_id` in a variant is its product's.
-        return _SKU if own_words[-1] != "id" or "sku" in own_words else _OTHER_CODE
+        # `product_id` in a variant is its product's, and two vendors may have the same `vendorCode`.
+        return _SKU if "sku" in own_words or {"id", "vendor"}.isdisjoint(own_words) else _OTHER_CODE
     if own_words[-1:] in (["aid"], ["pid"]) and own_words[0] == "supplier":
         return _SKU
     return _OTHER_CODE if words.CODE.ends(name) or words.CODE_FIRST.starts(name) or words.FAMILY.ends(name) else 0
