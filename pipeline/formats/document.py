@@ -18,7 +18,7 @@ from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_text
 from pipeline.formats.header import id_names
 from pipeline.formats.nested.cells import ABSENT, Value, cell_of
-from pipeline.formats.nested.entries import Entry, EveryPath, Lists, enclosing_paths
+from pipeline.formats.nested.entries import EveryPath, ListEntry, Lists, enclosing_paths
 from pipeline.formats.nested.rows import RowMaker
 from pipeline.formats.nested.shape import shape_of
 from pipeline.formats.nested.units import with_units
@@ -54,10 +54,10 @@ class DocumentReading(Reading):
         """The column that a rule means by a path, where the format has several ways to write one."""
         return path
 
-    def records(self) -> Iterator[tuple[Entry, int]]:
+    def records(self) -> Iterator[tuple[ListEntry, int]]:
         """Each record with the entries of all its lists, and its size, for a proposal."""
         for _, values, size, lists in self._records(Report(), EveryPath()):
-            yield Entry("", values, lists or {}), size
+            yield ListEntry("", values, lists or {}), size
 
     def lists_by_column(self) -> dict[str, str]:
         """Once the file is read: for each column whose values lie in a list, the innermost such list."""
@@ -86,7 +86,7 @@ class DocumentReading(Reading):
         """The rows are numbered in turn where a record gives several."""
         added_rows = added_size = 0
         for number, own_values, size, lists in records:
-            record = Entry("", own_values, lists or {})
+            record = ListEntry("", own_values, lists or {})
             entries = max([1, *(len(record.lists.get(path, ())) for path in maker.id_paths)])
             for place, (values, repeated_size) in enumerate(maker.rows(record)):
                 # A small file can stand for a huge table, so the rows still to come are counted in.

@@ -13,7 +13,7 @@ from pipeline.definitions.source import Source
 from pipeline.formats.document import DocumentReading
 from pipeline.formats.files import is_document, read_file
 from pipeline.formats.nested.cells import Value, texts_of
-from pipeline.formats.nested.entries import Entry, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, enclosing_paths
 from pipeline.formats.nested.rows import RowMaker
 from pipeline.formats.nested.shape import Shape, ShapingNames
 from pipeline.formats.nested.units import serving_columns, unit_columns, unit_meant
@@ -96,7 +96,7 @@ def _with_units(first_texts: dict[str, str]) -> Iterator[str]:
             yield name
 
 
-def _first_records(reading: DocumentReading) -> Iterator[Entry]:
+def _first_records(reading: DocumentReading) -> Iterator[ListEntry]:
     size = entries = 0
     columns: set[str] = set()
     for number, (record, own_size) in enumerate(reading.records(), 1):

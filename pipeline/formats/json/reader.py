@@ -25,7 +25,7 @@ from pipeline.formats.document import (
 )
 from pipeline.formats.json.cursor import JsonCursor
 from pipeline.formats.nested.cells import Value
-from pipeline.formats.nested.entries import Entry, Lists, add_lists, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, Lists, add_lists, enclosing_paths
 from pipeline.formats.nested.places import Group, Keys, field_name, main_group, report_places, row_places
 from pipeline.formats.reading import FileStart, too_many_columns
 
@@ -139,7 +139,7 @@ class JsonReading(DocumentReading):
                     self._entries += 1
                     check_entries(self._entries, self.limits, self._row)
                     values = self._flatten(item, column, 1) if type(item) is tuple else {column: item}
-                    Entry(column, values, inner, in_array=type(value) is list).add_to(lists)
+                    ListEntry(column, values, inner, in_array=type(value) is list).add_to(lists)
                 else:
                     add_lists(inner, lists)
         return lists

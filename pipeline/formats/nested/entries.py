@@ -4,7 +4,7 @@ from pipeline.core.names import fold
 from pipeline.formats.nested.cells import Value, texts_of
 
 
-class Entry:
+class ListEntry:
     """A record or a part of one. All names are those of the record's columns, such as `variants.sku`."""
 
     __slots__ = ("in_array", "lists", "path", "values")
@@ -34,7 +34,7 @@ class Entry:
 
 
 # By folded path, the entries at any depth below a record or an entry.
-Lists = dict[str, list[Entry]]
+Lists = dict[str, list[ListEntry]]
 
 
 class EveryPath(frozenset[str]):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pipeline.core.names import CURRENCY_HEADER, caseless, fold
 from pipeline.core.selectors import Pick, Selector, parent_and_last
 from pipeline.formats.nested.cells import Value
-from pipeline.formats.nested.entries import Entry
+from pipeline.formats.nested.entries import ListEntry
 from pipeline.formats.nested.units import unit_columns
 
 # An entry without a text of its own stands for one of these.
@@ -38,7 +38,7 @@ class Picker:
             return self._positions.setdefault((path, pick.position), Picker(path))
         return self._tests.setdefault((path, f"{pick.path}.{pick.field}"), _Tests()).add(pick.value, Picker(path))
 
-    def pick(self, entries: list[Entry], found: dict[str, Value]) -> None:
+    def pick(self, entries: list[ListEntry], found: dict[str, Value]) -> None:
         """Adds the selectors' cells to `found`. One with no match adds none."""
         for selector in self._ending:
             _take(selector, entries, found)
@@ -49,7 +49,7 @@ class Picker:
             for picker, chosen in tests.matches(self._list_at(path, entries), field).items():
                 picker.pick(chosen, found)
 
-    def _list_at(self, path: str, entries: list[Entry]) -> list[Entry]:
+    def _list_at(self, path: str, entries: list[ListEntry]) -> list[ListEntry]:
         return entries if path == self._path else [inner for entry in entries for inner in entry.lists.get(path, ())]
 
 
@@ -66,9 +66,9 @@ class _Tests:
             self._in_any_case.setdefault(caseless(value), []).append(picker)
         return self._exact[value]
 
-    def matches(self, entries: list[Entry], field: str) -> dict[Picker, list[Entry]]:
-        exactly: dict[Picker, list[Entry]] = {}
-        loosely: dict[Picker, list[Entry]] = {}
+    def matches(self, entries: list[ListEntry], field: str) -> dict[Picker, list[ListEntry]]:
+        exactly: dict[Picker, list[ListEntry]] = {}
+        loosely: dict[Picker, list[ListEntry]] = {}
         for entry in entries:
             for text in entry.texts(field):
                 if picker := self._exact.get(text):
@@ -80,7 +80,7 @@ class _Tests:
         return loosely | exactly
 
 
-def _take(selector: Selector, entries: list[Entry], found: dict[str, Value]) -> None:
+def _take(selector: Selector, entries: list[ListEntry], found: dict[str, Value]) -> None:
     first = entries[0]
     if len(entries) > 1 and any(entry.values != first.values for entry in entries):
         columns = ((entry, _column_of(selector, entry)) for entry in entries)
@@ -93,7 +93,7 @@ def _take(selector: Selector, entries: list[Entry], found: dict[str, Value]) -> 
             found.setdefault(name, first.values[other])
 
 
-def _column_of(selector: Selector, entry: Entry) -> str | None:
+def _column_of(selector: Selector, entry: ListEntry) -> str | None:
     if column := entry.column(selector.path):
         return column
     if selector.path != selector.picks[-1].path:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pipeline.core.names import fold
 from pipeline.core.selectors import Selector, parent_and_last, parse_selector
 from pipeline.formats.nested.cells import Value, joined, size_of
-from pipeline.formats.nested.entries import Entry, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, enclosing_paths
 from pipeline.formats.nested.numbered import NAME_FIELD, add_numbered_list, naming_list
 from pipeline.formats.nested.picking import Picker
 
@@ -31,7 +31,7 @@ class RowMaker:
         for path in self._numbered:
             self.paths |= {fold(naming_list(path)), fold(parent_and_last(path)[0])} - {""}
 
-    def rows(self, record: Entry) -> Iterator[tuple[Cells, int]]:
+    def rows(self, record: ListEntry) -> Iterator[tuple[Cells, int]]:
         """Each row, and the size of what it takes over from the entries around it."""
         for path in self._numbered:
             add_numbered_list(record, path)
@@ -40,7 +40,7 @@ class RowMaker:
             self._pickers[chain] = self._pickers_along(chain)
         return self._rows(record, chain, self._pickers[chain], {}, 0)
 
-    def _chain_in(self, record: Entry) -> Chain:
+    def _chain_in(self, record: ListEntry) -> Chain:
         """The way to the rows. Ids in two lists of several entries give none, since pairing those would be a guess."""
         weights = {}
         for chain in self._chains:
@@ -59,7 +59,7 @@ class RowMaker:
         return [Picker.of(one for one in self._selectors if depth(one) == level) for level in range(len(chain) + 1)]
 
     def _rows(
-        self, entry: Entry, chain: Chain, pickers: list[Picker], outer: Cells, size: int
+        self, entry: ListEntry, chain: Chain, pickers: list[Picker], outer: Cells, size: int
     ) -> Iterator[tuple[Cells, int]]:
         inner = entry.lists.get(chain[0], []) if chain else []
         own = _without(entry, inner, chain[0]) if chain else dict(entry.values)
@@ -79,7 +79,7 @@ class RowMaker:
             yield from self._rows(one, chain[1:], pickers[1:], cells, size)
 
 
-def _without(entry: Entry, inner: list[Entry], path: str) -> Cells:
+def _without(entry: ListEntry, inner: list[ListEntry], path: str) -> Cells:
     """An entry's cells without those of a list in it. An empty list has a cell of its own."""
     left_out = {column for one in inner for column in one.values}
     if not inner:
@@ -94,7 +94,7 @@ def _chain_around(id_name: str, as_in_file: Callable[[str], str]) -> Chain:
     return tuple(map(fold, enclosing_paths(path)))
 
 
-def _without_gaps(chain: Chain, record: Entry) -> Chain:
+def _without_gaps(chain: Chain, record: ListEntry) -> Chain:
     """A key with a dot in it stands for two levels, so a record may lack a path and have one below it."""
     last = max((place for place, path in enumerate(chain) if path in record.lists), default=0)
     return tuple(path for place, path in enumerate(chain) if place >= last or path in record.lists)
@@ -104,7 +104,7 @@ def _leads_to(chain: Chain, other: Chain) -> bool:
     return len(chain) < len(other) and other[: len(chain)] == chain
 
 
-def _branches(record: Entry, chain: Chain, chosen: Chain) -> bool:
+def _branches(record: ListEntry, chain: Chain, chosen: Chain) -> bool:
     """Whether a chain has a list of several entries after it parts from the chosen one."""
     shared = [path for path in chain if path in chosen and path in record.lists]
     owners = record.lists[shared[-1]] if shared else [record]

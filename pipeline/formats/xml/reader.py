@@ -11,7 +11,7 @@ from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
 from pipeline.formats.document import DocumentReading, Record, check_entries, record_too_large, too_deep
-from pipeline.formats.nested.entries import Entry, Lists, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, Lists, enclosing_paths
 from pipeline.formats.nested.places import report_places
 from pipeline.formats.reading import FileStart, too_many_columns
 from pipeline.formats.xml.doctype import WithoutDoctype, uses_entity
@@ -192,7 +192,7 @@ class _Rows:
         self._entry_count += 1
         check_entries(self._entry_count, self._limits, self._number + 1)
         first_cell, lists = self._entries.pop()
-        Entry(node.column, _by_column(self._cells[first_cell:]), lists).add_to(self._entries[-1][1])
+        ListEntry(node.column, _by_column(self._cells[first_cell:]), lists).add_to(self._entries[-1][1])
 
     def _finish_row(self, row: Element, own_text: str, size: int) -> None:
         if own_text:

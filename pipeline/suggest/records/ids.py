@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipeline.core.names import fold
 from pipeline.formats.nested.cells import texts_of
-from pipeline.formats.nested.entries import Entry, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, enclosing_paths
 from pipeline.suggest.headers import Likeness, likeness
 from pipeline.suggest.proposals import words
 from pipeline.suggest.records.names import own_name, words_in
@@ -35,7 +35,7 @@ class _Candidate(NamedTuple):
     column: str
 
 
-def propose_ids(records: list[Entry]) -> tuple[str | None, str | None]:
+def propose_ids(records: list[ListEntry]) -> tuple[str | None, str | None]:
     """The id's column and, where the rows are variants, their family's."""
     lists = _lists_in(records)
     own = _best_id(records, "", lists)
@@ -51,9 +51,9 @@ def propose_ids(records: list[Entry]) -> tuple[str | None, str | None]:
     return inner[path].column, family and family.column
 
 
-def _lists_in(records: list[Entry]) -> dict[str, list[Entry]]:
+def _lists_in(records: list[ListEntry]) -> dict[str, list[ListEntry]]:
     """The entries of each list of records. XML shows a list only by repeating it, so its name may have to tell."""
-    entries: dict[str, list[Entry]] = {}
+    entries: dict[str, list[ListEntry]] = {}
     repeated = set()
     for record in records:
         for found in record.lists.values():
@@ -70,7 +70,7 @@ def _lists_in(records: list[Entry]) -> dict[str, list[Entry]]:
     return {path: found for path, found in entries.items() if is_list(path)}
 
 
-def _children(entry: Entry) -> set[str]:
+def _children(entry: ListEntry) -> set[str]:
     return {column.removeprefix(f"{entry.path}.").partition(".")[0] for column in entry.values}
 
 
@@ -88,15 +88,15 @@ def _is_of_products(path: str) -> bool:
     return bool(_PRODUCTS.fullmatch(own_name(path).lower()))
 
 
-def _have_names(entries: list[Entry]) -> bool:
+def _have_names(entries: list[ListEntry]) -> bool:
     return any(words.NAME.within(own_name(column)) for column in entries[0].values)
 
 
-def _best_id(entries: list[Entry], path: str, lists: dict[str, list[Entry]]) -> _Candidate | None:
+def _best_id(entries: list[ListEntry], path: str, lists: dict[str, list[ListEntry]]) -> _Candidate | None:
     return max(_candidates(entries, path, lists), default=None)
 
 
-def _candidates(entries: list[Entry], path: str, lists: dict[str, list[Entry]]) -> Iterator[_Candidate]:
+def _candidates(entries: list[ListEntry], path: str, lists: dict[str, list[ListEntry]]) -> Iterator[_Candidate]:
     columns = dict.fromkeys(column for entry in entries for column in entry.values)
     for place, column in enumerate(columns):
         between = [outer for outer in enclosing_paths(column) if len(outer) > len(path)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pipeline.core.names import CURRENCY_HEADER, caseless, fold
 from pipeline.core.selectors import parse_selector, written_test
 from pipeline.formats.nested.cells import texts_of
-from pipeline.formats.nested.entries import Entry, enclosing_paths
+from pipeline.formats.nested.entries import ListEntry, enclosing_paths
 from pipeline.formats.nested.numbered import add_numbered_list, naming_list
 from pipeline.suggest.proposals import words
 from pipeline.suggest.records.names import own_name, words_in
@@ -50,7 +50,7 @@ class _NamedList:
     """A list whose entries tell by `key` what their `value` is. Both are columns."""
 
     path: str
-    by_row: list[list[Entry]]
+    by_row: list[list[ListEntry]]
     fields: list[str]
     key: str
     value: str
@@ -68,13 +68,13 @@ class _NamedList:
                 brackets = "".join(written_test(field.removeprefix(f"{self.path}."), text) for field, text in tests)
                 yield self.path + brackets + self.value.removeprefix(self.path), self._label(tests), count
 
-    def _by_name(self) -> dict[str, list[list[Entry]]]:
+    def _by_name(self) -> dict[str, list[list[ListEntry]]]:
         """Each name's entries in each row. Spellings are one name, unless a row has both."""
         rows = [[(_text(entry, self.key), entry) for entry in entries] for entries in self.by_row]
         spellings = (Counter(map(caseless, {name for name, _ in row})) for row in rows)
         distinct = {name for counts in spellings for name, count in counts.items() if count > 1}
         usual: dict[str, str] = {}
-        found: dict[str, dict[int, list[Entry]]] = {}
+        found: dict[str, dict[int, list[ListEntry]]] = {}
         for place, row in enumerate(rows):
             for name, entry in row:
                 if name and len(name) <= _LONGEST_NAME:
@@ -82,7 +82,7 @@ class _NamedList:
                     found.setdefault(spelled, {}).setdefault(place, []).append(entry)
         return {name: list(by_row.values()) for name, by_row in found.items()}
 
-    def _qualifiers(self, by_row: list[list[Entry]], entries: list[Entry]) -> list[str]:
+    def _qualifiers(self, by_row: list[list[ListEntry]], entries: list[ListEntry]) -> list[str]:
         """The further fields to test: a currency, and what tells apart one row's entries of one name."""
         others = [field for field in self.fields if field not in (self.key, self.value)]
         everywhere = [field for field in others if all(_text(entry, field) for entry in entries)]
@@ -109,7 +109,7 @@ class _NamedList:
         return " ".join([name.partition("/")[0], *subject, *qualifiers] if is_kind else [*subject, name, *qualifiers])
 
 
-def named_values(records: list[Entry], id_column: str | None) -> NamedValues:
+def named_values(records: list[ListEntry], id_column: str | None) -> NamedValues:
     """The selectors for all such lists, the most often filled if they are too many."""
     numbered = _add_numbered_lists(records)
     row_paths = enclosing_paths(id_column or "")
@@ -133,7 +133,7 @@ def named_values(records: list[Entry], id_column: str | None) -> NamedValues:
     return NamedValues({selector: label for selector, label, _ in found if selector in kept}, replaced)
 
 
-def _add_numbered_lists(records: list[Entry]) -> set[str]:
+def _add_numbered_lists(records: list[ListEntry]) -> set[str]:
     """Returns the paths of the lists that were made of numbered fields."""
     columns = {column for record in records for column in record.values}
     made = set()
@@ -145,14 +145,14 @@ def _add_numbered_lists(records: list[Entry]) -> set[str]:
     return made
 
 
-def _by_row(path: str, records: list[Entry], row_paths: list[str]) -> list[list[Entry]]:
+def _by_row(path: str, records: list[ListEntry], row_paths: list[str]) -> list[list[ListEntry]]:
     """A list's entries, apart for each record or variant that has any."""
     around = [outer for outer in row_paths if path.startswith(f"{outer}.")]
     owners = [one for record in records for one in record.lists.get(fold(around[-1]), ())] if around else records
     return [entries for owner in owners if (entries := owner.lists.get(fold(path)))]
 
 
-def _named_list(path: str, by_row: list[list[Entry]]) -> _NamedList | None:
+def _named_list(path: str, by_row: list[list[ListEntry]]) -> _NamedList | None:
     entries = [entry for found in by_row for entry in found]
     counts = Counter(column for entry in entries for column in entry.values)
     fields = [column for column in counts if column.rpartition(".")[0] == path]
@@ -181,7 +181,7 @@ def _named_list(path: str, by_row: list[list[Entry]]) -> _NamedList | None:
     return _NamedList(path, by_row, fields, key, value, has_names)
 
 
-def _by_its_values(path: str, by_row: list[list[Entry]], fields: list[str], usual: list[str]) -> _NamedList | None:
+def _by_its_values(path: str, by_row: list[list[ListEntry]], fields: list[str], usual: list[str]) -> _NamedList | None:
     """In any language: pairs whose first is a word that comes once in a row, and with other values in other rows."""
     pair = [field for field in usual if not words.UNIT.within(own_name(field))]
     if len(pair) != 2:
@@ -202,9 +202,9 @@ def _field_like(patterns: tuple[str, ...], fields: list[str]) -> str | None:
     return next((field for pattern in patterns for field in fields if re.fullmatch(pattern, spelled[field])), None)
 
 
-def _text(entry: Entry, column: str) -> str:
+def _text(entry: ListEntry, column: str) -> str:
     return next(iter(texts_of(entry.values.get(column))), "")
 
 
-def _texts(entry: Entry, columns: list[str]) -> tuple[str, ...]:
+def _texts(entry: ListEntry, columns: list[str]) -> tuple[str, ...]:
     return tuple(_text(entry, column) for column in columns)
