@@ -90,7 +90,11 @@ class Duplicates:
         header = pl.when(is_option_name).then(pl.lit(OPTION_NAME)).otherwise("slug").replace(self.headers)
         advice = ". Mend them, or choose which one counts (duplicates)."
         ending = ", which differ in " + header + ": " + pl.col("difference") + advice
-        self._report(DUPLICATE_ID, failed, ending)
+        unmerged = merge(drafts)[1] if self.config.duplicates == "error" else conflicts
+        would_merge = ~pl.struct(KEY).is_in(unmerged.select(pl.struct(KEY)).to_series().implode())
+        self._report(
+            DUPLICATE_ID, failed, ending, pl.when(would_merge).then(pl.lit("merge")).otherwise(pl.lit("first"))
+        )
 
     def _families(self, drafts: pl.DataFrame) -> pl.DataFrame:
         """Merge each family's drafts: whatever the setting, it takes its values from all its rows."""
@@ -108,16 +112,23 @@ class Duplicates:
             self.report.add_rows(FAMILY_CONFLICT, found["row"], message, column=header, name=slug)
         return pl.concat([single, merged])
 
-    def _report(self, kind: IssueKind, drafts: pl.DataFrame, ending: pl.Expr) -> None:
-        """Report shared ids: an error on each of the rows, so that all are skipped, or a warning after the first."""
+    def _report(self, kind: IssueKind, drafts: pl.DataFrame, ending: pl.Expr, remedy: pl.Expr | None = None) -> None:
+        """Report shared ids: an error on each of the rows, so that all are skipped, or a warning after the first.
+
+        `remedy` is a value of `duplicates` that would settle them.
+        """
         if drafts.is_empty():
             return
         message = "The id " + pl.lit(quoted(drafts["id"])) + " is on rows " + _row_list(self.sheets) + ending
-        issues = drafts.select("row", "id", message=message, first=pl.col("row") == pl.col("row").min().over(KEY))
+        is_first = pl.col("row") == pl.col("row").min().over(KEY)
+        issues = drafts.select("row", "id", message=message, first=is_first, remedy=remedy)
         if not kind.area:
             issues = issues.filter(first=False)
         issues = issues.unique("row", keep="first", maintain_order=True)
-        self.report.add_rows(kind, issues["row"], issues["message"], column=self.headers.get(""), value=issues["id"])
+        remedies = None if remedy is None else issues.select(setting=pl.lit("duplicates"), setting_value="remedy")
+        self.report.add_rows(
+            kind, issues["row"], issues["message"], column=self.headers.get(""), value=issues["id"], remedies=remedies
+        )
 
 
 def _split(drafts: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -13,8 +13,8 @@ from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragme
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR
-from pipeline.core.sheets import Sheets
 from pipeline.core.listed_columns import columns_in
+from pipeline.core.sheets import Sheets
 from pipeline.formats.writing import PLAIN_NUMBER, write_table
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
 from pipeline.results.reader import Results

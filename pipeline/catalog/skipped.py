@@ -44,6 +44,7 @@ def rows_in_doubt(results: Results, context: Context) -> pl.Series:
     """The rows whose family's values may not be what the rules would make them, since a rule failed there."""
     properties = [prop for kind in context.schema.types.values() for prop in kind.properties]
     of_options = {prop.slug for prop in properties} - {prop.slug for prop in properties if prop.level == "family"}
+    of_options -= set(context.config.on_family)
     lists = (IssueList(results, code=kind.code) for kind in (EXPRESSION_FAILED, RULE_FAILED))
     rows = (frame["row"].filter(~is_one_of(frame["name"], of_options)) for found in lists for frame in found.frames())
     return pl.concat([SUBJECTS.to_frame()["row"], *rows])

@@ -84,6 +84,8 @@ class Target:
 
     def is_family_level(self, types: pl.Series, context: Context) -> pl.Series:
         """For each row, whether its type keeps this property on the family."""
+        if self.prop.slug in context.config.on_family:
+            return types.is_not_null()
         labels = context.vocabulary.labels
         paths = context.vocabulary.types
         on_family = [path for path in paths if (own := labels(path).live(self.prop.slug)) and own.level == "family"]

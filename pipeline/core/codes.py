@@ -20,7 +20,7 @@ UNDECODABLE = Area.PARSING.error(
 )
 UNCLOSED_QUOTE = Area.PARSING.error("unclosed-quote", "Quote never closes", "Close the quote or remove it.")
 EXTRA_CELLS = Area.PARSING.error(
-    "extra-cells", "More cells than headers", "Put quotes around values that hold the delimiter, or name the column."
+    "extra-cells", "More cells than headers", "Name the column in the header, or take the extra cells out."
 )
 LOST_CELL = Area.PARSING.error(
     "lost-cell", "A cell is missing from a row", "Put the missing value or its delimiter back."
@@ -56,7 +56,6 @@ NO_HEADER = Area.PARSING.error(
 LIST_FOR_ONE_VALUE = Area.VALIDATING.error(
     "list-for-one-value", "A list where one value is needed", "Pick one entry with a selector, such as images[1].src."
 )
-UNIT_ROW = IssueKind("unit-row", "A row of units", "If the row is a product, give it its id.")
 NOT_RECORDS = Area.PARSING.error(
     "not-records", "No list of records", "Export one JSON object or XML element for each row."
 )
@@ -70,8 +69,9 @@ DOUBTFUL_ENCODING = IssueKind(
 ROWS_ABOVE_HEADER = IssueKind(
     "rows-above-header", "Rows above the header", "If the header is another row, set headerRow in the source settings."
 )
+UNIT_ROW = IssueKind("unit-row", "A row of units", "If the row is a product, give it its id.")
 # Every file of some suppliers has these.
-ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER)
+ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER, UNIT_ROW)
 REPEATED_HEADER = IssueKind("repeated-header", "Repeated header", "Give each column a name of its own.")
 UNNAMED_COLUMN = IssueKind("unnamed-column", "Column without a header", "Give the column a name in the header row.")
 SHORT_ROW = IssueKind("short-row", "Fewer cells than headers", "Check that the row's values are in the right columns.")
@@ -82,7 +82,12 @@ TEXT_AFTER_QUOTE = IssueKind(
     "text-after-quote", "Text after a closing quote", "Put quotes around the whole value and double those inside it."
 )
 NESTED_RECORDS = IssueKind(
-    "nested-records", "Rows taken from a nested list", "If that is the wrong list, export the right one by itself."
+    "nested-records", "Rows taken from a nested list", "If that is the wrong list, map the id from the right one."
+)
+NO_MATCH = IssueKind(
+    "no-match",
+    "A selector picks nothing",
+    "Stored values stay as they are. If a name has changed, correct the selector.",
 )
 DOUBTFUL_SHEET = IssueKind(
     "doubtful-sheet", "Perhaps the wrong sheet", "To read another sheet, set sheet in the source settings."
@@ -90,7 +95,7 @@ DOUBTFUL_SHEET = IssueKind(
 SEVERAL_SHEETS = Area.PARSING.error(
     "several-sheets",
     "Several sheets with the id column",
-    "Name the one to read (sheet) in the source settings, or put all the rows on one sheet.",
+    'Name the one to read (sheet) in the source settings, or set it to "*" to read them as one table.',
 )
 HIDDEN_ROWS = IssueKind("hidden-rows", "Hidden rows", "If they are not to be loaded, delete them from the file.")
 FORMATS_NOT_READ = IssueKind(
@@ -212,8 +217,8 @@ CONSTANT_LIKE_HEADER = IssueKind(
 )
 UNKNOWN_COLUMN = IssueKind(
     "unknown-column",
-    "A column is not stored",
-    "Map it to a property, add a property for it, or list it among the columns to remove.",
+    "Columns are not stored",
+    "Map each to a property, add a property for it, or list it among the columns to remove.",
 )
 ARCHIVED_COLUMN = IssueKind(
     "archived-column",

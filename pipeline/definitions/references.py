@@ -87,6 +87,8 @@ def _in_loader(loader: LoaderDefinition) -> Iterator[Reference]:
             yield Reference(value.value, Use.OPTION, (*path_of_value, "value"), split.field_to_split_on)
             yield Reference(value.assortment_identifier, Use.ASSORTMENT, (*path_of_value, "assortmentIdentifier"))
     yield from _if_given(loader.assortment_item_drop_field, Use.STEERING, ("assortmentItemDropField",))
+    for index, name in enumerate(loader.on_family):
+        yield Reference(name, Use.CONFIGURED, ("onFamily", index))
     for name in loader.guards.max_change_percent:
         yield Reference(name, Use.CONFIGURED, ("guards", "maxChangePercent", name))
 

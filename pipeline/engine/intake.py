@@ -17,11 +17,12 @@ from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
 from pipeline.definitions.source import Source
 from pipeline.engine.runner import Runner
 from pipeline.formats.clean import column_name
-from pipeline.formats.files import has_doubtful_encoding, is_document, read_file
+from pipeline.formats.document import DocumentReading
+from pipeline.formats.files import document_start, has_doubtful_encoding, is_document, read_file
 from pipeline.formats.grid import GridReading
 from pipeline.formats.header import Head
 from pipeline.formats.non_products import ProductRows
-from pipeline.formats.reading import FileStart, Reading
+from pipeline.formats.reading import Reading
 from pipeline.remote.documents import DocumentRows
 from pipeline.remote.protocol import PREPROCESSOR, Service
 from pipeline.remote.rows import Outgoing, ServiceRows
@@ -63,6 +64,8 @@ class FileRows:
             yield table, report
         self.columns = products.columns
         notation.unit_row = reading.units
+        if isinstance(reading, DocumentReading):
+            context.lists = reading.lists_by_column()
 
     def _require_header(self, head: Head, id_headers: Collection[str]) -> None:
         """Stop a load that will find no id, if a product seems to stand in the header's place."""
@@ -80,14 +83,15 @@ class FileRows:
     def _open(self) -> Reading:
         source, context = self._source, self._context
         remembered = context.memory.recall(Topic.ENCODING)
-        if remembered and not source.encoding and has_doubtful_encoding(self._path, self._filename):
+        may_help = remembered and not source.encoding
+        if may_help and has_doubtful_encoding(self._path, self._filename, source, context.limits):
             source = Source(encoding=remembered).over(source)
         return read_file(self._path, self._filename, source, context.known_names(), context.limits)
 
 
 def take_in(runner: Runner, path: Path, filename: str, service: Service | None) -> None:
     """Run Parse, and the Preprocessor if there is a service. An attempt that waited for it has done Parse already."""
-    if service and is_document(path, filename):
+    if service and is_document(path, filename, runner.context.source):
         _send_document(runner, path, filename, service)
         return
     if not runner.results.steps:
@@ -109,7 +113,8 @@ def parse(runner: Runner, path: Path, filename: str, source: Source | None = Non
 
 def _send_document(runner: Runner, path: Path, filename: str, service: Service) -> None:
     """JSON and XML go to the service whole. It answers with rows, with another file, or with nothing."""
-    if f'"{REASONS}":'.encode() in FileStart(path, filename).text:  # the service may leave that key out
+    start = document_start(path, filename, runner.context.source) or b""
+    if f'"{REASONS}":'.encode() in start:  # the service may leave that key out
         runner.take_as_part()
     returned = DocumentRows(service, path, runner.context)
     runner.bring_rows(PREPROCESSOR, returned)

@@ -11,12 +11,12 @@ import polars as pl
 
 from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.compare import DraftComparison, archived_named
-from pipeline.catalog.drafts import FAMILY, MEMBER, Spool, find_parents, make_drafts, named_memberships
+from pipeline.catalog.drafts import FAMILY, MEMBER, Spool, family_drafts, find_parents, make_drafts, named_memberships
 from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.members import absent_members, may_delete, without_protected
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.review import values_left_out
-from pipeline.catalog.skipped import SUBJECTS, SkippedRows, subjects_of
+from pipeline.catalog.skipped import SUBJECTS, SkippedRows, rows_in_doubt, subjects_of, with_family_values
 from pipeline.context.placement import Target, targets
 from pipeline.context.records import Catalog
 from pipeline.core.issues import Report
@@ -65,6 +65,8 @@ class LoadPlan(ChangePlan):
         references = self._references()
         in_file = self._spool.index(self._skipped) if references else pl.DataFrame()
         archived = archived_named(results, self._targets, context.schema)
+        in_doubt = pl.concat([misread, rows_in_doubt(results, context)])
+        giving = self._skipped.filter(~is_one_of(self._skipped, in_doubt))
         for done, drafts in self._spool.buckets(self._skipped):
             self.runner.watcher.progress(COMPARE, done)
             has_drops = drafts["dropped"].any()
@@ -72,12 +74,15 @@ class LoadPlan(ChangePlan):
                 drafts = without_protected(drafts, memberships, self._skipped)
             elif has_drops:
                 drafts = drafts.filter(dropped=False)
+            of_skipped = self._spool.families(giving, drafts["id"].filter(drafts["role"] == FAMILY))
             if references:
+                of_skipped = resolve_references(of_skipped, references, in_file, self.catalog, context, {}, Report())
                 drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
             settled = Duplicates(context.config, self._headers, report, sheets).settle(drafts)
             if self.runner.must_fail:
                 settled = skipped_rows.with_all_their_rows(settled)
             else:
+                settled = with_family_values(settled, of_skipped)
                 settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
             comparison = DraftComparison(drafts, context.schema, self.catalog, report, self._headers, archived)
             yield comparison.run(settled)
@@ -119,6 +124,7 @@ class LoadPlan(ChangePlan):
         is_skipped = is_one_of(table.rows, self._skipped)
         if is_skipped.any():
             self._skipped_subjects.append(subjects_of(table.filter(is_skipped), self._context, self.catalog))
+            self._spool.add(family_drafts(table.filter(is_skipped), self._context))
             table = table.filter(~is_skipped)
         self._types.update(distinct_texts(table[TYPE_PATH].text))
         return table

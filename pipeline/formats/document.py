@@ -8,10 +8,11 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.core.codes import BROKEN_FILE, NO_DATA
+from pipeline.core.codes import BROKEN_FILE, NO_DATA, NO_MATCH
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import MIB, Limits, size_text
-from pipeline.core.names import fold
+from pipeline.core.names import fold, listing
+from pipeline.core.parts import marks_part
 from pipeline.core.selectors import outer_name
 from pipeline.core.table import MEMBER_SEPARATOR, ROW_NUMBER, Column, Table
 from pipeline.definitions.source import Source
@@ -130,8 +131,11 @@ class DocumentReading(Reading):
             batch.append(row)
             size += row_size
         if batch:
+            unmatched = self._unmatched(self.columns)
+            if unmatched and not any(map(marks_part, self.columns)):
+                general.add(NO_MATCH, f"No record has a match for {listing(unmatched)}. {NO_MATCH.advice}")
             yield self._table(batch), general
-            self.columns += self._unmatched(self.columns)
+            self.columns += unmatched
 
     def _table(self, batch: list[Record]) -> Table:
         rows = pl.Series(values=[number for number, _, _, _ in batch], dtype=ROW_NUMBER)
@@ -151,7 +155,8 @@ class DocumentReading(Reading):
         return with_units(Table(rows, columns), self._shape)
 
     def _no_data(self) -> StopLoad:
-        return StopLoad(NO_DATA, "The file has no data rows. Check that it holds at least one record with values.")
+        finding = "has no data rows" if any(map(str.strip, self.pieces())) else "is empty, so it has no data rows"
+        return StopLoad(NO_DATA, f"The file {finding}. Check that it holds at least one record with values.")
 
 
 def too_deep(limits: Limits, row: int | None) -> StopLoad:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection
 
 from pipeline.core.currencies import currency_in_header
-from pipeline.core.units import find_unit
+from pipeline.core.units import UNITS, find_unit
 from pipeline.formats.top_rows import Body, is_number
 
 _LONGEST = 20
+# Without brackets, these are as likely an id or a size.
+_LETTERS = frozenset("ABJKdsА")
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\]]*?)\s*[)\]]")
 _NO_UNIT = re.compile(r"[-–—/.]*")
 # What such a row calls itself, in its first cell.
@@ -28,7 +30,9 @@ def names_a_unit(cell: str) -> bool:
     """Whether it is a unit of measurement, a currency or a percent sign."""
     unit = unit_of(cell) if len(cell) <= _LONGEST else ""
     is_currency = " " not in unit and currency_in_header(f"({unit})")
-    return unit == "%" or bool(find_unit(unit) or is_currency)
+    if cell in _LETTERS:
+        return False
+    return unit == "%" or unit in UNITS or bool(find_unit(unit) or is_currency)
 
 
 def units_in(cells: list[str], body: Body, id_places: Collection[int]) -> list[str] | None:

@@ -224,6 +224,7 @@ def _members(name: str, column: Column) -> Iterator[str | None]:
     """A column's cells as members of JSON objects, and None for an absent one."""
     key = json.dumps(name, ensure_ascii=False)
     for text, kind in zip(keep_apostrophes(column.text), column.kind, strict=True):
-        # A number keeps its digits.
-        value = text if kind in (Kind.TYPED, Kind.CANONICAL) else json.dumps(cell_value(text, kind), ensure_ascii=False)
+        # A number keeps its digits. Its unit came from another of the row's keys, and does so again.
+        is_number = text and kind in (Kind.TYPED, Kind.CANONICAL)
+        value = text.partition(" ")[0] if is_number else json.dumps(cell_value(text, kind), ensure_ascii=False)
         yield None if kind == Kind.ABSENT else f"{key}: {value}"

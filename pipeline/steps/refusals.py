@@ -8,7 +8,8 @@ from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import Column, Kind, Table, map_distinct
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
-from pipeline.values.cells import Parsed
+from pipeline.steps.lists import selector_advice
+from pipeline.values.cells import SEVERAL_VALUES, Parsed
 
 # Suggestions cost a comparison with every option, so a column of very many does without.
 _MOST_OPTIONS_TO_SUGGEST_FROM = 200
@@ -39,6 +40,9 @@ def refuse(table: Table, name: str, parsed: Parsed, context: Context, report: Re
     if faults.null_count() == len(faults):
         return parsed.column
     unreadable, remedies = faults.is_not_null(), parsed.cell_remedies()
+    is_list = faults.str.ends_with(SEVERAL_VALUES).fill_null(False)
+    if is_list.any() and (advice := selector_advice(table, name, context)):
+        faults = (faults + f" {advice}").zip_with(is_list, faults)
     if context.config.on_row_error == "skipCell":
         report.add_cells(REFUSED_CELL, table, name, unreadable, faults + " This cell is not stored.", remedies)
     else:

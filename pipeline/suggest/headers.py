@@ -44,7 +44,7 @@ class Likeness(IntEnum):
     SAME = 8
 
 
-class Sample(NamedTuple):
+class ColumnSample(NamedTuple):
     """What a column is called, and a few of its distinct values."""
 
     name: str
@@ -114,12 +114,12 @@ def match_columns(
     samples: Mapping[str, Sequence[str]], slugs: Collection[str], labels: Labels, schema: Schema
 ) -> dict[str, str]:
     """One of `slugs` for some of the headers, given a few distinct values of each. No slug is given twice."""
-    named = {header: Sample(header, values) for header, values in samples.items()}
+    named = {header: ColumnSample(header, values) for header, values in samples.items()}
     return clear_pairs(column_scores(named, slugs, labels, schema, {}))
 
 
 def column_scores(
-    samples: Mapping[str, Sample], slugs: Collection[str], labels: Labels, schema: Schema, confirmed: Confirmed
+    samples: Mapping[str, ColumnSample], slugs: Collection[str], labels: Labels, schema: Schema, confirmed: Confirmed
 ) -> dict[tuple[str, str], Likeness]:
     """How alike each column is to each property: by its name, as long as its values do not speak against it."""
     readers = [ValueReader(source, schema) for source in _NOTATIONS]

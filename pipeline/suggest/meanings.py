@@ -8,6 +8,7 @@ from pipeline.suggest.lexicon import Word, look_up
 
 NET, GROSS = "net", "gross"
 PRICES = ("price", "selling price", "trade price", "list price", "retail price", "price per unit", "cost")
+_LONGEST_HEADER = 80
 _BARCODE_LENGTHS = {"8", "12", "13", "14"}
 _INITIALS = {"l": "length", "w": "width", "b": "width", "h": "height", "t": "depth"}  # as in `H (cm)`
 _PRICE_KINDS = {
@@ -154,3 +155,8 @@ def thing_of(header: str) -> str:
 def senses_in(header: str) -> set[str]:
     """The senses of those of a header's words that are known."""
     return {word.sense for word in look_up(header) if word.sense}
+
+
+def is_usual_header(cell: str) -> bool:
+    """Whether a cell names a usual column. A unit or a currency on its own does not."""
+    return len(cell) <= _LONGEST_HEADER and bool(meaning_of(cell) and senses_in(cell) - {"money", "filler"})

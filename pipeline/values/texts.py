@@ -53,7 +53,8 @@ def read_single(column: Column) -> Parsed:
 
 
 def read_url(column: Column) -> Parsed:
-    wrong = ~column.text.str.contains(_URL).fill_null(True)
+    # A list has a fault of its own.
+    wrong = ~column.text.str.contains(f"{_URL}|\\x00").fill_null(True)
     problem = "is not a web address. Give one address that starts with http:// or https://."
     return _refusing(read_single(column), wrong, problem)
 

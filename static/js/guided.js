@@ -1,4 +1,4 @@
-// The Columns page is drawn again after every change. This keeps a person's place in it.
+// The guide's pages are drawn again after every change. This keeps a person's place in them, and what is typed.
 (() => {
   const form = document.getElementById("guide");
   let opened = [];
@@ -14,8 +14,11 @@
   let typing;
   const keep = () => {
     clearTimeout(typing);
-    if (typing) navigator.sendBeacon(location.href, new URLSearchParams([...new FormData(form), ["keep", ""]]));
+    if (!typing) return;
     typing = null;
+    const fields = [...new FormData(form)];
+    if (form.method === "get") history.replaceState(history.state, "", `?${new URLSearchParams(fields)}`);
+    else navigator.sendBeacon(location.href, new URLSearchParams([...fields, ["keep", ""]]));
   };
   form.addEventListener("input", ({ target }) => {
     clearTimeout(typing);

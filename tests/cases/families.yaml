@@ -24,11 +24,11 @@
   config: {<<: *family, duplicates: last, idPrefix: x-}
   csv: "style,name,maker,sku,optionName\nT,Tee,Loom,T1,Red\nT,,,T1,Rose\n"
   entities: {x-T: {name: Tee, maker: Loom}, x-T1: {name: Rose, parent: x-T}}
-- name: a skipped row gives its family nothing
+- name: a skipped row gives its family its values
   setup: *styles
   config: {<<: *family, onRowError: skip}
   csv: "style,name,maker,sku,optionName\nT,Tee,Loom,T1,\nT,Tee,,T2,Blue\n"
-  entities: {T: {maker: null}, T2: {}}
+  entities: {T: {maker: Loom}, T2: {}}
 - name: an option moves to another family, and a family's empty cells clear
   setup: *styles
   config: *family

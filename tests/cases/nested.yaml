@@ -80,7 +80,20 @@
   config: {federatedMappings: {brand: "param[name=Brand]", origin: "param[3]"}}
   before: [{xml: '<c><p sku="A" name="Jar"><param name="Brand">Kiln</param></p></c>'}]
   xml: '<c><p sku="A" name="Jar"/></c>'
+  issues: [{code: no-match, mentions: ["param[name=Brand]", "param[3]"]}]
   entities: {A: {brand: Kiln, origin: null}}
+- name: a list where one value is needed shows a selector for the JSON list
+  config: {federatedMappings: {link: images.src}}
+  json: '[{"sku": "A", "name": "Jar", "images": [{"src": "https://example.com/1"}, {"src": "https://example.com/2"}]}]'
+  fails: TRANSFORMING_DATA
+  issues: [{row: 1, mentions: ["images[1].src"]}]
+- name: and for the repeated XML element, with a test
+  adapter: {columnMappings: {images.image: link, param: price}}
+  xml: |
+    <c><p sku="A" name="Jar"><images><image>https://example.com/1</image><image>https://example.com/2</image></images>
+    <param name="Net">4</param><param name="Gross">5</param></p></c>
+  fails: TRANSFORMING_DATA
+  issues: [{severity: error, mentions: ["images.image[1]"]}, {severity: error, mentions: ["param[1]", "param[name="]}]
 - name: two tests and a child
   config: {federatedMappings: {price: "PRICE[price_type=net_list][CURRENCY=EUR].AMOUNT"}}
   xml: |

@@ -61,7 +61,10 @@ def rows_after(results, name=None):
 
 
 def issues_of(results, name=None):
-    return IssueList(results, step=name and position(results, name))[0:1000]
+    """Those of one step, or of all. A load's own list would leave out the cells that a step left as typed."""
+    steps = [position(results, name)] if name else range(len(results.steps))
+    issues = [issue for step in steps for issue in IssueList(results, step=step)[0:1000]]
+    return sorted(issues, key=lambda issue: issue["severity"])
 
 
 def codes_of(results, name=None):

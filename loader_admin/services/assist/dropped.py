@@ -151,10 +151,10 @@ class DroppedFile:
     def why_unreadable(self, loader: KnownLoader | None) -> str | None:
         """Why the file cannot be read under a loader's settings, or without any."""
         try:
-            self.loaders.read(self.feed, loader.settings if loader else _Settings())
+            columns = self.loaders.read(self.feed, loader.settings if loader else _Settings())
         except Refused as refusal:
             return str(refusal)
-        return None
+        return None if columns or (loader and loader.rules.source.header_row) else "The file is empty."
 
     def columns(self, loader: KnownLoader) -> Columns:
         return self._readings.get(loader.settings, {})

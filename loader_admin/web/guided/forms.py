@@ -1,4 +1,4 @@
-"""The forms of the guided first load's two pages."""
+"""The form of the guided first load's second page, and the fields that the first shares."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
@@ -12,22 +12,15 @@ from django.http import QueryDict
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from loader_admin.infra.errors import errors_at
-from loader_admin.services.assist.guided.files import names_in_use
 from loader_admin.services.assist.guided.money import rate_field
 from loader_admin.web.schema.types import TYPE_NAMES
 from pipeline.core.currencies import USUAL_CODES
-from pipeline.core.names import fold, quote
 from pipeline.core.units import UNITS
 from pipeline.definitions.base import Path, Problem
 from pipeline.definitions.entity_types import PropertyType
-from pipeline.definitions.source import Source
-from pipeline.formats.reading import Peek
-from pipeline.formats.text import ENCODING_NAMES
 from pipeline.suggest.proposals.families import CUTS
 from pipeline.suggest.proposals.plan import IGNORE, PARENT, SHARED, STEM, ColumnPlan, FilePlan
 
-_DELIMITERS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Vertical bar"}
 _NEEDS_MORE_THAN_A_FILE = (PropertyType.REFERENCE, PropertyType.SIZE_RANGE)
 UNCHOSEN = {"": "Choose…"}
 
@@ -45,7 +38,7 @@ def _choice(label: str, choices: Mapping[str, str] | None = None) -> forms.Choic
     return forms.ChoiceField(label=label, choices=list((choices or {}).items()), required=False, widget=PlainSelect)
 
 
-def _open_choice(label: str) -> forms.CharField:
+def open_choice(label: str) -> forms.CharField:
     """A select that takes any value, since its choices are known only once that has been tried."""
     return forms.CharField(label=label, required=False, strip=False, max_length=200, widget=PlainSelect)
 
@@ -67,43 +60,10 @@ def currency_names() -> dict[str, str]:
     return {code: f"{code} ({get_currency_name(code, locale='en')})" for code in codes}
 
 
-class FileForm(forms.Form):
-    """The supplier's name, and the settings by which the file is read."""
-
-    supplier = forms.CharField(max_length=150, error_messages={"required": "Give the supplier a name."})
-    sheet = _open_choice("Sheet")
-    encoding = _open_choice("Encoding")
-    delimiter = _open_choice("Delimiter")
-    header_row = forms.IntegerField(required=False, min_value=1, max_value=1_000_000)
-
-    def clean_supplier(self) -> str:
-        name = self.cleaned_data["supplier"]
-        if fold(name) in names_in_use():
-            raise forms.ValidationError(f"There is already a loader or an adapter called {quote(name)}.")
-        return name
-
-    def clean(self) -> None:
-        self.source = Source()
-        with errors_at(self, None, {name: name for name in self.fields}):
-            self.source = Source.parse({key: self.cleaned_data.get(key) or None for key in Source().for_reading()})
-
-    def show(self, found: Peek | None) -> None:
-        """Offers the settings that this kind of file has, or all of them for one that cannot be read."""
-        sheets = found.sheets if found else filter(None, [self.source.sheet])
-        choices = {"sheet": {name: name for name in sheets}, "encoding": ENCODING_NAMES, "delimiter": _DELIMITERS}
-        self.settings = []
-        for name, labels in choices.items():
-            used = str(found.used.get(name, "")) if found else ""
-            is_detected = used and not getattr(self.source, name)
-            offer(self, name, {"": f"{labels.get(used, used)} (detected)" if is_detected else "Detect it", **labels})
-            if used or self[name].errors or (labels and not found):
-                self.settings.append(self[name])
-
-
 class ColumnForm(forms.Form):
     """Where one column goes."""
 
-    target = _open_choice("Store as")
+    target = open_choice("Store as")
     label = forms.CharField(label="Name", required=False, max_length=150)
     type = _choice("Kind", {kind: name for kind, name in TYPE_NAMES.items() if kind not in _NEEDS_MORE_THAN_A_FILE})
     unit = _choice("Unit", UNCHOSEN | {symbol: symbol for symbol in UNITS})
@@ -161,9 +121,9 @@ class PlanForm(forms.Form):
     date_order = _choice(
         "Which comes first?", UNCHOSEN | {"DMY": "The day: 04/05 is 4 May", "MDY": "The month: 04/05 is 5 April"}
     )
-    currency = _open_choice("Which currency do you keep?")
-    file_currency = _open_choice("This file’s prices are in")
-    catalog_currency = _open_choice("The prices in the catalog are in")
+    currency = open_choice("Which currency do you keep?")
+    file_currency = open_choice("This file’s prices are in")
+    catalog_currency = open_choice("The prices in the catalog are in")
     empty_values = WordsField(label="Words that mean empty", required=False, max_length=2000)
     # What the targets and the levels on the page were proposed for.
     shown_type = forms.CharField(required=False, widget=forms.HiddenInput)

@@ -18,9 +18,7 @@ from loader_admin.services.assist.guided.answers import forget_answers, keep_ans
 from loader_admin.services.assist.guided.drafts import Draft, save_and_check
 from loader_admin.services.assist.guided.files import (
     first_rows,
-    likeliest_sheet,
     profile_of,
-    supplier_name,
     unfinished_feeds,
 )
 from loader_admin.services.assist.guided.properties import usable_types
@@ -29,7 +27,8 @@ from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.common.views import PageRequest, Routes, posted, url_of
 from loader_admin.web.feeds.forms import UploadForm
 from loader_admin.web.guided.cards import column_cards
-from loader_admin.web.guided.forms import FileForm, PlanForm
+from loader_admin.web.guided.file_form import FileForm
+from loader_admin.web.guided.forms import PlanForm
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.schema import NAME
 from pipeline.formats.reading import Peek
@@ -62,28 +61,31 @@ def check_file(request: PageRequest, feed: Feed) -> HttpResponse:
     try:
         found = first_rows(feed, form.source)
         context |= _grid(found)
-        context["rows"] = profile_of(feed, form.source).rows
+        file = profile_of(feed, form.source)
+        context |= {"file": file, "own_columns": len(file.columns) - len(file.derived)}
     except Refused as refusal:
         context["unreadable"] = str(refusal)
     form.show(found)
-    return render(request, "guided/file.html", context)
+    return _redrawn(render(request, "guided/file.html", context), has_proposals=form.is_proposed)
+
+
+def _redrawn(response: HttpResponse, *, has_proposals: bool) -> HttpResponse:
+    if has_proposals:
+        # Morphing would keep what a person had chosen in place of the new proposals.
+        response["HX-Reswap"] = "innerHTML"
+    return response
 
 
 def _file_form(request: PageRequest, feed: Feed) -> FileForm:
-    given = request.GET.dict() or kept_reading(feed).dict() or {"sheet": likeliest_sheet(feed)}
-    if given.pop("header_sheet", given.get("sheet")) != given.get("sheet"):
-        given.pop("header_row", None)
-    form = FileForm({"supplier": supplier_name(feed), **given})
-    form.is_valid()
-    return form
+    return FileForm(feed, request.GET or kept_reading(feed))
 
 
 def _grid(found: Peek) -> dict[str, Any]:
     width = min(max((len(cells) for _, cells in found.grid), default=0), _COLUMNS_SHOWN)
     return {
         "grid": [(number, (cells + [""] * width)[:width]) for number, cells in found.grid],
-        "header_row": found.used.get("headerRow", 0),
-        "has_sheets": bool(found.sheets),
+        "found": found,
+        "header_row": min(found.header_rows, default=0),
         "is_document": found.used["format"] in ("json", "xml"),
     }
 
@@ -143,10 +145,7 @@ def columns(request: PageRequest, feed: Feed) -> HttpResponse:
             messages.success(request, f"The loader {supplier} is saved. Nothing is loaded until you approve it.")
             return redirect("process-detail", process.pk)
     response = _columns_page(request, feed, draft, types, problems, back=back, is_refused=is_saving)
-    if is_unseen:
-        # Morphing would keep what a person had chosen in place of the new proposals.
-        response["HX-Reswap"] = "innerHTML"
-    return response
+    return _redrawn(response, has_proposals=is_unseen)
 
 
 def _columns_page(

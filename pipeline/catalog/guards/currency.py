@@ -1,6 +1,5 @@
 """The guards against amounts in one currency replacing those in another."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,14 +7,11 @@ from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.guards.base import Guard, Hold, counted
 from pipeline.core.currencies import are_one_currency, clearest, is_currency
 from pipeline.core.memory import Fact, Topic
-from pipeline.core.names import fold, listing, quote
+from pipeline.core.names import CURRENCY_HEADER, fold, listing, quote
 from pipeline.core.table import distinct_texts
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.references import Use, names_in
 
-_CURRENCY_HEADER = re.compile(
-    r"(?i)(?:currency|w(?:ä|ae)hrung|devise|valuta|moneda|moeda|waluta|měna|valuutta|валюта)[ _.-]?(?:code|id|iso)?$"
-)
 _OWN_RATE = "If a rule converts them by a rate of its own, approve, or take that out when you give one."
 
 
@@ -140,7 +136,7 @@ class CurrencyColumnGuard(Guard):
     def _named(self) -> dict[str, list[str]]:
         """The currencies in each such column."""
         named: dict[str, list[str]] = {}
-        for header in filter(_CURRENCY_HEADER.search, self.load.headers if self._numbers else []):
+        for header in filter(CURRENCY_HEADER.search, self.load.headers if self._numbers else []):
             chunks = self.load.file_column(header)
             cells = {cell for table in chunks for cell in distinct_texts(table[header].text)}
             signs = {cell.upper() for cell in cells if is_currency(cell) or is_currency(cell.upper())}

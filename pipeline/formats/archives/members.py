@@ -13,7 +13,7 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from pipeline.core.codes import MISSING_MEMBER, NO_DATA, PROTECTED_FILE, SEVERAL_MEMBERS, UNSUPPORTED_FILE
-from pipeline.core.issues import StopLoad
+from pipeline.core.issues import Remedy, StopLoad
 from pipeline.core.limits import MIB, size_text
 from pipeline.core.names import in_reading_order, listing, quote
 from pipeline.formats.archives.gzip_stream import PIECE_BYTES, damaged_archive
@@ -108,10 +108,10 @@ def chosen_member(archive: ZipFile, wanted: str | None) -> Member:
     if found:
         fitting = f" that fit {quote(wanted)}" if wanted else ""
         message = f"The archive holds {len(found):,} data files{fitting}: {_listed(found)}."
-        raise StopLoad(SEVERAL_MEMBERS, f"{message} {SEVERAL_MEMBERS.advice}")
+        raise StopLoad(SEVERAL_MEMBERS, f"{message} {SEVERAL_MEMBERS.advice}", remedy=Remedy("member"))
     if wanted and (others := _with_data(archive, members)):
         message = f"The archive has no file {quote(wanted)}, only {_listed(others)}."
-        raise StopLoad(MISSING_MEMBER, f"{message} {MISSING_MEMBER.advice}")
+        raise StopLoad(MISSING_MEMBER, f"{message} {MISSING_MEMBER.advice}", remedy=Remedy("member"))
     holds = f"holds no data file, only {_listed(members)}" if members else "is empty"
     raise StopLoad(NO_DATA, f"The ZIP archive {holds}. Pack the table as CSV, xlsx, xls, ods, JSON or XML.")
 

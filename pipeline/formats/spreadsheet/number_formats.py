@@ -171,7 +171,8 @@ def _label(prefix: str, suffix: str) -> str:
     words = (LOCAL_SIGNS.get(word, word) for word in _WORD_BREAK.split(f"{after} {before}"))
     if currency := next(filter(is_currency, words), None):
         return f" {currency}"
-    if find_unit(after) or _OTHER_UNITS.fullmatch(after):
+    # In `0"-A"`, the letter is a part of a code.
+    if (find_unit(after) and not (len(after) == 1 and suffix.startswith("-"))) or _OTHER_UNITS.fullmatch(after):
         return f" {after}"
     # In `"M"0` and `"L "0`, the letter is a size.
     if not after and len(before) > 1 and prefix[-1].isspace() and find_unit(before):

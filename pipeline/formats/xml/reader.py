@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NoReturn
 from xml.parsers import expat
 
-from pipeline.core.codes import BROKEN_FILE, UNSUPPORTED_FILE
+from pipeline.core.codes import BROKEN_FILE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.names import fold, listing
@@ -44,8 +44,6 @@ class XmlReading(DocumentReading):
         elements = row_elements(self._document, self._known)
         known = {fold(path) for name in self._known for path in (name, *enclosing_paths(name))}
         for row in elements:
-            if row.tag == "Row" and row.parent and row.parent.tag == "Table" and "Workbook" in self._document.children:
-                raise StopLoad(UNSUPPORTED_FILE, "The file is an Excel 2003 XML workbook. Save it as xlsx or CSV.")
             row.column = row.tag
             name_columns(row, known, self.limits)
             self._lists.update(node.column for node in row.below() if node.repeats)

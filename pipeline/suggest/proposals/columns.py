@@ -30,10 +30,14 @@ def propose(file: FileProfile, confirmed: Confirmed) -> FilePlan:
     """A plan for a file as for a catalog without properties, in which every column that is kept is a new one."""
     plan = FilePlan([_new_property(column, file) for column in file.columns.values()])
     shop = shop_layout(file)
-    plan.id_columns = [shop.id_column] if shop else propose_id(file, confirmed)
+    nested_id = file.nested.id if file.nested and file.nested.id in file.columns else None
+    given_id = shop.id_column if shop else nested_id
+    plan.id_columns = [given_id] if given_id else propose_id(file, confirmed)
     name = _name_column(plan, file, confirmed)
     if shop:
         plan.variants, plan.family_column = shop.variants, shop.family_column
+    elif nested_id and file.nested and file.nested.family in file.columns:
+        plan.variants, plan.family_column = SHARED, file.nested.family or ""
     else:
         propose_families(plan, file, name)
 

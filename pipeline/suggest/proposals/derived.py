@@ -49,6 +49,8 @@ class DerivedRows(FeedRows):
             Table(table.rows, {column.header: _worked_out(column, table, context) for column in derived})
             for table in rows.tables(inputs)
         ]
+        sources = {column.header: column.sources[0] for column in derived}
+        self.units = self.units | {header: self.units[own] for header, own in sources.items() if own in self.units}
         places = {header: place for place, header in enumerate(self.headers)}
         places |= {column.header: max(map(places.__getitem__, column.sources)) for column in derived}
         self.headers = sorted(places, key=places.__getitem__)
@@ -64,7 +66,7 @@ def _worked_out(column: DerivedColumn, table: Table, context: Context) -> Column
     table = Table(table.rows, {name: table[header] for name, header in zip(names, column.inputs, strict=True)})
     for rule in column.rules(_RESULT, names):
         table = apply_rule(table, TransformRule.parse(rule), "", context, Report())
-    return replace(table[_RESULT], header=column.header, aliases=())
+    return replace(table[_RESULT], header=column.header, aliases=(), links=None)
 
 
 def plain_context() -> Context:

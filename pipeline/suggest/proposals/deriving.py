@@ -1,13 +1,14 @@
 """The derived columns to offer for a file: three sizes in one cell, pictures in several columns, pairs and ids."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from pipeline.definitions.builder import write_column
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.suggest.lexicon import look_up, plain
 from pipeline.suggest.meanings import senses_in
+from pipeline.suggest.nested import NestedProposal
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.derived import DerivedColumn, Rule
 from pipeline.suggest.proposals.pairs import find_pairs, paired_columns
@@ -23,9 +24,9 @@ _INITIALS = ("lwhd", "lbht", "lbhd", "-lhp", "dsvh", "dswg", "дшвг", "plks",
 _THREE_INITIALS = re.compile(r"(?i)(?<![^\W\d_])(\w)\w{0,4}?\.? ?[x×*х/] ?(\w)\w{0,4}?\.? ?[x×*х/] ?(\w)")
 
 
-def profile_with_derived(rows: FeedRows, names: Mapping[str, str] | None = None) -> FileProfile:
+def profile_with_derived(rows: FeedRows, nested: NestedProposal | None = None) -> FileProfile:
     """A file's profile, with the derived columns among its own."""
-    file = FileProfile(rows, names)
+    file = FileProfile(rows, nested)
     derived = [side for column in file.columns.values() for side in _sides(column)]
     derived += paired_columns(file, find_pairs(file))
     derived += _all_pictures(file)
@@ -76,7 +77,7 @@ def _all_pictures(file: FileProfile) -> list[DerivedColumn]:
     """One list of `Image 1`, `Image 2` and so on."""
     further = file.meaning("further picture")
     columns = [*file.meaning("picture")[:1], *further]
-    if len(columns) < 2 or not any(column.filled for column in further):
+    if len(columns) < 2 or not any(each.filled for each in further) or any(each.is_of_links for each in columns):
         return []
     headers = tuple(column.header for column in columns)
     # A cell is split at one kind of separator only.

@@ -31,7 +31,8 @@ class Pair(NamedTuple):
 
 def find_pairs(file: FileProfile) -> list[Pair]:
     """The pairs that hold values. Their two headers differ only in a word for name and one for value."""
-    own = [header for header in file.columns if header not in file.derived]
+    # In a nested file, selectors pick by name.
+    own = [] if file.nested else [header for header in file.columns if header not in file.derived]
     names = {_subject(header, "name"): header for header in own}
     values = {_subject(header, "value"): header for header in own}
     pairs = []

@@ -1,6 +1,6 @@
 """What each column of a file holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -11,13 +11,15 @@ from pipeline.engine.feed_rows import FeedRows
 from pipeline.engine.steps import run_stage
 from pipeline.steps.normalize import CLEANUP
 from pipeline.suggest.meanings import thing_of
+from pipeline.suggest.nested import NestedProposal
 from pipeline.suggest.proposals.derived import DerivedColumn, DerivedRows, plain_context
-from pipeline.suggest.proposals.words import MONEY, PLACEHOLDERS
+from pipeline.suggest.proposals.words import LINK, MONEY, PLACEHOLDERS
 from pipeline.values.numbers import amounts
 
 SAMPLE_SIZE = 300
 EXAMPLES = 3
 _MOST_PLACEHOLDERS = 3
+_MOST_LINK_TEXTS = 3
 _MOST_ENDINGS = 1000
 _LONGEST_PLACEHOLDER = max(len(word.encode()) for word in PLACEHOLDERS)
 _PLAIN_RULES = plain_context()
@@ -65,6 +67,8 @@ class ColumnProfile:
 
     header: str
     name: str  # what it is called, which for a nested or a derived column is less than its header
+    full_header: str  # with its unit from the row of units
+    is_of_links: bool  # its values are the links' addresses, which only a url property takes
     filled: int
     distinct: int
     examples: Column  # the first few that differ, as the file has them
@@ -84,22 +88,22 @@ class ColumnProfile:
 class FileProfile:
     """The profiles of a file's columns. It reads a column at a time, and keeps only samples."""
 
-    def __init__(self, rows: FeedRows, names: Mapping[str, str] | None = None) -> None:
-        """`names` are what to call the columns whose headers are paths."""
+    def __init__(self, rows: FeedRows, nested: NestedProposal | None = None) -> None:
         self.rows = rows
         self.height = rows.height
+        self.nested = nested
         self.derived: dict[str, DerivedColumn] = {}
-        self._names = dict(names or {})
-        self.columns = {header: self._profile(header) for header in rows.headers}
+        headers = nested.offered(rows.headers) if nested else rows.headers
+        self.columns = {header: self._profile(header) for header in headers}
 
     def add(self, derived: Sequence[DerivedColumn]) -> None:
         """Adds columns that rules make of the file's. Each stands after the last one that it is made of."""
         if not derived:
             return
         self.derived = {column.header: column for column in derived}
-        self._names |= {column.header: column.name for column in derived}
         self.rows = DerivedRows(self.rows, derived)
-        self.columns = {header: self.columns.get(header) or self._profile(header) for header in self.rows.headers}
+        headers = [header for header in self.rows.headers if header in self.columns or header in self.derived]
+        self.columns = {header: self.columns.get(header) or self._profile(header) for header in headers}
 
     def sources_of(self, header: str) -> tuple[str, ...]:
         """The file's own columns that a column's values come from."""
@@ -111,21 +115,30 @@ class FileProfile:
 
     def values(self, header: str) -> Values:
         """All of a column's values, cleaned."""
-        return Values.of(self._tally(header), header).cleaned()
+        return Values.of(self._tally(header, self.columns[header].is_of_links), header).cleaned()
 
     def cells(self, headers: Sequence[str]) -> list[pl.Series]:
         """Whole columns, row by row."""
         tables = list(self.rows.tables(headers))
         return [pl.concat([table[header].shown() for table in tables]) for header in headers]
 
-    def _tally(self, header: str) -> pl.DataFrame:
-        chunks = (table[header] for table in self.rows.tables([header]))
+    def _name_of(self, header: str) -> str:
+        if header in self.derived:
+            return self.derived[header].name
+        return self.nested.label(header) if self.nested else header
+
+    def _tally(self, header: str, of_addresses: bool = False) -> pl.DataFrame:
+        chunks = (table[header].addresses() if of_addresses else table[header] for table in self.rows.tables([header]))
         cells = pl.concat(pl.DataFrame({"text": chunk.text, "kind": chunk.kind}) for chunk in chunks)
         return cells.drop_nulls().group_by("text", "kind", maintain_order=True).len()
 
     def _profile(self, header: str) -> ColumnProfile:
-        name = self._names.get(header, header)
+        name = self._name_of(header)
         tally = self._tally(header)
+        # Texts such as `Photo` say nothing but that they are links.
+        is_of_links = self.rows.has_links(header) and (tally.height <= _MOST_LINK_TEXTS or LINK.within(name))
+        if is_of_links:
+            tally = self._tally(header, of_addresses=True)
         short = tally["text"].filter(tally["text"].str.len_bytes() <= _LONGEST_PLACEHOLDER)
         placeholders = short.filter(short.str.to_lowercase().is_in(PLACEHOLDERS)).to_list()
         placeholders += _words_among_amounts(tally["text"].filter(~tally["text"].is_in(placeholders)), name)
@@ -136,6 +149,8 @@ class FileProfile:
         return ColumnProfile(
             header,
             name,
+            self.rows.full_header(header),
+            is_of_links=is_of_links,
             filled=int(tally["len"].sum()),
             distinct=tally.height,
             examples=Values.of(tally.head(EXAMPLES), header).column,

@@ -54,9 +54,11 @@ def whole_column(file: FileProfile, header: str) -> Values:
 def column_results(file: FileProfile, context: Context) -> dict[str, ColumnResult]:
     """The result of each column that the context's adapter maps, by its header."""
     names = context.rules.column_mappings
+    run = InMemoryRun(file.rows, context)
+    context.values.notation.unit_row = file.rows.units
     examples = {header: _padded(file.columns[header].examples) for header in names}
     table = Table(pl.Series(range(EXAMPLES), dtype=ROW_NUMBER), examples)
-    after = presented(InMemoryRun(file.rows, context).run(table, NORMALIZATION)[-1].after, context, "labels")
+    after = presented(run.run(table, NORMALIZATION)[-1].after, context, "labels")
     results = {}
     for header, name in names.items():
         prop = context.attributes.live(name)

@@ -28,7 +28,7 @@ class ShopLayout:
 def shop_layout(file: FileProfile) -> ShopLayout | None:
     """The layout of Shopify, where every row names its family, or of WooCommerce, where only variants do."""
     families = file.meaning("parent")
-    if not families:
+    if not families or file.nested:
         return None
     family = max(families, key=lambda column: column.filled)
     sku = next((column.header for column in file.meaning("id") if column.header not in file.derived), None)

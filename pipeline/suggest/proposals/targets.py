@@ -15,7 +15,7 @@ from pipeline.definitions.entity_types import (
     PropertyType,
 )
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
-from pipeline.suggest.headers import Confirmed, Likeness, Sample, column_scores, meanings_alike
+from pipeline.suggest.headers import ColumnSample, Confirmed, Likeness, column_scores, meanings_alike
 from pipeline.suggest.meanings import GROSS, NET, PRICES, Meaning, senses_in, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families
@@ -91,8 +91,8 @@ def _wants_a_property(column: ColumnPlan, plan: FilePlan, file: FileProfile) -> 
     return column.target not in (IGNORE, NAME)
 
 
-def _sample(column: ColumnProfile) -> Sample:
-    return Sample(column.name, column.sample.column.shown()[:_VALUES_TO_MATCH].to_list())
+def _sample(column: ColumnProfile) -> ColumnSample:
+    return ColumnSample(column.name, column.sample.column.shown()[:_VALUES_TO_MATCH].to_list())
 
 
 def _is_last_resort(name: str, score: Likeness) -> bool:
@@ -103,6 +103,8 @@ def _is_last_resort(name: str, score: Likeness) -> bool:
 def _suits(column: ColumnPlan, profile: ColumnProfile, prop: PropertyDefinition, is_sure: bool) -> bool:
     """Whether a column's values are of the property's kind. A name that `is_sure` needs less of them."""
     kind = column.type
+    if profile.is_of_links:
+        return prop.type == PropertyType.URL
     if prop.type == PropertyType.MEASUREMENT:
         family = UNITS[column.unit].family if column.unit else dimension_of(profile.name)
         return kind == prop.type and family in (None, UNITS[prop.unit or ""].family)

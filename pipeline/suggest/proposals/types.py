@@ -75,11 +75,11 @@ def dimension_of(header: str) -> str | None:
     return next((family for family, hint in words.DIMENSIONS.items() if hint.within(header)), None)
 
 
-def written_units(values: Values) -> Counter[str]:
+def written_units(values: Values, family: str | None) -> Counter[str]:
     """How many rows are in each unit. Bare numbers are under the empty one."""
     units: Counter[str] = Counter()
     for text, count in zip(values.column.text, values.counts, strict=True):
-        if found := quantity(text):
+        if found := quantity(text, family):
             units[found.unit.symbol if found.unit else ""] += count
     return units
 
@@ -136,24 +136,19 @@ def _is_date(profile: ColumnProfile) -> bool:
 def _unit(profile: ColumnProfile) -> str | None:
     """The unit of a column of measurements: empty if the file does not tell it, and None for any other column."""
     header = profile.name
-    units = written_units(profile.sample)
     family = dimension_of(header)
+    units = written_units(profile.sample, family)
     if units.total() < profile.sample.total * (_FITS_ITS_HEADER if family else _FITS) or words.MONEY.within(header):
         return None
     bare = units.pop("", 0)
-    stated = (unit_in_header(profile.header, each) for each in ([family] if family else words.DIMENSIONS))
-    unit = next(filter(None, stated), None)
+    unit = unit_in_header(profile.full_header, family)
     # `Sugar/l` is a ratio, and `Volume/l` a volume.
     if unit and (family or not re.search(r"/\s?\w+$", header)):
-        return unit.symbol
-    hump = re.search(r"(?<=[a-z])[A-Z][a-z]*$", header)
-    unit = find_unit(hump[0]) if hump else None
-    if unit and unit.family == family:
         return unit.symbol
     if units and (family or units.total() > bare):
         named = {unit.symbol for unit in map(find_unit, profile.endings) if unit}
         return "" if "" in profile.endings and len(named) > 1 else units.most_common(1)[0][0]
-    has_other_unit = re.search(r"[(\[%³²/]", header)
+    has_other_unit = re.search(r"[(\[%³²/]", profile.full_header.replace(profile.header, header))
     return "" if family and not has_other_unit else None
 
 
@@ -171,7 +166,7 @@ def shown_currency(profile: ColumnProfile) -> str:
     cells: Counter[str] = Counter()
     for text, count in zip(profile.sample.column.text, profile.sample.counts, strict=True):
         cells[" ".join(amount.currency or "" for amount in amounts(text))] += count
-    return CurrencyRule(of_header=currency_in_header(profile.header), cells=cells).shown or ""
+    return CurrencyRule(of_header=currency_in_header(profile.full_header), cells=cells).shown or ""
 
 
 def propose_currency(profile: ColumnProfile) -> str:

@@ -66,6 +66,7 @@ CHOICE = Hint(
 )
 TAGS = Hint("tag keyword schlagwörter schlagworte étiquettes etiquetas tagi štítky теги метки")
 CATEGORY = Hint("collection department tag", "category group type")
+LINK = Hint(senses="link picture")
 PICTURE = Hint(senses="picture")
 TIER = Hint("min minimum from ab tier staffel")
 UNIT = Hint("unit uom einheit unité unidad unità eenheid enhet")

@@ -13,6 +13,7 @@ from loader_admin.services.assist.inbox import carry_out
 from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
 from pipeline.context.mapping import new_names
 from pipeline.core.codes import UNKNOWN_COLUMN, UNKNOWN_OPTION
+from pipeline.core.listed_columns import columns_in
 from pipeline.core.names import listing, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.results.issue_list import IssueGroup
@@ -107,7 +108,7 @@ def _harmless_answer(value: RefusedValue) -> str:
 
 
 def _column_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
-    headers = {header for frame in group.issues(load.results).frames() for header in frame["column"]}
+    headers = columns_in(group.issues(load.results).frames())
     if any(other.kind in RENAME_KINDS for other in load.groups):
         headers -= {lost.proposal for lost in load.lost_headers}  # the fix for renamed headers asks about these
     columns = [item for item in load.open_items if isinstance(item, UnmappedColumn) and item.text in headers]

@@ -18,6 +18,7 @@ from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.supplier_rules import change_adapter, change_config, with_adapter
 from pipeline.context.context import Context
 from pipeline.core.issues import ERROR, ISSUE_SCHEMA
+from pipeline.definitions.base import Invalid
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.source import Source
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups
@@ -139,6 +140,8 @@ class FixableLoad:
 
         def save(answers: Answers) -> None:
             answer = answers[question.key]
+            if answer.choice == TYPED and not answer.text:
+                raise Invalid.at("Fill in the box.", question.key)
             self.save_source({question.key: answer.text if answer.choice == TYPED else answer.choice})
 
         return Fix(question.key, title, effect, self.source_role(question.key), save, [question])

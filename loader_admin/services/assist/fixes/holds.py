@@ -1,6 +1,7 @@
 """The answers that a review offers for its holds."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 
 from loader_admin.infra.access import Role
@@ -13,9 +14,11 @@ from pipeline.catalog.guards.identity import ForeignNameGuard
 from pipeline.catalog.guards.reading import ConstantGuard, EncodingGuard, UnitGuard
 from pipeline.catalog.guards.unit_column import UnitColumnGuard
 from pipeline.core.currencies import codes_of
+from pipeline.core.issues import StopLoad
 from pipeline.core.names import quote
 from pipeline.core.units import UNITS, symbols_of
 from pipeline.definitions.base import Invalid
+from pipeline.formats.files import unpacked
 from pipeline.formats.text import ENCODING_NAMES, words_by_encoding
 from pipeline.values.numbers import amounts
 
@@ -40,8 +43,11 @@ def _unit(load: FixableLoad, hold: Hold) -> Fix:
 
 
 def _encoding(load: FixableLoad, hold: Hold) -> Fix:
-    with on_disk(load.feed.file.name) as path:
-        readings = words_by_encoding(path)
+    feed, source, limits = load.feed, load.rules.source, load.rules.limits
+    readings: dict[str, list[str]] = {}
+    # The archive's member may have been changed since.
+    with suppress(StopLoad), on_disk(feed.file.name) as path, unpacked(path, feed.filename, source, limits) as plain:
+        readings = words_by_encoding(plain.path)
     choices = {name: f"{', '.join(words)} ({ENCODING_NAMES[name]})" for name, words in readings.items()}
     question = Question(key="encoding", label="The words should read", choices=UNCHOSEN | choices)
     effect = "It holds for every later file that is not in UTF-8."

@@ -37,8 +37,11 @@ _NOTATIONS = {
 
 def repeat_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     setting = load.rules.config.duplicates
-    if group.kind == DUPLICATE_ID and setting in ("error", "merge"):
-        choices = UNCHOSEN | {key: title for key, title in _REPEATS.items() if key != setting}
+    settling = {remedy.value for remedy in group.remedies(load.results)} if group.kind == DUPLICATE_ID else set()
+    if settling and setting in ("error", "merge"):
+        choices = UNCHOSEN | _REPEATS
+        if "merge" not in settling or setting == "merge":
+            del choices["merge"]
         yield Fix(
             key="duplicates",
             title="Choose what to do with repeated ids",

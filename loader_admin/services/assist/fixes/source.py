@@ -9,13 +9,15 @@ from typing import Any
 from pydantic.alias_generators import to_snake
 
 from loader_admin.infra.errors import Refused
+from loader_admin.infra.storage import on_disk
 from loader_admin.services.assist.fixes.fix import TYPED, UNCHOSEN, Answers, Fix, FixableLoad, Question
 from loader_admin.services.assist.guided.files import first_rows
-from pipeline.core.codes import MISSING_HEADER_ROW, MISSING_SHEET, SEVERAL_SHEETS
-from pipeline.core.issues import Remedy
+from pipeline.core.codes import MISSING_HEADER_ROW, MISSING_MEMBER, MISSING_SHEET, SEVERAL_MEMBERS, SEVERAL_SHEETS
+from pipeline.core.issues import Remedy, StopLoad
 from pipeline.core.names import fold, listing, nearest, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.source import Source
+from pipeline.formats.archives.members import data_files
 from pipeline.formats.reading import Peek
 from pipeline.results.issue_list import IssueGroup
 from pipeline.suggest.dropped.matching import columns_of
@@ -23,10 +25,17 @@ from pipeline.suggest.dropped.matching import columns_of
 _FOR_LATER_FILES = "It holds for every later file."
 _EVERY_SHEET = "*"
 _LEFT_OUT = "left out"
+_MOST_MEMBERS = 100
 _CELLS_SHOWN = 4
 _LEAST_LIKENESS = 60
-# The results of earlier releases carry no remedy for these.
-_BY_KIND = {SEVERAL_SHEETS: "sheet", MISSING_SHEET: "sheet", MISSING_HEADER_ROW: "headerRow"}
+# The setting that mends each of these, where the issue names none.
+_BY_KIND = {
+    SEVERAL_SHEETS: "sheet",
+    MISSING_SHEET: "sheet",
+    MISSING_HEADER_ROW: "headerRow",
+    SEVERAL_MEMBERS: "member",
+    MISSING_MEMBER: "member",
+}
 # These are asked as the inbox and the holds ask them.
 _ASKED_ELSEWHERE = ("dateOrder", "decimalSeparator", "units", "exchangeRates", "currency", "emptyValues")
 
@@ -107,6 +116,24 @@ def _sheet(load: FixableLoad, group: IssueGroup, remedy: Remedy) -> Iterator[Fix
     yield from _renamed(load, "sheet", "Map a renamed sheet", lost, sheets)
 
 
+def _member(load: FixableLoad, group: IssueGroup, remedy: Remedy) -> Iterator[Fix]:
+    names: list[str] = []
+    with suppress(StopLoad, FileNotFoundError), on_disk(load.feed.file.name) as path:
+        names = data_files(path, load.feed.filename)
+    now = load.rules.source.member
+    if not names or now in names:
+        return
+    alike = nearest(now, names, _LEAST_LIKENESS) if now and group.kind == MISSING_MEMBER else None
+    question = Question(
+        key="member",
+        label="Read the file",
+        choices=UNCHOSEN | {name: name for name in names[:_MOST_MEMBERS]} | {TYPED: "Whichever fits a pattern…"},
+        proposal=alike or "",
+        text_label="Its name, with * for what changes",
+    )
+    yield load.source_fix("Choose the file in the archive", _FOR_LATER_FILES, question)
+
+
 def _fill_down(load: FixableLoad, group: IssueGroup, remedy: Remedy) -> Iterator[Fix]:
     if remedy.value:
         yield from _any_setting(load, group, remedy)
@@ -153,11 +180,11 @@ def _chosen(answers: Answers, name: str) -> str | None:
 
 
 _TITLES = {
-    "member": "Read the file {} from the archive",
     "headings": "Store the heading above each row in a column {}",
     "fillDown": "Repeat {} from the row above, where they are empty",
 }
 _OFFERS: dict[str, Callable[[FixableLoad, IssueGroup, Remedy], Iterator[Fix]]] = {
+    "member": _member,
     "sheet": _sheet,
     "headerRow": _header_row,
     "fillDown": _fill_down,

@@ -204,7 +204,7 @@ class Draft:
                 "source": self._source.model_copy(update={"units": units}),
                 "columnMappings": names,
                 "ignoredColumns": [
-                    header for header in self.file.columns if header not in (*names, *self.file.derived)
+                    header for header in self.file.rows.headers if header not in (*names, *self.file.derived)
                 ],
                 "booleans": {"truthy": sorted(truthy), "falsy": sorted(written & {*words.NO} - truthy)},
                 "transformRules": list(rules),

@@ -1,5 +1,7 @@
 import html
+import io
 import re
+import zipfile
 
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
@@ -325,3 +327,42 @@ def test_a_part_of_a_cell_is_traced_and_mended(acme, client):
     assert [width["value"] for width in approved(check, "width")] == [300, 60]
     trace = client.get("/catalog/trace/", {"id": "A", "property": "width"})
     assertContains(trace, "takes part 2 of the column &quot;Size&quot;, split at &quot;x&quot;")
+
+
+@pytest.mark.parametrize(("price", "merges"), [("", True), ("5", False)])
+def test_merging_is_offered_only_where_it_would_settle_a_repeat(acme, client, price, merges):
+    form = offered(client, load(f"sku,name,price\nA,Jar,4\nA,Jar,{price}\n"))["Choose what to do with repeated ids"]
+    assert ("merge" in form.fix.questions[0].choices) == merges
+
+
+@pytest.mark.parametrize("answer", ["garden-12.csv", "garden-*"])
+def test_a_file_of_an_archive_is_chosen(acme, client, answer):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("kitchen-12.csv", "sku,name\nA,Jar\n")
+        archive.writestr("garden-12.csv", "sku,name\nB,Hoe\n")
+    first = load(packed.getvalue(), filename="feed.zip")
+    assert approved(mend(client, first, "Choose the file in the archive", {"Read": answer}), "name") == ["Hoe"]
+
+
+def test_all_sheets_can_be_read_and_one_of_a_list_renamed(acme, client):
+    book = workbook({"Kitchen": [["sku", "name"], ["A", "Jar"]], "Gardens": [["sku", "name"], ["B", "Hoe"]]})
+    mend(client, load(book, filename="feed.xlsx"), "Choose the sheet", {"sheet": "All that have the id column"})
+    assert rules(Adapter, "acme")["source"] == {"sheet": "*"}
+    configure(adapter="acme", source={"sheet": ["Kitchen", "Garden", "Toys"]})
+    check = mend(client, load(book, filename="feed.xlsx"), "Map a renamed sheet", {"Toys": "Gone: leave it out"})
+    assert approved(check, "name") == ["Jar", "Hoe"]
+
+
+def test_a_file_is_read_without_a_header(acme, client):
+    configure(federatedMappings={"federatedId": "Column 1", "name": "Column 2", "price": "Column 3"})
+    first = load("A;Jar;4\nB;Mug;5\nC;Pot;6\n")
+    check = mend(client, first, "Say where the header is", {"header": "No row: the file has no header"})
+    assert approved(check, "price") == [4, 5, 6]
+
+
+def test_a_renamed_column_is_filled_down(acme, client):
+    configure(adapter="acme", source={"fillDown": ["Title"]})
+    first = load("sku,name\nA,Jar\nB,\n")
+    check = mend(client, first, "Map a renamed column to fill down", {"Title": "name"})
+    assert approved(check, "name") == ["Jar", "Jar"]

@@ -224,7 +224,9 @@ def test_a_part_that_names_no_load_is_no_older_than_a_mended_file(plain):
 
 def test_a_new_familys_sound_row_says_that_it_waits_for_the_other(plain):
     plain.configure(onRowError="skip", federatedMappings={"federatedId": None})
-    rows = "itemFamilyFederatedId,itemOptionFederatedId,name,optionName,price\nH,H1,Hat,S,x\nH,H2,,M,2\nJ,J1,Jar,S,1\n"
+    rows = (
+        "itemFamilyFederatedId,itemOptionFederatedId,name,optionName,price\nH,H1,#REF!,S,1\nH,H2,,M,2\nJ,J1,Jar,S,1\n"
+    )
     (waiting,) = [issue["message"] for issue in issues(plain.send(rows), "error") if issue["row"] == 3]
     assert "may stand on a row that has an error" in waiting
 
