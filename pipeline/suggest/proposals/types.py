@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
 import polars as pl
 
 from pipeline.core.currencies import USUAL_CODES, codes_of, currency_in_header
 from pipeline.core.issues import Report
-from pipeline.core.table import MEMBER_SEPARATOR
+from pipeline.core.table import MEMBER_SEPARATOR, Column
 from pipeline.core.units import find_unit, unit_in_header
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.definitions.schema import Schema
@@ -31,6 +32,7 @@ _FITS_ITS_HEADER = 0.6
 _FEW_OPTIONS = 60
 _LONG_TEXT = 80
 _FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
+_SEPARATOR = r"[,;|\r\n\x00]"
 _FLAG_WORD = re.compile(r"[^\W\d_]{3,20}!?")
 _READER = ValueReader(Source(), Schema(), words.YES, words.NO)
 
@@ -187,7 +189,7 @@ def _text_type(profile: ColumnProfile) -> PropertyType:
         if values.matching(r"(?i)[,;|\n\x00]\s*https?://"):
             return PropertyType.LIST
         return PropertyType.URL if _reads_as(PropertyType.URL, values) == 1 else PropertyType.STRING
-    lists = split_cells(values.column).text.str.split(MEMBER_SEPARATOR)
+    lists = as_lists(values.column, profile).text.str.split(MEMBER_SEPARATOR)
     # The comma of `0,75 l` parts nothing.
     has_several = (lists.list.len() > 1).any() and not _has_only_decimal_commas(values)
     if values.matching(_FILE_NAME) >= _FITS:
@@ -207,9 +209,21 @@ def _text_type(profile: ColumnProfile) -> PropertyType:
     return PropertyType.TEXT if is_long else PropertyType.STRING
 
 
+def as_lists(cells: Column, profile: ColumnProfile, is_option: Callable[[str], bool] | None = None) -> Column:
+    """A column's cells as lists. A comma after a path parts two members if both also stand alone."""
+    alone = set(cells.text.filter(~cells.text.str.contains(_SEPARATOR)))
+    # WooCommerce writes `\,` for a comma in a name, so its other commas always part two members.
+    is_escaped = profile.name == "Categories"
+
+    def is_member(text: str) -> bool:
+        return bool(is_option and is_option(text)) or text in alone or (is_escaped and not re.search(_SEPARATOR, text))
+
+    return split_cells(cells, is_member)
+
+
 def _has_only_decimal_commas(values: Values) -> bool:
     others = values.column.text.str.replace_all(r"(^|[^0-9,])[0-9]+,[0-9]+ ?[\p{L}%°]", "$1")
-    return not others.str.contains(r"[,;|\r\n\x00]").any()
+    return not others.str.contains(_SEPARATOR).any()
 
 
 def _are_members(lists: pl.Series, profile: ColumnProfile, is_hinted: bool) -> bool:

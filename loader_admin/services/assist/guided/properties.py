@@ -1,15 +1,12 @@
 """The type, properties and option sets that a plan adds to the schema."""
 
-import re
-from collections.abc import Callable
-
 from loader_admin.models import Record
 from loader_admin.services.assist.guided.money import Money
 from loader_admin.services.rules.schema.proposals import hyphenated_slug, option_key, property_slug
 from pipeline.core.currencies import check_currency
 from pipeline.core.names import caseless, fold, free_name, quote
 from pipeline.core.sheet_errors import is_sheet_error
-from pipeline.core.table import MEMBER_SEPARATOR, Column
+from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.base import Problem
 from pipeline.definitions.entity_types import (
     LIST_TYPES,
@@ -25,11 +22,10 @@ from pipeline.definitions.source import Source
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import whole_column
-from pipeline.suggest.proposals.types import MOST_OPTIONS, propose_type
+from pipeline.suggest.proposals.types import MOST_OPTIONS, as_lists
 from pipeline.suggest.proposals.usual import offered_properties
 from pipeline.values.choices import OptionIndex
 from pipeline.values.reader import ValueReader
-from pipeline.values.texts import split_cells
 
 ROOT = "item"
 _LONGEST_SLUG = 80
@@ -206,24 +202,16 @@ class Additions:
         prop = self.offered.get(column.target)
         if column.type not in LIST_TYPES or (prop and prop.type not in LIST_TYPES):
             return False
-        return self._plan.duplicates != "merge" or propose_type(self._file.columns[column.header])[0] in LIST_TYPES
-
-    def _member_test(self, column: ColumnPlan, cells: Column) -> Callable[[str], bool]:
-        """What is one member of a list: a stored option, or a text without commas that a cell holds on its own."""
-        prop = self.offered.get(column.target)
-        stored = OptionIndex(self._schema.options(prop) if prop else [])
-        plain = cells.text.filter(~cells.text.str.contains(r"[,;|\r\n\x00]"))
-        alone = set(plain)
-        # WooCommerce writes `\,` for a comma in a name, so its other commas always part two members.
-        is_escaped = self._file.columns[column.header].name == "Categories"
-        return lambda text: stored.knows(text) or text in alone or (is_escaped and not re.search(r"[,;|\r\n]", text))
+        return self._plan.duplicates != "merge" or bool(self._file.columns[column.header].sample.matching(r"[|;\x00]"))
 
     def _option_labels(self, column: ColumnPlan) -> list[str]:
         """A column's distinct values in the file's order, each in the first spelling that it has there."""
         cells = self._reader.without_placeholders(whole_column(self._file, column.header).column)
         cells = cells.put(is_sheet_error(cells.text), None)
         if self._holds_lists(column):
-            cells = split_cells(cells, self._member_test(column, cells))
+            prop = self.offered.get(column.target)
+            stored = OptionIndex(self._schema.options(prop) if prop else [])
+            cells = as_lists(cells, self._file.columns[column.header], stored.knows)
         labels: dict[str, str] = {}
         for label in cells.text.str.split(MEMBER_SEPARATOR).explode().drop_nulls().unique(maintain_order=True):
             labels.setdefault(caseless(label), label)

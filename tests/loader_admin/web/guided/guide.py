@@ -18,7 +18,8 @@ class Guide:
 
     def open_columns(self):
         settings = Page(self.first_page).fields
-        settings.pop("header_row", None)
+        ticked = self.first_page.context["form"].data
+        settings |= {name: ticked.getlist(name) for name in ("sheet", "fill_down")}
         self.page = self.client.get(f"{self.first_url}columns/", settings)
         self.url = f"{self.first_url}columns/?{self.page.request['QUERY_STRING']}"
         return self
