@@ -10,6 +10,7 @@ NET, GROSS = "net", "gross"
 PRICES = ("price", "selling price", "trade price", "list price", "retail price", "price per unit", "cost")
 _LONGEST_HEADER = 80
 _BARCODE_LENGTHS = {"8", "12", "13", "14"}
+_SIDES = {"length", "width", "height", "depth", "diameter"}
 _INITIALS = {"l": "length", "w": "width", "b": "width", "h": "height", "t": "depth"}  # as in `H (cm)`
 _PRICE_KINDS = {
     "retail": "retail price",
@@ -44,7 +45,20 @@ _COMBINED = {
     }.items()
     for senses in choices
 }
-_NO_THING = {"net", "gross", "vat", "with", "without", "short", "further", "special", "number", "value", "money"}
+_NO_THING = {
+    "net",
+    "gross",
+    "vat",
+    "with",
+    "without",
+    "short",
+    "further",
+    "special",
+    "total",
+    "number",
+    "value",
+    "money",
+}
 # Two suppliers seldom mean the same by these.
 VAGUE = ("type", "group", "code", "parent", "link", "unit")
 # Where a type has no property for a thing, or another column takes it: the others that it can go to, the best first.
@@ -134,6 +148,8 @@ def _thing(senses: set[str], units: set[str], *, has_basis: bool) -> str | None:
     senses = senses - {"money"}
     if len(senses) > 1:
         senses -= {"value"}
+    if len(senses & _SIDES) == 1:
+        senses -= {"dimensions", "size", "total"}  # `Dimensions Width`, `Overall length`
     if not senses:
         if units == {"unit of weight"} and not is_money:
             return "weight"

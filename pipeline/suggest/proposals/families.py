@@ -1,5 +1,6 @@
 """Whether rows are variants, and of which family."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,6 +90,11 @@ class Families:
         values = self._values(header)
         given = values.drop_nulls()["family"].n_unique()
         return given > 0 and values.filter("leads")["value"].count() == given and not _differing(values)
+
+    def told_apart_by(self, headers: Sequence[str]) -> int:
+        """How many of the variants have other values in these columns than the earlier ones of their family."""
+        cells = {str(place): self._cells(header) for place, header in enumerate(headers)}
+        return pl.DataFrame({"family": self._named, **cells}).drop_nulls("family").n_unique()
 
     def only_lead(self, header: str) -> bool:
         """Whether a column is filled on no row of a family but the one that leads it."""

@@ -12,7 +12,7 @@ from pipeline.suggest.meanings import thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.derived import array_of
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
-from pipeline.suggest.proposals.types import is_code
+from pipeline.suggest.proposals.types import are_gtins, is_code
 
 _MOSTLY = 0.9
 _MOST_ID_PARTS = 4
@@ -151,6 +151,10 @@ def _id_hint(column: ColumnProfile, confirmed: Confirmed) -> float:
     against = (words.MONEY, words.QUANTITY, words.VARIANT, words.CHOICE, words.DATE, *words.DIMENSIONS.values())
     if words.PROSE.within(header):
         return -0.5
+    if are_gtins(column):
+        return 0.1
+    if words.is_unnamed(header) and column.sample.matching(r"^\S*[0-9]\S*$") == 1:
+        return 0.2
     return 0.2 * (is_code(column) or words.NAME.within(header)) - 1.5 * any(hint.within(header) for hint in against)
 
 

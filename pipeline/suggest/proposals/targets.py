@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from stdnum import ean
-
 from pipeline.context.vocabulary import Labels
 from pipeline.core.names import fold, free_name
 from pipeline.core.units import UNITS
@@ -21,7 +19,7 @@ from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
-from pipeline.suggest.proposals.types import MOST_OPTIONS, dimension_of
+from pipeline.suggest.proposals.types import MOST_OPTIONS, are_gtins, dimension_of
 from pipeline.suggest.proposals.usual import meaning_of_property, offered_properties
 
 _VALUES_TO_MATCH = 20
@@ -75,7 +73,7 @@ def matching_properties(
     shown = {header: _shown_by_values(kept[header], file.columns[header]) for header in kept}
     take(
         {
-            (header, slug): meanings_alike(meaning, other)
+            (header, slug): min(meanings_alike(meaning, other), Likeness.RELATED)
             for header, meaning in shown.items()
             for slug, prop in offered.items()
             if meaning and meaning.thing not in things and (other := meaning_of_property(prop))
@@ -87,7 +85,7 @@ def matching_properties(
 def _wants_a_property(column: ColumnPlan, plan: FilePlan, file: FileProfile) -> bool:
     """A barcode is stored as one also where it is the id."""
     if column.target == IGNORE and plan.id_columns == [column.header]:
-        return _are_gtins(file.columns[column.header])
+        return are_gtins(file.columns[column.header])
     return column.target not in (IGNORE, NAME)
 
 
@@ -127,9 +125,9 @@ def _suits(column: ColumnPlan, profile: ColumnProfile, prop: PropertyDefinition,
 def _shown_by_values(column: ColumnPlan, profile: ColumnProfile) -> Meaning | None:
     """What a column is whose name says little or nothing."""
     senses = senses_in(profile.name)
-    if "special" in senses:
+    if senses & {"special", "total"}:
         return None
-    if _are_gtins(profile):
+    if are_gtins(profile):
         return Meaning("gtin")
     if profile.sample.matching(_PICTURE) >= _MOSTLY:
         return Meaning("picture")
@@ -148,10 +146,3 @@ def _shown_by_values(column: ColumnPlan, profile: ColumnProfile) -> Meaning | No
         return Meaning("weight")
     is_prose = column.type == PropertyType.TEXT and (is_unnamed or "description" in senses)
     return Meaning("description") if is_prose else None
-
-
-def _are_gtins(profile: ColumnProfile) -> bool:
-    """Whether most values have the check digit of one. Of other numbers, a tenth do."""
-    texts = profile.sample.column.text[:_VALUES_TO_MATCH]
-    valid = sum(text.isdigit() and ean.is_valid(text) for text in texts)
-    return valid >= max(len(texts) * _MOSTLY, 1 if words.BARCODE.within(profile.name) else 3)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 import polars as pl
+from stdnum import ean
 
 from pipeline.core.currencies import USUAL_CODES, codes_of, currency_in_header
 from pipeline.core.issues import Report
@@ -30,6 +31,8 @@ _MANY_OPTIONS = 500
 _FITS = 0.9
 _FITS_ITS_HEADER = 0.6
 _FEW_OPTIONS = 60
+_GTINS_CHECKED = 20
+_VALID_GTINS = 0.8
 _LONG_TEXT = 80
 _FILE_NAME = r"(?i)\.(?:jpe?g|png|gif|webp|svg|tiff?|pdf)$"
 _SEPARATOR = r"[,;|\r\n\x00]"
@@ -62,6 +65,13 @@ def is_code(profile: ColumnProfile) -> bool:
     if is_hinted or profile.has_padded_digits:
         return True
     return profile.sample.matching(r"^[0-9]{8,}$") >= _FITS and not words.MONEY.within(header)
+
+
+def are_gtins(profile: ColumnProfile) -> bool:
+    """Whether most values have the check digit of one. Of other numbers, a tenth do."""
+    texts = profile.sample.column.text[:_GTINS_CHECKED]
+    valid = sum(text.isdigit() and ean.is_valid(text) for text in texts)
+    return valid >= max(len(texts) * _VALID_GTINS, 1 if words.BARCODE.within(profile.name) else 3)
 
 
 def _are_few_words(profile: ColumnProfile) -> bool:

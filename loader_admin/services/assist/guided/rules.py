@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from pipeline.definitions.builder import ColumnComparison, write_comparison
+from pipeline.definitions.entity_types import PropertyType
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID, OPTION_NAME
 from pipeline.suggest.meanings import thing_of
 from pipeline.suggest.proposals.derived import Rule, array_of
@@ -37,7 +38,7 @@ class PlanRules:
         self._families = families
         self._names = column_names(plan, targets)
         self._derived = [column for header, column in file.derived.items() if header in self._names]
-        self._traits = self._trait_columns() if families else []
+        self._traits = self._trait_columns(families) if families else []
         for header in [*(header for column in self._derived for header in column.inputs), *self._traits]:
             self._names.setdefault(header, f"{header} as written")
 
@@ -86,13 +87,22 @@ class PlanRules:
         name, families = self._plan.header_for(NAME), self._families
         return bool(name and families and not families.have_rows and not families.differing(name))
 
-    def _trait_columns(self) -> list[str]:
-        """The columns, such as a size and a color, whose values name the variants."""
+    def _trait_columns(self, families: Families) -> list[str]:
+        """The columns, such as a size and a color, whose values name the variants. None unless they tell them apart."""
         if not self._share_a_name:
             return []
-        paired = [pair.value for pair in find_pairs(self._file)]
-        columns = [self._file.columns[header] for header in self._targets]
-        return paired or [each.header for each in columns if thing_of(each.name) in ("color", "size") and each.filled]
+        if paired := [pair.value for pair in find_pairs(self._file)]:
+            return paired
+        kinds = {column.header: column.type for column in self._plan.columns if column.header in self._targets}
+        things = {header: thing_of(self._file.columns[header].name) for header in kinds}
+        traits = [
+            header for header in kinds if things[header] in ("color", "size") and self._file.columns[header].filled
+        ]
+        for header, kind in kinds.items():
+            may_be_one = kind in (PropertyType.SINGLE_SELECT, PropertyType.MEASUREMENT) and things[header] != "weight"
+            if may_be_one and families.told_apart_by([*traits, header]) > families.told_apart_by(traits):
+                traits.append(header)
+        return traits if families.told_apart_by(traits) == families.variants else []
 
     def _family_rules(self, *, is_named: bool) -> list[Rule]:
         """The conditional columns that make each variant's row an option of its family."""
