@@ -32,7 +32,8 @@ from loader_admin.web.guided.forms import PlanForm
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.schema import NAME
 from pipeline.formats.reading import Peek
-from pipeline.suggest.proposals.columns import propose_keys, propose_levels, propose_units
+from pipeline.suggest.proposals.columns import propose_keys, propose_units
+from pipeline.suggest.proposals.levels import propose_levels
 
 _COLUMNS_SHOWN = 100
 _UNFINISHED_SHOWN = 10

@@ -8,21 +8,21 @@ import polars as pl
 from pipeline.core.currencies import is_currency
 from pipeline.core.table import MEMBER_SEPARATOR, is_one_of
 from pipeline.core.units import UNITS, find_unit
-from pipeline.definitions.entity_types import LIST_TYPES, NUMERIC_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
+from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, TEXT_TYPES, PropertyType
 from pipeline.definitions.schema import NAME
 from pipeline.suggest.headers import Confirmed
-from pipeline.suggest.meanings import PRICES, thing_of
 from pipeline.suggest.proposals import words
-from pipeline.suggest.proposals.families import Families, propose_families
-from pipeline.suggest.proposals.identity import counts_rows, ids_of, merged_column, propose_id, propose_name
+from pipeline.suggest.proposals.families import propose_families
+from pipeline.suggest.proposals.identity import ids_of, merged_column, propose_id, propose_name
+from pipeline.suggest.proposals.levels import propose_gallery, propose_levels
 from pipeline.suggest.proposals.plan import IGNORE, NEW, SHARED, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.shops import shop_layout
 from pipeline.suggest.proposals.types import dimension_of, is_code, propose_currency, propose_type
+from pipeline.suggest.proposals.unwanted import unwanted_columns, variants_names
 from pipeline.values.texts import split_cells
 
 _LONGEST_LABEL = 100
-_OF_A_VARIANT = (*PRICES, "id", "gtin", "stock", "color", "size")
 _WORDED = {*TEXT_TYPES, *SELECT_TYPES}
 
 
@@ -43,19 +43,19 @@ def propose(file: FileProfile, confirmed: Confirmed) -> FilePlan:
 
     ids = ids_of(file, plan.id_columns)
     merged = merged_column(file, plan.id_columns)
-    replaced = {header for column in file.derived.values() for header in column.replaces}
+    unwanted = unwanted_columns(file)
     for column in plan.columns:
         profile = file.columns[column.header]
         if column.header == name:
             column.target = NAME
         elif column.header == merged:
             column.type, plan.duplicates = PropertyType.MULTI_SELECT, "merge"
-        elif column.header in replaced or counts_rows(profile, file) or _is_the_currency(profile):
+        elif column.header in unwanted:
             column.target = IGNORE
         elif column.type == PropertyType.STRING and _lists_ids(profile, ids):
             column.type = PropertyType.LIST
     if shop and shop.variants == SHARED:
-        _propose_gallery(plan, file)
+        propose_gallery(plan, file)
     propose_keys(plan, file, [])
     typed = (file.columns[column.header] for column in plan.columns if column.type not in _WORDED)
     plan.empty_values = list({word.lower(): word for column in typed for word in column.placeholders}.values())
@@ -68,34 +68,13 @@ def _name_column(plan: FilePlan, file: FileProfile, confirmed: Confirmed) -> str
     candidates = [
         each for each in worded if each.header not in (*plan.id_columns, *file.derived) and not each.has_lists
     ]
-    name = propose_name(candidates, file.height, confirmed)
+    name = propose_name(
+        [each for each in candidates if each.header not in variants_names(file)], file.height, confirmed
+    )
     first = file.columns[plan.id_columns[0]]
     if not name and not is_code(first) and first.sample.matching(r"(?:^| )\p{L}{3,}(?: |$)") > 0.5:
         return first.header
     return name
-
-
-def _is_the_currency(column: ColumnProfile) -> bool:
-    """The prices take it, and may be converted to another."""
-    return thing_of(column.name) == "currency" and column.distinct == 1
-
-
-def _propose_gallery(plan: FilePlan, file: FileProfile) -> None:
-    """A family's pictures stand one to a row, whichever variant that is. Their order is that of the list."""
-    about_pictures = [each for each in plan.columns if _is_about_gallery(file.columns[each.header])]
-    for column in about_pictures:
-        if thing_of(file.columns[column.header].name) == "picture":
-            column.type = PropertyType.LIST
-        else:
-            column.target = IGNORE
-
-
-def _is_about_gallery(column: ColumnProfile) -> bool:
-    return words.PICTURE.within(column.name) and not _is_of_variant(column)
-
-
-def _is_of_variant(column: ColumnProfile) -> bool:
-    return "variant" in words.words_of(column.name)
 
 
 def has_texts_of_its_own(plan: FilePlan, file: FileProfile) -> bool:
@@ -129,34 +108,6 @@ def propose_units(plan: FilePlan, file: FileProfile) -> None:
     chosen = {UNITS[column.unit].family: column.unit for column in bare if column.unit}
     for column in bare:
         column.unit = column.unit or chosen.get(dimension_of(file.columns[column.header].name) or "", "")
-
-
-def propose_levels(plan: FilePlan, file: FileProfile) -> None:
-    """Puts on the family what its variants share, or what only its first row holds in a file that is laid out so."""
-    families = Families.of(file, plan)
-    name = plan.header_for(NAME)
-    has_first_rows = bool(
-        families and name and not families.have_rows and file.columns[name].has_gaps and families.only_lead(name)
-    )
-    shop = shop_layout(file)
-    has_gallery = bool(shop and shop.variants == SHARED)
-    for column in plan.columns:
-        profile = file.columns[column.header]
-        is_variants = column.header in (*plan.id_columns, *file.derived) or _is_of_variant(profile)
-        if not families or not profile.filled or is_variants:
-            column.on_family = False
-        elif has_gallery and _is_about_gallery(profile):
-            column.on_family = True
-        elif has_first_rows and thing_of(profile.name) not in _OF_A_VARIANT:
-            column.on_family = families.only_lead(column.header) or _is_shared(column, profile, families)
-        else:
-            column.on_family = _is_shared(column, profile, families)
-
-
-def _is_shared(column: ColumnPlan, profile: ColumnProfile, families: Families) -> bool:
-    """Not prices, sizes and the like, which may differ next time."""
-    may_vary = column.type in (*NUMERIC_TYPES, PropertyType.BOOLEAN) or words.VARIANT.within(profile.name)
-    return not may_vary and not is_code(profile) and families.share(column.header)
 
 
 def readable(name: str) -> str:

@@ -17,6 +17,7 @@ from pipeline.suggest.proposals.types import are_gtins, is_code
 _MOSTLY = 0.9
 _MOST_ID_PARTS = 4
 _CLEAR_HINT = 0.5
+_READS_LIKE_A_NAME = r"^.{0,100}\p{L}{3}.{0,100}$"
 _ROW_COUNTERS = {
     "",
     "no",
@@ -184,11 +185,13 @@ def _name_score(column: ColumnProfile, height: int, confirmed: Confirmed) -> flo
         return 3 + variety
     if _is_confirmed(column, NAME, confirmed) and not column.has_markup:
         return 2 + variety
+    if thing_of(header) == "short description" and column.sample.matching(_READS_LIKE_A_NAME) == 1:
+        return 1.5 + variety
     if thing_of(header) not in ("", "description", "short description", "parent", "id", "code"):
         return 0
     is_of_product = words.PRODUCT.within(header) or words.FAMILY.within(header)
     if words.NAME.within(header) and (is_of_product or not words.CHOICE.within(header)):
         return 0.8 + is_of_product + variety
     is_hinted = words.PROSE.within(header) or words.PRODUCT.ends(header)
-    reads_like_one = column.sample.matching(r"^.{0,100}\p{L}{3}.{0,100}$") * (not column.has_markup)
+    reads_like_one = column.sample.matching(_READS_LIKE_A_NAME) * (not column.has_markup)
     return reads_like_one * (0.6 * is_hinted + 0.4 * column.sample.matching(" ") + 0.8 * variety)

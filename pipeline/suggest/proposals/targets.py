@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from pipeline.context.vocabulary import Labels
+from pipeline.core.currencies import currency_in_header
 from pipeline.core.names import fold, free_name
 from pipeline.core.units import UNITS
 from pipeline.definitions.entity_types import (
@@ -117,6 +118,10 @@ def _suits(column: ColumnPlan, profile: ColumnProfile, prop: PropertyDefinition,
         return False
     if is_sure:
         return True
+    # Another supplier's own code, or a price that is kept in its own currency.
+    own_currency = currency_in_header(prop.title)
+    if thing_of(prop.title) in ("id", "code") or (own_currency and own_currency != column.currency):
+        return False
     if prop.type in (*TEXT_TYPES, *LIST_TYPES):
         return kind not in (PropertyType.BOOLEAN, PropertyType.DATE, PropertyType.MEASUREMENT, PropertyType.NUMBER)
     return kind == prop.type
