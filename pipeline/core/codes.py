@@ -70,8 +70,11 @@ ROWS_ABOVE_HEADER = IssueKind(
     "rows-above-header", "Rows above the header", "If the header is another row, set headerRow in the source settings."
 )
 UNIT_ROW = IssueKind("unit-row", "A row of units", "If the row is a product, give it its id.")
+NESTED_RECORDS = IssueKind(
+    "nested-records", "Rows taken from a nested list", "If that is the wrong list, map the id from the right one."
+)
 # Every file of some suppliers has these.
-ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER, UNIT_ROW)
+ROUTINE_NOTICES = (ASSUMED_ENCODING, ROWS_ABOVE_HEADER, UNIT_ROW, NESTED_RECORDS)
 REPEATED_HEADER = IssueKind("repeated-header", "Repeated header", "Give each column a name of its own.")
 UNNAMED_COLUMN = IssueKind("unnamed-column", "Column without a header", "Give the column a name in the header row.")
 SHORT_ROW = IssueKind("short-row", "Fewer cells than headers", "Check that the row's values are in the right columns.")
@@ -80,9 +83,6 @@ NO_PRODUCT = IssueKind(
 )
 TEXT_AFTER_QUOTE = IssueKind(
     "text-after-quote", "Text after a closing quote", "Put quotes around the whole value and double those inside it."
-)
-NESTED_RECORDS = IssueKind(
-    "nested-records", "Rows taken from a nested list", "If that is the wrong list, map the id from the right one."
 )
 NO_MATCH = IssueKind(
     "no-match",

@@ -13,7 +13,7 @@ _CODES = {
     "₱": "PHP", "₦": "NGN", "₸": "KZT", "₾": "GEL", "₼": "AZN", "₡": "CRC", "₲": "PYG", "₵": "GHS", "₮": "MNT",
     "֏": "AMD", "؋": "AFN", "৳": "BDT", "៛": "KHR", "₭": "LAK", "₨": _RUPEES, "﷼": "SAR IRR QAR OMR YER", "U$S": "USD",
     "$U": "UYU", "RD$": "DOP", "J$": "JMD", "TT$": "TTD", "N$": "NAD", "SG$": "SGD", "CN¥": "CNY", "JP¥": "JPY",
-    "E£": "EGP",
+    "E£": "EGP", "RUR": "RUB",
 }  # fmt: skip
 # Signs of letters, which count as they are written here or in capitals, with or without a dot.
 _LETTER_SIGNS = {

@@ -14,6 +14,7 @@ from pipeline.expressions import check_syntax, is_expression
 Op = Literal[
     "set_value",
     "copy",
+    "copy_link",
     "split",
     "concatenate",
     "prepend",
@@ -33,6 +34,7 @@ Operation = Literal["add", "subtract", "multiply", "divide", "percentage_add", "
 KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "set_value": (("value",), ()),
     "copy": (("from",), ()),
+    "copy_link": (("from",), ()),
     "split": (("from", "part"), ("separator",)),
     "concatenate": (("fields",), ("separator",)),
     "prepend": (("value",), ()),

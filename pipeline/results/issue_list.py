@@ -6,7 +6,7 @@ from itertools import product
 
 import polars as pl
 
-from pipeline.core.codes import CATALOGUE, LEFT_AS_TYPED, ROUTINE_NOTICES
+from pipeline.core.codes import CATALOGUE, ROUTINE_NOTICES
 from pipeline.core.issues import ERROR, ISSUE_SCHEMA, REMEDY_SCHEMA, WARNING, IssueKind, Remedy
 from pipeline.formats.writing import write_table
 from pipeline.results.manifest import IssueFile
@@ -53,18 +53,18 @@ class IssueList:
                     yield severity, step, file, count
 
     def _count(self, file: IssueFile, severity: str) -> int:
-        codes = [code for code in file.counts if self._lists(code) and CATALOGUE[code].severity == severity]
+        codes = [code for code in file.counts if self._lists(code, file) and CATALOGUE[code].severity == severity]
         return sum(count for code in codes for name, count in file.counts[code].items() if self.column in (None, name))
 
-    def _lists(self, code: str) -> bool:
+    def _lists(self, code: str, file: IssueFile) -> bool:
         if self.code is None:
-            return self.step is not None or code != LEFT_AS_TYPED.code
+            return self.step is not None or code not in file.interim
         return code == self.code
 
     def _read(self, severity: str, step: int, file: IssueFile) -> pl.DataFrame:
         wanted = {"severity": severity, "code": self.code, "column": self.column}
         conditions = [pl.col(key).fill_null("") == value for key, value in wanted.items() if value is not None]
-        conditions.append(pl.col("code").is_in(list(filter(self._lists, file.counts))))
+        conditions.append(pl.col("code").is_in([code for code in file.counts if self._lists(code, file)]))
         issues = self.results.issues(file).filter(*conditions).with_columns(step=pl.lit(step, pl.Int32))
         return self.results.sheets.named(issues)
 
@@ -94,12 +94,12 @@ def issue_groups(results: Results) -> list[IssueGroup]:
     for step, entry in enumerate(results.steps):
         for file in entry.issue_files():
             general = file is entry.general
-            for code, by_column in file.counts.items():
-                for column, count in by_column.items():
+            for code in (code for code in file.counts if code not in file.interim):
+                for column, count in file.counts[code].items():
                     key = (step, code, None if general else column)
                     groups.setdefault(key, IssueGroup(CATALOGUE[code], step, key[2], general)).count += count
     return sorted(
-        (group for group in groups.values() if group.kind != LEFT_AS_TYPED),
+        groups.values(),
         key=lambda group: (group.kind.severity != ERROR, group.kind in ROUTINE_NOTICES, -group.count, group.step),
     )
 

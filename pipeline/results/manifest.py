@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from pipeline.core.codes import LEFT_AS_TYPED
 from pipeline.core.files import Manifest
 
 PARTS = ("text", "kind", "marks")
@@ -31,11 +30,12 @@ class IssueFile:
     warnings: int
     # How many there are of each code, by column.
     counts: dict[str, dict[str, int]]
+    # The codes that are no problems of the load, since a later step mends or reports each such cell.
+    interim: list[str] = field(default_factory=list)
 
     @property
-    def left_as_typed(self) -> int:
-        """These are no problems of the load: a later step mends or reports each such cell."""
-        return sum(self.counts.get(LEFT_AS_TYPED.code, {}).values())
+    def lasting_warnings(self) -> int:
+        return self.warnings - sum(sum(self.counts[code].values()) for code in self.interim)
 
 
 @dataclass
@@ -86,7 +86,7 @@ class StepEntry:
         return {
             "name": self.name,
             "errors": sum(found.errors for found in self.issue_files()),
-            "warnings": sum(found.warnings - found.left_as_typed for found in self.issue_files()),
+            "warnings": sum(found.lasting_warnings for found in self.issue_files()),
             "seconds": round(self.seconds, 3),
             "rowsChanged": sum(chunk.rows_changed for chunk in self.chunks),
         }

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from pipeline.core.codes import LEFT_AS_TYPED
 from pipeline.core.files import Files, write_frame
 from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, any_of
@@ -146,7 +147,8 @@ class ResultWriter(Results):
         for code, column, count in issues.group_by("code", "column", maintain_order=True).len().iter_rows():
             counts[code][column or ""] = count
         errors = int((issues["severity"] == ERROR).sum())
-        found = IssueFile(self._new_name("parquet"), errors, issues.height - errors, dict(counts))
+        interim = [code for code in counts if code == LEFT_AS_TYPED.code]
+        found = IssueFile(self._new_name("parquet"), errors, issues.height - errors, dict(counts), interim)
         write_frame(self.files, found.file, issues)
         return found
 

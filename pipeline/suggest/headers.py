@@ -17,7 +17,7 @@ from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, 
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.suggest.lexicon import plain
-from pipeline.suggest.meanings import STANDS_IN, VAGUE, Meaning, meaning_of, senses_in
+from pipeline.suggest.meanings import STANDS_IN, VAGUE, Meaning, is_qualified, meaning_of
 from pipeline.values.numbers import amounts
 from pipeline.values.reader import ValueReader
 
@@ -70,7 +70,7 @@ def likeness(header: str, name: str) -> Likeness:
 
 def meanings_alike(column: Meaning, prop: Meaning) -> Likeness:
     if column == prop:
-        return Likeness.LAST_STAND_IN if column.thing in VAGUE else Likeness.SYNONYM
+        return Likeness.SIMILAR if column.thing in VAGUE else Likeness.SYNONYM
     if not column.has_basis_like(prop):
         return Likeness.NONE
     if column.thing == prop.thing:
@@ -149,7 +149,7 @@ def _name_score(name: str, called: Sequence[str]) -> Likeness:
     bare = max(likeness(_UNIT.sub("", name), other) for other in called)
     if bare == Likeness.SAME and whole == Likeness.SYNONYM:
         return bare
-    if meaning_of(name) or "special" in senses_in(name):
+    if meaning_of(name) or is_qualified(name):
         return whole
     return max(whole, min(bare, Likeness.SLIP if bare == Likeness.SAME else Likeness.STAND_IN))
 
@@ -163,7 +163,8 @@ def _weighed(
         return score
     if prop.type in SELECT_TYPES:
         # A supplier's own words for the options are no reason to doubt the header.
-        if not score and len(values) > 1 and _share_taken(values, prop, readers[0]) >= 0.8:
+        are_words = len(values) > 1 and not any(map(str.isdigit, values))
+        if not score and are_words and _share_taken(values, prop, readers[0]) >= 0.8:
             return Likeness.SIMILAR
         return score
 

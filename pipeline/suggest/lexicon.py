@@ -14,6 +14,7 @@ _SHORTEST_PART = 3
 _SHORTEST_ENDING = 4
 # As between the parts of `Verkaufspreis` and `Markenname`.
 _JOINTS = ("", "s", "n", "e")
+_PLURALS = ("s", "n")
 
 
 class Word(NamedTuple):
@@ -75,6 +76,8 @@ def _parts(word: str) -> list[Word]:
 def _known_parts(word: str) -> list[Word]:
     """The parts of a word that is made of known ones alone, or nothing."""
     if sense := _senses().get(word):
+        return [Word(word, sense)]
+    if len(word) > _SHORTEST_ENDING and word.endswith(_PLURALS) and (sense := _senses().get(word[:-1])):
         return [Word(word, sense)]
     for end in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1):
         if sense := _senses().get(word[:end]):

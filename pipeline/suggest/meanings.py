@@ -7,12 +7,24 @@ from pipeline.core.units import find_unit
 from pipeline.suggest.lexicon import Word, look_up
 
 NET, GROSS = "net", "gross"
-PRICES = ("price", "selling price", "trade price", "list price", "retail price", "price per unit", "cost")
+PRICES = (
+    "price",
+    "selling price",
+    "trade price",
+    "list price",
+    "retail price",
+    "price per unit",
+    "cost",
+    "offer price",
+    "old price",
+)
 _LONGEST_HEADER = 80
 _BARCODE_LENGTHS = {"8", "12", "13", "14"}
 _SIDES = {"length", "width", "height", "depth", "diameter"}
 _INITIALS = {"l": "length", "w": "width", "b": "width", "h": "height", "t": "depth"}  # as in `H (cm)`
 _PRICE_KINDS = {
+    "offer": "offer price",
+    "old": "old price",
     "retail": "retail price",
     "purchase": "cost",
     "cost": "cost",
@@ -54,13 +66,15 @@ _NO_THING = {
     "short",
     "further",
     "special",
+    "offer",
+    "old",
     "total",
     "number",
     "value",
     "money",
 }
 # Two suppliers seldom mean the same by these.
-VAGUE = ("type", "group", "code", "parent", "link", "unit")
+VAGUE = ("type", "group", "code", "parent", "unit")
 # Where a type has no property for a thing, or another column takes it: the others that it can go to, the best first.
 STANDS_IN = {
     "selling price": ("price", "retail price"),
@@ -154,7 +168,7 @@ def _thing(senses: set[str], units: set[str], *, has_basis: bool) -> str | None:
         if units == {"unit of weight"} and not is_money:
             return "weight"
         senses = {"price"} if is_money or has_basis else set()
-    if senses and senses <= _PRICE_KINDS.keys():
+    if senses - {"offer", "old"} and senses <= _PRICE_KINDS.keys():
         kind = next(kind for sense, kind in _PRICE_KINDS.items() if sense in senses)
         return "price per unit" if units and kind == "price" else kind
     if combined := _COMBINED.get(frozenset(senses)):
@@ -176,3 +190,8 @@ def senses_in(header: str) -> set[str]:
 def is_usual_header(cell: str) -> bool:
     """Whether a cell names a usual column. A unit or a currency on its own does not."""
     return len(cell) <= _LONGEST_HEADER and bool(meaning_of(cell) and senses_in(cell) - {"money", "filler"})
+
+
+def is_qualified(header: str) -> bool:
+    """Whether a word makes it another column than the usual one, as in `Old price` and `Box weight`."""
+    return not senses_in(header).isdisjoint({"special", "offer", "old", "total"})

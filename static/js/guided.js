@@ -13,18 +13,16 @@
   // A change is kept by the request that redraws the page. This keeps a text that is still being typed.
   let typing;
   const keep = () => {
-    clearTimeout(typing);
-    if (!typing) return;
-    typing = null;
-    const fields = [...new FormData(form)];
-    if (form.method === "get") history.replaceState(history.state, "", `?${new URLSearchParams(fields)}`);
-    else navigator.sendBeacon(location.href, new URLSearchParams([...fields, ["keep", ""]]));
+    if (typing) navigator.sendBeacon(location.href, new URLSearchParams([...new FormData(form), ["keep", ""]]));
+    typing = clearTimeout(typing);
   };
   form.addEventListener("input", ({ target }) => {
-    clearTimeout(typing);
-    if (target.type === "text") typing = setTimeout(keep, 300);
+    typing = clearTimeout(typing);
+    if (target.type !== "text") return;
+    if (form.method === "get") history.replaceState(history.state, "", `?${new URLSearchParams(new FormData(form))}`);
+    else typing = setTimeout(keep, 300);
   });
-  form.addEventListener("change", () => (typing = clearTimeout(typing)));
+  for (const type of ["change", "sending"]) form.addEventListener(type, () => (typing = clearTimeout(typing)));
   addEventListener("beforeunload", keep);
 
   const showQuestion = () => {

@@ -20,6 +20,7 @@ _CHOICES = choices.SOURCE_CHOICES | {
         "": "Choose what to do",
         "set_value": "Set a value",
         "copy": "Copy another column",
+        "copy_link": "Take the address of a column’s link",
         "split": "Take one part of a column",
         "concatenate": "Join columns",
         "prepend": "Add text at the start",

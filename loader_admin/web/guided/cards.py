@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import zip_longest
 
+import polars as pl
 from django.forms import BoundField
 from django.template.defaultfilters import pluralize
 
@@ -23,7 +24,7 @@ from pipeline.suggest.proposals.families import possible_cuts
 from pipeline.suggest.proposals.identity import ids_of
 from pipeline.suggest.proposals.plan import IGNORE, NEW, STEM, ColumnPlan
 from pipeline.suggest.proposals.profile import ColumnProfile
-from pipeline.suggest.proposals.results import ColumnResult
+from pipeline.suggest.proposals.results import ColumnResult, whole_column
 from pipeline.suggest.proposals.types import dimension_of
 
 
@@ -108,12 +109,25 @@ def column_cards(draft: Draft, form: PlanForm) -> list[Card]:
     plan = draft.plan
     if header := draft.questions.get("currency"):
         offer(form, "currency", UNCHOSEN | {code: code for code in sorted(draft.results[header].evidence.currencies)})
+    if header := draft.questions.get("decimal_separator"):
+        _offer_decimal_marks(form, whole_column(draft.file, header).column.text)
     cuts = {}
     if plan.id_columns and plan.variants == STEM:
         cuts = possible_cuts(draft.file, ids_of(draft.file, plan.id_columns))
     examples = {key: "{1}, as in {0}".format(*each.example) for key, each in cuts.items() if each.variants}
     offer(form, "id_cut", UNCHOSEN | examples)
     return [_card(column, draft, form) for column in plan.columns]
+
+
+def _offer_decimal_marks(form: PlanForm, texts: pl.Series) -> None:
+    """Words the choices with one of the column's own doubtful numbers."""
+    doubtful = texts.str.extract(r"(?:^|[^0-9.,])([1-9][0-9]{0,2}[.,][0-9]{3})(?:$|[^0-9.,])").drop_nulls()
+    for number in doubtful[:1]:
+        whole, mark, rest = number[:-4], number[-4], number[-3:]
+        meanings = {True: f"{whole} and {int(rest)} thousandths", False: f"{whole}{rest}"}
+        names = {".": "Point", ",": "Comma"}
+        choices = {each: f"{name}: {number} is {meanings[each == mark]}" for each, name in names.items()}
+        offer(form, "decimal_separator", UNCHOSEN | choices)
 
 
 def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
@@ -141,5 +155,5 @@ def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
         questions=[form[name] for name, asker in draft.questions.items() if asker == header],
         role=role,
         is_derived=header in draft.file.derived,
-        is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(header),
+        is_waiting=bool(form.columns[header].errors) or draft.awaits_answer(column),
     )

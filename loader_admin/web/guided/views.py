@@ -113,6 +113,8 @@ def columns(request: PageRequest, feed: Feed) -> HttpResponse:
         forget_answers(feed)
         return redirect(request.get_full_path())
     if request.method != "POST":
+        if request.GET and kept_reading(feed) != request.GET:
+            keep_answers(feed, request.GET)
         draft = first_draft(file, schema, supplier, reading.source)
         kept = with_kept_answers(draft.plan, feed)
         if kept and kept.type_path in ("", *types):
@@ -129,7 +131,7 @@ def columns(request: PageRequest, feed: Feed) -> HttpResponse:
     if "shown_family" in outdated:
         propose_levels(plan, file)
     propose_units(plan, file)
-    keep_answers(feed, request.GET, plan)
+    keep_answers(feed, request.GET or kept_reading(feed), plan)
     if "keep" in request.POST:
         return HttpResponse(status=204)
     # Proposals are never saved unseen.

@@ -61,6 +61,9 @@ def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context:
     column = table.columns.get(name) or Column.absent(table.height)
     if rule.op == "math":
         return calculate(table, name, rule, title, context, report)
+    if rule.op == "copy_link":
+        source = input_column(table, rule.from_column or "", name, context)
+        return replace(table[source].addresses(), aliases=column.aliases, links=None)
     if rule.op in ("copy", "split"):
         return replace(_copy(table, name, rule, context, report), aliases=column.aliases)
     if rule.op in ("set_value", "conditional"):

@@ -12,6 +12,7 @@ TRANSFORM_RULES = Place(Owner.ADAPTER, ("transform_rules",))
 CONDITIONAL_COLUMNS = Place(Owner.LOADER, ("conditional_columns",))
 _DEEDS = {
     "copy": "copies the column {source}",
+    "copy_link": "takes the address of the link in the column {source}",
     "split": "takes part {part} of the column {source}, split at {separator}",
     "concatenate": "joins the columns {fields}",
     "prepend": "adds {value} at the start",

@@ -12,7 +12,7 @@ from pipeline.definitions.entity_types import LIST_TYPES, SELECT_TYPES, TEXT_TYP
 from pipeline.definitions.schema import NAME
 from pipeline.suggest.headers import Confirmed
 from pipeline.suggest.proposals import words
-from pipeline.suggest.proposals.families import propose_families
+from pipeline.suggest.proposals.families import Families, propose_families
 from pipeline.suggest.proposals.identity import ids_of, merged_column, propose_id, propose_name
 from pipeline.suggest.proposals.levels import propose_gallery, propose_levels
 from pipeline.suggest.proposals.plan import IGNORE, NEW, SHARED, ColumnPlan, FilePlan
@@ -60,7 +60,18 @@ def propose(file: FileProfile, confirmed: Confirmed) -> FilePlan:
     typed = (file.columns[column.header] for column in plan.columns if column.type not in _WORDED)
     plan.empty_values = list({word.lower(): word for column in typed for word in column.placeholders}.values())
     propose_levels(plan, file)
+    _propose_texts_of_families(plan, file)
     return plan
+
+
+def _propose_texts_of_families(plan: FilePlan, file: FileProfile) -> None:
+    """A text that each family has for itself repeats on its rows, but is no option."""
+    families = Families.of(file, plan)
+    for column in plan.columns:
+        profile = file.columns[column.header]
+        if families and column.on_family and column.type == PropertyType.SINGLE_SELECT:
+            is_its_own = profile.distinct >= max(len(families.ids), 2) and not words.CHOICE.within(profile.name)
+            column.type = PropertyType.STRING if is_its_own else column.type
 
 
 def _name_column(plan: FilePlan, file: FileProfile, confirmed: Confirmed) -> str | None:

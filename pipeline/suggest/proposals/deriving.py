@@ -7,7 +7,7 @@ from functools import partial
 from pipeline.definitions.builder import write_column
 from pipeline.engine.feed_rows import FeedRows
 from pipeline.suggest.lexicon import look_up, plain
-from pipeline.suggest.meanings import senses_in
+from pipeline.suggest.meanings import is_qualified, thing_of
 from pipeline.suggest.nested import NestedProposal
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.derived import DerivedColumn, Rule
@@ -15,8 +15,12 @@ from pipeline.suggest.proposals.pairs import find_pairs, paired_columns
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.shops import shop_layout
 
-_SIDE = r"[0-9][0-9.,]*\s*[^\s0-9x×*х]{0,6}"
-_THREE_SIDES = rf"^{_SIDE}\s*[x×*х]\s*{_SIDE}\s*[x×*х]\s*{_SIDE}$"
+_SIDE = r"[0-9][0-9.,]*\s*[^\s0-9x×*х/]{0,6}"
+_LONGEST_ABBREVIATION = 4
+_THREE_SIDES = {
+    separator: rf"^{_SIDE}\s*{marks}\s*{_SIDE}\s*{marks}\s*{_SIDE}$"
+    for separator, marks in (("x", "[x×*х]"), ("/", "[/]"))
+}
 _MOSTLY = 0.7
 _SIDES = ("Length", "Width", "Height", "Depth")
 # The initials of `_SIDES` in some languages. The first that has all three of a header's counts.
@@ -38,14 +42,24 @@ def profile_with_derived(rows: FeedRows, nested: NestedProposal | None = None) -
 
 def _sides(column: ColumnProfile) -> list[DerivedColumn]:
     """The three parts of `40 x 30 x 20 cm`. A column that also holds something else is kept beside them."""
-    fitting = column.sample.matching(f"(?i){_THREE_SIDES}")
+    # Under any other header, `30/10/12` is more likely a date.
+    has_slashes = thing_of(column.name) == "dimensions" and column.sample.matching("/") >= _MOSTLY
+    separator = "/" if has_slashes else "x"
+    fitting = column.sample.matching(f"(?i){_THREE_SIDES[separator]}")
     if fitting < _MOSTLY or words.CODE.ends(column.name):
         return []
     header = (column.header,)
-    owner = "Package " if "special" in senses_in(column.name) else ""
+    # The sizes of a box are not those of the product.
+    senses = {word.sense for word in look_up(column.name) if len(word.text) > _LONGEST_ABBREVIATION}
+    is_of_other = is_qualified(column.name) or (None in senses and not _THREE_INITIALS.search(column.name))
+    owner = f" of {column.name}" if is_of_other and not words.is_unnamed(column.name) else ""
     return [
         DerivedColumn(
-            f"{owner}{side}".capitalize(), header, partial(_split, part, fitting < 1), header, header * (fitting == 1)
+            side + owner,
+            header,
+            partial(_split, separator, part, fitting < 1),
+            header,
+            header * (fitting == 1),
         )
         for part, side in enumerate(_sides_named(column.name), 1)
     ]
@@ -66,17 +80,20 @@ def _sides_named(name: str) -> Sequence[str]:
     return _SIDES[:3]
 
 
-def _split(part: int, has_others: bool, names: Sequence[str]) -> list[Rule]:
-    rule: Rule = {"op": "split", "from": names[0], "separator": "x", "part": part}
+def _split(separator: str, part: int, has_others: bool, names: Sequence[str]) -> list[Rule]:
+    rule: Rule = {"op": "split", "from": names[0], "separator": separator, "part": part}
     if has_others:
-        rule["when"] = f"/{_THREE_SIDES}/i.test({write_column(names[0])})"
+        rule["when"] = f"/{_THREE_SIDES[separator]}/i.test({write_column(names[0])})"
     return [rule]
 
 
 def _all_pictures(file: FileProfile) -> list[DerivedColumn]:
-    """One list of `Image 1`, `Image 2` and so on."""
+    """One list of `Image 1`, `Image 2` and so on, or of the addresses of links."""
     further = file.meaning("further picture")
     columns = [*file.meaning("picture")[:1], *further]
+    if columns and columns[0].is_of_links:
+        header = (columns[0].header,)
+        return [DerivedColumn("Pictures", header, _addresses, header, header)]
     if len(columns) < 2 or not any(each.filled for each in further) or any(each.is_of_links for each in columns):
         return []
     headers = tuple(column.header for column in columns)
@@ -86,6 +103,10 @@ def _all_pictures(file: FileProfile) -> list[DerivedColumn]:
     )
     separator = next(used, "|")
     return [DerivedColumn("Pictures", headers, partial(_joined, separator), headers, headers)]
+
+
+def _addresses(names: Sequence[str]) -> list[Rule]:
+    return [{"op": "copy_link", "from": names[0]}]
 
 
 def _joined(separator: str, names: Sequence[str]) -> list[Rule]:

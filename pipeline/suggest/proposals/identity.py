@@ -132,6 +132,8 @@ def _is_confirmed(column: ColumnProfile, slug: str, confirmed: Confirmed) -> boo
 def _id_hint(column: ColumnProfile, confirmed: Confirmed) -> float:
     """How much a column's header speaks for its being the id, or below zero against it."""
     header = column.name
+    if words.words_of(header)[-1:] == ["id"] and thing_of(header) == "id" and column.sample.matching("^[0-9]+$") == 1:
+        return 0.8  # a shop's own number, beside which there may be an article number
     if likeness(header, "federated id") >= Likeness.SYNONYM or "sku" in words.words_of(header):
         return 1.0
     if words.BARCODE.within(header):

@@ -29,8 +29,8 @@ def propose_levels(plan: FilePlan, file: FileProfile) -> None:
             column.on_family = False
         elif has_gallery and _is_about_gallery(profile):
             column.on_family = True
-        elif has_first_rows and thing_of(profile.name) not in _OF_A_VARIANT:
-            column.on_family = families.only_lead(column.header) or _is_shared(column, profile, families)
+        elif has_first_rows and families.variants > len(families.ids):
+            column.on_family = families.only_lead(column.header) and thing_of(profile.name) not in _OF_A_VARIANT
         else:
             column.on_family = _is_shared(column, profile, families)
 

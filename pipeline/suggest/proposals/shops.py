@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.core.table import any_of
+from pipeline.core.table import any_of, is_one_of
 from pipeline.definitions.builder import write_column
 from pipeline.suggest.proposals.derived import DerivedColumn, Rule, array_of
 from pipeline.suggest.proposals.pairs import find_pairs
@@ -36,9 +36,19 @@ def shop_layout(file: FileProfile) -> ShopLayout | None:
     if values and not family.has_gaps:
         return _with_options(file, family.header, sku, values)
     number = next((column for column in file.meaning("code") if column.distinct == file.height), None)
-    if not sku or not number or number.name != "ID" or not family.has_gaps or not file.columns[sku].has_gaps:
+    if not sku or not number or number.name != "ID" or not family.has_gaps:
         return None
-    made = DerivedColumn("SKU", (sku, number.header), _sku_or_number, (sku, number.header), (sku, number.header))
+    skus, numbers, parents = file.cells([sku, number.header, family.header])
+    if (
+        is_one_of("id:" + numbers.filter(skus.is_not_null()), parents).any()
+        and not is_one_of(parents.drop_nulls(), skus.drop_nulls()).any()
+    ):
+        # Some versions name every parent by its number.
+        made = DerivedColumn("Id", (number.header,), _by_number, (number.header,), (number.header,))
+    elif skus.has_nulls():
+        made = DerivedColumn("SKU", (sku, number.header), _sku_or_number, (sku, number.header), (sku, number.header))
+    else:
+        return ShopLayout(sku, PARENT, family.header) if family.filled else None
     return ShopLayout(made.header, PARENT if family.filled else "", family.header, made)
 
 
@@ -64,3 +74,7 @@ def _sku_or_number(names: Sequence[str]) -> list[Rule]:
     """As WooCommerce itself names a parent without a SKU."""
     sku, number = map(write_column, names)
     return [{"op": "set_value", "value": f"{sku} || 'id:' + {number}"}]
+
+
+def _by_number(names: Sequence[str]) -> list[Rule]:
+    return [{"op": "set_value", "value": f"'id:' + {write_column(names[0])}"}]

@@ -15,7 +15,7 @@ from pipeline.definitions.entity_types import (
 )
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, Schema
 from pipeline.suggest.headers import ColumnSample, Confirmed, Likeness, column_scores, meanings_alike
-from pipeline.suggest.meanings import GROSS, NET, PRICES, Meaning, senses_in, thing_of
+from pipeline.suggest.meanings import GROSS, NET, PRICES, Meaning, is_qualified, senses_in, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.families import Families
 from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
@@ -130,7 +130,7 @@ def _suits(column: ColumnPlan, profile: ColumnProfile, prop: PropertyDefinition,
 def _shown_by_values(column: ColumnPlan, profile: ColumnProfile) -> Meaning | None:
     """What a column is whose name says little or nothing."""
     senses = senses_in(profile.name)
-    if senses & {"special", "total"}:
+    if is_qualified(profile.name):
         return None
     if are_gtins(profile):
         return Meaning("gtin")

@@ -110,7 +110,7 @@ def _is_boolean(profile: ColumnProfile) -> bool:
         return False
     if header.endswith("?") or words.FLAG_START.starts(header):
         return True
-    if "status" in words_of(header) and len(values) == 1:
+    if "status" in words_of(header) and values.matching("(?i)active"):
         return False  # `active`, beside which there will be `draft` and `archived`
     if values.matching("^[01]") < 1:
         # One letter on its own may be a gender or a size, unless it ticks some of the rows.

@@ -1,10 +1,13 @@
 """The columns that say nothing about a product, and are proposed to be ignored."""
 
+from collections.abc import Iterator
+
 from pipeline.suggest.meanings import thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.identity import counts_rows
 from pipeline.suggest.proposals.pairs import NO_OPTION
 from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
+from pipeline.suggest.proposals.types import is_code
 
 
 def unwanted_columns(file: FileProfile) -> set[str]:
@@ -22,13 +25,27 @@ def variants_names(file: FileProfile) -> list[str]:
     return inner if len(inner) < len(names) else []
 
 
+def _repeated_in_variants(file: FileProfile) -> Iterator[str]:
+    """A variant's copy of its family's id, and its own `created_at` beside the family's."""
+    family = file.nested and file.nested.family
+    if not family or family not in file.columns:
+        return
+    (families,) = file.cells([family])
+    for header, column in file.columns.items():
+        if header == family or header in file.derived or "." not in header:
+            continue
+        is_stamp = words.DATE.within(column.name) and header.rpartition(".")[2] in file.columns
+        if is_stamp or (is_code(column) and file.cells([header])[0].equals(families)):
+            yield header
+
+
 def _about_other_columns(file: FileProfile) -> set[str]:
     """The nested columns that describe a value and not the product: `images.width`, `title.type`."""
     if not file.nested:
         return set()
     pictures = {column.header for column in file.meaning("picture")}
     of_pictures = {header.rpartition(".")[0] for header in pictures}
-    found = set(variants_names(file))
+    found = {*variants_names(file), *_repeated_in_variants(file)}
     for header, column in file.columns.items():
         holder = header.rpartition(".")[0]
         is_of_picture = holder in of_pictures and words.PICTURE.ends(holder) and header not in pictures

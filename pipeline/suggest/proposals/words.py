@@ -64,7 +64,7 @@ CHOICE = Hint(
     "region gender status class collection pattern finish style district distrikt condition availability",
     "material category type brand manufacturer supplier country origin season group currency",
 )
-TAGS = Hint("tag keyword schlagwörter schlagworte étiquettes etiquetas tagi štítky теги метки")
+TAGS = Hint(senses="tags")
 CATEGORY = Hint("collection department tag", "category group type")
 LINK = Hint(senses="link picture")
 PICTURE = Hint(senses="picture")
@@ -81,7 +81,8 @@ DATE = Hint("date datum dato fecha data launch release until since created updat
 FLAG_START = Hint("is has can use allow enable manage show ist hat")
 FLAG = Hint(
     "active aktiv actif activo enabled published online visible available featured new sale taxable discontinued "
-    "organic flag neu neuheit nouveau nuevo nuovo novo nieuw nowość novinka новинка nyhet uutuus bio"
+    "organic flag neu neuheit nouveau nuevo nuovo novo nieuw nowość novinka новинка nyhet uutuus bio "
+    "veröffentlicht publié publicado pubblicato gepubliceerd opublikowany"
 )
 DIMENSIONS = {
     "weight": Hint(senses="weight"),

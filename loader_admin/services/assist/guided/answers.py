@@ -9,9 +9,9 @@ from loader_admin import models
 from pipeline.suggest.proposals.plan import ColumnPlan, FilePlan
 
 
-def keep_answers(feed: models.Feed, reading: QueryDict, plan: FilePlan) -> None:
-    """`reading` holds the fields of the first page."""
-    feed.answers = {"reading": reading.urlencode(), "plan": asdict(plan)}
+def keep_answers(feed: models.Feed, reading: QueryDict, plan: FilePlan | None = None) -> None:
+    """`reading` holds the fields of the first page. Without a `plan`, the kept one stays."""
+    feed.answers |= {"reading": reading.urlencode()} | ({"plan": asdict(plan)} if plan else {})
     models.Feed.objects.filter(pk=feed.pk, config=None).update(answers=feed.answers)
 
 

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.services.assist.guided.files import names_in_use, unfinished_feeds
+from loader_admin.services.assist.guided.money import key_of
 from loader_admin.services.assist.guided.properties import ROOT, Additions
 from loader_admin.services.assist.guided.rules import PlanRules, column_names
 from loader_admin.services.processes.actions import upload
@@ -83,8 +84,9 @@ class Draft:
             questions = dict.fromkeys(asked, header) | questions
         return questions
 
-    def awaits_answer(self, header: str) -> bool:
-        if self.money.problems and self.money.is_about(self.additions.targets.get(header, "")):
+    def awaits_answer(self, column: ColumnPlan) -> bool:
+        header = column.header
+        if self.money.problems and self.money.is_about(key_of(column)):
             return True
         return header in self.results and not all(getattr(self.plan, name) for name in self.results[header].doubts())
 

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from pipeline.core.currencies import are_one_currency, check_currency, is_currency
+from pipeline.core.names import quote
 from pipeline.definitions.base import Problem
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
-from pipeline.suggest.meanings import PRICES
-from pipeline.suggest.proposals.plan import FilePlan
+from pipeline.suggest.meanings import PRICES, thing_of
+from pipeline.suggest.proposals import words
+from pipeline.suggest.proposals.plan import NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.types import shown_currency
-from pipeline.suggest.proposals.usual import meaning_of_property
+
+_PRICE = words.Hint(senses="price cost")
 
 
 class Money:
@@ -32,6 +35,17 @@ class Money:
             for column in plan.columns
             if column.target in self._prices
         }
+        # A new price, such as the one before an offer, is kept in the same currency as the others.
+        for column in plan.columns:
+            is_new_number = column.target == NEW and column.type == PropertyType.NUMBER
+            if (
+                self._shown
+                and is_new_number
+                and not column.currency
+                and _is_price_name(file.columns[column.header].name)
+            ):
+                self._prices[key_of(column)] = PropertyDefinition(slug="price", type=PropertyType.NUMBER)
+                self._shown[key_of(column)] = shown_currency(file.columns[column.header])
 
     @cached_property
     def of_catalog(self) -> str:
@@ -84,7 +98,14 @@ class Money:
     def problems(self) -> list[Problem]:
         problems = []
         if self.asks_file_currency and any(map(self._is_in_doubt, self._shown)):
-            problems.append(Problem(("file_currency",), "Choose the currency that this file's prices are in."))
+            sign = next(filter(None, map(self._shown.get, filter(self._is_in_doubt, self._shown))), "")
+            what = f"{quote(sign)} stands for" if sign else "this file's prices are in"
+            problems.append(Problem(("file_currency",), f"Choose the currency that {what}."))
+        for slug in self._shown:
+            own, kept = self._in_file(slug), self.kept(slug)
+            if own in self.foreign and kept not in (own, self.foreign[own]):
+                message = f"A file has one rate for {own}, but its prices go to {self.foreign[own]} and to {kept}."
+                problems.append(Problem((rate_field(own),), f"{message} Make one of them a new property."))
         if self.asks_catalog_currency and not _code(self._plan.catalog_currency):
             problems.append(Problem(("catalog_currency",), "Choose the currency of the prices that you have already."))
         advice = "Give the rate as a number above 0, such as 0.235."
@@ -108,8 +129,17 @@ def stated_currency(plan: FilePlan, file: FileProfile) -> str:
 
 
 def _is_price(prop: PropertyDefinition) -> bool:
-    meaning = meaning_of_property(prop)
-    return prop.type == PropertyType.NUMBER and bool(prop.currency or (meaning and meaning.thing in PRICES))
+    return prop.type == PropertyType.NUMBER and bool(prop.currency or any(map(_is_price_name, (prop.title, prop.slug))))
+
+
+def _is_price_name(name: str) -> bool:
+    """`Shipping price` is one, and `Price quantity` and `Discount on price %` are not."""
+    return thing_of(name) in PRICES or (_PRICE.ends(name) and "%" not in name and not words.QUANTITY.within(name))
+
+
+def key_of(column: ColumnPlan) -> str:
+    """What `Money` calls a column's property: its slug, which a new one does not have yet."""
+    return f"{NEW} {column.header}" if column.target == NEW else column.target
 
 
 def _code(currency: str) -> str:

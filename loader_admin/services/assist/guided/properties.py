@@ -1,7 +1,7 @@
 """The type, properties and option sets that a plan adds to the schema."""
 
 from loader_admin.models import Record
-from loader_admin.services.assist.guided.money import Money
+from loader_admin.services.assist.guided.money import Money, key_of
 from loader_admin.services.rules.schema.proposals import hyphenated_slug, option_key, property_slug
 from pipeline.core.currencies import check_currency
 from pipeline.core.names import caseless, fold, free_name, quote
@@ -169,12 +169,13 @@ class Additions:
         wanted = property_slug(column.label)[:_LONGEST_SLUG] or "property"
         slug = free_name(wanted, {*BUILT_IN_COLUMNS, *self._stored, *self.new, *clashing}, "")
         self._labels.add(fold(column.label))
+        currency = column.currency or self.money.kept(key_of(column))
         self.new[slug] = PropertyDefinition(
             slug=slug,
             label=column.label,
             type=PropertyType(column.type),
             unit=unit,
-            currency=column.currency if column.type == PropertyType.NUMBER and column.currency else None,
+            currency=currency if column.type == PropertyType.NUMBER and currency else None,
             option_set=self._add_options(column, self._under_root.get(slug)) if column.type in SELECT_TYPES else None,
             level="family" if column.on_family and self._plan.variants else "option",
         )

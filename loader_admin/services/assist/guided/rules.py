@@ -15,6 +15,9 @@ from pipeline.suggest.proposals.plan import PARENT, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 
 _IS_VARIANT = write_comparison(ColumnComparison(FAMILY_ID, "filled"))
+# Some shops write a line break as `\n`. The one in `C:\new` is none.
+_SHOWS_ESCAPED_BREAKS = r"\\n(?:$|[^a-z])"
+_BREAKS = r"\s*(?:(?:\\r)?\\n\s*)+"
 _HAS_ID = write_comparison(ColumnComparison(FEDERATED_ID, "filled"))
 
 
@@ -50,8 +53,12 @@ class PlanRules:
         """The transform rules."""
         names = self._names
         rules = []
-        for column in self._derived:
-            rules += column.rules(names[column.header], [names[header] for header in column.inputs])
+        for derived in self._derived:
+            rules += derived.rules(names[derived.header], [names[header] for header in derived.inputs])
+        for column in self._plan.columns:
+            is_prose = column.header in self._targets and column.type == PropertyType.TEXT
+            if is_prose and self._file.columns[column.header].sample.matching(_SHOWS_ESCAPED_BREAKS):
+                rules.append({"op": "regex_replace", "field": names[column.header], "find": _BREAKS, "replace": " "})
         if len(self._plan.id_columns) > 1:
             joined = joining_expression([names[header] for header in self._plan.id_columns])
             rules.append({"op": "set_value", "field": FEDERATED_ID, "value": joined})

@@ -21,6 +21,11 @@ def test_the_columns_page_opens_as_it_was_left(client, admin):
     assert (fields["column2-unit"], fields["column3-label"]) == ("lb", "Bin")
 
 
+def test_the_first_page_is_kept_once_it_is_passed(client):
+    guide = Guide(client, FEED, supplier="Kiln", header_row="1").open_columns()
+    assert Page(client.get(guide.first_url)).fields["header_row"] == "1"
+
+
 def test_starting_again_brings_the_proposals_back(client):
     guide = answered(client)
     assert Page(client.get(guide.send(forget="").page.url)).fields["column3-label"] == "Shelf"

@@ -106,6 +106,18 @@ class TestCurrencies:
         guide.send(file_currency="NOK").send(**{"rate-NOK": "0.09"}).load()
         assert stored()["N1"]["price"] == 9
 
+    def test_a_new_price_is_converted_with_the_others(self, client):
+        guided(client, GERMAN, "Ton").load()
+        guide = guided(client, "sku,name,price,oldprice,Price quantity,currency\nR1,Jar,400,500,10,RUR\n")
+        assert guide.questions == ["rate-RUB"]
+        assert issues(guide.send(**{"rate-RUB": "0.01"}).load()) == []
+        assert [stored()["R1"][slug] for slug in ("price", "oldprice", "priceQuantity")] == [4, 5, 10]
+
+    def test_one_rate_cannot_serve_two_currencies(self, client):
+        guided(client, "sku,name,Price EUR,Cost USD\nA,Jar,4,3\n", "First").load()
+        guide = guided(client, "sku,name,Price GBP,Cost GBP\nB,Mug,4,3\n", **{"rate-GBP": "1.2"})
+        assert "one rate for GBP" in guide.page.context["problems"][0].message
+
     def test_a_column_of_one_currency_answers_that(self, client):
         guided(client, GERMAN, "Ton").load()
         guide = guided(client, "sku,name,price,currency\nE1,Jar,4,EUR\n")
@@ -157,6 +169,8 @@ def test_a_unit_that_is_chosen_for_one_size_is_proposed_for_the_others(client):
     [
         ("Size", "40 x 30 x 20 cm", {"length": 40, "width": 30, "height": 20}),
         ("Maße BxHxT (mm)", "400×300×200", {"width": 40, "height": 30, "depth": 20}),
+        ("dimensions (cm)", "30.5/20/12", {"length": 30.5, "width": 20, "height": 12}),
+        ("Box size", "4x3x2 cm", {"lengthOfBoxSize": 4, "widthOfBoxSize": 3, "heightOfBoxSize": 2}),
         ("Габариты, ВхШхГ", "40х30х20 см", {"height": 40, "width": 30, "depth": 20}),
     ],
 )

@@ -80,6 +80,18 @@ def test_a_row_with_an_error_still_gives_its_familys_values(client):
     assert (stored()["hat"]["name"], stored()["hat"]["brand"], stored()["H-2"]["parent"]) == ("Hat", "loom", "hat")
 
 
+def test_woocommerce_that_names_every_parent_by_its_number(client):
+    items = loaded(client, WOOCOMMERCE.replace(",,belt,", ",,id:14,"))
+    assert (items["id:15"]["parent"], items["id:15"]["sku"]) == ("id:14", "belt-80")
+
+
+def test_a_line_break_that_a_shop_escapes_is_no_part_of_the_text(client):
+    assert (
+        loaded(client, "sku,name,description\nA,Jar,Of glass. \\n\\nTwo litres.\n")["A"]["description"]
+        == "Of glass. Two litres."
+    )
+
+
 def test_woocommerce(client):
     items = loaded(client, WOOCOMMERCE)
     assert {sku: (item["parent"], item.get("color"), item.get("size")) for sku, item in items.items()} == {

@@ -56,6 +56,12 @@ def test_a_bare_measurement_and_a_doubtful_date_are_asked_about(client):
     assert (stored()["A1"]["weight"], stored()["A1"]["launch"]) == ({"value": 0.68, "unit": "kg"}, "2026-04-05")
 
 
+def test_the_question_of_the_decimal_mark_shows_the_files_own_number(client):
+    page = Guide(client, "sku;name;Gewicht (kg)\nA;Jar;1.250\n").open_columns().page
+    assertContains(page, "Point: 1.250 is 1 and 250 thousandths")
+    assertContains(page, "Comma: 1.250 is 1250")
+
+
 def test_an_unreadable_file_says_why_beside_the_setting(client):
     content = "sku,name\nA1,Кувшин для воды\n".encode("cp1251")
     page = Guide(client, content, encoding="utf-8").first_page

@@ -11,6 +11,7 @@ MEANINGS = {
     ("price", "net"): "Prix net HT; Cena bez DPH; Hinta alv 0 %; Preço s/ IVA; Nettó ár (Ft); Fiyat (KDV Hariç); Netto",
     ("price", "gross"): "Цена с НДС; Prix TTC; Preis inkl. 19 % MwSt.; Precio c/IVA; Cena ar PVN; Bruttopreis",
     ("retail price", ""): "UVP; P.V.P.; Adviesprijs; Vejl. udsalgspris; РРЦ; Cena detaliczna",
+    ("old price", ""): "Variant Compare At Price; oldprice; Streichpreis",
     ("cost", ""): "Cost per item; Einkaufspreis; Prix d'achat; Alış Fiyatı",
     ("price per unit", ""): "Literpris; Price/kg",
     ("weight", ""): "Variant Grams; Вага, кг; Ağırlık; Weight value (grams)",
@@ -33,7 +34,7 @@ def test_headers_in_many_languages_have_one_meaning(meaning):
 
 @pytest.mark.parametrize(
     "header",
-    ["Seat height", "Variant Compare At Price", "Price 2", "Weight unit", "Package weight", "VAT", "Netto/Brutto", "?"],
+    ["Seat height", "Price 2", "Weight unit", "Package weight", "VAT", "Netto/Brutto", "?"],
 )
 def test_a_header_with_another_word_is_not_the_usual_column(header):
     assert meaning_of(header) is None
