@@ -30,6 +30,8 @@ _DATE_CELL = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _AS_TEXT = "Format the column as text in the spreadsheet, enter the codes again and save it anew."
 # A cell is split on the first of these that it holds, so that a member may hold a later one.
 _SEPARATORS = (r"\|", ";", r"[\r\n]", ",")
+# The comma of `…/w_100,h_100/a.jpg` is part of the address. One before a space or another address is not.
+_AFTER_ADDRESS = r"\s*,[\s,]*(https?://|$)|\s*,+\s[\s,]*"
 # A member can hold any of them in a cell that is a JSON array of strings, which starts so.
 JSON_LIST = r'^\[\s*"'
 _STRINGS = TypeAdapter(list[str], config=ConfigDict(defer_build=True))
@@ -109,6 +111,9 @@ def _members(text: pl.Series) -> pl.Series:
         if holds.any():
             parts = text.str.replace_all(rf"{_BLANK}*{separator}(?:{_BLANK}|{separator})*", MEMBER_SEPARATOR)
             members = parts.zip_with(holds, members)
+    are_addresses = text.str.contains(r"^https?://[^|;\r\n]*,[^|;\r\n]*$")
+    if are_addresses.any():
+        members = text.str.replace_all(_AFTER_ADDRESS, MEMBER_SEPARATOR + "${1}").zip_with(are_addresses, members)
     members = members.str.strip_chars(MEMBER_SEPARATOR)
     may_be_json = text.str.contains(JSON_LIST)
     if not may_be_json.any():

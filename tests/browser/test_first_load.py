@@ -5,6 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
+from tests.loading import workbook
 
 FILES = Path(__file__).parents[2] / "examples/tutorial"
 
@@ -56,11 +57,38 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
     assert serious_faults(page) == []
     page.get_by_role("button", name="Start the load").click()
     page.get_by_role("link", name="See and fix it").click()
-    fix = page.get_by_role("form", name="Approve these values")
+    fix = page.get_by_role("group", name="Approve these values")
     expect(fix).to_be_visible()
     expect(page.get_by_text("Looking for fixes")).to_have_count(0)
     assert serious_faults(page) == []
     with page.expect_navigation():
-        fix.get_by_role("button").click()
+        page.get_by_role("button", name="Save").click()
     approve(page)
     assert lamp(installation)["properties"].items() >= {("price", 1249), ("material", "brass")}
+
+
+def test_the_layout_is_chosen_and_no_answer_is_lost(page, installation):
+    header = ["sku", "name", "weight", "Shelf"]
+    sheets = {"Kitchen": [header, ["K1", "Jar", 2, "x1"]], "Garden": [header, ["G1", "Hoe", 3, "x2"]]}
+    page.locator("[type=file]").set_input_files({"name": "Kiln.xlsx", "mimeType": "", "buffer": workbook(sheets)})
+    expect(page.get_by_text("2 rows and 5 columns")).to_be_visible()
+    page.get_by_text("All with such a table").first.click()
+    page.get_by_label("Garden").check()
+    expect(page.get_by_text("1 row and 4 columns")).to_be_visible()
+    page.get_by_label("Supplier").fill("Kiln & Co")
+    page.reload()
+    page.get_by_role("button", name="Go on to the columns").click()
+
+    label = page.get_by_role("group", name="Shelf").get_by_label("Name")
+    with page.expect_response(lambda response: response.status == 204):
+        label.fill("Bin")
+    page.reload()
+    page.get_by_role("group", name="weight").get_by_label("Unit").select_option("kg")
+    expect(page.get_by_role("group", name="weight")).to_contain_text("3 kg")
+    page.go_back()
+    expect(page.get_by_label("Supplier")).to_have_value("Kiln & Co")
+    page.get_by_role("button", name="Go on to the columns").click()
+    expect(label).to_have_value("Bin")
+    page.get_by_role("button", name="Save and review").click()
+    approve(page)
+    assert lamp(installation)["properties"] == {"weight": {"value": 3, "unit": "kg"}, "bin": "x2"}

@@ -136,7 +136,7 @@ def _card(column: ColumnPlan, draft: Draft, form: PlanForm) -> Card:
     roles = {draft.plan.family: "Family"} | dict.fromkeys(draft.plan.id_columns, "Id")
     role = roles.get(header, "")
     is_input = any(header in column.inputs for column in draft.file.derived.values())
-    unused = f"The {role.lower()} only" if role else "Only the columns made of it" if is_input else "Ignore"
+    unused = f"The {role.lower()} only" if role else "Used below only" if is_input else "Ignore"
     stored = {slug: each.title for slug, each in draft.additions.offered.items()}
     new_options = draft.additions.new_options.get(header, [])
     form.columns[header].fields["adds_options"].label = f"Add {len(new_options):,} new option{pluralize(new_options)}"

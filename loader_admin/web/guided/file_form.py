@@ -106,9 +106,7 @@ class FileForm(forms.Form):
 
         ticked = self._given.getlist("sheet")
         sheets = {name: name for name in (found.sheets if found else ticked)}
-        offer(
-            self, "sheet", sheets | {ALL_SHEETS: "Every sheet with these columns"} if len(sheets) > 1 or ticked else {}
-        )
+        offer(self, "sheet", sheets | {ALL_SHEETS: "All with such a table"} if len(sheets) > 1 or ticked else {})
         names = [*filter(None, found.names)] if found else []
         offer(self, "fill_down", {name: name for name in (*self.source.fill_down, *names)})
         column = self.source.headings or free_name(HEADINGS_COLUMN, set(map(fold, names)), key=fold)

@@ -67,10 +67,13 @@ def propose(file: FileProfile, confirmed: Confirmed) -> FilePlan:
 def _propose_texts_of_families(plan: FilePlan, file: FileProfile) -> None:
     """A text that each family has for itself repeats on its rows, but is no option."""
     families = Families.of(file, plan)
+    if not families:
+        return
+    products = families.without_row + file.columns[plan.id_columns[0]].filled - families.variants
     for column in plan.columns:
         profile = file.columns[column.header]
-        if families and column.on_family and column.type == PropertyType.SINGLE_SELECT:
-            is_its_own = profile.distinct >= max(len(families.ids), 2) and not words.CHOICE.within(profile.name)
+        if column.on_family and column.type == PropertyType.SINGLE_SELECT:
+            is_its_own = profile.distinct >= max(products, 2) and not words.CHOICE.within(profile.name)
             column.type = PropertyType.STRING if is_its_own else column.type
 
 

@@ -112,8 +112,8 @@ def _suits(column: ColumnPlan, profile: ColumnProfile, prop: PropertyDefinition,
             return prop.type in LIST_TYPES and profile.distinct <= MOST_OPTIONS
         are_short = (profile.sample.column.text.str.len_chars() <= _LONGEST_OPTION).all()
         is_prose = kind == PropertyType.TEXT or profile.sample.matching(_SENTENCE) > 0.3
-        is_flag = kind == PropertyType.BOOLEAN
-        return are_short and profile.distinct <= MOST_OPTIONS and (is_sure or not (is_prose or is_flag))
+        is_other = kind in (PropertyType.BOOLEAN, PropertyType.URL, PropertyType.DATE)
+        return are_short and profile.distinct <= MOST_OPTIONS and (is_sure or not (is_prose or is_other))
     if prop.type in TEXT_TYPES and profile.has_lists:
         return False
     if is_sure:

@@ -11,8 +11,9 @@ from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.suggest.meanings import PRICES, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.plan import NEW, ColumnPlan, FilePlan
-from pipeline.suggest.proposals.profile import FileProfile
+from pipeline.suggest.proposals.profile import ColumnProfile, FileProfile
 from pipeline.suggest.proposals.types import shown_currency
+from pipeline.values.numbers import amounts
 
 _PRICE = words.Hint(senses="price cost")
 
@@ -35,6 +36,9 @@ class Money:
             for column in plan.columns
             if column.target in self._prices
         }
+        # Of a cell such as `680 EUR,768 USD`, the amount in the kept currency is taken.
+        several = (column for column in plan.columns if self._shown.get(column.target) == "")
+        self._have_several = {each.target for each in several if _names_currencies(file.columns[each.header])}
         # A new price, such as the one before an offer, is kept in the same currency as the others.
         for column in plan.columns:
             is_new_number = column.target == NEW and column.type == PropertyType.NUMBER
@@ -60,6 +64,10 @@ class Money:
             return known or _code(self._plan.catalog_currency)
         return self._in_file(slug) or next(filter(None, map(self._in_file, self._shown)), "")
 
+    @property
+    def _with_one(self) -> list[str]:
+        return [slug for slug in self._shown if slug not in self._have_several]
+
     def is_about(self, slug: str) -> bool:
         return slug in self._shown
 
@@ -72,7 +80,7 @@ class Money:
 
     @property
     def asks_file_currency(self) -> bool:
-        return not self._plan.currency and not all(map(_code, self._shown.values()))
+        return not self._plan.currency and not all(_code(self._shown[slug]) for slug in self._with_one)
 
     @property
     def asks_catalog_currency(self) -> bool:
@@ -97,8 +105,8 @@ class Money:
     @property
     def problems(self) -> list[Problem]:
         problems = []
-        if self.asks_file_currency and any(map(self._is_in_doubt, self._shown)):
-            sign = next(filter(None, map(self._shown.get, filter(self._is_in_doubt, self._shown))), "")
+        if self.asks_file_currency and any(map(self._is_in_doubt, self._with_one)):
+            sign = next(filter(None, map(self._shown.get, filter(self._is_in_doubt, self._with_one))), "")
             what = f"{quote(sign)} stands for" if sign else "this file's prices are in"
             problems.append(Problem(("file_currency",), f"Choose the currency that {what}."))
         for slug in self._shown:
@@ -126,6 +134,12 @@ def stated_currency(plan: FilePlan, file: FileProfile) -> str:
     named = {text.upper() for text in named if is_currency(text) or is_currency(text.upper())}
     named = named or {column.currency for column in plan.columns if column.currency}
     return _code(named.pop()) if len(named) == 1 else ""
+
+
+def _names_currencies(column: ColumnProfile) -> bool:
+    return all(amount.currency for text in column.sample.column.text for amount in amounts(text)) and bool(
+        column.filled
+    )
 
 
 def _is_price(prop: PropertyDefinition) -> bool:

@@ -133,6 +133,11 @@ class TestCurrencies:
         assert (stored()["U1"]["price"], stored()["D1"]["price"]) == (10, 4.95)
         assert set(Property.objects.filter(slug__in=["price", "cost"]).values_list("currency", flat=True)) == {"USD"}
 
+    def test_the_catalogs_is_taken_from_a_cell_with_several(self, client):
+        guided(client, GERMAN, "Ton").load()
+        guided(client, 'sku,name,price\nA,Jar,"4 EUR,5 USD"\n').load()
+        assert stored()["A"]["price"] == 4
+
     def test_one_of_several_in_a_cell_is_kept(self, client):
         guide = guided(client, 'sku,name,price\nA,Jar,"4 EUR,5 USD"\nB,Mug,"6 EUR,7 USD"\n')
         assert guide.questions == ["currency"]
@@ -178,6 +183,12 @@ def test_three_sizes_in_a_cell_are_split(client, header, cell, sides):
     guided(client, f"sku;name;{header}\nA;Box;{cell}\nB;Tin;\n").load()
     assert {slug: value["value"] for slug, value in stored()["A"].items() if isinstance(value, dict)} == sides
     assert [rule["op"] for rule in Adapter.objects.get().definition["transformRules"]] == ["split"] * 3
+
+
+def test_a_comma_inside_an_address_does_not_part_it(client):
+    address = "https://example.com/w_100,h_100/a.jpg"
+    guided(client, f"sku;name;Image\nA;Jar;{address}\nB;Mug;{address},{address}?b, c.jpg,\n").load()
+    assert [item["pictures"] for item in stored().values()] == [[address], [address, f"{address}?b", "c.jpg"]]
 
 
 def test_pictures_in_several_columns_make_one_list(client):
