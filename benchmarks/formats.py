@@ -152,6 +152,8 @@ def _load(workload: Workload, variant: Variant, path: Path, rows: int) -> Run:
         adapter["columnMappings"] = {variant.renamed(header): mappings.get(header, header) for header in headers}
     adapter["source"] = adapter.get("source", {}) | (variant.source or {})
     site = workload.site(setup)
+    # Excel 2003 XML is so wordy that these rows are past the default limit.
+    site.environment["LOADER_LIMIT_SPREADSHEET_BYTES"] = str(max(_LIMITS.spreadsheet_bytes, path.stat().st_size))
     run = site.load(path)
     shutil.rmtree(site.folder)
     if run.process["counts"]["created"] < rows:

@@ -120,6 +120,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
         "columns": headers | targets,
         "inputs": {name: label for name, label in (headers | targets).items() if name not in removed},
         "types": {kind.path: kind.label or "" for kind in choices.loadable_types(schema)} | headers,
+        "properties": {prop.slug: prop.title for prop in properties},
         "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
     }
     return {
