@@ -1,13 +1,16 @@
 """Running loads inside a test, through the same services as the console."""
 
 import io
+import json
+from contextlib import suppress
 from pathlib import Path
 
 import xlsxwriter
 import yaml
 from django.core.files.base import ContentFile
+from django.core.management import call_command
 
-from loader_admin.models import LoaderConfig, Record
+from loader_admin.models import LoaderConfig, LoaderProcess, Record
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.report import process_json
 from loader_admin.services.processes.running import run
@@ -44,6 +47,16 @@ def finish(process):
 
 def load(content, config="case", filename="feed.csv", user=None, **options):
     return finish(queue(content, config, filename, user, **options))
+
+
+def command(*arguments):
+    """The process that a command such as `edit` has run, however it ended."""
+    printed = io.StringIO()
+    with suppress(SystemExit):
+        call_command(*map(str, arguments), "--json", stdout=printed)
+    process = LoaderProcess.objects.get(pk=json.loads(printed.getvalue())["id"])
+    assert process.failure.get("code") != "program-fault"
+    return process
 
 
 def issues(process, severity=None):

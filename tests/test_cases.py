@@ -12,7 +12,7 @@ from loader_admin.services.processes import actions
 from loader_admin.services.processes.report import process_json
 from loader_admin.services.processes.stored import results_of
 from pipeline.results.step_file import step_file
-from tests.loading import CASES, apply, configure, finish, load, workbook
+from tests.loading import CASES, apply, command, configure, finish, load, workbook
 
 ALL_CASES = [
     pytest.param(case, id=f"{file.stem}: {case['name']}")
@@ -36,8 +36,11 @@ def test_case(case, products, any_chunk_size, tmp_path, settings):
     done = []
     for given in case.get("before", []):
         action = {"csv": given} if isinstance(given, str) else given
+        if "apply" in action:
+            done.append(apply(**action["apply"]))
+            continue
         done.append(perform(action, done))
-        waits = "held" in action or "--dry-run" in action.get("args", [])
+        waits = "held" in action or "--dry-run" in action.get("args", action.get("run", []))
         assert done[-1].status == ("AWAITING_REVIEW" if waits else "COMPLETED"), process_json(done[-1])
     done.append(perform(case, done))
     check_process(case, done[-1])
@@ -45,6 +48,8 @@ def test_case(case, products, any_chunk_size, tmp_path, settings):
 
 
 def perform(action, done):
+    if "run" in action:
+        return command(*action["run"])
     if "undo" in action:
         return finish(actions.undo(done[action["undo"] - 1], None))
     if "approve" in action:
@@ -53,8 +58,8 @@ def perform(action, done):
     (extension,) = action.keys() & {"csv", "json", "xml", "xlsx"}
     given = repeated(action[extension], action["repeat"]) if "repeat" in action else action[extension]
     content = workbook(given) if extension == "xlsx" else given.encode(action.get("encoding", "utf-8"))
-    dry_run = "--dry-run" in action.get("args", [])
-    return load(content, action.get("loader", "case"), f"feed.{extension}", dry_run=dry_run)
+    options = {flag.removeprefix("--").replace("-", "_"): True for flag in action.get("args", [])}
+    return load(content, action.get("loader", "case"), f"feed.{extension}", **options)
 
 
 def repeated(text, times):

@@ -13,7 +13,7 @@ from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.requests import Pages, validated
 from loader_admin.services.catalog.entities import MOST_COUNTED
 from loader_admin.services.catalog.exports import exported_records
-from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import has_history, history_of
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.export import json_objects
@@ -73,7 +73,7 @@ class EntityViewSet(ViewSet):
     @extend_schema(operation_id="entities_list", parameters=_PARAMETERS, responses=EntityPageSerializer)
     def list(self, request: Request) -> HttpResponse:
         """Entities as they are exported, ordered by federated id. Follow `next` for the rest."""
-        form = EntityFilter(request.query_params, current_schema())
+        form = catalog_filter(request.query_params, current_schema())
         if not form.is_valid():
             raise serializers.ValidationError(form.errors)
         page, previous, following = form.page(Pages().get_page_size(request))

@@ -22,6 +22,7 @@ from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.services.processes import actions
+from loader_admin.services.processes.kinds import KINDS
 from loader_admin.services.processes.report import issue_json, process_json, process_summary
 from loader_admin.services.processes.stored import changes_of, results_of
 from pipeline.catalog.change_set import ChangeList
@@ -83,6 +84,7 @@ class ProcessSummarySerializer(fields.Serializer):
 
     # The fields are here for OpenAPI. The values come from the function that the command line prints too.
     id = fields.IntegerField()
+    kind = fields.ChoiceField(list(KINDS))
     status = fields.ChoiceField(Status.values)
     failureArea = fields.ChoiceField([area.value for area in Area], allow_null=True)
     config = fields.CharField()
@@ -182,7 +184,7 @@ class ProcessViewSet(ReadOnlyModelViewSet):
     def cancel(self, request: Request, **kwargs: Any) -> Response:
         """Stop a load before its upsert, or discard one that waits for review."""
         process = self.get_object()
-        actions.cancel(process)
+        actions.cancel(process, request.user)
         return Response(self.get_serializer(process).data)
 
     @extend_schema(request=None, responses=_QUEUED)

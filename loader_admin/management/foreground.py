@@ -4,8 +4,9 @@ import json
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from loader_admin.infra.errors import Refused
@@ -13,9 +14,12 @@ from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.jobs.waking import run_brief_jobs
 from loader_admin.services.processes import actions
-from loader_admin.services.processes.queue import ahead_of
+from loader_admin.services.processes.kinds import kind_named, kind_of
+from loader_admin.services.processes.kinds.rewrites import start_rewrite
+from loader_admin.services.processes.queue import ahead_of, in_foreground
 from loader_admin.services.processes.report import process_json
 from loader_admin.services.processes.running import run
+from loader_admin.services.processes.stored import changes_of
 from pipeline.engine.runner import Watcher
 
 FAILED, HELD = 1, 3
@@ -28,6 +32,14 @@ class ProcessCommand(LoaderCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="Print the process as JSON, and nothing else.")
+
+    def start_and_report(self, start: Callable[..., LoaderProcess], options: dict[str, Any]) -> None:
+        """Run the process that `start` makes with some further fields, and exit with its status."""
+        dry_run = options.get("dry_run", False)
+        with in_foreground() as fields:
+            process = start(dry_run=dry_run, **fields)
+            self.run_to_end(process)
+        self.report(process, as_json=options["json"], review_is_done=dry_run)
 
     def find_process(self, number: int) -> LoaderProcess:
         process = LoaderProcess.objects.filter(pk=number).first()
@@ -62,6 +74,27 @@ class ProcessCommand(LoaderCommand):
             sys.exit(FAILED)
 
 
+class RewriteCommand(ProcessCommand):
+    """A command that changes the schema or the priorities. Its arguments are named as the keys of its request."""
+
+    kind: str
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        rewrite = kind_named(self.kind).rewrite
+        assert rewrite
+        request = rewrite.request_type.parse({key: options.get(key) for key in rewrite.request_type.model_fields})
+        self.start_and_report(partial(start_rewrite, self.kind, request, None), options)
+
+
+def add_drop_argument(parser: ArgumentParser) -> None:
+    explanation = "Drop the values that cannot be carried over, which otherwise fail the whole change."
+    parser.add_argument("--drop-unreadable", action="store_true", help=explanation)
+
+
 def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
     """A process's outcome in words."""
     shown = outcome["issues"][:_ISSUES_PRINTED]
@@ -74,6 +107,8 @@ def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
     for label, counts in {"Entities": process.counts, **process.projects, **process.assortments}.items():
         if counts:
             yield f"{label}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    if kind_of(process).rewrite and (changes := changes_of(process)):
+        yield from changes.summary["notes"]
     if process.status == Status.AWAITING_REVIEW:
         yield from process.hold_reasons
         yield f"Nothing is written yet. To apply it: loader-admin approve {process.pk}"

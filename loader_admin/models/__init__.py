@@ -2,7 +2,15 @@
 
 from loader_admin.models.feeds import Feed, FeedVersion
 from loader_admin.models.processes import LoaderProcess, PreprocessorCall, Status
-from loader_admin.models.records import CatalogRevision, MemberRemoval, Record, RecordCount
+from loader_admin.models.records import (
+    CatalogRevision,
+    DeletedRecord,
+    KeptRecord,
+    Link,
+    MemberRemoval,
+    Record,
+    RecordCount,
+)
 from loader_admin.models.rules import Adapter, AdapterVersion, ConfigVersion, LoaderConfig, Rules, Version, Versioned
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
 from loader_admin.models.tokens import ApiToken

@@ -28,6 +28,21 @@ class Status(models.TextChoices):
 ACTIVE = (Status.PENDING, Status.RUNNING, Status.AWAITING_CALLBACK)
 FINISHED = (Status.COMPLETED, Status.FAILED, Status.CANCELLED)
 LOAD, UNDO = "load", "undo"
+CORRECTION, CORRECTIONS, DELETION, RESTORATION, UNLINKING = (
+    "correction",
+    "corrections",
+    "deletion",
+    "restoration",
+    "unlinking",
+)
+RESOLUTION, CONVERSION, OPTION_MERGE, PROPERTY_MERGE, MOVE = (
+    "resolution",
+    "conversion",
+    "option merge",
+    "property merge",
+    "move",
+)
+SCHEMA_CHANGES = (CONVERSION, OPTION_MERGE, PROPERTY_MERGE, MOVE)
 
 
 def process_lock_name(key: uuid.UUID) -> str:
@@ -47,7 +62,7 @@ class LoaderProcess(Job):
     # Of a mended part: the file that its rows were taken from.
     part_of = models.ForeignKey(Feed, models.PROTECT, null=True, related_name="+", db_index=False)
     undoes = models.ForeignKey("self", models.PROTECT, null=True, related_name="undos")
-    # The config, adapter and schema that it runs with.
+    # The config, adapter and schema that it runs with, and the `request` of one that has no file.
     snapshot = OrderedJSONField(default=dict)
     dry_run = models.BooleanField(default=False)
     idempotency_key = models.CharField(max_length=64, blank=True)
@@ -95,7 +110,9 @@ class LoaderProcess(Job):
                 fields=["idempotency_key"], condition=~models.Q(idempotency_key=""), name="process_idempotency_key"
             ),
             models.UniqueConstraint(
-                fields=["undoes"], condition=~models.Q(status__in=["FAILED", "CANCELLED"]), name="process_undone_once"
+                fields=["undoes"],
+                condition=~models.Q(status__in=["COMPLETED", "FAILED", "CANCELLED"]),
+                name="one_undo_at_a_time",
             ),
         ]
 

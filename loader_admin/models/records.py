@@ -9,7 +9,7 @@ from django.db import models
 from loader_admin.models.fields import BytewiseTextField
 
 
-class Record(models.Model):
+class KeptRecord(models.Model):
     """An entity, or its membership of a project or an assortment. `services.catalog.upsert` writes these."""
 
     # `item`, `color`, `custom-entity:<kind>`, `size-range-template`, `project:<id>` or `assortment:<id>`.
@@ -24,16 +24,12 @@ class Record(models.Model):
     # Plain numbers, since foreign keys would cost a check and an index for every row.
     last_process_id = models.BigIntegerField()
     creator_config_id = models.BigIntegerField()
+    # Who said what, and the same in short: see `pipeline.catalog.statements.text`. Null while only its creator has.
+    statements = models.TextField(null=True)  # noqa: DJ001
+    sources = BytewiseTextField(null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["scope", "federated_id"], name="record_key")]
-        indexes = [
-            models.Index(
-                fields=["scope", "federated_id", "type_path", "creator_config_id", "last_process_id", "search"],
-                name="record_listing",
-            ),
-            models.Index(fields=["parent"], name="record_parent", condition=models.Q(parent__gt="")),
-        ]
+        abstract = True
 
     def __str__(self) -> str:
         return self.federated_id
@@ -41,6 +37,53 @@ class Record(models.Model):
     @cached_property
     def values(self) -> dict[str, Any]:
         return json.loads(self.data)
+
+
+class Record(KeptRecord):
+    """A record in the catalog."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "federated_id"], name="record_key")]
+        indexes = [
+            models.Index(
+                fields=[
+                    "scope",
+                    "federated_id",
+                    "type_path",
+                    "creator_config_id",
+                    "last_process_id",
+                    "search",
+                    "sources",
+                ],
+                name="record_listing",
+            ),
+            models.Index(fields=["parent"], name="record_parent", condition=models.Q(parent__gt="")),
+        ]
+
+
+class DeletedRecord(KeptRecord):
+    """An entity that a person has deleted. Loads go on updating it here, where no page or export looks."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "federated_id"], name="deleted_record_key")]
+
+
+class Link(models.Model):
+    """A loader's own id for an entity that has another. It is an index of what the entity's statements say."""
+
+    loader_id = models.BigIntegerField()
+    scope = BytewiseTextField()
+    own_id = BytewiseTextField()
+    federated_id = BytewiseTextField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["loader_id"], name="link_loader"),
+            models.Index(fields=["scope", "federated_id"], name="link_entity"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.own_id} as {self.federated_id}"
 
 
 class MemberRemoval(models.Model):

@@ -1,25 +1,29 @@
 """A change set: each record that a process changes, before and after. See docs/reference/storage.md."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Any, Self
 
 import polars as pl
 
+from pipeline.catalog.statements.text import is_deleted
 from pipeline.catalog.stored import marker
 from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all, is_member
 from pipeline.core.files import Files, Manifest, read_frame
+from pipeline.core.limits import Limits
 from pipeline.core.names import fold
 from pipeline.core.table import ROW_NUMBER
 from pipeline.definitions.schema import NAME, TYPE_PATH
 from pipeline.results.reader import page_parts
 
 CREATE, UPDATE, DELETE, UNCHANGED = "create", "update", "delete", "unchanged"
-BEFORE = [f"before_{field}" for field in FIELDS]
-AFTER = [f"after_{field}" for field in FIELDS]
+BEFORE = [f"before_{name}" for name in FIELDS]
+AFTER = [f"after_{name}" for name in FIELDS]
+STATEMENTS = ["before_statements", "after_statements"]
 # The slugs under which a record's own fields are counted and shown among its values.
 FIELD_SLUGS = {"name": NAME, "type": TYPE_PATH, "parent": "parent"}
 # A page reads only the row groups that hold its changes.
@@ -31,15 +35,48 @@ CLEARED, FOREIGN, CREATED = "cleared", "foreign", "created:"
 CHANGE_SCHEMA = pl.Schema(
     dict.fromkeys([*KEY, "action"], pl.String())
     | {"row": ROW_NUMBER(), "pk": pl.Int64(), "previous": pl.Int64(), "creator": pl.Int64()}
-    | dict.fromkeys([*BEFORE, *AFTER], pl.String())
+    | dict.fromkeys([*BEFORE, *AFTER, *STATEMENTS], pl.String())
     | {"tags": pl.List(pl.String)}
 )
+# `said` lists slugs and `name` between commas, or is EVERY_SLUG.
+SAID_SCHEMA = pl.Schema(
+    dict.fromkeys([*KEY, "said"], pl.String()) | dict.fromkeys(["says_type", "says_parent"], pl.Boolean())
+)
+EVERY_SLUG = "*"
+
+
+def as_before(records: pl.DataFrame) -> pl.DataFrame:
+    """Stored records with their fields as a change's `before`."""
+    return records.rename({name: f"before_{name}" for name in (*FIELDS, "statements")})
 
 
 def beside_stored(keyed: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    """A frame of keys with each one's stored record, if any, as its `before`."""
-    stored = fetch_all(catalog, keyed).rename(dict(zip(FIELDS, BEFORE, strict=True)))
+    """A frame of keys with each one's stored record, if any, as its `before`. It may be one that a person deleted."""
+    stored = as_before(fetch_all(catalog, keyed, deleted_too=True))
     return keyed.join(stored, on=KEY, how="left", maintain_order="left")
+
+
+def batches(keys: pl.DataFrame, limits: Limits) -> Iterator[pl.DataFrame]:
+    """A bucket's worth of keys at a time, each batch in order of id. Keys that share a `group` stay together."""
+    ordered = keys.with_columns(group="group" if "group" in keys else "id").sort("group")
+    first_of_group = pl.int_range(pl.len()).min().over("group")
+    for batch in ordered.with_columns(group=first_of_group // limits.bucket_records).partition_by("group"):
+        yield batch.drop("group").sort("id", "scope")
+
+
+def is_in_catalog(state: str) -> pl.Expr:
+    """Whether a record exists in this state, and no person has deleted it."""
+    return pl.col(f"{state}_type").is_not_null() & ~is_deleted(pl.col(f"{state}_statements"))
+
+
+def with_action(records: pl.DataFrame) -> pl.DataFrame:
+    """The records with what happens to each, as far as the catalog shows it."""
+    was_shown, is_shown = is_in_catalog("before"), is_in_catalog("after")
+    differs = pl.any_horizontal(pl.col(before) != pl.col(after) for before, after in zip(BEFORE, AFTER, strict=True))
+    comes_or_goes = pl.when(is_shown & ~was_shown).then(pl.lit(CREATE)).when(was_shown & ~is_shown).then(pl.lit(DELETE))
+    return records.with_columns(
+        action=comes_or_goes.when(is_shown & differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
+    )
 
 
 @dataclass
@@ -54,8 +91,12 @@ class ChangePart:
 
 
 class ChangesManifest(Manifest):
-    format: int = 1
+    format: int = 2
     parts: list[ChangePart]
+    # The records whose statements change while the catalog shows the same.
+    unseen: list[ChangePart] = []
+    # What a loader's file said of each record, whether or not that changed it.
+    said: list[ChangePart] = []
     summary: dict[str, Any]
 
 
@@ -65,19 +106,50 @@ class ChangeSet:
 
     files: Files
     name: str
-    parts: list[ChangePart]
-    summary: dict[str, Any]
+    manifest: ChangesManifest
 
     @classmethod
     def open(cls, files: Files, name: str) -> Self:
-        manifest = ChangesManifest.read(files, name)
-        return cls(files, name, manifest.parts, manifest.summary)
+        return cls(files, name, ChangesManifest.read(files, name))
 
-    def frames(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
-        return (read_frame(self.files, part.file, columns) for part in self.parts)
+    @property
+    def parts(self) -> list[ChangePart]:
+        return self.manifest.parts
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        return self.manifest.summary
+
+    @property
+    def has_statements(self) -> bool:
+        """Format 1 says only what the catalog showed."""
+        return self.manifest.format > 1
+
+    def frames(self, columns: Sequence[str] | None = None, *, unseen_too: bool = False) -> Iterator[pl.DataFrame]:
+        parts = [*self.parts, *self.manifest.unseen] if unseen_too else self.parts
+        return (self._read(part, columns) for part in parts)
+
+    def among(self, keys: pl.DataFrame) -> pl.DataFrame:
+        """The changes to these records, unseen ones too."""
+        near = _near([*self.parts, *self.manifest.unseen], keys["id"])
+        return pl.concat([CHANGE_SCHEMA.to_frame(), *(self._read(part).join(keys, KEY, "semi") for part in near)])
+
+    def said_of(self, keys: pl.DataFrame) -> pl.DataFrame:
+        """What its file said of these records, as in SAID_SCHEMA. Format 1 has only the ids, and may have said all."""
+        if not self.has_statements and (ids := self.attachment("ids")) is not None:
+            everything = {"said": pl.lit(EVERY_SLUG), "says_type": pl.lit(True), "says_parent": pl.lit(True)}
+            return keys.select(KEY).join(ids, on="id", how="semi").with_columns(**everything)
+        near = (read_frame(self.files, part.file) for part in _near(self.manifest.said, keys["id"]))
+        return pl.concat([SAID_SCHEMA.to_frame(), *(said.join(keys, on=KEY, how="semi") for said in near)])
+
+    def _read(self, part: ChangePart, columns: Sequence[str] | None = None) -> pl.DataFrame:
+        wanted = columns or CHANGE_SCHEMA.names()
+        lacking = [] if self.has_statements else [name for name in STATEMENTS if name in wanted]
+        frame = read_frame(self.files, part.file, [name for name in wanted if name not in lacking])
+        return frame.with_columns(pl.lit(None, pl.String).alias(name) for name in lacking).select(wanted)
 
     def attachment(self, name: str) -> pl.DataFrame | None:
-        """One of its lists: `ids` (all those in the file), `missing` (those of the file before) or `moves`."""
+        """One of its lists: `ids`, `missing`, `absent`, `links` or `moves`."""
         file = self.summary["files"].get(name)
         return read_frame(self.files, file) if file else None
 
@@ -106,6 +178,11 @@ class ChangeSet:
         for frame in self.frames([*KEY, "action", *BEFORE, *AFTER]):
             digest.update(frame.write_ndjson().encode())
         return digest.hexdigest()
+
+
+def _near(parts: list[ChangePart], ids: pl.Series) -> list[ChangePart]:
+    """The parts that may hold one of the ids."""
+    return [part for part in parts if ids.is_between(pl.lit(part.first), pl.lit(part.last)).any()]
 
 
 @dataclass(frozen=True)
@@ -144,19 +221,32 @@ class Bucket:
     records: pl.DataFrame
     # The `stored.differences` of the updated records.
     differences: pl.DataFrame | None = None
+    # How many of the values that were given do not show, by the source that outranks them.
+    outranked: Counter[int] = field(default_factory=Counter)
+    # What a loader's file said of the records, as in SAID_SCHEMA.
+    said: pl.DataFrame | None = None
+    # The ids among them that `whenMissing` applies to for the first time.
+    gone_missing: pl.Series | None = None
 
     @cached_property
     def replaced_values(self) -> pl.DataFrame:
-        """`id`, `slug`, `before` and `after` of each stored value that changes, as fragments."""
+        """`id`, `slug`, `before` and `after` of each stored value that changes, and its record's `index`."""
         if self.differences is None or self.differences.is_empty():
-            return pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String))
+            return pl.DataFrame(
+                schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String) | {"index": pl.UInt32}
+            )
         edits = self.differences.filter(pl.col("before").is_not_null()).sort("index", "slug")
-        return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after")
+        return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after", "index")
 
     @cached_property
     def renamed(self) -> pl.DataFrame:
-        """The entities that get another name. Case and spacing make none."""
-        before, after = pl.col("before_name"), pl.col("after_name")
-        changed = self.records.filter(~is_member(pl.col("scope")), before != after, before != "", action=UPDATE)
-        pairs = changed.select(before, after).iter_rows()
-        return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))
+        """The entities that get another name."""
+        return with_other_name(self.records.filter(action=UPDATE))
+
+
+def with_other_name(records: pl.DataFrame) -> pl.DataFrame:
+    """The entities whose name after is another than before. Case and spacing make none."""
+    before, after = pl.col("before_name"), pl.col("after_name")
+    changed = records.filter(~is_member(pl.col("scope")), before != after, before != "")
+    pairs = changed.select(before, after).iter_rows()
+    return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))

@@ -9,6 +9,7 @@ import polars as pl
 
 from pipeline.catalog import change_set
 from pipeline.catalog.change_set import CLEARED, CREATE, DELETE, FOREIGN, UNCHANGED, UPDATE, Bucket, ChangeSet
+from pipeline.catalog.statements.text import PERSON
 from pipeline.catalog.stored import count_values, number_in
 from pipeline.context.records import KEY, is_member
 from pipeline.core.files import Files, write_frame
@@ -30,6 +31,9 @@ class ChangeWriter:
         self._slugs = slugs
         self._guarded_slugs = guarded_slugs
         self._parts: list[change_set.ChangePart] = []
+        self._unseen: list[change_set.ChangePart] = []
+        self._said: list[change_set.ChangePart] = []
+        self._outranked: Counter[int] = Counter()
         self._actions_by_scope: dict[str, Counter[str]] = defaultdict(Counter)
         # For each slug: values on `created` records; `stored` on the others, and `added`, `changed` and `cleared`.
         self.properties: dict[str, Counter[str]] = defaultdict(Counter)
@@ -44,19 +48,27 @@ class ChangeWriter:
         is_stored = records["action"].is_in([UPDATE, UNCHANGED])
         self._count_values("stored", records["before_data"].filter(is_stored), self._guarded_slugs)
         created = self._count_values("created", records["after_data"].filter(records["action"] == CREATE), self._slugs)
-        changes = records.with_row_index().filter(pl.col("action") != UNCHANGED)
+        self._outranked += bucket.outranked
+        if bucket.said is not None:
+            self._store(self._said, "said-", bucket.said, {})
+        is_seen = records["action"] != UNCHANGED
+        unseen = records.filter(~is_seen, _differs_unseen())
+        self._store(self._unseen, "unseen-", _as_changes(unseen.with_columns(tags=pl.lit([], pl.List(pl.String)))), {})
+        changes = records.with_row_index().filter(is_seen)
         if changes.is_empty():
             return
-        after = pl.when(pl.col("action") != DELETE).then(pl.col(change_set.AFTER))
-        creator = pl.col("creator").fill_null(self._config_id)
-        changes = self._with_tags(changes, bucket.differences).with_columns(after, creator)
+        changes = self._with_tags(changes, bucket.differences)
         tag_counts = dict(changes["tags"].explode().value_counts().iter_rows())
         tag_counts |= {change_set.CREATED + slug: count for slug, count in created.items()}
-        file = f"{self._folder}/{len(self._parts)}.parquet"
-        columns = change_set.CHANGE_SCHEMA
-        write_frame(self._files, file, changes.select(columns.names()).cast(columns), change_set.ROW_GROUP)
-        ids = changes["id"]
-        self._parts.append(change_set.ChangePart(file, ids[0], ids[-1], len(ids), tag_counts))
+        self._store(self._parts, "", _as_changes(changes), tag_counts)
+
+    def _store(self, parts: list[change_set.ChangePart], prefix: str, rows: pl.DataFrame, tags: dict[str, int]) -> None:
+        if rows.is_empty():
+            return
+        file = f"{self._folder}/{prefix}{len(parts)}.parquet"
+        write_frame(self._files, file, rows, change_set.ROW_GROUP if parts is self._parts else None)
+        ids = rows["id"]
+        parts.append(change_set.ChangePart(file, ids[0], ids[-1], len(ids), tags))
 
     def finish(self, skipped: int, extras: dict[str, Any], attachments: dict[str, pl.DataFrame]) -> ChangeSet:
         """Store the attachments and the manifest. `extras` go into its summary."""
@@ -80,12 +92,14 @@ class ChangeWriter:
             "projects": members["project"],
             "properties": {slug: dict(tally) for slug, tally in sorted(self.properties.items())},
             "createdByOthers": sum(part.tags.get(FOREIGN, 0) for part in self._parts),
+            "outranked": {str(loader): count for loader, count in self._outranked.most_common()},
             "files": files,
             **extras,
         }
         name = f"{self._folder}/changes.json"
-        change_set.ChangesManifest(parts=self._parts, summary=summary).write(self._files, name)
-        return ChangeSet(self._files, name, self._parts, summary)
+        manifest = change_set.ChangesManifest(parts=self._parts, unseen=self._unseen, said=self._said, summary=summary)
+        manifest.write(self._files, name)
+        return ChangeSet(self._files, name, manifest)
 
     def _count_values(self, figure: str, data: pl.Series, slugs: Set[str]) -> dict[str, int]:
         counts = {} if data.is_empty() else count_values(data, sorted(slugs))
@@ -97,7 +111,9 @@ class ChangeWriter:
         """The changes with the `tags` that pages filter by. Their edits are counted on the way."""
         is_entity = ~is_member(pl.col("scope"))
         action = pl.when(is_entity).then("action").otherwise(pl.concat_str("action", "scope", separator=":"))
-        foreign = pl.when(is_entity, pl.col("creator") != self._config_id).then(pl.lit(FOREIGN))
+        foreign = pl.when(is_entity, pl.col("creator") != self._config_id, self._config_id != PERSON).then(
+            pl.lit(FOREIGN)
+        )
         tags = pl.concat_list(action, foreign).list.drop_nulls()
         if differences is None or not (changes["action"] == UPDATE).any():
             return changes.with_columns(tags=tags)
@@ -130,3 +146,14 @@ class ChangeWriter:
         tag = pl.col("outcome").replace("added", "changed") + ":" + pl.col("slug")
         clearing = edited.filter(outcome=CLEARED).select("index", tag="outcome").unique()
         return pl.concat([edited.select("index", tag=tag), clearing]).group_by("index").agg(edit_tags="tag")
+
+
+def _differs_unseen() -> pl.Expr:
+    """Whether a record must be written though the catalog shows the same: it may be one that a person deleted."""
+    has_statements = pl.any_horizontal(pl.col(change_set.STATEMENTS).is_not_null())
+    states = zip([*change_set.BEFORE, "before_statements"], [*change_set.AFTER, "after_statements"], strict=True)
+    return has_statements & pl.any_horizontal(pl.col(before).ne_missing(pl.col(after)) for before, after in states)
+
+
+def _as_changes(records: pl.DataFrame) -> pl.DataFrame:
+    return records.select(change_set.CHANGE_SCHEMA.names()).cast(change_set.CHANGE_SCHEMA)

@@ -1,26 +1,30 @@
 """Sets what drafts say of some records against what is stored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from pipeline.catalog.change_set import CREATE, DELETE, UNCHANGED, UPDATE, Bucket, beside_stored
+from pipeline.catalog.change_set import EVERY_SLUG, Bucket, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
-from pipeline.catalog.skipped import EVERY_SLUG, keep_unread
+from pipeline.catalog.matching import Links
+from pipeline.catalog.skipped import keep_unread
+from pipeline.catalog.statements.speaker import Speaker
+from pipeline.catalog.statements.text import is_deleted
 from pipeline.catalog.stored import (
     CLEAR,
     NO_VALUES,
     differences,
     edited,
     fragment_of_list,
+    has_value,
     marker,
     texts_in,
     without_clears,
 )
 from pipeline.context.placement import Target
-from pipeline.context.records import FIELDS, KEY, Catalog, are_related
-from pipeline.core.codes import MISSING_VALUE, TYPE_CLASH, UNKNOWN_OPTION
+from pipeline.context.records import KEY, are_related
+from pipeline.core.codes import DELETED_FAMILY, MISSING_VALUE, TYPE_CLASH, UNKNOWN_OPTION
 from pipeline.core.issues import IssueKind, Report, quoted
 from pipeline.core.names import quote
 from pipeline.core.table import ROW_NUMBER, is_one_of, map_distinct, repeated
@@ -40,39 +44,66 @@ class DraftComparison:
 
     drafts: pl.DataFrame
     schema: Schema
-    catalog: Catalog
+    speaker: Speaker
     report: Report
     # Each slug's header in the file, and what `archived_named` finds in it.
     headers: dict[str, str] = field(default_factory=dict)
     archived: pl.DataFrame = field(default_factory=pl.DataFrame)
+    links: Links = field(default_factory=Links)
 
     def run(self, settled: pl.DataFrame) -> Bucket:
         """The sound records among `settled`, which has one draft for each."""
-        frame = beside_stored(settled, self.catalog).filter(~(pl.col("dropped") & _IS_NEW))
+        frame = beside_stored(settled, self.speaker.catalog).filter(~(pl.col("dropped") & _IS_NEW))
+        frame = self.links.beside(self._without_deleted(frame))
         frame = frame.with_columns(after_data=without_clears(frame["patch"]))
         for check in (self._check_types, self._check_nesting, self._check_new):
             frame = check(frame)
+        frame = self.speaker.with_own(frame)
+        # A fallback gives way to any source's value, which only `_edits` looks for.
+        may_fall_back = ~_IS_NEW & (pl.col("fallback") != "")
+        is_first = pl.col("own_data").is_null()
+        frame = frame.with_columns(
+            is_stranger=is_first & ~_IS_NEW & ~pl.col("is_matched"),
+            own_data=pl.when(is_first & may_fall_back).then(pl.lit(NO_VALUES)).otherwise("own_data"),
+        )
         keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
         keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
+        # A supplier that joins an option under its own numbers does not move it into another family.
+        keeps_parent = pl.col("parent").is_null() | (pl.col("own_id") != "") & (pl.col("before_parent") != "")
         frame = frame.with_columns(
             after_type=pl.when(keeps_type).then("before_type").otherwise("type"),
-            after_name=pl.when(keeps_name).then("before_name").otherwise("name").fill_null(""),
-            after_parent=pl.coalesce("parent", "before_parent", pl.lit("")),
+            after_name=pl.when(keeps_name).then("own_name").otherwise("name").fill_null(""),
+            after_parent=pl.when(keeps_parent).then("before_parent").otherwise("parent").fill_null(""),
         )
         edits = self._edits(frame)
-        merged = edited(frame["before_data"], edits)
-        frame = frame.with_columns(after_data=pl.when(_IS_NEW).then("after_data").otherwise(merged))
-        differs = pl.any_horizontal(pl.col(f"before_{name}") != pl.col(f"after_{name}") for name in FIELDS)
-        comes_or_goes = pl.when(_IS_NEW).then(pl.lit(CREATE)).when("dropped").then(pl.lit(DELETE))
-        action = comes_or_goes.when(differs).then(pl.lit(UPDATE)).otherwise(pl.lit(UNCHANGED))
-        return Bucket(frame.with_columns(action=action), edits)
+        merged = edited(frame["own_data"], edits)
+        frame = frame.with_columns(after_data=pl.when(is_first).then("after_data").otherwise(merged))
+        said = frame.filter(~pl.col("dropped")).select(
+            *KEY,
+            said=_with_name(pl.col("said"), ~keeps_name),
+            says_type=pl.col("type") == pl.col("after_type"),
+            says_parent=pl.col("parent").is_not_null(),
+        )
+        return replace(self.speaker.state(frame, edits, self.report), said=said)
+
+    def _without_deleted(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The drafts without those that would hang on an item that a person has deleted."""
+        is_gone = is_deleted(pl.col("before_statements"))
+        joining = frame.filter(pl.col("parent").is_not_null(), pl.col("parent").ne_missing(pl.col("before_parent")))
+        families = self.speaker.catalog.fetch("item", joining["parent"].unique(), deleted_too=True)
+        gone_families = families.filter(is_deleted(pl.col("statements")))["id"]
+        orphans = joining.filter(is_one_of(joining["parent"], gone_families))
+        message = quoted(orphans["id"]) + " is not loaded, because its family " + quoted(orphans["parent"])
+        self.report.add_rows(DELETED_FAMILY, orphans["row"], message + " has been deleted.", value=orphans["id"])
+        outside = pl.concat([frame.filter(is_gone, scope="item")["id"], orphans.filter(_IS_NEW)["id"]])
+        return self._without(frame, [orphans, frame.filter(is_one_of(frame["id"], outside), role=MEMBER)])
 
     def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The `differences` that the drafts make to stored records."""
+        """The `differences` that the drafts make to what their speaker has said so far."""
         # Equal text means equal values, so only the records whose text differs are taken apart.
-        text_differs = pl.col("before_data") != pl.col("after_data")
+        text_differs = pl.col("own_data") != pl.col("after_data")
         records = frame.with_row_index("position").filter(text_differs, ~pl.col("dropped"))
-        edits = differences(records["before_data"], records["patch"], only_stated=True)
+        edits = differences(records["own_data"], records["patch"], only_stated=True)
         owners = records.select("position", "row", *KEY, "after_type", "fallback", "unread")
         edits = edits.hstack(owners[edits["index"]])
         if not self.archived.is_empty():
@@ -84,7 +115,10 @@ class DraftComparison:
             if prop.required
         ]
         may_clear = pl.col("before").is_not_null() & ~is_one_of(edits["after_type"] + " " + edits["slug"], required)
-        may_set = pl.col("before").is_null() | ~is_fallback(pl.col("slug"))
+        may_set = ~is_fallback(pl.col("slug"))
+        if (records["fallback"] != "").any():
+            shown = pl.lit(frame["before_data"].gather(edits["position"]))
+            may_set |= pl.col("before").is_null() & ~has_value(shown, pl.col("slug"))
         edits = edits.filter(pl.when(pl.col("after") == CLEAR).then(may_clear).otherwise(may_set))
         edits = keep_unread(edits, self.headers, self.report)
         return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
@@ -103,7 +137,7 @@ class DraftComparison:
         self._fail(TYPE_CLASH, nested, message, "")
         adopted = frame.filter(pl.col("parent").is_not_null(), before_parent="")
         if not adopted.is_empty():
-            adopted = adopted.filter(is_one_of(adopted["id"], self.catalog.with_options(adopted["id"])))
+            adopted = adopted.filter(is_one_of(adopted["id"], self.speaker.catalog.options_of(adopted["id"])["parent"]))
             message = " has options of its own and cannot be an option of " + quoted(adopted["parent"]) + " as well."
             self._fail(TYPE_CLASH, adopted, message, "")
         return self._without(frame, [nested, adopted])
@@ -144,6 +178,10 @@ class DraftComparison:
     def _without(frame: pl.DataFrame, failed: list[pl.DataFrame]) -> pl.DataFrame:
         keys = [records.select(KEY) for records in failed if not records.is_empty()]
         return frame.join(pl.concat(keys), on=KEY, how="anti", maintain_order="left") if keys else frame
+
+
+def _with_name(said: pl.Expr, says_name: pl.Expr) -> pl.Expr:
+    return pl.when(says_name).then(said + f",{NAME},").otherwise(said)
 
 
 def archived_named(results: Results, stored: list[Target], schema: Schema) -> pl.DataFrame:

@@ -41,10 +41,11 @@ FLAT, FAMILY, OPTION, MEMBER = "flat", "family", "option", "member"
 
 # A null name or parent says nothing. `patch` is a record's text in which CLEAR clears a value.
 # `fallback` lists, between commas, the slugs (and `name`) to store only where the record has no value.
-# `unread` lists likewise those whose cell was refused.
+# `unread` lists likewise those whose cell was refused, and `said` those in the patch that are no fallback.
 DRAFT_SCHEMA = pl.Schema(
     {"row": ROW_NUMBER(), "dropped": pl.Boolean()}
-    | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch", "fallback", "unread"), pl.String())
+    | dict.fromkeys(("scope", "id", "role", "type", "name", "parent", "patch"), pl.String())
+    | dict.fromkeys(("fallback", "unread", "said"), pl.String())
 )
 # In a family's `fallback`: the draft comes from an option's row, whose type may be a subtype of the family's.
 TYPE_OF_OPTION = f",{TYPE_PATH},"
@@ -138,7 +139,7 @@ def find_parents(table: Table, context: Context, catalog: Catalog) -> pl.Series 
     if not any(target.is_family_level(types, context).any() for target in own):
         return None
     ids = _text(table, FEDERATED_ID).filter(is_flat)
-    options = catalog.fetch("item", ids).filter(pl.col("parent") != "")
+    options = catalog.fetch("item", ids, deleted_too=True).filter(pl.col("parent") != "")
     return ids.replace_strict(options["id"], options["parent"], default=None, return_dtype=pl.String)
 
 
@@ -162,25 +163,31 @@ def _member_drafts(table: Table, root: str, stored: list[Target], context: Conte
 
 
 def _values(table: Table, columns: dict[Target, Column], name: Column | None, context: Context) -> pl.DataFrame:
-    """Each row's `patch`, `fallback` and `unread`, from the columns that a draft stores."""
-    fragments = {}
+    """Each row's `patch`, `fallback`, `unread` and `said`, from the columns that a draft stores."""
+    fragments, said = {}, {}
     for target, column in columns.items():
         value = fragment(pl.lit(column.text), target.prop)
+        is_given = column.is_filled()
         if context.config.empty_cells == "clear" and (empty := column.is_empty()).any():
             value = pl.when(pl.lit(empty)).then(pl.lit(CLEAR)).otherwise(value)
+            is_given = is_given | empty
+        said[target.prop.slug] = is_given & ~column.has_mark(Mark.FALLBACK)
         fragments[target.prop.slug] = value
     by_slug = {target.prop.slug: column for target, column in columns.items()} | ({NAME: name} if name else {})
     return table.rows.to_frame("row").with_columns(
         patch=gather(fragments),
         fallback=_slugs_where({slug: column.has_mark(Mark.FALLBACK) for slug, column in by_slug.items()}),
         unread=_slugs_where({slug: column.is_kind(Kind.REFUSED) for slug, column in by_slug.items()}),
+        said=_slugs_where(said),
     )
 
 
 def _slugs_where(masks: dict[str, pl.Series]) -> pl.Expr:
     """For each row, the slugs whose mask is true there, between commas."""
-    slugs = [pl.when(pl.lit(mask)).then(pl.lit(f",{slug},")) for slug, mask in masks.items() if mask.any()]
-    return pl.concat_str(slugs, ignore_nulls=True) if slugs else pl.lit("")
+    everywhere = pl.lit("".join(f",{slug}," for slug, mask in masks.items() if mask.all()))
+    varying = {slug: mask for slug, mask in masks.items() if mask.any() and not mask.all()}
+    slugs = [pl.when(pl.lit(mask)).then(pl.lit(f",{slug},")) for slug, mask in varying.items()]
+    return pl.concat_str([everywhere, *slugs], ignore_nulls=True) if slugs else everywhere
 
 
 class Spool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FAMILY, FLAT, MEMBER, OPTION, TYPE_OF_OPTION, is_fallback
+from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, fragment_of_list, texts_in, values_in
 from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
@@ -46,11 +47,11 @@ class Duplicates:
 
     def settle(self, drafts: pl.DataFrame) -> pl.DataFrame:
         """One draft for each record whose drafts can be reconciled."""
-        shared, single = _split(drafts, _IS_SHARED)
+        shared, single = split_by(drafts, _IS_SHARED)
         if shared.is_empty():
             return drafts
-        families, repeats = _split(shared, pl.col("role") == FAMILY)
-        differing, identical = _split(repeats, pl.struct(*DRAFT_FIELDS, "patch").n_unique().over(KEY) > 1)
+        families, repeats = split_by(shared, pl.col("role") == FAMILY)
+        differing, identical = split_by(repeats, pl.struct(*DRAFT_FIELDS, "patch").n_unique().over(KEY) > 1)
         settled = pl.concat([self._once(identical), self._by_setting(differing)])
         if not families.is_empty():
             settled = self._families(pl.concat([settled, families]))
@@ -98,8 +99,8 @@ class Duplicates:
 
     def _families(self, drafts: pl.DataFrame) -> pl.DataFrame:
         """Merge each family's drafts: whatever the setting, it takes its values from all its rows."""
-        shared, single = _split(drafts.sort("row", maintain_order=True), _IS_SHARED)
-        also_options, families = _split(shared, (pl.col("role") == OPTION).any().over(KEY))
+        shared, single = split_by(drafts.sort("row", maintain_order=True), _IS_SHARED)
+        also_options, families = split_by(shared, (pl.col("role") == OPTION).any().over(KEY))
         ending = pl.lit(", both as a family and as an option. Give the option an id of its own.")
         self._report(DUPLICATE_ID, also_options.unique([*KEY, "row"], maintain_order=True), ending)
 
@@ -129,12 +130,6 @@ class Duplicates:
         self.report.add_rows(
             kind, issues["row"], issues["message"], column=self.headers.get(""), value=issues["id"], remedies=remedies
         )
-
-
-def _split(drafts: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The drafts that meet the condition, and the others."""
-    meets = drafts.select(condition).to_series()
-    return drafts.filter(meets), drafts.filter(~meets)
 
 
 def _with_one_type(families: pl.DataFrame) -> pl.DataFrame:
@@ -219,10 +214,14 @@ def _assemble(drafts: pl.DataFrame, chosen: pl.DataFrame) -> pl.DataFrame:
     for field, slug in DRAFT_FIELDS.items():
         of_field = chosen.filter(is_field=True, slug=slug).select("index", _FRAGMENT.alias(field))
         merged = merged.join(of_field, on="index", how="left", maintain_order="left")
-    fallbacks = chosen.filter(rank=_FALLBACK).group_by("index").agg(fallback=("," + pl.col("slug") + ",").str.join())
+    listed = "," + pl.col("slug") + ","
+    is_weak = pl.col("rank") == _FALLBACK
+    fallbacks = chosen.group_by("index").agg(
+        fallback=listed.filter(is_weak).str.join(), said=listed.filter(~is_weak, ~pl.col("is_field")).sort().str.join()
+    )
     values = chosen.filter(is_field=False).select("index", "slug", before=pl.lit(None, pl.String), after="fragment")
     merged = merged.join(fallbacks, on="index", how="left", maintain_order="left").with_columns(
-        pl.col("fallback").fill_null(""),
+        pl.col("fallback", "said").fill_null(""),
         dropped=pl.col("dropped") == "true",
         unread=pl.lit(""),
         patch=edited(repeated(NO_VALUES, merged.height), values),

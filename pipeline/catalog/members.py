@@ -44,11 +44,16 @@ def absent_members(
     """Deletions, from each assortment that a loaded row names, of the members that no row does."""
     without_assortment = memberships["id"].filter(memberships["scope"].is_null())
     loaded = memberships["scope"].filter(~is_one_of(memberships["row"], skipped))
-    nothing_after = dict.fromkeys(AFTER, pl.lit(None, pl.String))
     for scope in loaded.drop_nulls().unique().sort():
         staying = pl.concat([memberships.filter(scope=scope)["id"], without_assortment])
         stored = catalog.ids(scope)
         leaving = stored.filter(~is_one_of(stored, staying)).sort().to_frame("id")
         for part in leaving.iter_slices(limits.chunk_rows):
-            members = beside_stored(part.with_columns(scope=pl.lit(scope)), catalog)
-            yield members.with_columns(action=pl.lit(DELETE), row=pl.lit(None, ROW_NUMBER), **nothing_after)
+            yield removals(part.with_columns(scope=pl.lit(scope)), catalog)
+
+
+def removals(members: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """The changes that delete the members with these keys."""
+    nothing_after = dict.fromkeys([*AFTER, "after_statements"], pl.lit(None, pl.String))
+    stored = beside_stored(members.select(KEY), catalog)
+    return stored.with_columns(action=pl.lit(DELETE), row=pl.lit(None, ROW_NUMBER), **nothing_after)

@@ -2,10 +2,13 @@
 
 import polars as pl
 
+from pipeline.catalog.matching import Links
+from pipeline.catalog.statements.entries import split_by
+from pipeline.catalog.statements.text import is_deleted
 from pipeline.catalog.stored import CLEAR, edited, text_fragment, texts_in, values_in
 from pipeline.context.context import Context
 from pipeline.context.placement import Target
-from pipeline.context.records import Catalog
+from pipeline.context.records import KEY, RECORD_SCHEMA, Catalog
 from pipeline.core.codes import UNKNOWN_REFERENCE
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import is_one_of
@@ -20,6 +23,7 @@ def resolve_references(
     context: Context,
     headers: dict[str, str],
     report: Report,
+    links: Links,
 ) -> pl.DataFrame:
     """The drafts with each reference as its target's id, or refused with a warning. `in_file` indexes all drafts."""
     values = values_in(drafts["patch"]).filter(pl.col("fragment") != CLEAR)
@@ -31,7 +35,7 @@ def resolve_references(
         given = values.filter(slug=slug)
         given = given.filter(roots.gather(given["index"]) == target.root)
         typed = given.select(texts_in(pl.col("fragment")).list.first()).to_series()
-        prefixed = context.config.id_prefix + typed
+        prefixed = links.entity_ids(context.config.id_prefix + typed, scope_of(wanted_type))
         existing = _existing(pl.concat([prefixed, typed]).unique(), wanted_type, in_file, catalog, context)
         found = pl.when(is_one_of(prefixed, existing)).then(prefixed).when(is_one_of(typed, existing)).then(typed)
         given = given.select("index", "slug", before="fragment", after=text_fragment(found))
@@ -47,6 +51,9 @@ def resolve_references(
 def _existing(ids: pl.Series, wanted_type: str, in_file: pl.DataFrame, catalog: Catalog, context: Context) -> pl.Series:
     """Those of the ids that an entity of the wanted type has, in the catalog or in the file."""
     types = context.schema.types_within(wanted_type)
-    stored = [catalog.fetch(scope, ids).select("id", "type") for scope in sorted(set(map(scope_of, types)))]
-    candidates = pl.concat([in_file.filter(is_one_of(in_file["id"], ids)).select("id", "type"), *stored])
+    scopes = sorted(set(map(scope_of, types)))
+    stored = pl.concat([RECORD_SCHEMA.to_frame(), *(catalog.fetch(scope, ids, deleted_too=True) for scope in scopes)])
+    deleted, stored = split_by(stored, is_deleted(pl.col("statements")))
+    named = in_file.filter(is_one_of(in_file["id"], ids)).join(deleted, on=KEY, how="anti")
+    candidates = pl.concat([named.select("id", "type"), stored.select("id", "type")])
     return candidates["id"].filter(is_one_of(candidates["type"], types))

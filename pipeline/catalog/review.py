@@ -8,7 +8,17 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.change_set import CHANGE_SCHEMA, CLEARED, FIELD_SLUGS, ChangeList, ChangeSet
+from pipeline.catalog.change_set import (
+    AFTER,
+    BEFORE,
+    CHANGE_SCHEMA,
+    CLEARED,
+    CREATE,
+    DELETE,
+    FIELD_SLUGS,
+    ChangeList,
+    ChangeSet,
+)
 from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragment
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
@@ -127,6 +137,11 @@ def values_left_out(results: Results, constructed: int) -> dict[str, int]:
 
 def value_changes(changes: pl.DataFrame) -> pl.DataFrame:
     """Each value that differs: `index`, `slug`, and the fragments `before` and `after`. Own fields come first."""
+    # The record of an entity that a person has deleted is kept, but shows nothing.
+    changes = changes.with_columns(
+        pl.when(pl.col("action") != CREATE).then(pl.col(BEFORE)),
+        pl.when(pl.col("action") != DELETE).then(pl.col(AFTER)),
+    )
     found = []
     for field, slug in FIELD_SLUGS.items():
         before, after = (text_fragment(pl.col(f"{state}_{field}").replace("", None)) for state in _STATES)

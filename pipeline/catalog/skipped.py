@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pipeline.catalog.change_set import EVERY_SLUG
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, find_parents
 from pipeline.catalog.duplicates import merge
 from pipeline.catalog.stored import CLEAR, fragment_of_list, texts_in
@@ -23,7 +24,6 @@ from pipeline.results.reader import Results
 
 # The id of a row's own entity, and that of its family.
 SUBJECTS = pl.Schema({"row": ROW_NUMBER(), "id": pl.String(), "family": pl.String()})
-EVERY_SLUG = "*"
 
 
 def subjects_of(table: Table, context: Context, catalog: Catalog) -> pl.DataFrame:

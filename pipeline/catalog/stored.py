@@ -50,6 +50,11 @@ def texts_in(fragments: pl.Expr) -> pl.Expr:
     return as_list.str.json_decode(pl.List(pl.String))
 
 
+def text_in(fragments: pl.Expr) -> pl.Expr:
+    """The reverse of `text_fragment`."""
+    return texts_in(fragments).list.first()
+
+
 def as_text(fragments: pl.Expr) -> pl.Expr:
     """A fragment as a person would write the value, with `|` between a list's members."""
     texts = texts_in(pl.when(fragments.str.contains(r'^["\[]')).then(fragments)).list.join("|")
@@ -71,6 +76,16 @@ def marker(slug: str) -> str:
     return f'\n"{slug}":'
 
 
+def has_value(data: pl.Expr, slug: pl.Expr) -> pl.Expr:
+    return data.str.contains('\n"' + slug + '":', literal=True)
+
+
+def has_line(data: pl.Expr, slug: pl.Expr, fragment: pl.Expr) -> pl.Expr:
+    """Whether each record has just this value."""
+    line = '\n"' + slug + '":' + fragment
+    return data.str.contains(line + _BETWEEN, literal=True) | data.str.ends_with(line + "\n}")
+
+
 def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     """How many of the records have a value for each slug."""
     if not slugs:
@@ -89,6 +104,12 @@ def gather(fragments: Mapping[str, pl.Expr]) -> pl.Expr:
         return pl.lit(NO_VALUES)
     lines = [pl.lit(f'"{slug}":') + fragments[slug] for slug in sorted(fragments)]
     return _enclosed(pl.concat_str(lines, separator=_BETWEEN, ignore_nulls=True))
+
+
+def assembled(values: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    """The `data` that each group of values makes. They have a `slug` and a `fragment`."""
+    lines = values.select(*by, line='"' + pl.col("slug") + '":' + pl.col("fragment")).group_by(by).agg("line")
+    return lines.select(*by, data=_enclosed(_in_order(pl.col("line")).list.join(_BETWEEN)))
 
 
 def without_clears(patch: pl.Series) -> pl.Series:
@@ -123,10 +144,14 @@ def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
     added = (key + pl.col("after")).drop_nulls()
     by_record = edits.group_by("index").agg(removed=removed, added=added).sort("index")
     lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
+    body = pl.select(_in_order(pl.lit(lines.list.concat(by_record["added"]))).list.join(_BETWEEN)).to_series()
+    return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
+
+
+def _in_order(lines: pl.Expr) -> pl.Expr:
     # A quote sorts before every character of a slug, so sorting the lines sorts the slugs.
     # `list.sort` gives the same, at forty times the cost.
-    body = lines.list.concat(by_record["added"]).list.eval(pl.element().sort()).list.join(_BETWEEN)
-    return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
+    return lines.list.eval(pl.element().sort())
 
 
 def _enclosed(body: pl.Expr) -> pl.Expr:

@@ -9,9 +9,11 @@ import polars as pl
 
 from pipeline.context.records import Catalog
 from pipeline.context.vocabulary import Labels, Vocabulary
+from pipeline.core.codes import MISSING_SOURCE
+from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.core.memory import Fact, Memory
-from pipeline.core.names import fold
+from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.core.selectors import parse_selector
 from pipeline.core.table import is_one_of
 from pipeline.definitions.adapter import AdapterDefinition, Booleans
@@ -98,6 +100,14 @@ class Context:
         paths = [self.rules.type_path, *self.vocabulary.member_types]
         properties = [prop for path in paths for prop in self.schema.properties_within(path).values()]
         return Labels(self.vocabulary.built_in, properties)
+
+    def slug_for(self, name: str, setting: str) -> str:
+        """The property that one of the loader's settings names. Stops the load if there is none."""
+        labels = self.vocabulary.labels()
+        if slug := next((slug for slug in labels.slugs_for(name) if slug in labels.properties), None):
+            return slug
+        hint = did_you_mean(name, labels.properties) or " Correct it in the loader."
+        raise StopLoad(MISSING_SOURCE, f"The loader names {quote(name)} ({setting}), which is not a property.{hint}")
 
     def known_names(self) -> ShapingNames:
         """The column names by which a reader recognizes the header row, and shapes a nested file."""

@@ -282,6 +282,16 @@ MISSING_VALUE = Area.VALIDATING.error(
     "A new entity lacks a required value",
     "Fill in the value, or map the column that holds it.",
 )
+AMBIGUOUS_MATCH = Area.VALIDATING.error(
+    "ambiguous-match",
+    "A row could be one of several products",
+    "Correct the value that rows are matched on (matchOn), in the file or in the catalog.",
+)
+CHANGE_REFUSED = Area.VALIDATING.error(
+    "change-refused",
+    "This change cannot be made",
+    "Do what the message says, and start it again.",
+)
 STORAGE_FAULT = Area.UPLOADING.error(
     "storage-fault",
     "The load could not be stored",
@@ -310,13 +320,33 @@ UNKNOWN_REFERENCE = IssueKind(
 )
 DELETES_WITHHELD = IssueKind(
     "deletes-withheld",
-    "No members were deleted",
+    "Nothing was taken as missing",
     "Mend the skipped rows and load the file again.",
 )
 VALUE_KEPT = IssueKind(
     "value-kept",
     "A stored value was not cleared",
     "A skipped row or cell may hold it. Mend that and load the file again.",
+)
+CORRECTION_STANDS = IssueKind(
+    "correction-stands",
+    "A supplier changed a corrected value",
+    "The correction still shows. Keep it or release it, on Home.",
+)
+STILL_REFERRED_TO = IssueKind(
+    "still-referred-to",
+    "An entity was not deleted",
+    "Delete or correct what refers to it first.",
+)
+DELETED_FAMILY = IssueKind(
+    "deleted-family",
+    "An option's family has been deleted",
+    "Restore the family and load the file again.",
+)
+VALUE_DROPPED = IssueKind(
+    "value-dropped",
+    "A value could not be converted, and was dropped",
+    "Correct it by hand, or undo this change.",
 )
 LEFT_ALONE = IssueKind(
     "left-alone",

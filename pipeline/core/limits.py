@@ -32,6 +32,11 @@ class Limits:
     def upload_bytes(self) -> int:
         return max(self.csv_bytes, self.spreadsheet_bytes, self.document_bytes, self.materialize_bytes)
 
+    @property
+    def bucket_records(self) -> int:
+        """How many records are worked on at once where no file says how wide they are. Each value becomes a row."""
+        return max(1, self.chunk_rows // 5)
+
     def rows_per_chunk(self, width: int) -> int:
         return max(1, min(self.chunk_rows, self.chunk_cells // max(1, width)))
 

@@ -77,3 +77,8 @@ def in_reading_order(name: str) -> list[str | int]:
 def caseless(text: str) -> str:
     """The form in which two words or labels are equal in any case."""
     return " ".join(text.casefold().split())
+
+
+def option_key(label: str) -> str:
+    """`Navy Blue` gives `navy-blue`. Signs stay, since files match keys too and `A+` must not answer to `A`."""
+    return "-".join(label.lower().split())

@@ -5,13 +5,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pipeline.definitions.base import Definition, FieldError, Name, Text
+from pipeline.definitions.adapter import Cell
+from pipeline.definitions.base import Definition, FieldError, Invalid, Name, Text
 from pipeline.definitions.entity_types import Label
 from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.definitions.rules import ConditionalColumn
 from pipeline.definitions.source import Source
 
 Percent = Annotated[float, Field(ge=0)]
+Priority = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
+PRIORITY_KEYS = ("priority", "propertyPriorities")
 
 
 class LoadType(StrEnum):
@@ -65,6 +68,12 @@ class Guards(Definition):
     max_rename_percent: Percent = 50
 
 
+class MissingValues(Definition):
+    """What a loader states of an entity while its file lacks it."""
+
+    values: dict[Name, Cell] = Field(min_length=1)
+
+
 class LoaderDefinition(Definition):
     """How one kind of file is read, mapped and checked."""
 
@@ -85,9 +94,27 @@ class LoaderDefinition(Definition):
     assortment_split: AssortmentSplit | None = None
     partial_assortment_update: bool = False
     assortment_item_drop_field: Name | None = None
+    priority: Priority = 0
+    property_priorities: dict[Name, Priority] = {}
+    match_on: list[Name] = []
+    when_missing: Literal["keep", "delete"] | MissingValues = "keep"
+    missing_files: int = Field(default=1, ge=1, le=1_000)
     guards: Guards = Field(default_factory=Guards)
 
-    @field_validator("load_type", mode="before")
+    @field_validator("when_missing", mode="before")
+    @classmethod
+    def _word_or_values(cls, given: Any) -> Any:
+        """Judged here, since pydantic would list what is wrong with it as each of its forms."""
+        if isinstance(given, MissingValues) or given in ("keep", "delete"):
+            return given
+        if not isinstance(given, dict):
+            raise ValueError("Write keep, delete, or the values to state, as in {values: {stock: 0}}.")
+        try:
+            return MissingValues.parse(given)
+        except Invalid as error:
+            raise FieldError(error.problems[0].message, *error.problems[0].path) from None
+
+    @field_validator("load_type", "match_on", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
 from pipeline.definitions.base import Path
-from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.loader import LoaderDefinition, MissingValues
 from pipeline.definitions.rules import Condition
 from pipeline.definitions.source import Source
 from pipeline.expressions import columns_named, is_expression, texts_tested
@@ -24,7 +24,7 @@ class Use(Flag):
     COMPUTED = auto()  # a transform rule or a conditional column writes the column
     REMOVED = auto()  # the column is removed or ignored
     STEERING = auto()  # the column decides a row's assortment
-    CONFIGURED = auto()  # the column has a unit, value mappings, a default or a guard
+    CONFIGURED = auto()  # the column has a unit, value mappings, a default, a guard or a priority, or is matched on
     OPTION = auto()  # a fixed value for the target, which is an option if the target is a select
     TESTED_FOR = auto()  # a text that a condition tests the target to be, which may be an option too
     TYPE = auto()
@@ -47,6 +47,7 @@ class Reference(NamedTuple):
     use: Use
     path: Path  # the setting that holds the name
     target: str = ""  # the column that the setting fills
+    is_key: bool = False  # whether the name is the last key of the path, rather than in the value there
 
 
 def references(rules: LoaderDefinition | AdapterDefinition | None, uses: Use = _ANY_USE) -> list[Reference]:
@@ -69,7 +70,8 @@ def names_in(rules: LoaderDefinition | AdapterDefinition | None, uses: Use) -> l
 
 def _in_loader(loader: LoaderDefinition) -> Iterator[Reference]:
     for target, source in loader.federated_mappings.items():
-        yield from _in_mapping(source, target, ("federatedMappings", target))
+        yield Reference(source, Use.MAPPED_FROM, ("federatedMappings", target), target)
+        yield Reference(target, Use.MAPPED_TO, ("federatedMappings", target), is_key=True)
     for index, name in enumerate(loader.properties_to_remove):
         yield Reference(name, Use.REMOVED, ("propertiesToRemove", index))
     for index, column in enumerate(loader.conditional_columns):
@@ -90,18 +92,25 @@ def _in_loader(loader: LoaderDefinition) -> Iterator[Reference]:
     for index, name in enumerate(loader.on_family):
         yield Reference(name, Use.CONFIGURED, ("onFamily", index))
     for name in loader.guards.max_change_percent:
-        yield Reference(name, Use.CONFIGURED, ("guards", "maxChangePercent", name))
+        yield _key(name, "guards", "maxChangePercent")
+    yield from (_key(name, "propertyPriorities") for name in loader.property_priorities)
+    yield from (Reference(name, Use.CONFIGURED, ("matchOn", index)) for index, name in enumerate(loader.match_on))
+    if isinstance(loader.when_missing, MissingValues):
+        for name, cell in loader.when_missing.values.items():
+            yield _key(name, "whenMissing", "values")
+            yield from _in_cell(cell, ("whenMissing", "values", name), name)
 
 
 def _in_adapter(adapter: AdapterDefinition) -> Iterator[Reference]:
     yield Reference(adapter.type_path, Use.TYPE, ("typePath",))
     yield from _in_source(adapter.source)
     for header, target in adapter.column_mappings.items():
-        yield from _in_mapping(header, target, ("columnMappings", header))
+        yield Reference(header, Use.MAPPED_FROM, ("columnMappings", header), target, is_key=True)
+        yield Reference(target, Use.MAPPED_TO, ("columnMappings", header))
     for index, name in enumerate(adapter.ignored_columns):
         yield Reference(name, Use.REMOVED, ("ignoredColumns", index))
     for name in adapter.value_mappings:
-        yield Reference(name, Use.CONFIGURED, ("valueMappings", name))
+        yield _key(name, "valueMappings")
     for index, rule in enumerate(adapter.transform_rules):
         path, target = ("transformRules", index), rule.field
         yield Reference(target, Use.COMPUTED, (*path, "field"))
@@ -112,7 +121,7 @@ def _in_adapter(adapter: AdapterDefinition) -> Iterator[Reference]:
         if rule.op == "set_value":
             yield from _in_value(rule.value, (*path, "value"), target)
     for name, cell in adapter.defaults.items():
-        yield Reference(name, Use.CONFIGURED, ("defaults", name))
+        yield _key(name, "defaults")
         yield from _in_cell(cell, ("defaults", name), name)
 
 
@@ -124,11 +133,12 @@ def _mapped_values(adapter: AdapterDefinition) -> Iterator[Reference]:
 
 
 def _in_source(source: Source) -> list[Reference]:
-    return [Reference(header, Use.CONFIGURED, ("source", "units", header)) for header in source.units]
+    return [_key(header, "source", "units") for header in source.units]
 
 
-def _in_mapping(source: str, target: str, path: Path) -> list[Reference]:
-    return [Reference(source, Use.MAPPED_FROM, path, target), Reference(target, Use.MAPPED_TO, path)]
+def _key(name: str, *table: str) -> Reference:
+    """A column that has a setting of its own in a table."""
+    return Reference(name, Use.CONFIGURED, (*table, name), is_key=True)
 
 
 def _in_choice(conditions: list[Condition], default: Scalar, path: Path, target: str) -> Iterator[Reference]:

@@ -36,6 +36,7 @@ DROPPED = "(dropped)"
 # The built-in properties of a color.
 HEX = "hex"
 CHANNELS = ("red", "green", "blue")
+BUILT_IN_PROPERTIES = {"color": (HEX, *CHANNELS), "size-range-template": ("sizeRange",)}
 
 
 def root_of(path: str) -> str:

@@ -7,11 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.change_set import Bucket, ChangeSet
+from pipeline.catalog.change_set import Bucket, ChangeSet, batches
 from pipeline.catalog.change_writer import ChangeWriter
-from pipeline.catalog.guards import Guard, GuardedLoad, LoaderHistory
+from pipeline.catalog.guards import Guard, GuardedLoad, Hold, LoaderHistory
 from pipeline.context.records import Catalog
-from pipeline.core.issues import ERROR, Report
+from pipeline.core.codes import CHANGE_REFUSED
+from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.engine.runner import Runner
 
@@ -30,6 +31,9 @@ class ChangePlan:
         # The properties that each of the file's headers stores, and the file's ids.
         self.properties: dict[str, list[PropertyDefinition]] = {}
         self.ids: pl.Series | None = None
+        # How many entities the file's loader has stated so far, and further lists to keep with the change set.
+        self.stated = 0
+        self.attachments: dict[str, pl.DataFrame] = {}
 
     def prepared(self) -> AbstractContextManager[None]:
         """Holds whatever `buckets` needs, for as long as the step lasts."""
@@ -39,13 +43,37 @@ class ChangePlan:
         """The records that it is about, before and after, in order of id."""
         raise NotImplementedError
 
+    def in_batches(self, keys: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """`batches` of keys, with the progress reported."""
+        done = 0
+        for batch in batches(keys, self.runner.context.limits):
+            self.runner.watcher.progress(COMPARE, done / keys.height)
+            done += batch.height
+            yield batch
+
     def drop_failed_rows(self, errors: pl.DataFrame) -> bool:
         """Leave these errors' rows out of the next `buckets`. False if that could change no other record."""
         return False
 
+    def holds(self) -> list[Hold]:
+        """Its own reasons to wait for a review, beside those of the guards."""
+        return []
+
     def summary(self) -> dict[str, Any]:
         """What it adds to the change set's summary."""
         return {}
+
+
+class RefusedPlan(ChangePlan):
+    """Fails its process, for a reason that was found before any record was read."""
+
+    def __init__(self, runner: Runner, reason: str) -> None:
+        assert runner.context.catalog
+        super().__init__(runner, runner.context.catalog)
+        self._reason = reason
+
+    def buckets(self, report: Report) -> Iterator[Bucket]:
+        raise StopLoad(CHANGE_REFUSED, self._reason)
 
 
 def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHistory, folder: str) -> ChangeSet:
@@ -59,9 +87,8 @@ def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHist
         while True:
             report = Report()
             writer = ChangeWriter(runner.results.files, folder, history.loader_id, plan.slugs, plan.guarded_slugs)
-            load = GuardedLoad(
-                runner.context, runner.results, plan.catalog, history, writer, plan.properties, plan.ids, missing
-            )
+            of_file = (plan.properties, plan.ids, missing, plan.stated)
+            load = GuardedLoad(runner.context, runner.results, plan.catalog, history, writer, *of_file)
             watching = [guard(load) for guard in guards]
             for bucket in plan.buckets(report):
                 writer.add(bucket)
@@ -88,12 +115,13 @@ def _finish(plan: ChangePlan, load: GuardedLoad, guards: list[Guard]) -> ChangeS
     facts = list(load.context.values.notation.facts())
     for guard in guards:
         facts += guard.facts()
+    holds = [*plan.holds(), *(hold for guard in guards for hold in guard.holds())]
     summary = {
         "missing": 0 if load.missing is None else len(load.missing),
-        "holds": [asdict(hold) for guard in guards for hold in guard.holds()],
+        "holds": list(map(asdict, holds)),
         "facts": facts,
         **plan.summary(),
     }
     id_lists = {"ids": load.ids, "missing": load.missing}
     attachments = {name: ids.to_frame("id") for name, ids in id_lists.items() if ids is not None}
-    return load.changes.finish(len(plan.runner.skipped), summary, attachments)
+    return load.changes.finish(len(plan.runner.skipped), summary, attachments | plan.attachments)

@@ -13,12 +13,16 @@ from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.compare import DraftComparison, archived_named
 from pipeline.catalog.drafts import FAMILY, MEMBER, Spool, family_drafts, find_parents, make_drafts, named_memberships
 from pipeline.catalog.duplicates import Duplicates
+from pipeline.catalog.guards import LoaderHistory
+from pipeline.catalog.matching import Links, Matcher
 from pipeline.catalog.members import absent_members, may_delete, without_protected
+from pipeline.catalog.missing import Absences
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.review import values_left_out
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, rows_in_doubt, subjects_of, with_family_values
+from pipeline.catalog.statements.speaker import Speaker
+from pipeline.catalog.statements.suppliers import LoaderSpeaker
 from pipeline.context.placement import Target, targets
-from pipeline.context.records import Catalog
 from pipeline.core.issues import Report
 from pipeline.core.table import Table, distinct_texts, is_one_of
 from pipeline.core.threads import map_ahead
@@ -31,8 +35,14 @@ from pipeline.engine.runner import Runner
 class LoadPlan(ChangePlan):
     """What the rows of the runner's last step say of the catalog."""
 
-    def __init__(self, runner: Runner, catalog: Catalog) -> None:
-        super().__init__(runner, catalog)
+    def __init__(self, runner: Runner, speaker: Speaker, history: LoaderHistory) -> None:
+        super().__init__(runner, speaker.catalog)
+        self._speaker = speaker
+        self._history = history
+        self._links = Links()
+        # The errors of the rows that could not be matched, until they are reported.
+        self._unmatched = Report()
+        self._absences: Absences | None = None
         self._context = runner.context
         self._constructed = runner.last_step
         self._skipped = runner.skipped
@@ -49,14 +59,33 @@ class LoadPlan(ChangePlan):
     def prepared(self) -> Iterator[None]:
         with tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
             self._spool = Spool(Path(scratch), self._context.limits)
+            self._links = Links(self.catalog.links_of(self._history.loader_id))
+            if isinstance(self._speaker, LoaderSpeaker):
+                stated = self.catalog.stated_by(self._speaker.loader)
+                self.stated = stated.height
+                self._match(stated)
+                if not self._context.is_part:
+                    self._absences = Absences(self._context, self._speaker, stated, self._history.last_absent())
             self._spool_drafts()
             self._describe_file()
             yield
 
     def buckets(self, report: Report) -> Iterator[Bucket]:
+        report.extend(self._unmatched.frame())
+        self._unmatched = Report()
+        subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
+        of_rows = self._buckets_of_rows(subjects, report)
+        if self._absences is None:
+            yield from of_rows
+            return
+        assert self.ids is not None
+        skipped = SkippedRows(subjects, self.runner.misread, self._context.config, report, self.runner.results.sheets)
+        yield from self._absences.after(of_rows, self.ids, skipped, report)
+        self.attachments["absent"] = self._absences.absent
+
+    def _buckets_of_rows(self, subjects: pl.DataFrame, report: Report) -> Iterator[Bucket]:
         context, results = self._context, self.runner.results
         misread, sheets = self.runner.misread, results.sheets
-        subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
         skipped_rows = SkippedRows(subjects, misread, context.config, report, sheets)
         memberships = pl.concat(self._memberships) if self._memberships else pl.DataFrame()
         deletes = bool(self._memberships) and may_delete(
@@ -76,17 +105,20 @@ class LoadPlan(ChangePlan):
                 drafts = drafts.filter(dropped=False)
             of_skipped = self._spool.families(giving, drafts["id"].filter(drafts["role"] == FAMILY))
             if references:
-                of_skipped = resolve_references(of_skipped, references, in_file, self.catalog, context, {}, Report())
-                drafts = resolve_references(drafts, references, in_file, self.catalog, context, self._headers, report)
+                known = (references, in_file, self.catalog, context)
+                of_skipped = resolve_references(of_skipped, *known, {}, Report(), self._links)
+                drafts = resolve_references(drafts, *known, self._headers, report, self._links)
             settled = Duplicates(context.config, self._headers, report, sheets).settle(drafts)
             if self.runner.must_fail:
                 settled = skipped_rows.with_all_their_rows(settled)
             else:
                 settled = with_family_values(settled, of_skipped)
                 settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
-            comparison = DraftComparison(drafts, context.schema, self.catalog, report, self._headers, archived)
+            comparison = DraftComparison(
+                drafts, context.schema, self._speaker, report, self._headers, archived, self._links
+            )
             yield comparison.run(settled)
-        lists_all_members = not context.config.partial_assortment_update and not context.is_part
+        lists_all_members = self._absences is not None and not context.config.partial_assortment_update
         if deletes and lists_all_members:
             yield from map(Bucket, absent_members(memberships, self._skipped, self.catalog, context.limits))
 
@@ -99,7 +131,19 @@ class LoadPlan(ChangePlan):
         return True
 
     def summary(self) -> dict[str, Any]:
-        return {"leftOut": values_left_out(self.runner.results, self._constructed)}
+        links = self.attachments["links"].height if "links" in self.attachments else 0
+        return {"leftOut": values_left_out(self.runner.results, self._constructed), "links": links}
+
+    def _match(self, stated: pl.DataFrame) -> None:
+        """Link the file's new ids to stored entities, and skip the rows for which that fails."""
+        if not self._context.config.match_on and self._links.pairs.is_empty():
+            return
+        matcher = Matcher(self._context, self.catalog, self._links, stated, self._unmatched)
+        tables = self.runner.results.tables(self._constructed, matcher.columns)
+        self._links, new = matcher.run(tables, self._skipped)
+        self._skipped = pl.concat([self._skipped, self._unmatched.frame()["row"]]).unique()
+        if not new.is_empty():
+            self.attachments["links"] = new
 
     def _spool_drafts(self) -> None:
         results = self.runner.results
@@ -113,6 +157,7 @@ class LoadPlan(ChangePlan):
 
     def _take_note(self, table: Table) -> Table:
         """Keep what Compare needs to know of every row, and return those that are not skipped."""
+        table = self._links.in_table(table, self._context)
         self._targets = targets(table, self._context)
         self.guarded_slugs |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
         self._headers = {name: column.header for name, column in table.columns.items() if column.header}

@@ -5,61 +5,67 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.change_set import CREATE, DELETE, UPDATE, Bucket, ChangeSet
-from pipeline.catalog.undo.links import TARGET, links_in, reference_slugs, still_referred_to
-from pipeline.catalog.undo.reversal import Reversal
-from pipeline.context.records import KEY, Catalog, is_member
+from pipeline.catalog.change_set import DELETE, Bucket
+from pipeline.catalog.referrers import Referrers
+from pipeline.catalog.undo.restorable import Restorable
+from pipeline.catalog.undo.reversal import Reversal, Undone, may_leave
+from pipeline.context.records import KEY, KEY_SCHEMA, Catalog, is_member
 from pipeline.core.issues import Report
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
 
-_KEYS = pl.Schema(dict.fromkeys(KEY, pl.String()))
+_NO_KEYS = KEY_SCHEMA.to_frame()
 
 
 class UndoPlan(ChangePlan):
-    """Takes back the change set `undone`, which was made under `schema_then`. The runner has today's schema."""
+    """Takes back a process whose old values were stored under `schema_then`. The runner has the schema to come."""
 
-    def __init__(self, runner: Runner, catalog: Catalog, undone: ChangeSet, schema_then: Schema) -> None:
+    def __init__(self, runner: Runner, catalog: Catalog, undone: Undone, schema_then: Schema) -> None:
         super().__init__(runner, catalog)
         self._undone = undone
         self._schema_then = schema_then
         self._schema = runner.context.schema
+        self._has_left_any = False
 
     def buckets(self, report: Report) -> Iterator[Bucket]:
-        needed = self._still_needed()
-        reversal = Reversal(self.catalog, self._schema_then, self._schema, report)
-        for done, changes in enumerate(self._undone.frames()):
-            self.runner.watcher.progress(COMPARE, done / len(self._undone.parts))
+        leaving, returning = [_NO_KEYS], [_NO_KEYS]
+        for changes in self._undone.changes.frames([*KEY, "action", "after_statements"], unseen_too=True):
+            leaving.append(may_leave(changes))
+            returning.append(changes.filter(~is_member(pl.col("scope")), action=DELETE).select(KEY))
+        restorable = Restorable(self.catalog, self._schema_then, self._schema, pl.concat(returning))
+        needed = self._still_needed(pl.concat(leaving), restorable)
+        reversal = Reversal(self._undone, self.catalog, restorable, report)
+        for changes in self._parts():
             yield reversal.of(changes, needed)
+        self._has_left_any = reversal.left_alone.has_left_any
 
     def summary(self) -> dict[str, Any]:
-        return {"createdByOthers": 0}
+        return {"createdByOthers": 0, "leftAlone": self._has_left_any}
 
-    def _still_needed(self) -> pl.DataFrame:
-        """The keys of the created entities that something will still point to after the undo."""
-        none = _KEYS.to_frame()
-        created = none
-        for changes in self._undone.frames([*KEY, "action"]):
-            created = created.vstack(changes.filter(~is_member(pl.col("scope")), action=CREATE).select(KEY))
-        if created.is_empty():
-            return none
+    def _parts(self) -> Iterator[pl.DataFrame]:
+        """The changes to take back. With a way `back`, also a blank one for each other record that it reaches."""
+        changes, back = self._undone.changes, self._undone.back
+        if back is None:
+            count = len(changes.parts) + len(changes.manifest.unseen)
+            for done, part in enumerate(changes.frames(unseen_too=True)):
+                self.runner.watcher.progress(COMPARE, done / count)
+                yield part
+            return
+        changed = pl.concat([_NO_KEYS, *changes.frames(KEY, unseen_too=True)])
+        for keys in self.in_batches(back.reach(changed)):
+            yield keys.join(changes.among(keys), on=KEY, how="left", maintain_order="left")
 
-        def links_to_created(records: pl.DataFrame) -> pl.DataFrame:
-            return links_in(records, self._schema).join(created, left_on=TARGET, right_on=KEY, how="semi")
-
-        links = [links_to_created(records) for records in self.catalog.linking(reference_slugs(self._schema))]
-        if all(found.is_empty() for found in links):
-            return none
-        # A trial that deletes all it can shows which of today's links the undo itself takes away.
-        trial = Reversal(self.catalog, self._schema_then, self._schema, Report())
-        leaving, updated, new_links = [none], [none], []
-        for changes in self._undone.frames():
-            planned = trial.of(changes, none).records
-            leaving.append(planned.filter(action=DELETE).select(KEY))
-            updates = planned.filter(action=UPDATE)
-            after = updates.select(*KEY, type="after_type", parent="after_parent", data="after_data")
-            updated.append(after.select(KEY))
-            new_links.append(links_to_created(after))
-        untouched = pl.concat(links).join(pl.concat(updated), on=KEY, how="anti")
-        return still_referred_to(pl.concat(leaving), pl.concat([untouched, *new_links]))
+    def _still_needed(self, entities: pl.DataFrame, restorable: Restorable) -> pl.DataFrame:
+        """The keys of those of the entities that something will still point to after the undo."""
+        referrers = Referrers(entities, self.catalog, self._schema)
+        if not referrers:
+            return _NO_KEYS
+        # A trial that deletes all it can shows which of today's pointers the undo itself takes away.
+        trial = Reversal(self._undone, self.catalog, restorable, Report())
+        leaving = [_NO_KEYS]
+        for changes in self._parts():
+            planned = trial.of(changes, _NO_KEYS).records
+            referrers.note(planned)
+            leaving.append(planned.filter(~is_member(pl.col("scope")), action=DELETE).select(KEY))
+        return referrers.needed(pl.concat(leaving), by_members=True)

@@ -29,6 +29,7 @@ from pipeline.definitions.schema import (
 from pipeline.steps.reasons.values import explain_reading
 from pipeline.steps.refusals import read_approved, refuse
 from pipeline.values.cells import Parsed
+from pipeline.values.colors import hex_digits
 from pipeline.values.texts import read_id, read_single
 
 _FLAG = PropertyDefinition(slug="dropped", type=PropertyType.BOOLEAN)
@@ -285,10 +286,7 @@ def _read_channel(table: Table, name: str, context: Context, report: Report) -> 
 
 def _read_hex(table: Table, context: Context, report: Report) -> Column:
     column = table[HEX]
-    lower = column.text.str.to_lowercase()
-    # Three digits are a short form only after a #: alone, they may have lost their zeros in a spreadsheet.
-    digits = lower.str.replace("^#([0-9a-f])([0-9a-f])([0-9a-f])$", "${1}${1}${2}${2}${3}${3}")
-    digits = digits.str.extract("^(?:#|0x)?([0-9a-f]{6})$")
+    digits = hex_digits(column.text)
     wrong = column.text.is_not_null() & digits.is_null()
     faults = only(quoted(column.text) + " is not a hex color. Write six digits, such as 00a0ff.", wrong)
     return refuse(table, HEX, Parsed(replace(column, text=digits), faults), context, report)

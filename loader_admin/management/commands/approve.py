@@ -9,7 +9,7 @@ from loader_admin.services.processes.actions import approve
 
 
 class Command(ProcessCommand):
-    help = "Apply a load that waits for review."
+    help = "Apply a process that waits for review."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id", type=int, help="The process's number.")

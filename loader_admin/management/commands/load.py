@@ -8,8 +8,7 @@ from django.core.files import File
 
 from loader_admin.management.foreground import ProcessCommand
 from loader_admin.models import LoaderConfig, LoaderProcess
-from loader_admin.services.processes.actions import start_load
-from loader_admin.services.processes.feeds import store_feed
+from loader_admin.services.processes.actions import upload
 from loader_admin.services.processes.queue import in_foreground
 from loader_admin.services.processes.stored import results_of
 from loader_admin.services.rules.schema.editing import find
@@ -23,6 +22,8 @@ class Command(ProcessCommand):
         parser.add_argument("config", help="The loader config's name.")
         parser.add_argument("file", type=Path)
         parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
+        explanation = "Store the cells that differ from the catalog as corrections, not as the supplier's values."
+        parser.add_argument("--as-corrections", action="store_true", help=explanation)
         parser.add_argument("--steps-dir", type=Path, metavar="DIR", help="Also write each step's JSON file there.")
         super().add_arguments(parser)
 
@@ -32,10 +33,9 @@ class Command(ProcessCommand):
         loader = find(LoaderConfig.objects.all(), "name", config)
         if steps_dir:
             steps_dir.mkdir(parents=True, exist_ok=True)
-        with Path(file).open("rb") as content:
-            feed = store_feed(File(content), loader, None)
-        with in_foreground() as fields:
-            process = start_load(loader, feed, None, dry_run=dry_run, **fields)
+        with Path(file).open("rb") as content, in_foreground() as fields:
+            as_corrections = options["as_corrections"]
+            process = upload(loader, File(content), None, dry_run=dry_run, as_corrections=as_corrections, **fields)
             self.run_to_end(process)
         if steps_dir:
             _write_steps(process, steps_dir)

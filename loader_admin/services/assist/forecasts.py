@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from loader_admin import models
 from loader_admin.infra.storage import on_disk
 from loader_admin.services.assist.feed_reading import ScratchFiles
-from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes.earlier import StoredHistory, baseline_of
 from loader_admin.services.processes.feeds import require_file
+from loader_admin.services.processes.stored import ranked_catalog
 from loader_admin.services.rules.loaders import loader_names
 from pipeline.catalog.guards import GUARDS, Hold, holds_in
+from pipeline.catalog.statements.suppliers import LoaderSpeaker
+from pipeline.catalog.statements.text import DELETED_LOADER
 from pipeline.context.context import Baseline, Context
 from pipeline.core.issues import ERROR, with_place
 from pipeline.engine.compare import compare
@@ -46,7 +48,8 @@ def forecast(feed: models.Feed, rules: Context) -> Forecast:
         with on_disk(feed.file.name) as path:
             parse(runner, path, feed.filename)
         transform(runner)
-        holds = holds_in(compare(LoadPlan(runner, StoredCatalog()), GUARDS, history, "."))
+        speaker = LoaderSpeaker(feed.config_id or DELETED_LOADER, 0, ranked_catalog(context.schema))
+        holds = holds_in(compare(LoadPlan(runner, speaker, history), GUARDS, history, "."))
     errors = []
     for group in issue_groups(runner.results):
         if group.kind.severity == ERROR:

@@ -16,9 +16,8 @@ from loader_admin.services.rules import adapters
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema, save_option_set
 from loader_admin.services.rules.schema.editing import editing
-from loader_admin.services.rules.schema.proposals import option_key
 from pipeline.context.context import Context
-from pipeline.core.names import free_name, quote
+from pipeline.core.names import free_name, option_key, quote
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition

@@ -1,6 +1,8 @@
 """The query string that chooses entities, for the catalog page, its exports and the API alike."""
 
 import re
+from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -11,8 +13,9 @@ from django.http import QueryDict
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, Record
 from loader_admin.services.catalog.entities import IS_OPTION, Key, Page, Selection, totals
-from loader_admin.services.catalog.records import is_among, texts_of
+from loader_admin.services.catalog.records import IS_SHARED, has_statement, is_among, is_stated_by, texts_of
 from pipeline.catalog import stored
+from pipeline.catalog.statements.text import CONTESTED, CORRECTION
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
@@ -26,6 +29,14 @@ _CURSORS = ("after", "before")
 _SAME_LINE = r"[^\n]*"
 # A word that more items have than this is found sooner by walking through the list.
 RARE = 20_000
+_SHOWN = {
+    "": "All",
+    "missing": "Missing from their supplier's file",
+    "shared": "From several suppliers",
+    "corrected": "Corrected by hand",
+    "contested": "Corrected, and changed by a supplier since",
+}
+_BY_SOURCES = {"shared": IS_SHARED, "corrected": has_statement(CORRECTION), "contested": has_statement(CONTESTED)}
 
 
 def _text(widget: type[forms.Widget] = forms.TextInput) -> forms.CharField:
@@ -57,13 +68,20 @@ class EntityFilter(forms.Form):
     value = _text()
     assortment = _choice("assortment")
     project = _choice("project")
+    show = _choice("kind of entity")
+    missingSince = forms.DateField(
+        label="Missing since", required=False, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
+    )
     after = KeyField(required=False, strip=False)
     before = KeyField(required=False, strip=False)
 
     selection: Selection
 
-    def __init__(self, query: QueryDict, schema: Schema) -> None:
+    def __init__(self, query: QueryDict, schema: Schema, missing_ids: Callable[[int, date | None], pl.Series]) -> None:
+        """`missing_ids` gives those that a loader's files have lacked, since a day or at all."""
         super().__init__(query)
+        self._missing_ids = missing_ids
+        self._offer("show", _SHOWN)
         self.schema = schema
         self.totals = totals(schema)
         self.type_path = query.get("type") or "item"
@@ -85,8 +103,12 @@ class EntityFilter(forms.Form):
         if spans_families and not of_members:
             # The family stands for the options that only its own name finds.
             conditions = Q(*words, _connector=Q.OR) & conditions
-        if given.get("loader"):
-            conditions &= written_by(self.loaders[given["loader"]])
+        loader = self.loaders.get(given.get("loader", ""))
+        if given.get("show") == "missing" or given.get("missingSince"):
+            conditions &= self._missing([loader] if loader else list(self.loaders.values()), given.get("missingSince"))
+        elif loader:
+            conditions &= written_by(loader)
+        conditions &= _BY_SOURCES.get(given.get("show", ""), Q())
         if given.get("id"):
             conditions &= Q(federated_id=given["id"])
         if given.get("parent"):
@@ -117,6 +139,12 @@ class EntityFilter(forms.Form):
         for name, change in changes.items():
             query[name] = f"{change.scope} {change.federated_id}" if isinstance(change, Key) else change
         return f"?{query.urlencode()}"
+
+    def _missing(self, loaders: list[LoaderConfig], since: date | None) -> Q:
+        of_each = (
+            is_stated_by(one.pk) & Q(is_among("federated_id", self._missing_ids(one.pk, since))) for one in loaders
+        )
+        return Q(*of_each, _connector=Q.OR) if loaders else Q(federated_id=None)
 
     def _may_list_options(self) -> bool:
         return root_of(self.type_path) == "item" and Record.objects.filter(IS_OPTION).exists()
@@ -168,8 +196,9 @@ def _words(text: str) -> list[Q]:
 
 
 def written_by(loader: LoaderConfig) -> Q:
-    """Entities that the loader created, or was the last to change."""
-    return Q(creator_config_id=loader.pk) | Q(last_process_id__in=loader.processes.order_by().values("pk"))
+    """Entities that the loader created, states, or was the last to change."""
+    changed = Q(last_process_id__in=loader.processes.order_by().values("pk"))
+    return Q(creator_config_id=loader.pk) | is_stated_by(loader.pk) | changed
 
 
 def options_of(family_id: str) -> Q:

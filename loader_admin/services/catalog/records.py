@@ -1,50 +1,130 @@
 """The record table as the pipeline sees it: frames in, frames out, and a revision that counts its changes."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import polars as pl
 from django.conf import settings
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import BooleanField, F, QuerySet
+from django.db.models import BooleanField, F, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
-from loader_admin.models import CatalogRevision, Record, RecordCount
+from loader_admin.models import CatalogRevision, DeletedRecord, Link, LoaderProcess, Record, RecordCount, Status
+from loader_admin.models.processes import LOAD
+from pipeline.catalog.statements.text import DELETED_LOADER, FILE, PERSON, source_mark
 from pipeline.catalog.stored import marker
-from pipeline.context.records import RECORD_SCHEMA
+from pipeline.context.records import KEY_SCHEMA, MEMBER_TYPES, RECORD_SCHEMA, Priorities
 
-TABLE = Record._meta.db_table
-_COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data"
+TABLE, DELETED_TABLE = Record._meta.db_table, DeletedRecord._meta.db_table
+_COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data, statements"
+# Stated by the files of two loaders. A pattern of Django's would call Python for each row on SQLite.
+IS_SHARED = Q(RawSQL("sources LIKE %s", [f"%{source_mark('%', FILE)}%{source_mark('%', FILE)}%"], BooleanField()))
 
 
 class StoredCatalog:
     """The stored records, read without the ORM. Implements `pipeline.context.records.Catalog`."""
 
-    def fetch(self, scope: str, ids: pl.Series) -> pl.DataFrame:
-        if not RecordCount.objects.filter(scope=scope, count__gt=0).exists():
+    def __init__(self, priorities: Mapping[int, Priorities] | None = None) -> None:
+        """Without `priorities` it can be read, but not resolved."""
+        self._priorities = priorities
+
+    def fetch(self, scope: str, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:
+        has_any = {
+            TABLE: RecordCount.objects.filter(scope=scope, count__gt=0).exists(),
+            DELETED_TABLE: deleted_too and DeletedRecord.objects.filter(scope=scope).exists(),
+        }
+        tables = [table for table in has_any if has_any[table]]
+        if not tables or ids.is_empty():
             return RECORD_SCHEMA.to_frame()
         test, wanted = among(ids)
-        return _select(f"scope = %s AND federated_id {test}", scope, wanted)
+        return pl.concat(_select(table, f"scope = %s AND federated_id {test}", scope, wanted) for table in tables)
 
-    def with_options(self, ids: pl.Series) -> pl.Series:
+    def options_of(self, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:
         test, wanted = among(ids)
-        return _select(f"parent > '' AND parent {test}", wanted)["parent"].unique()
+        tables = [TABLE, DELETED_TABLE] if deleted_too else [TABLE]
+        return pl.concat(_select(table, f"parent > '' AND parent {test}", wanted) for table in tables)
 
     def ids(self, scope: str) -> pl.Series:
-        found = Record.objects.filter(scope=scope).values_list("federated_id", flat=True)
-        return pl.Series("id", list(found), dtype=pl.String)
+        return keys_of(Record.objects.filter(scope=scope))["id"]
 
     def linking(self, reference_slugs: Sequence[str]) -> Iterator[pl.DataFrame]:
-        position = "strpos" if connection.vendor == "postgresql" else "instr"
         tests = ["parent > ''", "type_path IN ('project-item', 'assortment-item')"]
-        tests += [f"{position}(data, %s) > 0"] * len(reference_slugs)
-        condition = f"id > %s AND ({' OR '.join(tests)}) ORDER BY id LIMIT {settings.LIMITS.chunk_rows}"
-        last = 0
-        while not (frame := _select(condition, last, *map(marker, reference_slugs))).is_empty():
-            yield frame
-            last = frame["pk"][-1]
+        tests += [_contains("data")] * len(reference_slugs)
+        return _scan(TABLE, " OR ".join(tests), *map(marker, reference_slugs))
+
+    def holding(self, types: Sequence[str], slugs: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        test, wanted = among(pl.Series(types, dtype=pl.String))
+        has_value = " OR ".join([f"{_contains('data')} OR {_contains('statements')}"] * len(slugs)) or "1 = 1"
+        markers = [marker(slug) for slug in slugs for _ in range(2)]
+        for table in (TABLE, DELETED_TABLE):
+            yield from _scan(table, f"type_path {test} AND ({has_value})", wanted, *markers)
+
+    def stated_by(self, loader: int) -> pl.DataFrame:
+        scopes = (
+            RecordCount.objects.filter(count__gt=0).exclude(type_path__in=MEMBER_TYPES).values_list("scope", flat=True)
+        )
+        in_catalog = Record.objects.filter(is_stated_by(loader), scope__in=set(scopes))
+        return pl.concat([keys_of(in_catalog), keys_of(DeletedRecord.objects.filter(is_stated_by(loader)))])
+
+    def shared(self) -> pl.DataFrame:
+        return pl.concat([keys_of(Record.objects.filter(IS_SHARED)), keys_of(DeletedRecord.objects.filter(IS_SHARED))])
+
+    def links_of(self, loader: int) -> pl.DataFrame:
+        return texts_of(Link.objects.filter(loader_id=loader), scope="scope", own_id="own_id", id="federated_id")
+
+    def priorities(self) -> Mapping[int, Priorities]:
+        assert self._priorities is not None
+        return self._priorities
+
+    def commit_order(self, processes: Sequence[int]) -> list[int]:
+        return list(_applied(processes).order_by("finished_at", "pk").values_list("pk", flat=True))
+
+    def loaders_of(self, processes: Sequence[int]) -> dict[int, int]:
+        loads = _applied(processes).filter(kind=LOAD).values_list("pk", "config")
+        return {pk: config or DELETED_LOADER for pk, config in loads}
+
+
+def is_stated_by(loader: int) -> Q:
+    return Q(sources=None, creator_config_id=loader) | Q(sources__contains=source_mark(loader, FILE))
+
+
+def has_statement(kind: str) -> Q:
+    """Whether a person has made a statement of this kind."""
+    return Q(sources__contains=source_mark(PERSON, kind))
+
+
+def keys_of(records: QuerySet[Any]) -> pl.DataFrame:
+    """Their keys. The database joins each scope's ids into one text, which is four times as quick as rows are."""
+    as_json = "json_agg(federated_id)::text" if connection.vendor == "postgresql" else "json_group_array(federated_id)"
+    try:
+        query, parameters = records.values_list("scope", "federated_id").query.sql_with_params()
+    except EmptyResultSet:
+        return KEY_SCHEMA.to_frame()
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT scope, {as_json} FROM ({query}) found GROUP BY scope", parameters)
+        by_scope = pl.DataFrame(cursor.fetchall(), schema=KEY_SCHEMA, orient="row")
+    return by_scope.with_columns(pl.col("id").str.json_decode(pl.List(pl.String))).explode("id")
+
+
+def _applied(processes: Sequence[int]) -> QuerySet[LoaderProcess]:
+    is_wanted = is_among(f"{LoaderProcess._meta.db_table}.id", pl.Series(processes, dtype=pl.Int64))
+    return LoaderProcess.objects.filter(is_wanted, status=Status.COMPLETED)
+
+
+def _contains(column: str) -> str:
+    return f"{'strpos' if connection.vendor == 'postgresql' else 'instr'}({column}, %s) > 0"
+
+
+def _scan(table: str, condition: str, *parameters: Any) -> Iterator[pl.DataFrame]:
+    """All the records that meet a condition, a chunk at a time."""
+    page = f"id > %s AND ({condition}) ORDER BY id LIMIT {settings.LIMITS.chunk_rows}"
+    last = 0
+    while not (frame := _select(table, page, last, *parameters)).is_empty():
+        yield frame
+        last = frame["pk"][-1]
 
 
 def is_among(column: str, ids: pl.Series) -> RawSQL:
@@ -53,7 +133,7 @@ def is_among(column: str, ids: pl.Series) -> RawSQL:
     return RawSQL(f"{column} {test}", [wanted], output_field=BooleanField())
 
 
-def texts_of(records: QuerySet[Record], **fields: str) -> pl.DataFrame:
+def texts_of(records: QuerySet[Any], **fields: str) -> pl.DataFrame:
     """A column for each keyword, from the text field that it names. No row passes through the ORM."""
     with connection.cursor() as cursor:
         cursor.execute(*records.values_list(*fields.values()).query.sql_with_params())
@@ -68,9 +148,9 @@ def among(ids: pl.Series) -> tuple[str, Any]:
     return "IN (SELECT value FROM json_each(%s))", json.dumps(wanted)
 
 
-def _select(condition: str, *parameters: Any) -> pl.DataFrame:
+def _select(table: str, condition: str, *parameters: Any) -> pl.DataFrame:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {_COLUMNS} FROM {TABLE} WHERE {condition}", parameters)
+        cursor.execute(f"SELECT {_COLUMNS} FROM {table} WHERE {condition}", parameters)
         return pl.DataFrame(cursor.fetchall(), schema=RECORD_SCHEMA, orient="row")
 
 

@@ -7,8 +7,6 @@ only if the `CatalogState` is the same afterwards as it was before.
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from django.db import transaction
-
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderProcess, Status
@@ -18,7 +16,7 @@ from loader_admin.services.jobs.kind import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import StoredHistory
 from loader_admin.services.processes.kinds import Planner, kind_of
-from loader_admin.services.rules.loaders import loader_names
+from loader_admin.services.rules.loaders import loader_names, stored_priorities
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Hold, holds_in
@@ -39,10 +37,11 @@ class CatalogState:
     revision: int
     schema: Schema
     loader_names: dict[int, str]
+    priorities: dict[int, dict[str, Any]]
 
     @classmethod
     def read(cls) -> Self:
-        return cls(current_revision(), current_schema(), loader_names())
+        return cls(current_revision(), current_schema(), loader_names(), stored_priorities())
 
     def still_stands(self) -> bool:
         return self == self.read()
@@ -134,14 +133,14 @@ def _commit(planner: Planner, compared: Compared) -> None:
     attempt = planner.attempt
     changes, runner = compared
     attempt.progress(UPSERT, 0)
-    with transaction.atomic():
+    with planner.committing():
         # Locks the process's row, so a cancel has either come already or waits for the end.
         attempt.update(progress=1)
         step = runner.results.begin(UPSERT)
         runner.results.keep_rows(step)
         with runner.phase(step):
             apply_changes(changes, attempt.job.pk)
-        attempt.end(Status.COMPLETED, **_outcome(changes), **planner.fields_at_commit(changes))
+        attempt.end(Status.COMPLETED, **_outcome(changes), **planner.at_commit(changes))
         raise_revision()
 
 

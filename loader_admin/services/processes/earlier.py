@@ -9,11 +9,10 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
-from loader_admin.models.processes import LOAD
+from loader_admin.models.processes import LOAD, UNDO
 from loader_admin.services.catalog.records import raise_revision
 from loader_admin.services.processes.stored import changes_of
 from pipeline.context.context import Baseline
-from pipeline.context.records import KEY
 from pipeline.core.memory import Fact, Memory
 from pipeline.core.names import quote
 from pipeline.core.table import is_one_of
@@ -81,6 +80,21 @@ def ids_of(load: LoaderProcess) -> pl.Series | None:
     return None if ids is None else ids["id"]
 
 
+def absent_from(config_id: int) -> pl.DataFrame | None:
+    """What the loader has stated and its last file lacked, as in ABSENT_SCHEMA. None if that is not on record."""
+    last = last_load(config_id)
+    changes = changes_of(last) if last else None
+    return changes.attachment("absent") if changes else None
+
+
+def applied_since(process: LoaderProcess) -> QuerySet[LoaderProcess]:
+    """The processes that came after this one, the earliest first, without those that were undone and their undos."""
+    later = LoaderProcess.objects.filter(status=Status.COMPLETED, finished_at__gt=process.finished_at)
+    standing = later.exclude(undos__status=Status.COMPLETED).exclude(undoes__finished_at__gte=process.finished_at)
+    # Only a few kinds need their snapshot, which holds a whole schema.
+    return standing.defer("snapshot").order_by("finished_at", "pk")
+
+
 class StoredHistory:
     """The loads before a process, as the guards ask about them. Implements `LoaderHistory`."""
 
@@ -93,16 +107,8 @@ class StoredHistory:
         last = last_load(self.loader_id)
         return ids_of(last) if last else None
 
-    def written(self, records: pl.DataFrame) -> pl.Series:
-        loads = list(applied_loads(self.loader_id).only("changes"))
-        records = records.with_row_index()
-        unwritten = records.filter(~is_one_of(records["previous"], [load.pk for load in loads]))
-        for changes in filter(None, map(changes_of, loads)):
-            if unwritten.is_empty():
-                break
-            for keys in changes.frames(KEY):
-                unwritten = unwritten.join(keys, on=KEY, how="anti")
-        return ~is_one_of(records["index"], unwritten["index"])
+    def last_absent(self) -> pl.DataFrame | None:
+        return absent_from(self.loader_id)
 
     @cached_property
     def other_memories(self) -> dict[str, Memory]:

@@ -17,6 +17,7 @@ def process_summary(process: LoaderProcess, site: str = "") -> dict[str, Any]:
     steps_url = f"{site}/api/v1/loader-processes/{process.pk}/steps"
     return {
         "id": process.pk,
+        "kind": process.kind,
         "status": process.status,
         "failureArea": process.failure_area or None,
         "config": process.config_name,

@@ -9,6 +9,7 @@ from loader_admin.infra.storage import FILES
 from loader_admin.models import LoaderProcess
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.rules.adapters import adapter_of
+from loader_admin.services.rules.loaders import priorities_of, stored_priorities
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.context.context import Baseline, Context
@@ -26,6 +27,11 @@ def results_of(process: LoaderProcess) -> Results:
 def changes_of(process: LoaderProcess) -> ChangeSet | None:
     """A process's change set. None before Compare, after a failure and after pruning."""
     return ChangeSet.open(FILES, process.changes) if process.changes else None
+
+
+def ranked_catalog(schema: Schema) -> StoredCatalog:
+    """The catalog under the loaders' priorities of today."""
+    return StoredCatalog(priorities_of(stored_priorities(), schema))
 
 
 def take_snapshot(config: models.LoaderConfig, feed: models.Feed) -> dict[str, Any]:

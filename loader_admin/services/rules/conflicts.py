@@ -28,7 +28,7 @@ class ChangedMeanwhile(Exception):
     began: Settings
     mine: Settings
     theirs: Settings
-    latest: models.Version  # the version that holds `theirs`
+    latest: models.Version | None  # the version that holds `theirs`, for a page to name
 
     def disagreements(self) -> list[Disagreement]:
         return list(_disagreements((), self.began, self.mine, self.theirs))

@@ -1,5 +1,6 @@
 """Saving loaders, and checking what they name."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.conf import settings
@@ -10,13 +11,15 @@ from loader_admin.infra.secrets import seal
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import find
 from loader_admin.services.rules.versioning import NamedStore
-from pipeline.context.vocabulary import Vocabulary
-from pipeline.core.names import did_you_mean, quote
+from pipeline.context.records import Priorities
+from pipeline.context.vocabulary import Labels, Vocabulary
+from pipeline.core.names import did_you_mean, fold, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES
-from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.loader import PRIORITY_KEYS, ROOTS, LoaderDefinition
 from pipeline.definitions.preprocessor import check_endpoint
-from pipeline.definitions.references import Use, references
+from pipeline.definitions.references import Use, names_in, references
+from pipeline.definitions.schema import NAME, Schema
 
 
 class LoaderStore(NamedStore[models.LoaderConfig, LoaderDefinition]):
@@ -52,6 +55,40 @@ def definition_of(config: models.LoaderConfig) -> LoaderDefinition:
 
 def loader_names() -> dict[int, str]:
     return dict(models.LoaderConfig.objects.values_list("pk", "name"))
+
+
+def all_loaders() -> dict[int, LoaderDefinition]:
+    return {config.pk: definition_of(config) for config in models.LoaderConfig.objects.select_related("adapter")}
+
+
+def stored_priorities() -> dict[int, dict[str, Any]]:
+    """Each loader's settings that rank its values, read without judging its other rules."""
+    stored = models.LoaderConfig.objects.values_list("pk", "stored")
+    return {pk: {key: rules[key] for key in ("loadType", *PRIORITY_KEYS) if key in rules} for pk, rules in stored}
+
+
+def priorities_of(loaders: Mapping[int, dict[str, Any]], schema: Schema) -> dict[int, Priorities]:
+    """The priorities in these dumped loaders, with slugs in place of labels."""
+    found = {}
+    for pk, rules in loaders.items():
+        by_slug = {}
+        if named := rules.get("propertyPriorities"):
+            labels = Labels([NAME], schema.properties_within(ROOTS[rules["loadType"][0]]).values())
+            by_slug = {slug: priority for name, priority in named.items() for slug in labels.slugs_for(name)}
+        found[pk] = Priorities(rules.get("priority", 0), by_slug)
+    return found
+
+
+def check_new_properties(config: models.LoaderConfig, edited: LoaderDefinition) -> None:
+    """Refuse a setting for several suppliers that newly names no property. Only editors ask, as for guards."""
+    settings_of_sources = ("propertyPriorities", "matchOn", "whenMissing")
+    saved = set(names_in(definition_of(config), Use.CONFIGURED)) if config.pk else set()
+    labels = Labels([], current_schema().properties_within(edited.root).values())
+    for named in references(edited, Use.CONFIGURED):
+        is_known = labels.slugs_for(named.name) or (named.path[0], fold(named.name)) == ("propertyPriorities", NAME)
+        if named.path[0] in settings_of_sources and named.name not in saved and not is_known:
+            hint = did_you_mean(named.name, labels.properties) or " Choose one that is, or remove the row."
+            raise Invalid.at(f"{quote(named.name)} is not a property of what this loader loads.{hint}", *named.path)
 
 
 def check_new_guards(config: models.LoaderConfig, edited: LoaderDefinition) -> None:

@@ -10,8 +10,9 @@ from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Record
 from loader_admin.services.catalog.entities import Selection, memberships
 from loader_admin.services.catalog.exports import FORMATS, export
-from loader_admin.services.catalog.query import EntityFilter, options_of
+from loader_admin.services.catalog.query import options_of
 from loader_admin.services.catalog.records import one_moment
+from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
@@ -27,7 +28,7 @@ urlpatterns = Routes()
 
 @urlpatterns.page("", "entity-list")
 def entity_list(request: PageRequest) -> HttpResponse:
-    form = EntityFilter(request.GET, current_schema())
+    form = catalog_filter(request.GET, current_schema())
     context: dict[str, Any] = {
         "form": form,
         "is_empty": not any(form.totals.values()),
@@ -45,7 +46,7 @@ def entity_export(request: PageRequest) -> HttpResponseBase:
     if format not in FORMATS:
         raise Http404
     with one_moment():
-        form = EntityFilter(request.GET, current_schema())
+        form = catalog_filter(request.GET, current_schema())
         content = export(form.selection, format) if form.is_valid() else None
     if content is None:
         return entity_list(request)

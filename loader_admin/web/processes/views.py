@@ -148,7 +148,7 @@ def raw_file(request: PageRequest, process: LoaderProcess) -> HttpResponseBase:
 
 @urlpatterns.button("<int:pk>/cancel/", "process-cancel", Role.OPERATOR)
 def cancel(request: PageRequest, process: LoaderProcess) -> HttpResponse:
-    actions.cancel(process)
+    actions.cancel(process, request.user)
     return redirect("process-detail", process.pk)
 
 

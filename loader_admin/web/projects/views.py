@@ -9,7 +9,7 @@ from django.shortcuts import render
 from loader_admin.infra.access import Role
 from loader_admin.models import Assortment, Project
 from loader_admin.services.catalog.entities import ProjectOrAssortment, member_counts
-from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_project
 from loader_admin.services.rules.schema.dependents import dependents_of
 from loader_admin.web.catalog.lists import by_family, listing
@@ -94,7 +94,7 @@ def _members_page(request: PageRequest, kind: str, container: ProjectOrAssortmen
     query = QueryDict(mutable=True)
     query.update({name: request.GET.get(name, "") for name in ("search", "after", "before")})
     query[kind] = container.identifier
-    form = EntityFilter(query, current_schema())
+    form = catalog_filter(query, current_schema())
     if form.is_valid():
         context |= listing(form)
         context["families"] = by_family(context["table"]["rows"])

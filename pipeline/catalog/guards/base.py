@@ -49,8 +49,8 @@ class LoaderHistory(Protocol):
     def last_ids(self) -> pl.Series | None:
         """The ids in this loader's last file."""
 
-    def written(self, records: pl.DataFrame) -> pl.Series:
-        """For each record, by its `scope`, `id` and `previous`, whether this loader has ever written it."""
+    def last_absent(self) -> pl.DataFrame | None:
+        """What this loader's last file lacked, as in ABSENT_SCHEMA."""
 
     @property
     def other_memories(self) -> Mapping[str, Memory]:
@@ -74,6 +74,8 @@ class GuardedLoad:
     # The file's ids, and those of the last file that it lacks. None without those files.
     ids: pl.Series | None
     missing: pl.Series | None
+    # How many entities the loader has stated so far.
+    stated: int = 0
 
     def issues(self, kind: IssueKind) -> list[dict[str, Any]]:
         return [issue for frame in IssueList(self.results, code=kind.code).frames() for issue in frame.to_dicts()]

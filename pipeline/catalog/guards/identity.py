@@ -4,17 +4,21 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from pipeline.catalog.change_set import CREATE, Bucket
+from pipeline.catalog.change_set import CREATE, Bucket, with_other_name
+from pipeline.catalog.drafts import is_fallback
 from pipeline.catalog.guards.base import EXAMPLES, Guard, GuardedLoad, Hold, counted
+from pipeline.catalog.statements.text import source_name
+from pipeline.catalog.stored import has_line
 from pipeline.context.records import is_member
 from pipeline.core.issues import quoted
-from pipeline.core.names import SPACES, listing, quote
+from pipeline.core.names import SPACES, listing
+from pipeline.definitions.schema import NAME
 
 _ASK_FOR_TEXT = "If so, discard this load and ask for the file with that column formatted as text."
 
 
 class ForeignNameGuard(Guard):
-    """Holds new names for products that another loader made and this one has never written."""
+    """Holds new names for products that another loader made and this one has never stated."""
 
     key = "foreignNames"
     title = "Another supplier has the same ids"
@@ -24,20 +28,20 @@ class ForeignNameGuard(Guard):
         self._candidates: list[pl.DataFrame] = []
 
     def watch(self, bucket: Bucket) -> None:
-        foreign = bucket.renamed.filter(pl.col("creator") != self.load.history.loader_id)
-        if not foreign.is_empty():
-            self._candidates.append(foreign.select("scope", "id", "previous", "creator", "before_name", "after_name"))
+        if "is_stranger" not in bucket.records:
+            return
+        # A name that is outranked counts too, since the row's other values would fill that product's gaps.
+        strangers = bucket.records.filter("is_stranger", ~is_fallback(pl.lit(NAME))).with_columns(after_name="name")
+        if not (foreign := with_other_name(strangers)).is_empty():
+            self._candidates.append(foreign.select("id", "creator", "before_name", "after_name"))
 
     def holds(self) -> Iterator[Hold]:
         if not self._candidates:
             return
-        candidates = pl.concat(self._candidates)
-        taken_over = candidates.filter(~self.load.history.written(candidates))
-        if taken_over.is_empty():
-            return
+        taken_over = pl.concat(self._candidates)
         self.found.add_names(taken_over)
         names = self.load.history.loader_names
-        makers = {quote(names[pk]) if pk in names else "a deleted loader" for pk in taken_over["creator"].unique()}
+        makers = {source_name(pk, names) for pk in taken_over["creator"].unique()}
         yield self.hold(
             f"{counted(taken_over.height, 'product')} that {listing(sorted(makers))} made would get another name.",
             "If these are other products under the same numbers, keep them apart with an id prefix (idPrefix). "
@@ -93,7 +97,13 @@ class LostZerosGuard(Guard):
         is_shorter = after.str.len_bytes() < before.str.len_bytes()
         is_same_number = before.str.strip_chars_start("0") == after.str.strip_chars_start("0")
         padded = bucket.replaced_values.filter(pl.col("before").str.starts_with('"0'))
-        self.found.add_edits(padded.filter(is_shorter, is_same_number))
+        shortened = padded.filter(is_shorter, is_same_number)
+        if not shortened.is_empty() and "own_data" in bucket.records:
+            # Two suppliers that are known to share a product may each pad its barcode in their own way.
+            owners = bucket.records.select("own_data", "is_stranger")[shortened["index"]]
+            was_own = has_line(pl.col("own_data"), pl.col("slug"), pl.col("before"))
+            shortened = shortened.hstack(owners).filter(was_own | pl.col("is_stranger"))
+        self.found.add_edits(shortened)
 
     def holds(self) -> Iterator[Hold]:
         for slug, count in sorted(self.found.counts.items()):

@@ -11,6 +11,7 @@ from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE, Bucket
 from pipeline.catalog.change_writer import MOVES_KEPT
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold
 from pipeline.catalog.stored import number_in
+from pipeline.context.records import is_member
 from pipeline.core.issues import quoted
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import number_text
@@ -58,7 +59,7 @@ class DeleteGuard(ShareGuard):
     advice = "Approve only if the file is meant to be the whole assortment."
 
     def watch(self, bucket: Bucket) -> None:
-        leaving = bucket.records.select("scope", "id", "action").filter(action=DELETE)
+        leaving = bucket.records.select("scope", "id", "action").filter(is_member(pl.col("scope")), action=DELETE)
         for (scope,), members in leaving.partition_by("scope", as_dict=True).items():
             self.found.add(scope, members.height, quoted(members["id"].head(EXAMPLES)))
 
@@ -67,6 +68,23 @@ class DeleteGuard(ShareGuard):
 
     def name_of(self, subject: str) -> str:
         return quote(subject.partition(":")[2])
+
+
+class MissingGuard(ShareGuard):
+    """Holds `whenMissing` for too many of the entities that the loader states."""
+
+    key = "maxDeletePercent"
+    title = "Most of this supplier's products are missing"
+    stored = "entities that this loader states"
+    happen = "be treated as gone (whenMissing)"
+    advice = "The file may be cut short. Approve only if it is meant to be the supplier's whole range."
+
+    def watch(self, bucket: Bucket) -> None:
+        if bucket.gone_missing is not None:
+            self.found.add("", len(bucket.gone_missing), quoted(bucket.gone_missing.head(EXAMPLES)))
+
+    def total(self, subject: str) -> int:
+        return self.load.stated
 
 
 class ClearGuard(ShareGuard):

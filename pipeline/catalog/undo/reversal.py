@@ -1,178 +1,206 @@
-"""Turns one part of a change set into the changes that take it back.
+"""Turns one part of a change set into the changes that take it back."""
 
-A record has four states here. `was` is the record before the load and `wrote` after it. `before` is the record today,
-and `after` once it is undone.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import polars as pl
 
-from pipeline.catalog.change_set import AFTER, BEFORE, CREATE, DELETE, UNCHANGED, UPDATE, Bucket, beside_stored
-from pipeline.catalog.stored import NO_VALUES, differences, edited, values_in
+from pipeline.catalog.change_set import (
+    CREATE,
+    DELETE,
+    SAID_SCHEMA,
+    Bucket,
+    ChangeSet,
+    is_in_catalog,
+)
+from pipeline.catalog.rewrites.base import Rewrite
+from pipeline.catalog.statements.entries import ENTRY_KEY, of_records, split_by, statements_from
+from pipeline.catalog.statements.settling import settle, shown_as
+from pipeline.catalog.statements.text import DELETION
+from pipeline.catalog.stored import NO_VALUES, has_value, marker, values_in
+from pipeline.catalog.undo.authors import attributed, has_other_author, with_authors
 from pipeline.catalog.undo.restorable import Restorable
-from pipeline.context.records import FIELDS, KEY, Catalog, is_member
-from pipeline.core.codes import LEFT_ALONE
-from pipeline.core.issues import Report, quoted
-from pipeline.core.table import ROW_NUMBER, is_one_of
-from pipeline.definitions.schema import CHANNELS, HEX, NAME, TYPE_PATH, Schema
+from pipeline.catalog.undo.states import (
+    CORRECTED,
+    EXISTS,
+    LATER,
+    SAID_AGAIN,
+    UNFIT,
+    LeftAlone,
+    entries_in,
+    same,
+    statements_in,
+    with_today,
+)
+from pipeline.catalog.undo.values import ValueReversal
+from pipeline.context.records import KEY, Catalog, is_member
+from pipeline.core.codes import UNREADABLE_VALUE
+from pipeline.core.issues import Report
+from pipeline.core.table import is_one_of
+from pipeline.definitions.schema import TYPE_PATH
 
-EXISTS = pl.col("pk").is_not_null()
-LATER = "a later load has changed it"
-UNFIT = "what it was no longer fits the schema or the catalog"
-_VALUE = ["index", "slug"]
-
-
-def with_today(changes: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
-    """A load's changes as `was`, `wrote` and `before`, with what the load `did` and each one's `position`."""
-    was = {f"was_{field}": f"before_{field}" for field in FIELDS}
-    wrote = {f"wrote_{field}": f"after_{field}" for field in FIELDS}
-    frame = changes.select(*KEY, did="action", first_creator="creator", **was, **wrote)
-    return beside_stored(frame, catalog).with_row_index("position")
-
-
-def same(one: str, other: str) -> pl.Expr:
-    """Whether a record is equal in these two states."""
-    return pl.all_horizontal(pl.col(f"{one}_{field}").eq_missing(pl.col(f"{other}_{field}")) for field in FIELDS)
+_IS_MEMBER = is_member(pl.col("scope"))
 
 
-def after_as(state: str) -> dict[str, str]:
-    """The columns that make a record's `after` equal to this state."""
-    return {f"after_{field}": f"{state}_{field}" for field in FIELDS}
+@dataclass(frozen=True)
+class Undone:
+    """A process that is to be taken back, and what has been applied since and still stands, the earliest first."""
 
-
-@dataclass
-class LeftAlone:
-    """Reports the records and the values that an undo does not change back."""
-
-    report: Report
-
-    def records(self, records: pl.DataFrame, predicate: str, slug: str | None = None) -> None:
-        """Warn of each record. The message is its id, its place if it is a member, and the `predicate`."""
-        place = pl.when(is_member(pl.col("scope"))).then(" in the " + pl.col("scope").str.replace(":", " "))
-        message = quoted(records["id"]) + records.select(place.fill_null("")).to_series() + predicate
-        no_rows = pl.repeat(None, records.height, dtype=ROW_NUMBER, eager=True)
-        self.report.add_rows(LEFT_ALONE, no_rows, message, column=slug, value=records["id"])
-
-    def values(self, blocked: pl.DataFrame, records: pl.DataFrame) -> None:
-        """Warn of each blocked value, which has a `slug`, an `obstacle`, and its `index` among the records."""
-        for (slug, obstacle), part in blocked.partition_by("slug", "obstacle", as_dict=True).items():
-            self.records(records[part["index"]], f": {slug} is not changed back, because {obstacle}.", slug)
+    process: int
+    changes: ChangeSet
+    later_loads: Sequence[tuple[int, ChangeSet]] = ()  # each with its loader
+    later_rewrites: Sequence[Rewrite] = ()
+    # Of a change to the schema or to priorities: the opposite change, for all that has been stored since.
+    back: Rewrite | None = None
+    # Whether it only let saved priorities take effect. These stay, and would resolve to the same again.
+    only_resolved: bool = False
 
 
 @dataclass
-class Updates:
-    """Puts back each value that a process changed, unless it has changed again or no longer fits."""
-
-    restorable: Restorable
-    left_alone: LeftAlone
-
-    def reverse(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The records with their `after` and `action`, and the `differences` that this makes, by position."""
-        self.left_alone.records(frame.filter(~EXISTS), " is not changed back, because it has been removed since.")
-        frame, edits = self._values_back(frame)
-        frame = self._field_back(frame, "name", NAME, fits=pl.lit(True))
-        has_parent = (frame["was_parent"] == "") | self.restorable.can_be_parents(frame["was_parent"])
-        frame = self._field_back(frame, "parent", "parent", fits=pl.lit(has_parent))
-        frame = self._field_back(frame, "type", TYPE_PATH, fits=pl.lit(self._fits_old_type(frame)))
-        action = pl.when(same("before", "after")).then(pl.lit(UNCHANGED)).otherwise(pl.lit(UPDATE))
-        return frame.with_columns(action=action), edits.with_columns(index=frame["position"].gather(edits["index"]))
-
-    def _values_back(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The records with their `after_data`, and the edits that make it."""
-        due = differences(frame["wrote_data"], frame["was_data"])
-        due = _with_later_work(due.filter(frame["pk"].is_not_null().gather(due["index"])), frame)
-        values = due.select(*_VALUE, type=frame["was_type"].gather(due["index"]), fragment="after")
-        due = due.join(self.restorable.unfit(values).select(*_VALUE, is_unfit=True), on=_VALUE, how="left")
-        due = due.with_columns(obstacle=pl.when("is_later").then(pl.lit(LATER)).when("is_unfit").then(pl.lit(UNFIT)))
-        blocked = due.drop_nulls("obstacle")
-        self.left_alone.values(blocked, frame)
-
-        edits = due.filter(pl.col("obstacle").is_null()).select(*_VALUE, "before", "after")
-        # Usually nothing has happened since and all comes back, which needs no taking apart.
-        is_blocked = is_one_of(frame.with_row_index()["index"], blocked["index"])
-        whole = frame["before_data"].eq_missing(frame["wrote_data"]) & ~is_blocked
-        by_value = edited(frame["before_data"], edits.filter(~whole.gather(edits["index"])))
-        return frame.with_columns(after_data=frame["was_data"].zip_with(whole, by_value)), edits
-
-    def _fits_old_type(self, frame: pl.DataFrame) -> pl.Series:
-        """Whether each record's old type still exists, and has a property for every value that stays."""
-        moved = frame.with_row_index().filter(EXISTS, pl.col("was_type") != pl.col("wrote_type"))
-        staying = differences(moved["was_data"], moved["after_data"], only_stated=True)
-        staying = staying.select("slug", index=moved["index"].gather(staying["index"]))
-        foreign = self.restorable.undefined(staying.with_columns(type=frame["was_type"].gather(staying["index"])))
-        has_foreign_value = is_one_of(frame.with_row_index()["index"], foreign["index"])
-        return self.restorable.are_types(frame["was_type"]) & ~has_foreign_value
-
-    def _field_back(self, frame: pl.DataFrame, field: str, slug: str, fits: pl.Expr) -> pl.DataFrame:
-        """The records with their name, type or parent put back where it can be."""
-        was, wrote, today = (pl.col(f"{state}_{field}") for state in ("was", "wrote", "before"))
-        due = EXISTS & (was != wrote) & (today != was)
-        obstacle = pl.when(today != wrote).then(pl.lit(LATER)).when(~fits).then(pl.lit(UNFIT))
-        blocked = frame.with_row_index().select("index", slug=pl.lit(slug), obstacle=pl.when(due).then(obstacle))
-        self.left_alone.values(blocked.drop_nulls(), frame)
-        return frame.with_columns(pl.when(due & obstacle.is_null()).then(was).otherwise(today).alias(f"after_{field}"))
-
-
-def _with_later_work(due: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
-    """The due values with `is_later`, for those changed since. Those that are back already are left out."""
-    touched = frame.with_row_index().filter(pl.col("before_data") != pl.col("wrote_data"))
-    later = differences(touched["wrote_data"], touched["before_data"])
-    later = later.select("slug", index=touched["index"].gather(later["index"]), today="after", is_later=True)
-    due = due.join(later, on=_VALUE, how="left")
-    due = due.filter(pl.col("is_later").is_null() | pl.col("today").ne_missing(pl.col("after")))
-    # A color's channels stay with its hex, or the two forms would disagree.
-    is_channel = (frame["scope"] == "color").gather(due["index"]) & is_one_of(due["slug"], list(CHANNELS))
-    has_later_hex = is_one_of(due["index"], later.filter(slug=HEX)["index"])
-    return due.with_columns(is_later=pl.col("is_later").fill_null(False) | (is_channel & has_later_hex))
-
-
 class Reversal:
     """Reverses creations, updates and removals, and reports what it has to leave alone."""
 
-    def __init__(self, catalog: Catalog, then: Schema, now: Schema, report: Report) -> None:
-        self._catalog = catalog
-        self._restorable = Restorable(catalog, then, now)
-        self._left_alone = LeftAlone(report)
+    undone: Undone
+    catalog: Catalog
+    restorable: Restorable
+    report: Report
+    left_alone: LeftAlone = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.left_alone = LeftAlone(self.report)
 
     def of(self, changes: pl.DataFrame, referred_to: pl.DataFrame) -> Bucket:
         """The records that take these changes back. Entities in `referred_to` are not deleted."""
-        frame = with_today(changes, self._catalog)
-        updates, edits = Updates(self._restorable, self._left_alone).reverse(frame.filter(did=UPDATE))
-        parts = [
-            updates,
-            self._delete_created(frame.filter(did=CREATE), referred_to),
-            self._restore_members(frame.filter(did=DELETE)),
-        ]
-        columns = ["position", *KEY, "action", "pk", "previous", *BEFORE, *AFTER]
-        planned = pl.concat(part.select(*columns, creator=pl.coalesce("creator", "first_creator")) for part in parts)
-        return Bucket(planned.sort("position").with_columns(row=pl.lit(None, ROW_NUMBER)), edits)
+        frame = self._comparable(with_today(changes, self.undone.process, self.catalog))
+        said = self._said_since(frame)
+        statements = self._statements(frame, said)
+        statements = self._as_today(statements, frame, self._obstructed(frame, statements, referred_to))
+        frame = frame.with_columns(
+            after_name=pl.coalesce("before_name", "was_name"),
+            stays_sole=pl.col("was_statements").is_null() & same("before", "wrote")
+            | pl.col("before_statements").is_null() & (EXISTS | pl.col("was_statements").is_null()),
+        )
+        has_parent = (frame["was_parent"] == "") | self.restorable.can_be_parents(frame["was_parent"])
+        frame = self._field_back(frame, "parent", "parent", has_parent, said.filter("says_parent"))
+        frame = self._field_back(
+            frame, "type", TYPE_PATH, self._fits_old_type(frame, statements), said.filter("says_type")
+        )
+        bucket = settle(frame, statements, self.catalog)
+        return shown_as(bucket, "was", same("before", "wrote")) if self.undone.only_resolved else bucket
 
-    def _delete_created(self, frame: pl.DataFrame, referred_to: pl.DataFrame) -> pl.DataFrame:
-        """Delete the created records that nothing has changed since, and that nothing refers to."""
-        frame = frame.join(referred_to.with_columns(is_needed=True), on=KEY, how="left", maintain_order="left")
-        is_untouched = same("before", "wrote")
-        is_needed = pl.col("is_needed").fill_null(False)
-        warn = self._left_alone.records
-        warn(frame.filter(EXISTS, ~is_untouched), f" is not deleted, because {LATER}.")
-        warn(frame.filter(is_untouched, is_needed), " is not deleted, because something else refers to it.")
-        action = pl.when(is_untouched & ~is_needed).then(pl.lit(DELETE)).otherwise(pl.lit(UNCHANGED))
-        return frame.with_columns(**after_as("before"), action=action)
+    def _comparable(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The records that there is anything to do for, with their old types as they are called today."""
+        is_gone = ~EXISTS & pl.col("wrote_type").is_not_null()
+        gone, frame = split_by(frame, is_gone)
+        removed = gone.filter(pl.col("did") == "update")
+        self.left_alone.records(removed, " is not changed back, because it has been removed since.")
+        again, frame = split_by(frame, _IS_MEMBER & EXISTS & (pl.col("did") == DELETE))
+        self.left_alone.records(again.filter(~same("before", "was")), " keeps the values that it was added again with.")
+        for rewrite in self.undone.later_rewrites:
+            frame = frame.with_columns(rewrite.types(frame[name]) for name in ("was_type", "wrote_type"))
+        return frame
 
-    def _restore_members(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Put back the removed members whose item and assortment still exist."""
-        can_return = pl.lit(self._restorable.can_be_members(frame["scope"], frame["id"]))
-        warn = self._left_alone.records
-        warn(frame.filter(EXISTS, ~same("before", "was")), " keeps the values that it was added again with.")
-        warn(frame.filter(~EXISTS, ~can_return), " is not restored, because the item or the assortment is gone.")
-        action = pl.when(~EXISTS & can_return).then(pl.lit(CREATE)).otherwise(pl.lit(UNCHANGED))
-        frame = frame.with_columns(**after_as("was"), action=action)
-        return frame.with_columns(after_data=self._fitting_values(frame))
+    def _said_since(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """What each later load said of the records, with their `index` and its `loader`."""
+        keys = frame.with_row_index().select("index", *KEY, "creator")
+        found = [SAID_SCHEMA.to_frame().with_columns(loader=pl.lit(0, pl.Int64))]
+        found += [load.said_of(keys).with_columns(loader=pl.lit(of, pl.Int64)) for of, load in self.undone.later_loads]
+        said = pl.concat(found).unique().join(keys, on=KEY)
+        return said.with_columns(loader=pl.when(_IS_MEMBER).then("creator").otherwise("loader"))
 
-    def _fitting_values(self, frame: pl.DataFrame) -> pl.Series:
-        """The old values of the restored members, without those that cannot come back."""
-        values = values_in(frame["was_data"].set(frame["action"] != CREATE, NO_VALUES), self._restorable.slugs)
-        unfit = self._restorable.unfit(values.with_columns(type=frame["was_type"].gather(values["index"])))
-        self._left_alone.values(unfit.with_columns(obstacle=pl.lit(UNFIT)), frame)
-        removals = unfit.select("index", "slug", before="fragment", after=pl.lit(None, pl.String))
-        return edited(frame["was_data"], removals)
+    def _statements(self, frame: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
+        """The records' statements without the process's. Usually nothing has happened since, and all comes back."""
+        undone = self.undone
+        was_text = pl.concat_str("was_data", "was_statements", ignore_nulls=True)
+        markers = list(map(marker, self.restorable.slugs))
+        is_doubtful = was_text.str.contains_any(markers) if markers else pl.lit(False)
+        is_plain = same("before", "wrote") & ~of_records(said["index"]) & ~is_doubtful
+        if not undone.changes.has_statements:
+            frame = with_authors(frame, undone.process, self.catalog)
+            is_plain &= ~has_other_author()
+        is_plain &= not (undone.back or undone.later_rewrites)
+        plain, others = split_by(frame.with_row_index(), is_plain)
+        found = [_placed(statements_in(plain.drop("index"), "was"), plain["index"])]
+        if not others.is_empty():
+            positions = others.select(position="index").with_row_index()
+            said = said.rename({"index": "position"}).join(positions, on="position")
+            found.append(_placed(statements_from(self._entries(others.drop("index"), said)), others["index"]))
+        return pl.concat(found)
+
+    def _entries(self, frame: pl.DataFrame, said: pl.DataFrame) -> pl.DataFrame:
+        undone = self.undone
+        was, wrote, today = (entries_in(frame, state) for state in ("was", "wrote", "before"))
+        for rewrite in undone.later_rewrites:
+            records = frame.with_columns(before_type=pl.coalesce("before_type", "was_type"))
+            was, wrote = (rewrite.as_of_today(records, entries) for entries in (was, wrote))
+        if not undone.changes.has_statements:
+            was, wrote = attributed(frame, was, wrote, today)
+        reversal = ValueReversal(frame, said, self.restorable, self.left_alone, undone.back)
+        staying, returning = reversal.run(was, wrote, today)
+        if undone.back:
+            staying, failures = undone.back.apply(frame, staying)
+            undone.back.report_failures(failures, frame, UNREADABLE_VALUE, self.report)
+        return pl.concat([staying, returning]).unique(ENTRY_KEY, keep="first")
+
+    def _obstructed(self, frame: pl.DataFrame, statements: pl.DataFrame, referred_to: pl.DataFrame) -> pl.Series:
+        """The positions of the records that stay as they are, since they can neither go nor come back."""
+        frame = frame.with_row_index().join(
+            referred_to.with_columns(is_needed=True), KEY, "left", maintain_order="left"
+        )
+        exists = of_records(statements.drop_nulls("id")["index"])
+        is_shown = exists & ~of_records(statements.filter(kind=DELETION)["index"])
+        corrected = frame.filter(is_in_catalog("before"), ~exists, of_records(statements["index"]))
+        needed = frame.filter(is_in_catalog("before"), ~is_shown, ~of_records(corrected["index"]), "is_needed")
+        members, entities = split_by(frame.filter(~is_in_catalog("before"), is_shown), _IS_MEMBER)
+        homeless = members.filter(~self.restorable.can_be_members(members["scope"], members["id"]))
+        has_parent = (entities["was_parent"] == "") | self.restorable.can_be_parents(entities["was_parent"])
+        unfit = entities.filter(~has_parent | ~self.restorable.are_types(entities["was_type"]))
+        warn = self.left_alone.records
+        warn(corrected, f" is not deleted, because {CORRECTED}.")
+        warn(needed, " is not deleted, because something else refers to it.")
+        warn(homeless, " is not restored, because the item or the assortment is gone.")
+        warn(unfit, " is not restored, because its family or its type is gone.")
+        return pl.concat([part["index"] for part in (corrected, needed, homeless, unfit)])
+
+    @staticmethod
+    def _as_today(statements: pl.DataFrame, frame: pl.DataFrame, positions: pl.Series) -> pl.DataFrame:
+        if positions.is_empty():
+            return statements
+        today = _placed(statements_in(frame[positions], "before"), positions)
+        return pl.concat([statements.filter(~of_records(positions)), today])
+
+    def _fits_old_type(self, frame: pl.DataFrame, statements: pl.DataFrame) -> pl.Series:
+        """Whether each record's old type still exists, and has a property for every value that is new since."""
+        frame = frame.with_row_index()
+        moved = statements.filter(of_records(frame.filter(pl.col("was_type") != pl.col("wrote_type"))["index"]))
+        values = values_in(moved["data"])
+        owners = frame.select("index", "was_data", type="was_type")[moved["index"].gather(values["index"])]
+        values = owners.with_columns(values["slug"])
+        is_old = has_value(pl.col("was_data").fill_null(NO_VALUES), pl.col("slug"))
+        foreign = self.restorable.undefined(values.filter(~is_old))
+        return self.restorable.are_types(frame["was_type"]) & ~is_one_of(frame["index"], foreign["index"])
+
+    def _field_back(
+        self, frame: pl.DataFrame, name: str, slug: str, fits: pl.Series, said: pl.DataFrame
+    ) -> pl.DataFrame:
+        """The records with their type or parent put back where it can be."""
+        was, wrote, today = (pl.col(f"{state}_{name}") for state in ("was", "wrote", "before"))
+        due = EXISTS & (was != wrote) & (today != was)
+        obstacle = pl.when(today != wrote).then(pl.lit(LATER)).when(of_records(said["index"])).then(pl.lit(SAID_AGAIN))
+        obstacle = obstacle.when(~fits).then(pl.lit(UNFIT))
+        frame = frame.with_row_index()
+        blocked = frame.select("index", slug=pl.lit(slug), obstacle=pl.when(due).then(obstacle))
+        self.left_alone.values(blocked.drop_nulls(), frame)
+        after = pl.when(due & obstacle.is_null()).then(was).otherwise(today.fill_null(was))
+        return frame.with_columns(after.alias(f"after_{name}")).drop("index")
+
+
+def may_leave(changes: pl.DataFrame) -> pl.DataFrame:
+    """The keys of the entities that undoing these changes could delete."""
+    could_be_last = (pl.col("action") == CREATE) | pl.col("after_statements").is_not_null()
+    return changes.filter(~_IS_MEMBER, could_be_last).select(KEY)
+
+
+def _placed(statements: pl.DataFrame, positions: pl.Series) -> pl.DataFrame:
+    """The statements of some of a frame's records, with their `positions` in the whole."""
+    return statements.with_columns(index=positions.gather(statements["index"]))

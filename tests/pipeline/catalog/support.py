@@ -8,8 +8,9 @@ import polars as pl
 from pipeline.catalog.compare import DraftComparison
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT
 from pipeline.catalog.guards import holds_in
+from pipeline.catalog.statements.suppliers import LoaderSpeaker
 from pipeline.context.context import Context
-from pipeline.context.records import FIELDS, RECORD_SCHEMA
+from pipeline.context.records import FIELDS, RECORD_SCHEMA, Priorities
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import ChangePlan, compare
@@ -45,14 +46,10 @@ class EarlierLoads:
     loader_names = {OWN_LOADER: "Oak", OTHER_LOADER: "Elm"}
     ids: list | None = None
     newer: str | None = None
-    has_written: bool = False
     other_memories: dict = field(default_factory=dict)
 
     def last_ids(self):
         return None if self.ids is None else pl.Series(self.ids)
-
-    def written(self, records):
-        return pl.Series([self.has_written] * records.height)
 
     def newer_file(self, ids):
         return self.newer
@@ -70,21 +67,31 @@ class GivenValues(ChangePlan):
     def buckets(self, report):
         common = {"dropped": False, "scope": "item", "role": FLAT, "type": "item", "fallback": "", "unread": ""}
         rows = [
-            common | {"row": row, "id": sku, "name": values.get("name"), "patch": as_stored(values)}
+            common
+            | {"row": row, "id": sku, "name": values.get("name"), "patch": as_stored(values)}
+            | {"said": "".join(f",{slug}," for slug in values)}
             for row, (sku, values) in enumerate(sorted(self.items.items()), start=2)
         ]
         drafts = pl.DataFrame(rows, DRAFT_SCHEMA)
-        yield DraftComparison(drafts, self.runner.context.schema, self.catalog, report).run(drafts)
+        speaker = LoaderSpeaker(OWN_LOADER, self.catalog.processes + 1, self.catalog)
+        yield DraftComparison(drafts, self.runner.context.schema, speaker, report).run(drafts)
 
 
 class MemoryCatalog:
     def __init__(self, items, creator=OWN_LOADER):
         self.records = {}
+        self.processes = 1
         common = {"scope": "item", "pk": 1, "previous": 1, "creator": creator, "type": "item", "parent": ""}
         for sku, values in items.items():
             self.records[sku] = common | {"id": sku, "name": values.get("name", "Jar"), "data": as_stored(values)}
 
-    def fetch(self, scope, ids):
+    def priorities(self):
+        return dict.fromkeys(EarlierLoads.loader_names, Priorities())
+
+    def commit_order(self, processes):
+        return sorted(process for process in processes if process <= self.processes)
+
+    def fetch(self, scope, ids, deleted_too=False):
         return pl.DataFrame([self.records[sku] for sku in set(ids) & set(self.records)], RECORD_SCHEMA)
 
     def linking(self, reference_slugs):
@@ -101,10 +108,11 @@ class MemoryCatalog:
         return [hold.finding for hold in holds_in(self.compare(items, [guard], history, **loader))]
 
     def commit(self, changes):
-        for frame in changes.frames():
+        self.processes += 1
+        for frame in changes.frames(unseen_too=True):
             for change in frame.to_dicts():
-                after = {name: change[f"after_{name}"] for name in FIELDS}
-                self.records[change["id"]] = change | after | {"pk": 1, "previous": 1}
+                after = {name: change[f"after_{name}"] for name in (*FIELDS, "statements")}
+                self.records[change["id"]] = change | after | {"pk": 1, "previous": self.processes}
                 if change["action"] == "delete":
                     del self.records[change["id"]]
         return changes

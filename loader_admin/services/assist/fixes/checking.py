@@ -56,4 +56,4 @@ def check_again(load: FixableLoad) -> LoaderProcess:
     for process in earlier:
         with suppress(Refused):  # it has just failed
             actions.cancel(process)
-    return actions.start_load(load.config, load.feed, load.user, dry_run=True)
+    return actions.start_load(load.config, load.feed, load.user, kind=load.process.kind, dry_run=True)

@@ -2,9 +2,9 @@
 
 from loader_admin.models import Record
 from loader_admin.services.assist.guided.money import Money, key_of
-from loader_admin.services.rules.schema.proposals import hyphenated_slug, option_key, property_slug
+from loader_admin.services.rules.schema.proposals import hyphenated_slug, property_slug
 from pipeline.core.currencies import check_currency
-from pipeline.core.names import caseless, fold, free_name, quote
+from pipeline.core.names import caseless, fold, free_name, option_key, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.base import Problem

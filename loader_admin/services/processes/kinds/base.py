@@ -1,18 +1,26 @@
 """What a kind of process is made of: a planner, and the few things that differ in queues and on pages."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db import transaction
 
+from loader_admin.infra.access import Role
+from loader_admin.infra.storage import FILES
 from loader_admin.models import LoaderProcess
 from loader_admin.services.processes.attempt import ProcessAttempt
+from loader_admin.services.processes.stored import context_from
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Guard
+from pipeline.catalog.rewrites.base import Rewrite
 from pipeline.context.context import Context
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import ChangePlan
+from pipeline.engine.runner import Runner
+from pipeline.results.writer import ResultWriter
 
 
 class Planner:
@@ -29,9 +37,18 @@ class Planner:
         """A new plan under today's schema. It is asked for again if the catalog changes before the commit."""
         raise NotImplementedError
 
-    def fields_at_commit(self, changes: ChangeSet) -> dict[str, Any]:
-        """Further fields of the process, to be stored together with its changes."""
+    def committing(self) -> AbstractContextManager[Any]:
+        """The transaction in which its changes are applied."""
+        return transaction.atomic()
+
+    def at_commit(self, changes: ChangeSet) -> dict[str, Any]:
+        """Store what else it changes, once the records are written. Returns further fields of the process."""
         return {}
+
+    def new_runner(self, schema: Schema) -> Runner:
+        """The runner of a process that has no steps before Compare."""
+        context = replace(context_from(self.process.snapshot), schema=schema)
+        return Runner(context, ResultWriter(FILES, self.attempt.results_folder), self.attempt)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +57,10 @@ class ProcessKind:
 
     planner: type[Planner]
     guards: Sequence[type[Guard]] = ()
+    # Who may start, approve, cancel and undo it.
+    role: Role = Role.OPERATOR
+    # Of a change to the schema or to priorities.
+    rewrite: type[Rewrite[Any]] | None = None
     # Whether a loader's processes of this kind run one at a time, in the order of their files.
     waits_in_line: bool = False
     # Starts a process again, given the user and whether to review it first.

@@ -1,22 +1,28 @@
 """The load: a feed goes through the steps, and its constructed rows say what changes."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils import timezone
 
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.storage import FILES, on_disk
-from loader_admin.models import LoaderProcess
-from loader_admin.services.catalog.records import StoredCatalog
+from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.models.processes import SCHEMA_CHANGES
 from loader_admin.services.processes.actions import start_load
-from loader_admin.services.processes.earlier import baseline_of, memory_of
+from loader_admin.services.processes.earlier import StoredHistory, baseline_of, memory_of
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
 from loader_admin.services.processes.preprocessor import Calls
-from loader_admin.services.processes.stored import context_from, results_of
+from loader_admin.services.processes.stored import context_from, ranked_catalog, results_of, take_snapshot
 from pipeline.catalog.change_set import ChangeSet
-from pipeline.catalog.guards import GUARDS
+from pipeline.catalog.guards import GUARDS, OF_SUPPLIERS
+from pipeline.catalog.statements.corrections import PersonSpeaker
+from pipeline.catalog.statements.speaker import Speaker
+from pipeline.catalog.statements.suppliers import LoaderSpeaker
+from pipeline.catalog.statements.text import DELETED_LOADER, PERSON
+from pipeline.context.records import Catalog
 from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.intake import PARSE, take_in
@@ -41,16 +47,31 @@ class LoadPlanner(Planner):
 
     def plan(self, schema: Schema) -> ChangePlan:
         runner = self._constructed()
-        if not runner or not schema.extends(runner.context.schema):
-            snapshot = self.process.snapshot | {"schema": schema.dump()}
+        rewritten = self._rewritten_rules()
+        if not runner or rewritten or not schema.extends(runner.context.schema):
+            snapshot = self.process.snapshot | rewritten | {"schema": schema.dump()}
             runner = self._runner(self._stored_steps(PARSE, PREPROCESSOR), snapshot)
             # In one write, or a crash could leave the new snapshot beside rows of the older schema.
             summaries = [step.summary() for step in runner.results.steps]
             self.attempt.update(snapshot=snapshot, results=runner.results.save(), steps=summaries)
             self._transform(runner)
-        return LoadPlan(runner, StoredCatalog())
+        return LoadPlan(runner, self._speaker(ranked_catalog(schema)), StoredHistory(self.process, {}))
 
-    def fields_at_commit(self, changes: ChangeSet) -> dict[str, Any]:
+    def _speaker(self, catalog: Catalog) -> Speaker:
+        return LoaderSpeaker(self.process.config_id or DELETED_LOADER, self.process.pk, catalog)
+
+    def _rewritten_rules(self) -> dict[str, Any]:
+        """Today's rules, if a change to the schema has rewritten any since the load began and its own differ."""
+        process = self.process
+        since = LoaderProcess.objects.filter(status=Status.COMPLETED, finished_at__gt=process.created_at)
+        has_rewrite = since.filter(Q(kind__in=SCHEMA_CHANGES) | Q(undoes__kind__in=SCHEMA_CHANGES)).exists()
+        config = LoaderConfig.objects.filter(pk=process.config_id or 0).first() if has_rewrite else None
+        if not config or not process.feed:
+            return {}
+        today = take_snapshot(config, process.feed)
+        return {key: today[key] for key in ("config", "adapter") if today[key] != process.snapshot.get(key)}
+
+    def at_commit(self, changes: ChangeSet) -> dict[str, Any]:
         memory = memory_of(self.process.config_id).updated(changes.summary["facts"])
         return {"baseline": self.process.baseline | {"facts": memory.facts}}
 
@@ -100,13 +121,23 @@ class LoadPlanner(Planner):
         return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
 
 
+class CorrectionsPlanner(LoadPlanner):
+    """Reads a file as its loader would, for a person. The loader learns nothing from it."""
+
+    def _speaker(self, catalog: Catalog) -> Speaker:
+        return PersonSpeaker(PERSON, self.process.pk, catalog)
+
+    def at_commit(self, changes: ChangeSet) -> dict[str, Any]:
+        return {}
+
+
 def _load_again(load: LoaderProcess, user: User | None, dry_run: bool) -> LoaderProcess:
     """A new load of the stored file, with today's rules."""
     if load.config is None:
         raise Refused("Its loader has been deleted. Download the file and load it with another one.")
     if load.feed is None or not load.feed.file:
         raise Refused("Its file has been pruned. Upload it again.")
-    return start_load(load.config, load.feed, user, dry_run=dry_run)
+    return start_load(load.config, load.feed, user, kind=load.kind, dry_run=dry_run)
 
 
 KIND = ProcessKind(
@@ -117,4 +148,10 @@ KIND = ProcessKind(
     phases=phases,
     counts=("created", "updated", "unchanged", "skipped"),
     figures=("create", "update", "cleared", "missing", "skipped", "not-stored"),
+)
+AS_CORRECTIONS = replace(
+    KIND,
+    planner=CorrectionsPlanner,
+    guards=[guard for guard in GUARDS if guard not in OF_SUPPLIERS],
+    figures=("create", "update", "cleared", "skipped", "not-stored"),
 )

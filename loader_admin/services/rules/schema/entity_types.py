@@ -1,6 +1,7 @@
 """Saving entity types and their properties."""
 
 import re
+from typing import Any
 
 from loader_admin import models
 from loader_admin.services.rules.changes import key_in_words
@@ -11,9 +12,9 @@ from loader_admin.services.rules.schema.usage import has_values, properties_of, 
 from pipeline.core.names import quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import ROOTS, EntityTypeDefinition, PropertyDefinition, PropertyType
-from pipeline.definitions.schema import BUILT_IN_COLUMNS, NAME, is_within, lineage, root_of
+from pipeline.definitions.schema import BUILT_IN_COLUMNS, BUILT_IN_PROPERTIES, NAME, is_within, lineage, root_of
 
-BUILT_IN_PROPERTIES = {"color": ("hex", "red", "green", "blue"), "size-range-template": ("sizeRange",)}
+_CONVERT = "Change it in the console or with `loader-admin convert`, which convert them."
 # The keys of the parts of `PropertyDefinition.storage`.
 _STORAGE_KEYS = ("type", "unit", "optionSet", "target")
 
@@ -87,27 +88,32 @@ def _store_property(row: models.Property, prop: PropertyDefinition, present: mod
         if is_built_in:
             raise Invalid.at(f"{quote(prop.slug)} is built in and keeps the {current}.", key)
         if has_values(root_of(path), prop.slug):
-            message = f"{quote(prop.slug)} has stored values, so it keeps the {current}. Add a new property instead."
+            message = f"{quote(prop.slug)} has stored values, so it keeps the {current}. {_CONVERT}"
             raise Invalid.at(message, key)
     if present and present.level != prop.level and has_values(path, prop.slug):
         where = "families" if present.level == "family" else "variants"
-        raise Invalid.at(f"{quote(prop.slug)} has values stored on the {where}, so its level cannot change.", "level")
+        raise Invalid.at(
+            f"{quote(prop.slug)} has values stored on the {where}, so it keeps its level. {_CONVERT}", "level"
+        )
     if row.currency and prop.currency not in (None, row.currency) and has_values(path, prop.slug):
         message = f"{quote(prop.slug)} has stored values in {row.currency}. Add a new property for {prop.currency}."
         raise Invalid.at(message, "currency")
-    update(
-        row,
-        type=prop.type.value,
-        option_set=prop.option_set and find(models.OptionSet.objects, "slug", prop.option_set, "optionSet"),
-        unit=prop.unit or "",
-        currency=prop.currency or "",
-        precision=prop.precision,
-        target=prop.target or "",
-        required=prop.required,
-        keep_case=prop.keep_case,
-        level=prop.level,
-        **named_as(row, prop),
-    )
+    update(row, **property_fields(prop), **named_as(row, prop))
+
+
+def property_fields(prop: PropertyDefinition) -> dict[str, Any]:
+    """A property's row, apart from its names."""
+    return {
+        "type": prop.type.value,
+        "option_set": prop.option_set and find(models.OptionSet.objects, "slug", prop.option_set, "optionSet"),
+        "unit": prop.unit or "",
+        "currency": prop.currency or "",
+        "precision": prop.precision,
+        "target": prop.target or "",
+        "required": prop.required,
+        "keep_case": prop.keep_case,
+        "level": prop.level,
+    }
 
 
 def _storage_difference(row: models.Property, prop: PropertyDefinition) -> tuple[str, str] | None:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from loader_admin import models
 from loader_admin.services.rules.schema.editing import editing, update
 from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
-from loader_admin.services.rules.schema.proposals import option_key
 from loader_admin.services.rules.schema.reading import option_set_definition
-from pipeline.core.names import fold, quote
+from pipeline.core.names import fold, option_key, quote
 from pipeline.core.table import Column
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition

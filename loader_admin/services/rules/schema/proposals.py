@@ -14,11 +14,6 @@ def hyphenated_slug(label: str) -> str:
     return "-".join(_words(label))
 
 
-def option_key(label: str) -> str:
-    """`Navy Blue` gives `navy-blue`. Signs stay, since files match keys too and `A+` must not answer to `A`."""
-    return "-".join(label.lower().split())
-
-
 def _words(label: str) -> list[str]:
     text = re.sub("['’]", "", unicodedata.normalize("NFC", label))
     return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower())

@@ -7,13 +7,18 @@ from loader_admin import models
 from loader_admin.infra.errors import Refused
 from loader_admin.services.rules.schema.dependents import SchemaPart, dependents_of
 from loader_admin.services.rules.schema.editing import editing_schema
-from loader_admin.services.rules.schema.entity_types import BUILT_IN_PROPERTIES
 from loader_admin.services.rules.schema.labels import Labelled, names_of, refuse_shared_names
-from loader_admin.services.rules.schema.usage import has_option, has_values, properties_of, properties_under, records_of
+from loader_admin.services.rules.schema.usage import (
+    has_option,
+    has_records,
+    has_values,
+    properties_of,
+    properties_under,
+)
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import ROOTS
-from pipeline.definitions.schema import assortment_scope, is_within, project_scope, root_of
+from pipeline.definitions.schema import BUILT_IN_PROPERTIES, assortment_scope, is_within, project_scope, root_of
 
 Removal = Literal["deleted", "archived"]
 Archivable = models.EntityType | models.Property | models.Option
@@ -54,7 +59,7 @@ def remove(row: SchemaPart) -> Removal:
     if dependents := dependents_of(row):
         name = row.label if isinstance(row, Archivable) else row.name
         raise Refused(f"{quote(name)} cannot be deleted while it is used by {listing(dependents)}.")
-    if isinstance(row, Archivable) and _is_in_use(row):
+    if isinstance(row, Archivable) and is_in_use(row):
         set_archived(row, True)
         return "archived"
     row.delete()
@@ -83,7 +88,7 @@ def _check_empty(row: models.Project | models.Assortment, scope: str) -> None:
         raise Refused(f"{quote(row.name)} cannot be deleted while it holds items. Undo the loads that added them.")
 
 
-def _is_in_use(row: Archivable) -> bool:
+def is_in_use(row: Archivable) -> bool:
     """Whether stored values depend on it or, for a type, entities, subtypes or another type's property."""
     if isinstance(row, models.Option):
         users = row.option_set.properties.values_list("entity_type__path", "slug")
@@ -98,6 +103,6 @@ def _is_in_use(row: Archivable) -> bool:
     return (
         any(is_within(other.path, row.path) for other in others)
         or others.filter(properties__target=row.path).exists()
-        or records_of(row.path).exists()
-        or any(map(_is_in_use, row.properties.all()))
+        or has_records(row.path)
+        or any(map(is_in_use, row.properties.all()))
     )

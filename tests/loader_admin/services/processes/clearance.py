@@ -2,19 +2,16 @@
 
 import polars as pl
 
-from loader_admin.infra.storage import FILES
-from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import Planner, ProcessKind
-from loader_admin.services.processes.stored import context_from
+from loader_admin.services.processes.stored import ranked_catalog
 from loader_admin.services.rules.schema import current_schema
-from pipeline.catalog.compare import DraftComparison
-from pipeline.catalog.drafts import DRAFT_SCHEMA, FLAT
+from pipeline.catalog.change_set import as_before
 from pipeline.catalog.guards.shares import ClearGuard
-from pipeline.catalog.stored import CLEAR, gather
+from pipeline.catalog.statements.entries import entries_of, statements_from
+from pipeline.catalog.statements.settling import settle
+from pipeline.catalog.statements.text import statements_of
 from pipeline.engine.compare import ChangePlan
-from pipeline.engine.runner import Runner
-from pipeline.results.writer import ResultWriter
 
 
 def start_clearance(slug, **fields):
@@ -24,18 +21,14 @@ def start_clearance(slug, **fields):
 
 class ClearancePlan(ChangePlan):
     def buckets(self, report):
-        items = self.catalog.fetch("item", self.catalog.ids("item")).sort("id")
-        patch = gather({slug: pl.lit(CLEAR) for slug in self.guarded_slugs})
-        stated = items.select("scope", "id", "type", role=pl.lit(FLAT), dropped=False, patch=patch)
-        drafts = pl.concat([DRAFT_SCHEMA.to_frame(), stated], how="diagonal")
-        yield DraftComparison(drafts, self.runner.context.schema, self.catalog, report).run(drafts)
+        items = as_before(self.catalog.fetch("item", self.catalog.ids("item")).sort("id")).with_columns(row=None)
+        entries = entries_of(statements_of(items)).filter(~pl.col("slug").is_in(self.guarded_slugs))
+        yield settle(items, statements_from(entries), self.catalog)
 
 
 class ClearancePlanner(Planner):
     def plan(self, schema):
-        context = context_from(self.process.snapshot | {"schema": schema.dump()})
-        runner = Runner(context, ResultWriter(FILES, self.attempt.results_folder), self.attempt)
-        plan = ClearancePlan(runner, StoredCatalog())
+        plan = ClearancePlan(self.new_runner(schema), ranked_catalog(schema))
         plan.guarded_slugs = {self.process.snapshot["slug"]}
         return plan
 

@@ -12,7 +12,7 @@ from tests.loading import finish, load, stored
 
 @pytest.fixture(autouse=True)
 def registered(monkeypatch, products):
-    monkeypatch.setitem(KINDS, "clearance", "tests.loader_admin.services.processes.clearance")
+    monkeypatch.setitem(KINDS, "clearance", "tests.loader_admin.services.processes.clearance.KIND")
 
 
 def jars(count):

@@ -1,3 +1,4 @@
+from pipeline.catalog.undo.reversal import Undone
 from pipeline.engine.compare import compare
 from pipeline.engine.undo_plan import UndoPlan
 from pipeline.results.issue_list import IssueList
@@ -7,7 +8,7 @@ from tests.pipeline.catalog.support import PROPERTIES, EarlierLoads, MemoryCatal
 def undo(catalog, changes, schema=None):
     """Takes the changes back, and returns the messages of what was left alone."""
     runner = new_runner(schema)
-    catalog.commit(compare(UndoPlan(runner, catalog, changes, schema_of()), (), EarlierLoads(), "undo"))
+    catalog.commit(compare(UndoPlan(runner, catalog, Undone(0, changes), schema_of()), (), EarlierLoads(), "undo"))
     return sorted(issue["message"] for issue in IssueList(runner.results)[0:100])
 
 

@@ -1,0 +1,89 @@
+"""What people do to entities by hand: corrections, deletions, restorations, and taking links apart."""
+
+from typing import Any, ClassVar
+
+import polars as pl
+from django.contrib.auth.models import User
+from django.http import QueryDict
+
+from loader_admin.infra.errors import Refused
+from loader_admin.models import LoaderProcess
+from loader_admin.services.catalog.exports import BATCH
+from loader_admin.services.processes import actions
+from loader_admin.services.processes.filtering import catalog_filter
+from loader_admin.services.processes.kinds.base import Planner, ProcessKind
+from loader_admin.services.processes.stored import ranked_catalog
+from loader_admin.services.rules.schema import current_schema
+from pipeline.context.records import KEY, KEY_SCHEMA, MEMBER_TYPES
+from pipeline.core.names import did_you_mean, quote
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.corrections import Entities
+from pipeline.definitions.schema import Schema, root_of, scope_of
+from pipeline.engine.compare import ChangePlan, RefusedPlan
+from pipeline.engine.hand_plans import CorrectionPlan, DeletionPlan, HandPlan, RestorationPlan, UnlinkingPlan
+
+
+def start_by_hand(kind: str, request: Entities, user: User | None, **fields: Any) -> LoaderProcess:
+    """Queue a process of one of these kinds. One for all that a filter matches always waits for a review."""
+    schema = current_schema()
+    if request.filter is not None:
+        root = root_of(_selection(request.filter, schema).type_path)
+        return actions.start_request(kind, request, root, user, **fields | {"dry_run": True})
+    scopes = sorted({scope_of(path) for path in schema.types if root_of(path) not in MEMBER_TYPES})
+    if request.scope not in scopes:
+        raise Invalid.at(f"There is no scope {quote(request.scope)}.{did_you_mean(request.scope, scopes)}", "scope")
+    return actions.start_request(kind, request, root_of(request.scope), user, **fields)
+
+
+def _selection(query: str, schema: Schema) -> Any:
+    form = catalog_filter(QueryDict(query.removeprefix("?")), schema)
+    # A mistyped filter would otherwise match everything.
+    if unknown := sorted(set(form.data) - set(form.fields)):
+        raise Invalid.at(f"There is no filter {quote(unknown[0])}.{did_you_mean(unknown[0], form.fields)}", "filter")
+    if not form.is_valid():
+        raise Invalid.at(" ".join(str(error) for errors in form.errors.values() for error in errors), "filter")
+    return form.selection
+
+
+class HandPlanner(Planner):
+    """Finds the entities that the process's request is about."""
+
+    plan_type: ClassVar[type[HandPlan[Any]]]
+
+    def plan(self, schema: Schema) -> ChangePlan:
+        request = self.plan_type.request_type.parse(self.process.snapshot["request"])
+        self.attempt.update(snapshot=self.process.snapshot | {"schema": schema.dump()})
+        runner = self.new_runner(schema)
+        keys = pl.DataFrame({"scope": request.scope, "id": request.ids}, KEY_SCHEMA).unique()
+        if request.filter is not None:
+            try:
+                found = _selection(request.filter, schema).batches(BATCH)
+            except (Invalid, Refused) as error:
+                return RefusedPlan(runner, str(error))
+            keys = pl.concat([keys, *(batch.select(KEY) for batch in found)])
+        return self.plan_type(runner, ranked_catalog(schema), request, keys, self.process.pk)
+
+
+def _kind(plan: type[HandPlan[Any]], verb: str, **differences: Any) -> ProcessKind:
+    class OwnPlanner(HandPlanner):
+        plan_type = plan
+
+    def request_of(process: LoaderProcess) -> Entities:
+        return plan.request_type.parse(process.snapshot["request"])
+
+    return ProcessKind(
+        planner=OwnPlanner,
+        rerun=lambda process, user, dry_run: start_by_hand(process.kind, request_of(process), user),
+        title=lambda process: (
+            f"{'Create' if 'create' in process.snapshot['request'] else verb} {request_of(process).in_words()}"
+        ),
+        retry_question="Try this again?",
+        no_problems="It was done as asked.",
+        **differences,
+    )
+
+
+CORRECTING = _kind(CorrectionPlan, "Correct", counts=("updated", "unchanged"), figures=("update", "cleared"))
+DELETING = _kind(DeletionPlan, "Delete", counts=("deleted",), figures=("delete",))
+RESTORING = _kind(RestorationPlan, "Restore", counts=("created",), figures=("create",))
+UNLINKING = _kind(UnlinkingPlan, "Take apart", counts=("created", "updated"), figures=("create", "update"))

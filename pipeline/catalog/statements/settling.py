@@ -1,0 +1,104 @@
+"""Records as their statements make them. Every kind of process ends here."""
+
+from collections import Counter
+
+import polars as pl
+
+from pipeline.catalog.change_set import Bucket, with_action
+from pipeline.catalog.statements.entries import IS_ID, entries_of, of_records, split_by, statements_from
+from pipeline.catalog.statements.ranking import candidates, is_winner, ranked, winners
+from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, PERSON, statements_text
+from pipeline.catalog.stored import CLEAR, NO_VALUES, assembled, differences, text_in
+from pipeline.context.records import FIELDS, Catalog
+from pipeline.core.table import is_one_of
+from pipeline.definitions.schema import NAME
+
+_VALUE = ["index", "slug"]
+
+
+def settle(records: pl.DataFrame, statements: pl.DataFrame, catalog: Catalog, process: int | None = None) -> Bucket:
+    """The records, as `beside_stored` gives them, with the name and the values that these statements resolve to.
+
+    An entity that no statement has an id for is gone. `records` may give an `after_type`, an `after_parent`, and the
+    `after_name` for where no statement has one. Unless they say `stays_sole`, one that had no statements of its own
+    gets none while only its creator speaks. The values of `process` that do not show are counted.
+    """
+    unchanged = {f"after_{field}": pl.col(f"before_{field}") for field in ("type", "parent", "name")}
+    defaults = unchanged | {"stays_sole": pl.col("before_statements").is_null()}
+    records = records.with_columns(value.alias(name) for name, value in defaults.items() if name not in records)
+    statements = statements.filter(of_records(statements.drop_nulls("id")["index"]))
+    statements = _without_retired(statements, catalog)
+    shown, outranked = _resolved(statements, catalog, process)
+
+    positions = records.with_row_index()["index"]
+    shown = positions.to_frame().join(shown, on="index", how="left", maintain_order="left")
+    exists = is_one_of(positions, statements["index"])
+    records = records.with_columns(
+        after_name=shown["name"].fill_null(records["after_name"]).fill_null(""),
+        after_data=shown["data"].fill_null(NO_VALUES),
+    )
+    after = pl.when(pl.lit(exists)).then(pl.col("after_type", "after_name", "after_parent", "after_data"))
+    records = with_action(records.with_columns(after, after_statements=_texts(records, statements)).drop("stays_sole"))
+    return Bucket(records, _differences(records), outranked=outranked)
+
+
+def shown_as(bucket: Bucket, state: str, where: pl.Expr) -> Bucket:
+    """The bucket with some of its records just as they are in another of their states, whatever would resolve."""
+    if not bucket.records.select(where.any()).item():
+        return bucket
+    after = {f"after_{name}": f"{state}_{name}" for name in (*FIELDS, "statements")}
+    pinned = {column: pl.when(where).then(other).otherwise(column) for column, other in after.items()}
+    records = with_action(bucket.records.with_columns(**pinned))
+    return Bucket(records, _differences(records))
+
+
+def _texts(records: pl.DataFrame, statements: pl.DataFrame) -> pl.Series:
+    """What each record keeps of its statements: nothing, if it can stand for them."""
+    owners = records.select("creator", "stays_sole")[statements["index"]]
+    is_creators = (statements["loader"] == owners["creator"]) & (statements["kind"] == FILE)
+    is_plain = owners["stays_sole"] & is_creators & (statements["id"].fill_null("") == "")
+    kept = statements.filter(of_records(statements["index"].filter(~is_plain.fill_null(False))))
+    texts = statements_text(kept, records["after_data"])
+    return records.with_row_index().select("index").join(texts, on="index", how="left", maintain_order="left")["text"]
+
+
+def _differences(records: pl.DataFrame) -> pl.DataFrame:
+    changed = records.with_row_index().filter(pl.col("before_data") != pl.col("after_data"), action="update")
+    found = differences(changed["before_data"], changed["after_data"])
+    return found.with_columns(index=changed["index"].gather(found["index"]))
+
+
+def _without_retired(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
+    """The statements without the corrections that say what would show anyway."""
+    personal, others = split_by(statements, pl.col("kind").is_in([CORRECTION, CONTESTED]))
+    if personal.is_empty():
+        return statements
+    entries = entries_of(personal)
+    suppliers = others.filter(of_records(personal["index"]))
+    theirs = winners(suppliers, catalog, entries["slug"].unique()).select(*_VALUE, theirs="fragment")
+    corrections = entries.filter(kind=CORRECTION).join(theirs, on=_VALUE, how="left")
+    standing = corrections.filter(IS_ID | (pl.col("fragment") != pl.col("theirs").fill_null(CLEAR))).drop("theirs")
+    contested = entries.filter(kind=CONTESTED).join(standing, on=_VALUE, how="semi")
+    return pl.concat([others, statements_from(pl.concat([standing, contested]))])
+
+
+def _resolved(statements: pl.DataFrame, catalog: Catalog, process: int | None) -> tuple[pl.DataFrame, Counter[int]]:
+    """`index`, `name` and `data` of what shows, and by whom how many of the process's values are outranked."""
+    is_plural = pl.col("index").is_duplicated() | (pl.col("kind") != FILE)
+    plural, single = split_by(statements, is_plural)
+    shown = [single.select("index", "name", "data")]
+    if plural.is_empty():
+        return shown[0], Counter()
+    winning, losing = split_by(candidates(ranked(plural, catalog), catalog), is_winner())
+    names, values = split_by(winning.filter(pl.col("fragment") != CLEAR), pl.col("slug") == NAME)
+    names = names.select("index", name=text_in(pl.col("fragment")))
+    shown.append(names.join(assembled(values, ["index"]), on="index", how="full", coalesce=True))
+    return pl.concat(shown), _outranked(losing.filter(pl.col("process") == (process or 0)), winning)
+
+
+def _outranked(losing: pl.DataFrame, winning: pl.DataFrame) -> Counter[int]:
+    if losing.is_empty():
+        return Counter()
+    rivals = losing.filter(pl.col("loader") != PERSON).join(winning, on=_VALUE, suffix="_shown")
+    differing = rivals.filter(pl.col("fragment") != pl.col("fragment_shown"))
+    return Counter(dict(differing["loader_shown"].value_counts().iter_rows()))

@@ -1,0 +1,112 @@
+"""A record's statements as JSON text, and the only code that writes it. See docs/reference/storage.md.
+
+A *statement* is what one source said of one entity in one process, and has not said again since. A record without any
+stands for the only one that there is: that of the loader which created it.
+"""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from pipeline.core.names import quote
+from pipeline.core.table import ROW_NUMBER
+
+# What a loader says: in its file, or of an entity that its file lacks (whenMissing).
+FILE, MISSING = "file", "missing"
+# What people say. `CONTESTED` names the corrected values that a supplier has changed since.
+CORRECTION, CONTESTED, DELETION = "correction", "contested", "deletion"
+# In place of a loader's key: a person, and a deleted loader whose key is not known.
+PERSON, DELETED_LOADER = 0, -1
+
+# A statement with an `id` says that the entity exists. It is the supplier's own id, or '' where that is the entity's.
+_HEAD = pl.Schema(
+    {
+        "loader": pl.Int64(),
+        "kind": pl.String(),
+        "process": pl.Int64(),
+        "row": ROW_NUMBER(),
+        "id": pl.String(),
+        "name": pl.String(),
+    }
+)
+# `index` is the record's position in its frame. `data` is a record's text, in which a correction may have CLEAR.
+STATEMENT_SCHEMA = pl.Schema({"index": pl.UInt32(), **_HEAD, "data": pl.String()})
+# JSON text holds no raw tab, and no bare quote within a string, so none of these can stand in a name or a value.
+_BETWEEN = ",\t"
+_VALUES = ',"values":'
+_AS_SHOWN = '"shown"'
+_SOURCE = r'\{"loader":[0-9]+,"kind":"[a-z]+"'
+
+
+def statements_of(records: pl.DataFrame, state: str = "before", process: str = "previous") -> pl.DataFrame:
+    """The statements of the records in one of their states. `process` is the column that dates a sole statement."""
+    text, name, data = (pl.col(f"{state}_{field}") for field in ("statements", "name", "data"))
+    frame = records.select("creator", text=text, name=name, data=data, process=process).with_row_index()
+    sole = frame.filter(pl.col("text").is_null(), pl.col("data").is_not_null())
+    sole = new_statements(
+        sole, loader=pl.col("creator"), kind=pl.lit(FILE), id=pl.lit(""), name=pl.col("name").replace("", None)
+    )
+    listed = frame.drop_nulls("text")
+    if listed.is_empty():
+        return sole
+    each = _taken_apart(listed.select("index", "text", shown="data"))
+    data = pl.when(pl.col("data") == _AS_SHOWN).then("shown").otherwise("data")
+    return pl.concat([sole, new_statements(each, data=data)])
+
+
+def new_statements(frame: pl.DataFrame, **fields: pl.Expr) -> pl.DataFrame:
+    """A statement for each row, from its columns and these fields. What neither gives is null."""
+    given = {name: pl.col(name) for name in frame.columns} | fields
+    cast = {name: given.get(name, pl.lit(None)).cast(dtype) for name, dtype in STATEMENT_SCHEMA.items()}
+    return frame.with_columns(**cast).select(STATEMENT_SCHEMA.names())
+
+
+def statements_text(statements: pl.DataFrame, shown: pl.Series) -> pl.DataFrame:
+    """`index` and `text` of each record that has statements. Values that are the record's own are not written twice."""
+    ordered = statements.sort("index", "loader", "kind", "process")
+    data = pl.when(pl.col("data") == shown.gather(ordered["index"])).then(pl.lit(_AS_SHOWN)).otherwise("data")
+    head = pl.struct(_HEAD.names()).struct.json_encode().str.strip_suffix("}")
+    each = ordered.select("index", text=pl.concat_str(head, pl.lit(_VALUES), data, pl.lit("}")))
+    joined = each.group_by("index", maintain_order=True).agg("text")
+    return joined.with_columns(text=pl.concat_str(pl.lit("["), pl.col("text").list.join(_BETWEEN), pl.lit("]")))
+
+
+def is_deleted(text: pl.Expr) -> pl.Expr:
+    """Whether a person has deleted the entity, which is then kept out of the catalog."""
+    return text.str.contains(f',"kind":"{DELETION}"', literal=True).fill_null(False)
+
+
+def source_name(loader: int, loader_names: Mapping[int, str]) -> str:
+    """A source within a sentence."""
+    if loader == PERSON:
+        return "a person"
+    return quote(loader_names[loader]) if loader in loader_names else "a deleted loader"
+
+
+def source_mark(loader: int | str, kind: str) -> str:
+    """What `sources_in` has exactly when there is such a statement."""
+    return f",{loader} {kind},"
+
+
+def sources_in(text: pl.Series) -> pl.Series:
+    """Each record's sources in short, for an index to hold: `,1 file,,2 file,`."""
+    heads = text.str.extract_all(_SOURCE).list.join("")
+    distinct = heads.drop_nulls().unique()
+    marks = distinct.str.replace_all(r'\{"loader":([0-9]+),"kind":"([a-z]+)"', source_mark("${1}", "${2}"))
+    once = marks.str.extract_all(",[^,]+,").list.unique(maintain_order=True).list.join("")
+    return heads.replace(distinct, once)
+
+
+def links_in_text(text: pl.Series) -> pl.DataFrame:
+    """`index`, `loader` and `own_id` for each supplier that knows one of the entities under another id."""
+    linked = text.to_frame("text").with_row_index().filter(pl.col("text").str.contains(',"id":"[^"]'))
+    return _taken_apart(linked).filter(pl.col("id") != "").select("index", "loader", own_id="id")
+
+
+def _taken_apart(listed: pl.DataFrame) -> pl.DataFrame:
+    """A row for each statement in `text`, with its fields in place of that column."""
+    text = pl.col("text")
+    each = listed.with_columns(text.str.strip_prefix("[").str.strip_suffix("]").str.split(_BETWEEN)).explode("text")
+    parts = each.with_columns(text.str.splitn(_VALUES, 2).struct.rename_fields(["head", "data"])).unnest("text")
+    head = (pl.col("head") + "}").str.json_decode(pl.Struct(_HEAD))
+    return parts.with_columns(head, pl.col("data").str.strip_suffix("}")).unnest("head")
