@@ -36,6 +36,7 @@ class EventSerializer(fields.Serializer):
     """One load or undo in a record's history."""
 
     process = fields.IntegerField()
+    kind = fields.CharField()
     undoes = fields.IntegerField(allow_null=True)
     finishedAt = fields.DateTimeField()
     startedBy = fields.CharField(allow_null=True)
@@ -51,33 +52,36 @@ class HistorySerializer(fields.Serializer):
 
 
 def change_json(change: dict[str, Any], process: LoaderProcess) -> str:
-    values = (_object({"property": one["slug"]}, before=one["before"], after=one["after"]) for one in change["values"])
+    values = (
+        json_object({"property": one["slug"]}, before=one["before"], after=one["after"]) for one in change["values"]
+    )
     plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"]}
-    return _object(plain | process.sheets.place(change["row"]), values=_array(values))
+    return json_object(plain | process.sheets.place(change["row"]), values=json_array(values))
 
 
 def event_json(event: Event) -> str:
     process = event.process
     plain = {
         "process": process.pk,
+        "kind": process.kind,
         "undoes": process.undoes_id,
         "finishedAt": process.finished_at and process.finished_at.isoformat(),
         "startedBy": process.started_by_name or None,
         "approvedBy": process.approved_by_name or None,
     }
-    return _object(plain, change=change_json(event.change, process) if event.change else None)
+    return json_object(plain, change=change_json(event.change, process) if event.change else None)
 
 
 def json_page(results: Iterable[str], **plain: Any) -> HttpResponse:
     """A response that holds `results`, which are JSON text already, beside some plain values."""
-    return HttpResponse(_object(plain, results=_array(results)), content_type="application/json")
+    return HttpResponse(json_object(plain, results=json_array(results)), content_type="application/json")
 
 
-def _object(plain: dict[str, Any], **texts: str | None) -> str:
+def json_object(plain: dict[str, Any], **texts: str | None) -> str:
     """A JSON object of plain values and of `texts` that are JSON already."""
     members = {key: json.dumps(value) for key, value in plain.items()} | texts
     return "{" + ",".join(f'"{key}":{text or "null"}' for key, text in members.items()) + "}"
 
 
-def _array(texts: Iterable[str]) -> str:
+def json_array(texts: Iterable[str]) -> str:
     return f"[{','.join(texts)}]"

@@ -46,6 +46,16 @@ class _PublicSchema(GenerateJsonSchema):
         return super().model_schema(schema) | {"title": _public_name(schema["cls"].__name__)}
 
 
+def definition_schema(auto_schema: AutoSchema) -> dict[str, Any]:
+    """The JSON Schema of a view's `definition`. Its parts are registered as components."""
+    schema = auto_schema.view.definition.model_json_schema(
+        ref_template="#/components/schemas/{model}", schema_generator=_PublicSchema
+    )
+    for name, part in schema.pop("$defs", {}).items():
+        auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name))
+    return schema
+
+
 class DefinitionSchema(OpenApiSerializerExtension):
     """Describes a `DefinitionSerializer` in OpenAPI. Defining the class registers it."""
 
@@ -56,11 +66,7 @@ class DefinitionSchema(OpenApiSerializerExtension):
         return _public_name(auto_schema.view.definition.__name__)
 
     def map_serializer(self, auto_schema: AutoSchema, direction: str) -> dict[str, Any]:
-        schema = auto_schema.view.definition.model_json_schema(
-            ref_template="#/components/schemas/{model}", schema_generator=_PublicSchema
-        )
-        for name, part in schema.pop("$defs", {}).items():
-            auto_schema.registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, part, name))
+        schema = definition_schema(auto_schema)
         schema["properties"] = {"id": {"type": "integer", "readOnly": True}, **schema["properties"]}
         if self.target.partial:
             del schema["required"]

@@ -11,10 +11,12 @@ from rest_framework.viewsets import ViewSet
 
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.requests import Pages, validated
-from loader_admin.services.catalog.entities import MOST_COUNTED
+from loader_admin.api.sources import EntitySourcesSerializer, source_json
+from loader_admin.services.catalog.entities import MOST_COUNTED, kept_entity
 from loader_admin.services.catalog.exports import exported_records
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import has_history, history_of
+from loader_admin.services.reports.sources import sources_of
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.export import json_objects
 
@@ -46,13 +48,15 @@ class EntityPageSerializer(serializers.Serializer):
 _FILTERS = {
     "type": "The path of a type: its entities and those of its subtypes. `item` unless given.",
     "search": "Words that are all in the id or the name, in any case. An option's family may supply some.",
-    "loader": "A loader's name: the entities that it created or was the last to change.",
+    "loader": "A loader's name: the entities that it created, states or was the last to change.",
     "id": "A federated id, exactly.",
     "parent": "A family's federated id: its options.",
     "property": "A property's slug: the entities that have a value for it.",
     "value": "With `property`: a part of its text, a member of its list, or its whole value.",
     "assortment": "An assortment's identifier: its members, with their own values.",
     "project": "A project's identifier: its members, with their own values.",
+    "show": "Only those that are `missing` from a supplier's file, `shared` by suppliers, `corrected`, or `contested`.",
+    "missingSince": "A day, as 2026-03-30: those that a supplier's files have lacked since then or longer.",
 }
 _PARAMETERS = [
     *(OpenApiParameter(name, description=description) for name, description in _FILTERS.items()),
@@ -92,3 +96,14 @@ class EntityViewSet(ViewSet):
         events, older = history_of(key["scope"], key["id"], request.query_params.get("from", ""))
         following = replace_query_param(request.build_absolute_uri(), "from", older) if older else None
         return json_page(map(event_json, events), next=following)
+
+    @extend_schema(parameters=[RecordKeySerializer], responses=EntitySourcesSerializer)
+    @action(detail=False)
+    def sources(self, request: Request) -> HttpResponse:
+        """What each supplier and each correction says of an entity, and which of it shows."""
+        key = validated(RecordKeySerializer, request.query_params)
+        record = kept_entity(key["scope"], key["id"])
+        if record is None:
+            raise NotFound
+        found = sources_of(record, current_schema())
+        return json_page(source_json(source, found, record.federated_id) for source in found.sources)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.http import HttpResponseBase
+from django.urls import reverse
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -47,6 +48,7 @@ class StartSerializer(fields.Serializer):
     )
     columnMappings = MappingsField(required=False)
     dryRun = fields.BooleanField(default=False)
+    asCorrections = fields.BooleanField(default=False, help_text="Store the cells that differ as corrections.")
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if ("file" in given) == ("feed" in given):
@@ -115,7 +117,13 @@ class ProcessSerializer(ProcessSummarySerializer):
     describe = staticmethod(process_json)
 
 
-_QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
+QUEUED = {status.HTTP_202_ACCEPTED: ProcessSerializer}
+
+
+def queued(process: LoaderProcess, request: Request) -> Response:
+    location = request.build_absolute_uri(reverse("api:loaderprocess-detail", args=[process.pk]))
+    shown = ProcessSerializer(process, context={"request": request})
+    return Response(shown.data, status.HTTP_202_ACCEPTED, headers={"Location": location})
 
 
 class LoaderProcessFilter(filters.FilterSet):
@@ -129,11 +137,11 @@ class LoaderProcessFilter(filters.FilterSet):
 
     class Meta:
         model = LoaderProcess
-        fields = ["status"]
+        fields = ["status", "kind"]
 
 
 class ProcessViewSet(ReadOnlyModelViewSet):
-    """Loads and undos, the newest first. A list leaves out their issues."""
+    """Loads, undos and other changes to the catalog, the newest first. A list leaves out their issues."""
 
     queryset = LoaderProcess.objects.defer("snapshot")
     write_role = Role.OPERATOR
@@ -145,7 +153,7 @@ class ProcessViewSet(ReadOnlyModelViewSet):
 
     @extend_schema(
         request={"multipart/form-data": StartSerializer},
-        responses=_QUEUED,
+        responses=QUEUED,
         parameters=[OpenApiParameter("Idempotency-Key", str, "header", description="A repeat gets the first process.")],
     )
     def create(self, request: Request) -> Response:
@@ -160,24 +168,25 @@ class ProcessViewSet(ReadOnlyModelViewSet):
                 dry_run=given["dryRun"],
                 idempotency_key=request.headers.get("Idempotency-Key", ""),
                 mappings=given.get("columnMappings"),
+                as_corrections=given["asCorrections"],
             )
         except Refused as refusal:
             raise ValidationError({source: [str(refusal)]}) from None
-        return self._queued(process)
+        return queued(process, request)
 
-    @extend_schema(request=ApprovalSerializer, responses=_QUEUED)
+    @extend_schema(request=ApprovalSerializer, responses=QUEUED)
     @action(["post"], detail=True)
     def approve(self, request: Request, **kwargs: Any) -> Response:
         """Apply a load that waits for review. If what it changes is no longer the same, it waits again."""
         process = self.get_object()
         actions.approve(process, request.user, digest=validated(ApprovalSerializer, request.data)["digest"])
-        return self._queued(process)
+        return queued(process, request)
 
-    @extend_schema(request=None, responses=_QUEUED)
+    @extend_schema(request=None, responses=QUEUED)
     @action(["post"], detail=True)
     def undo(self, request: Request, **kwargs: Any) -> Response:
         """Queue a process that takes this load back."""
-        return self._queued(actions.undo(self.get_object(), request.user))
+        return queued(actions.undo(self.get_object(), request.user), request)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
@@ -187,11 +196,11 @@ class ProcessViewSet(ReadOnlyModelViewSet):
         actions.cancel(process, request.user)
         return Response(self.get_serializer(process).data)
 
-    @extend_schema(request=None, responses=_QUEUED)
+    @extend_schema(request=None, responses=QUEUED)
     @action(["post"], detail=True)
     def rerun(self, request: Request, **kwargs: Any) -> Response:
         """Queue a new process on the stored file, with today's rules."""
-        return self._queued(actions.rerun(self.get_object(), request.user))
+        return queued(actions.rerun(self.get_object(), request.user), request)
 
     @extend_schema(
         responses=IssueSerializer(many=True),
@@ -227,7 +236,3 @@ class ProcessViewSet(ReadOnlyModelViewSet):
         if position >= len(results.steps):
             raise NotFound("This step has not run, or its result has been pruned.")
         return download(step_file(results, position), step_filename(results.steps[position].name))
-
-    def _queued(self, process: LoaderProcess) -> Response:
-        location = self.reverse_action("detail", args=[process.pk])
-        return Response(self.get_serializer(process).data, status.HTTP_202_ACCEPTED, headers={"Location": location})

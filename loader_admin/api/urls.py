@@ -5,7 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.routers import DefaultRouter
 
-from loader_admin.api import definitions, entities, feeds, processes
+from loader_admin.api import corrections, definitions, entities, feeds, processes
 from loader_admin.api.callback import CallbackView
 
 router = DefaultRouter()
@@ -25,5 +25,6 @@ urlpatterns = [
     path("schema/", SpectacularAPIView.as_view(content_negotiation_class=DefaultContentNegotiation), name="schema"),
     path("docs/", SpectacularSwaggerView.as_view(url_name="api:schema"), name="docs"),
     path("restendpoint/callback", CallbackView.as_view(), name="callback"),
+    *(path(route, view) for route, view in corrections.VIEWS.items()),
     path("", include(router.urls)),
 ]

@@ -127,7 +127,7 @@ class EntityTable:
         cells = dict.fromkeys(self.properties, repeated(None, len(data)))
         for values in stored.values_in(data).partition_by("slug"):
             if prop := self.properties.get(values["slug"][0]):
-                text = _cell_texts(values["fragment"], prop, self.schema)
+                text = cell_texts(values["fragment"], prop, self.schema)
                 cells[prop.slug] = repeated(None, len(data)).scatter(values["index"], text)
         return cells
 
@@ -136,7 +136,7 @@ def _filled(column: str) -> pl.Expr:
     return pl.col(column).replace("", None)
 
 
-def _cell_texts(fragments: pl.Series, prop: PropertyDefinition, schema: Schema) -> pl.Series:
+def cell_texts(fragments: pl.Series, prop: PropertyDefinition, schema: Schema) -> pl.Series:
     """Values as the texts that a load reads back as the same values."""
     if prop.type in (PropertyType.NUMBER, PropertyType.BOOLEAN):
         return fragments

@@ -163,8 +163,12 @@ def _stored_values(data: pl.Series, slugs: list[str]) -> pl.Series:
     return _joined({slug: repeated(None, len(data)).scatter(of["index"], of["fragment"]) for slug, of in found.items()})
 
 
+def comparable(fragments: pl.Series) -> pl.Series:
+    """The values, with each code of 8 to 14 digits padded as a GTIN."""
+    return fragments.str.extract(_GTIN).str.zfill(14).fill_null(fragments)
+
+
 def _joined(fragments: dict[str, pl.Series]) -> pl.Series:
     """One text that is equal for rows that match, and null for a row that lacks a value."""
-    gtins = {slug: text.str.extract(_GTIN).str.zfill(14) for slug, text in fragments.items()}
-    parts = (gtins[slug].fill_null(fragments[slug]).replace(_NO_GTIN, None) for slug in sorted(fragments))
+    parts = (comparable(fragments[slug]).replace(_NO_GTIN, None) for slug in sorted(fragments))
     return pl.select(pl.concat_str(list(map(pl.lit, parts)), separator=MEMBER_SEPARATOR)).to_series()

@@ -22,6 +22,7 @@ class NamedParts:
 
     rules: Rules
     schema: Schema
+    key: int = 0  # of the rules, in the database
 
     def types(self) -> list[Reference]:
         fixed = references(self.rules, Use.OPTION | Use.MAPPED_FROM)

@@ -31,7 +31,7 @@ class Command(ProcessCommand):
         parser.add_argument("--unlink", metavar="CONFIG", help="Give this loader's product an entity of its own.")
         super().add_arguments(parser)
         # Values may come after an option too.
-        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign, assignment]
+        parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
 
     def handle(self, *args: Any, **options: Any) -> None:
         entity = {"ids": [options["id"]], "scope": options["scope"] or scope_of(options["create"] or "item")}

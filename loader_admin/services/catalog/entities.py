@@ -8,7 +8,7 @@ import polars as pl
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from loader_admin.infra.errors import Refused
-from loader_admin.models import Assortment, Project, Record, RecordCount
+from loader_admin.models import Assortment, DeletedRecord, KeptRecord, Project, Record, RecordCount
 from loader_admin.services.catalog.records import is_among, texts_of
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
@@ -125,6 +125,17 @@ class Selection:
         if not self.conditions and self.type_path == scope:
             return members
         return members.filter(Exists(records.filter(federated_id=OuterRef("federated_id"))))
+
+
+def kept_entity(scope: str, federated_id: str) -> KeptRecord | None:
+    """An entity in the catalog, or one that a person has deleted."""
+    key = {"scope": scope, "federated_id": federated_id}
+    if "\0" in scope + federated_id:
+        return None
+    return (
+        Record.objects.exclude(type_path__in=MEMBER_TYPES).filter(**key).first()
+        or DeletedRecord.objects.filter(**key).first()
+    )
 
 
 def totals(schema: Schema) -> dict[str, int]:

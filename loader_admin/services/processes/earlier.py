@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
-from loader_admin.models.processes import LOAD, UNDO
+from loader_admin.models.processes import LOAD
 from loader_admin.services.catalog.records import raise_revision
 from loader_admin.services.processes.stored import changes_of
 from pipeline.context.context import Baseline

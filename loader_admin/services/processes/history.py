@@ -6,7 +6,7 @@ An item's history also follows its memberships, from their records or from their
 import re
 from typing import Any, NamedTuple
 
-from loader_admin.models import LoaderProcess, MemberRemoval, Record, Status
+from loader_admin.models import DeletedRecord, LoaderProcess, MemberRemoval, Record, Status
 from loader_admin.services.catalog.entities import member_scopes
 from loader_admin.services.processes.overview import listed
 from loader_admin.services.processes.stored import changes_of
@@ -71,5 +71,6 @@ def _last_processes(scopes: list[str], federated_id: str) -> set[int]:
     """The processes that no change names as the one before it."""
     key = {"scope__in": scopes, "federated_id": federated_id}
     wrote = Record.objects.filter(**key).values_list("last_process_id", flat=True)
+    deleted = DeletedRecord.objects.filter(**key).values_list("last_process_id", flat=True)
     removed = MemberRemoval.objects.filter(**key).values_list("process_id", flat=True)
-    return {*wrote, *removed}
+    return {*wrote, *deleted, *removed}

@@ -41,10 +41,10 @@ class Review:
             return pl.DataFrame()
         return moves.filter(slug=slug) if slug else moves
 
-    def missing(self) -> pl.DataFrame:
-        """The ids of the loader's last file that this one lacks."""
-        missing = self.changes.attachment("missing")
-        return pl.DataFrame() if missing is None else missing
+    def listed(self, name: str) -> pl.DataFrame:
+        """The ids that are `missing` since the loader's last file, or the new `links`."""
+        found = self.changes.attachment(name)
+        return pl.DataFrame() if found is None else found
 
     def with_entities(self, rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         """Each row, which has an `id`, with the stored `entity` and the `prop` of its `slug`, if any."""

@@ -4,14 +4,24 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Record
 from loader_admin.services.catalog.records import StoredCatalog
-from loader_admin.services.processes.stored import changes_of, context_from, results_of
-from pipeline.catalog.change_set import CREATE, DELETE
+from loader_admin.services.processes.kinds import kind_of
+from loader_admin.services.processes.stored import changes_of, context_from, ranked_catalog, results_of
+from loader_admin.services.rules.schema import current_schema
+from pipeline.catalog.change_set import CHANGE_SCHEMA, CREATE, DELETE, UPDATE, as_before
+from pipeline.catalog.matching import Links
 from pipeline.catalog.review import with_values
+from pipeline.catalog.statements.entries import entries_of
+from pipeline.catalog.statements.ranking import candidates, ranked
+from pipeline.catalog.statements.text import CORRECTION, MISSING, statements_of
+from pipeline.catalog.stored import CLEAR
 from pipeline.context.context import Context
-from pipeline.definitions.schema import FEDERATED_ID
+from pipeline.context.records import MEMBER_TYPES
+from pipeline.definitions.schema import FEDERATED_ID, NAME
 from pipeline.inspect.trace.records import Constructed
 from pipeline.inspect.trace.replay import Address, Trace
 from pipeline.inspect.trace.tracer import Tracer
@@ -84,35 +94,84 @@ def trace_cell(process: LoaderProcess, row: int, address: Address) -> CellTrace:
     return found
 
 
-def trace_value(scope: str, record_id: str, slug: str, start: int | None = None) -> CellTrace:
-    """The trace of a record's value as the process `start` left it, or as it is today."""
-    if start is None:
-        record = Record.objects.filter(scope=scope, federated_id=record_id).first()
-        start = record.last_process_id if record else None
+def trace_value(
+    scope: str, record_id: str, slug: str, start: int | None = None, source: int | None = None
+) -> CellTrace:
+    """The trace of a record's value as the process `start` left it, or as it is today or as `source` gives it."""
     undos: list[LoaderProcess] = []
     try:
+        if start is None:
+            stored = StoredCatalog().fetch(scope, pl.Series([record_id]), deleted_too=True)
+            for record in as_before(stored).to_dicts():
+                start = record["previous"]
+                if entry := _entry(record, "before", slug, source):
+                    if found := _from_statement(entry, record_id, record, "before"):
+                        return found
+                    start = entry["process"]
         while process := LoaderProcess.objects.filter(pk=start or 0).select_related("feed", "undoes").first():
             written = _written(process, scope, record_id, slug)
-            if written.value and process.undoes:
-                if written.value["after"] is None:
+            change, value = written.change, written.value
+            entry = _entry(change, "after", slug) if change and value and value["after"] else None
+            if change and entry and (found := _from_statement(entry, record_id, change, "after")):
+                return replace(found, undos=[*undos, process] if process.undoes else undos)
+            if value and process.undoes:
+                if value["after"] is None:
                     load = str(process.undoes).lower()
                     raise Untraceable(f"{process} takes this value away, since there was none before {load}.", process)
                 # What an undo puts back is what stood before the load that it takes back.
                 undos.append(process)
-                written = _written(process.undoes, scope, record_id, slug)
-            elif written.value:
-                return replace(_from_load(process, written), undos=undos)
-            start = written.change["previous"] if written.change else None
+                change = _written(process.undoes, scope, record_id, slug).change
+            elif value and process.feed_id and not entry:
+                return replace(_from_load(process, written, change), undos=undos)
+            elif value and not (value["before"] and value["after"]) and not entry:
+                deed = "puts this value here" if value["after"] else "takes this value away"
+                raise Untraceable(f"{process} {deed}: {kind_of(process).title(process)}.", process)
+            start = change["previous"] if change else None
         raise Untraceable("No load on record gave this value.")
     except Untraceable as error:
         error.undos = undos
         raise
 
 
-def _from_load(process: LoaderProcess, written: Written) -> CellTrace:
-    """The trace of the cell from which a load took a value."""
-    change = written.change
+def _entry(record: dict[str, Any], state: str, slug: str, source: int | None = None) -> dict[str, Any] | None:
+    """The entry that shows in one state of a record, or a loader's. None where the record keeps no statements."""
+    if not record[f"{state}_statements"]:
+        return None
+    catalog = ranked_catalog(current_schema())
+    frame = pl.DataFrame([record], CHANGE_SCHEMA)
+    given = candidates(ranked(statements_of(frame, state), catalog), catalog, pl.Series([slug]))
+    if source is not None:
+        return next(given.filter(loader=source).iter_rows(named=True), None)
+    # Priorities may have changed since, so it is the strongest of those that give the value.
+    shown = entries_of(statements_of(frame.with_columns(pl.lit(None, pl.String).alias(f"{state}_statements")), state))
+    fragment = next(iter(shown.filter(slug=slug)["fragment"]), CLEAR)
+    return next(given.filter(fragment=fragment).iter_rows(named=True), None)
+
+
+def _from_statement(entry: dict[str, Any], record_id: str, record: dict[str, Any], state: str) -> CellTrace | None:
+    """The trace of the row that an entry names. None if it names none, and only the record's history can tell."""
+    process = LoaderProcess.objects.select_related("feed").get(pk=entry["process"])
+    if entry["kind"] == MISSING:
+        raise Untraceable(
+            f"The file of {str(process).lower()} lacks this entity, so its loader gives this value (whenMissing).",
+            process,
+        )
+    if entry["kind"] == CORRECTION and not process.feed_id:
+        raise Untraceable(f"{process.started_by_name or 'Someone'} corrected this value by hand.", process)
+    if not entry["row"]:
+        return None
+    line = f'"{entry["slug"]}":{entry["fragment"]}'
+    name = json.loads(entry["fragment"]) if entry["slug"] == NAME else None
+    said = {"scope": record["scope"], "id": record_id, "type": record[f"{state}_type"], "row": entry["row"]}
+    said |= {"action": UPDATE, "after_name": name, "after_data": f"{{{line}}}"}
+    return _from_load(process, _written(process, record["scope"], record_id, entry["slug"]), said)
+
+
+def _from_load(process: LoaderProcess, written: Written, change: dict[str, Any] | None) -> CellTrace:
+    """The trace of the cell from which a load took a value. `change` has the row, and what it gave."""
     assert change
+    if not change["row"] and change["type"] not in MEMBER_TYPES:
+        raise Untraceable(f"{process} takes this value away, since its file lacks the entity (whenMissing).", process)
     if change["action"] == DELETE:
         row = change["row"]
         why = f"row {process.sheets.label(row)} drops it" if row else "no row of the file puts it there"
@@ -142,7 +201,11 @@ def _constructed(process: LoaderProcess) -> Constructed:
         raise Untraceable(_NO_CELL, process)
     if not results.steps:
         raise Pruned(process, "rows")
-    return Constructed(results, context_from(process.snapshot), StoredCatalog())
+    catalog, changes = StoredCatalog(), changes_of(process)
+    made = changes.attachment("links") if changes else None
+    known = [*([] if made is None else [made.drop("row")]), catalog.links_of(process.config_id or 0)]
+    links = Links(pl.concat(known).unique(["scope", "own_id"], keep="first"))
+    return Constructed(results, context_from(process.snapshot), catalog, links)
 
 
 def _written(process: LoaderProcess, scope: str, record_id: str, slug: str) -> Written:

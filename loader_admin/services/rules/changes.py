@@ -13,6 +13,7 @@ _ENTRIES = {
     "exchangeRates": "the exchange rate of {}",
     "federatedMappings": "the mapping for {}",
     "maxChangePercent": "the change guard on {}",
+    "propertyPriorities": "the priority for {}",
     "units": "the unit of {}",
 }
 # The settings that are told column by column without their values: what one column's part and all are called.
@@ -28,6 +29,9 @@ _TITLES = {
     "emptyCells": "the handling of empty cells",
     "workspaceIdentifier": "the project",
     "values": "the assortment split's values",
+    "matchOn": "the properties to match on",
+    "whenMissing": "the handling of missing products",
+    "missingFiles": "the number of files that must lack a product",
     "truthy": "the words for yes",
     "falsy": "the words for no",
 }
@@ -65,11 +69,19 @@ def describe_changes(old: dict[str, Any], new: dict[str, Any], defaults: dict[st
             sentences += _describe_entries(_ENTRIES[key], before, after)
         elif key in _BY_COLUMN:
             sentences += _describe_columns(*_BY_COLUMN[key], _by_column(before), _by_column(after))
+        elif key == "whenMissing":
+            sentences.append(_sentence(_TITLES[key], *map(_missing_in_words, (before, after))))
         elif isinstance(before, dict) or isinstance(after, dict):
             sentences += describe_changes(before or {}, after or {}, default or {})
         elif before != after:  # 50 and 50.0 are one setting
             sentences.append(_sentence(_TITLES.get(key, f"the {key_in_words(key)}"), before, after))
     return sentences
+
+
+def _missing_in_words(setting: str | dict[str, Any]) -> str:
+    if isinstance(setting, str):
+        return setting
+    return ", ".join(f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in setting["values"].items())
 
 
 def _describe_entries(title: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:

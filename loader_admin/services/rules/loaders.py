@@ -57,10 +57,6 @@ def loader_names() -> dict[int, str]:
     return dict(models.LoaderConfig.objects.values_list("pk", "name"))
 
 
-def all_loaders() -> dict[int, LoaderDefinition]:
-    return {config.pk: definition_of(config) for config in models.LoaderConfig.objects.select_related("adapter")}
-
-
 def stored_priorities() -> dict[int, dict[str, Any]]:
     """Each loader's settings that rank its values, read without judging its other rules."""
     stored = models.LoaderConfig.objects.values_list("pk", "stored")

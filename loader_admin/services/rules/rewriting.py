@@ -46,8 +46,8 @@ def all_rules() -> Iterator[tuple[str, int, Rules]]:
             yield noun, row.pk, store.definition_type.parse(row.definition)
 
 
-def edits_of(rewritten: Callable[[Rules], dict[str, Any]]) -> list[RuleEdit]:
-    edits = (RuleEdit(noun, pk, rules.dump(), rewritten(rules)) for noun, pk, rules in all_rules())
+def edits_of(rewritten: Callable[[Rules, int], dict[str, Any]]) -> list[RuleEdit]:
+    edits = (RuleEdit(noun, pk, rules.dump(), rewritten(rules, pk)) for noun, pk, rules in all_rules())
     return [edit for edit in edits if not is_same(edit.before, edit.after)]
 
 

@@ -10,7 +10,7 @@ from loader_admin.services.catalog.exports import beside_families, exported_reco
 from loader_admin.services.catalog.query import EntityFilter
 from pipeline.catalog.stored import values_in
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition, PropertyType
-from pipeline.definitions.schema import scope_of
+from pipeline.definitions.schema import Schema, scope_of
 
 PAGE_SIZE = 50
 PROPERTY_COLUMNS = 4
@@ -57,9 +57,12 @@ def entity_table(
     of_entities = {slug: prop for slug, prop in within.items() if slug not in own}
     shown = [prop for prop in own.values() if not prop.archived] + _most_filled(of_entities, values, first)
     columns: list[dict[str, Any]] = [{"prop": prop, "is_number": prop.type in NUMERIC_TYPES} for prop in shown]
+    # A member's own values cannot be corrected.
+    editable = {path: _correctable(schema, path) - set(own) for path in records["type"].unique()}
     rows = records.to_dicts()
     for row, fragments in zip(rows, values, strict=True):
         row["scope"] = scope_of(row["type"])
+        row["editable"] = editable[row["type"]]
         row["type"] = schema.types.get(row["type"])
         row["cells"] = [(column, fragments.get(column["prop"].slug)) for column in columns]
     return {
@@ -69,6 +72,10 @@ def entity_table(
         "of_one_family": of_one_family,
         "shows_types": not of_one_family and len(schema.types_within(selection.type_path)) > 1,
     }
+
+
+def _correctable(schema: Schema, path: str) -> set[str]:
+    return {slug for slug, prop in schema.properties(path).items() if not prop.archived}
 
 
 def _most_filled(

@@ -10,6 +10,7 @@ from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from loader_admin.web.common.views import url_of
+from pipeline.catalog.statements.text import PERSON
 from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
 from pipeline.definitions.schema import HEX, Schema, scope_of
 
@@ -20,8 +21,15 @@ _SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100
 
 
 @register.simple_tag
-def entity_url(scope: str, federated_id: str) -> str:
-    return f"{reverse('entity-detail')}?{urlencode({'scope': scope, 'id': federated_id})}"
+def entity_url(scope: str, federated_id: str, route: str = "entity-detail", **more: str) -> str:
+    """The entity's page, or another that is about it."""
+    return reverse(route, query={"scope": scope, "id": federated_id, **more})
+
+
+@register.filter
+def source_title(loader: int | str, names: dict[int, str]) -> str:
+    """A source by its loader's key."""
+    return "Corrections" if int(loader) == PERSON else names.get(int(loader), "A deleted loader")
 
 
 @register.simple_tag

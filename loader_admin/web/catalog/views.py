@@ -4,24 +4,25 @@ from typing import Any
 
 import polars as pl
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from loader_admin.infra.downloads import download
-from loader_admin.models import LoaderConfig, LoaderProcess, Record
-from loader_admin.services.catalog.entities import Selection, memberships
+from loader_admin.models import DeletedRecord, KeptRecord, LoaderConfig, LoaderProcess, Record
+from loader_admin.services.catalog.entities import Selection, kept_entity, memberships
 from loader_admin.services.catalog.exports import FORMATS, export
 from loader_admin.services.catalog.query import options_of
 from loader_admin.services.catalog.records import one_moment
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import history_of
+from loader_admin.services.reports.sources import EntitySources, sources_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
 from loader_admin.web.common.views import PageRequest, Routes
 from pipeline.catalog.stored import NO_VALUES
-from pipeline.context.records import MEMBER_TYPES
-from pipeline.definitions.schema import Schema, lineage
+from pipeline.definitions.entity_types import PropertyDefinition
+from pipeline.definitions.schema import NAME, Schema, lineage
 
-_MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project")
+_MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project", "show", "missingSince")
 
 urlpatterns = Routes()
 
@@ -37,7 +38,7 @@ def entity_list(request: PageRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "catalog/list.html", context, status=400)
     context["is_filtered"] = bool(form.selection.conditions or form.selection.member_scope)
-    return render(request, "catalog/list.html", context | listing(form))
+    return render(request, "catalog/list.html", context | listing(form) | {"query": form.query_string()})
 
 
 @urlpatterns.page("export/", "entity-export")
@@ -55,17 +56,21 @@ def entity_export(request: PageRequest) -> HttpResponseBase:
     return download(content, f"{name}.{format}")
 
 
+def requested_entity(request: PageRequest, table: type[KeptRecord] = KeptRecord) -> KeptRecord:
+    """The entity that the address names by its `scope` and `id`."""
+    entity = kept_entity(request.GET.get("scope", "item"), request.GET.get("id", ""))
+    if not isinstance(entity, table):
+        raise Http404
+    return entity
+
+
 @urlpatterns.page("entity/", "entity-detail")
 def entity_detail(request: PageRequest) -> HttpResponse:
-    scope = request.GET.get("scope", "item")
-    federated_id = request.GET.get("id", "")
-    if "\0" in scope + federated_id:
-        raise Http404
-    entities = Record.objects.exclude(type_path__in=MEMBER_TYPES)
-    entity = get_object_or_404(entities, scope=scope, federated_id=federated_id)
+    entity = requested_entity(request)
     schema = current_schema()
-    family = entities.filter(scope=scope, federated_id=entity.parent).first() if entity.parent else None
-    values = _values(entity, family, schema)
+    family = Record.objects.filter(scope=entity.scope, federated_id=entity.parent).first() if entity.parent else None
+    sources = sources_of(entity, schema)
+    values = [value | {"source": sources.shown(value["slug"])} for value in _values(entity, family, schema)]
     filled = {value["slug"] for value in values}
     options = _options(entity, schema)
     members = memberships(entity.federated_id) if entity.scope == "item" else []
@@ -74,6 +79,9 @@ def entity_detail(request: PageRequest) -> HttpResponse:
         properties = {slug: prop for slug, prop in properties.items() if prop.level == "family"}
     context = {
         "entity": entity,
+        "is_deleted": isinstance(entity, DeletedRecord),
+        "sources": sources.sources,
+        "source_rows": _source_rows(sources, schema.properties(entity.type_path)) if entity.statements else [],
         "schema": schema,
         "types": [schema.types[path] for path in lineage(entity.type_path) if path in schema.types],
         "family": family,
@@ -87,7 +95,23 @@ def entity_detail(request: PageRequest) -> HttpResponse:
     return render(request, "catalog/detail.html", context | options)
 
 
-def _options(entity: Record, schema: Schema) -> dict[str, Any]:
+def _source_rows(found: EntitySources, properties: dict[str, PropertyDefinition]) -> list[dict[str, Any]]:
+    """What `catalog/sources.html` draws: for each property, each source with its word."""
+    said = {slug for source in found.sources for slug in source.words}
+    return [
+        {"slug": slug, "prop": properties.get(slug), "is_contested": slug in found.contested}
+        | {"cells": [(source, source.words.get(slug)) for source in found.sources]}
+        | {
+            "shown": next(
+                (word.fragment for one in found.sources if (word := one.words.get(slug)) and word.is_shown), None
+            )
+        }
+        for slug in dict.fromkeys([NAME, *properties, *sorted(said)])
+        if slug in said
+    ]
+
+
+def _options(entity: KeptRecord, schema: Schema) -> dict[str, Any]:
     """The table of a family's options. Nothing for an entity that cannot have any."""
     if entity.scope != "item" or entity.parent:
         return {}
@@ -96,7 +120,7 @@ def _options(entity: Record, schema: Schema) -> dict[str, Any]:
     return {"options": entity_table(selection, page.keys, of_one_family=True), "has_more_options": page.has_next}
 
 
-def _values(record: Record, family: Record | None, schema: Schema) -> list[dict[str, Any]]:
+def _values(record: KeptRecord, family: Record | None, schema: Schema) -> list[dict[str, Any]]:
     """What `catalog/values.html` draws."""
     own, inherited = fragments_of(pl.Series([record.data, family.data if family else NO_VALUES]))
     properties = schema.properties(record.type_path)

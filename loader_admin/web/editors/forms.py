@@ -56,6 +56,10 @@ class DefinitionForm(Generic[Model]):
             self.root.at(name).text = text.replace("\r\n", "\n")
         self._unfinished = builders.write_fields(self.root)
 
+    def fill_rows(self, name: str, annotation: Any, data: Any) -> None:
+        """Show data in rows that are no key of the model."""
+        _fill(self.root.at(name), annotation, data)
+
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
         """A stored definition as the fields show it. Override this and `meant` where they differ from its keys."""
         return data

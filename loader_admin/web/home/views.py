@@ -14,10 +14,13 @@ from loader_admin.infra.access import View
 from loader_admin.models import EntityType
 from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows
+from loader_admin.services.reports.sources import contested_corrections
+from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.common.views import PageRequest, Routes
 
 RECENT_PROCESSES = 6
 WAITING_FILES = 50
+CONTESTED_ENTITIES = 10
 CHART_DAYS = 14
 
 urlpatterns = Routes()
@@ -29,7 +32,13 @@ def home(request: PageRequest) -> HttpResponse:
     recent = list(listed()[:RECENT_PROCESSES])
     days = daily_outcomes(CHART_DAYS)
     shown = [*recent, *(last for _, last, _ in loaders if last)]
+    schema = current_schema()
+    contested, has_more_contested = contested_corrections(schema, CONTESTED_ENTITIES)
     context = {
+        "schema": schema,
+        "contested": contested,
+        "has_more_contested": has_more_contested,
+        "names": {loader.pk: loader.name for loader, _, _ in loaders},
         "loaders": loaders,
         "waiting": unfinished_feeds()[:WAITING_FILES],
         "recent": recent,

@@ -9,13 +9,14 @@ from django.conf import settings
 
 from loader_admin import models
 from loader_admin.infra.secrets import secrets_for
+from loader_admin.services.processes.priorities import waiting_priorities
 from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors import choices
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS
-from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.loader import LoaderDefinition, MissingValues
 from pipeline.definitions.preprocessor import Preprocessor
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, root_of
 
@@ -45,7 +46,9 @@ _CHOICES = choices.SOURCE_CHOICES | {
         "merge": "Merge the rows",
     },
     "empty_cells": {"clear": "Clear the stored value", "keep": "Keep the stored value"},
+    "when_missing": {"keep": "Keep it as it is", "values": "Give it the values below", "delete": "Delete it"},
 }
+_MISSING_VALUES = MissingValues.model_fields["values"].annotation
 SECRET_LABELS = {"bearer_token": "bearer token", "api_key": "API key"}
 KEYS = ("bearerToken", "apiKey")
 
@@ -65,9 +68,19 @@ class ConfigForm(DefinitionForm[LoaderDefinition]):
     model = LoaderDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(data.get("whenMissing"), dict):
+            self.fill_rows("missingValues", _MISSING_VALUES, data["whenMissing"]["values"])
+            data = data | {"whenMissing": "values"}
         return choices.with_visible_delimiter(data) | {"loadType": " ".join(data["loadType"])}
 
     def meant(self, data: dict[str, Any]) -> dict[str, Any]:
+        if data.get("whenMissing") == "values":
+            values = self._read(self.root.at("missingValues"), _MISSING_VALUES, ("whenMissing", "values"))
+            if not values:
+                raise Invalid.at("Add a value to state, or choose something else above.", "whenMissing", "values")
+            data = data | {"whenMissing": {"values": values}}
+        elif self.root.at("missingValues").is_filled and not isinstance(self.stored.get("whenMissing"), dict):
+            raise Invalid.at("Choose to give it the values below, or remove them.", "whenMissing")
         return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
 
     def parse_for_trial(self) -> LoaderDefinition:
@@ -125,6 +138,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     }
     return {
         "stored_secrets": list(secrets_of(config)),
+        "waiting_priorities": waiting_priorities(config),
         "on_loopback": settings.ON_LOOPBACK,
         "choices": _CHOICES | named,
         "suggestions": choices.SOURCE_SUGGESTIONS | suggestions,

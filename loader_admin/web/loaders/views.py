@@ -6,13 +6,24 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.html import format_html
 
 from loader_admin import models
 from loader_admin.infra.access import Role
 from loader_admin.infra.errors import errors_at
+from loader_admin.models.processes import RESOLUTION
 from loader_admin.services.assist.preprocessor_trial import send_test
 from loader_admin.services.processes.earlier import forget, memory_of
-from loader_admin.services.rules.loaders import LOADERS, check_new_guards, definition_of
+from loader_admin.services.processes.kinds.rewrites import start_rewrite
+from loader_admin.services.processes.priorities import save_with_review, shares_entities
+from loader_admin.services.rules.loaders import (
+    LOADERS,
+    check_new_guards,
+    check_new_properties,
+    definition_of,
+    stored_priorities,
+)
 from loader_admin.services.rules.setup import import_loaders
 from loader_admin.services.rules.versioning import version_in_use
 from loader_admin.web.common.views import PageRequest, posted
@@ -28,6 +39,7 @@ from loader_admin.web.loaders.forms import (
     offers,
     secrets_of,
 )
+from pipeline.catalog.rewrites.resolve import NewPriorities
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.loader import LoaderDefinition
@@ -58,18 +70,29 @@ class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
     def save(self, request: PageRequest, row: models.LoaderConfig, definition: LoaderDefinition, began_at: int) -> None:
         had = secrets_of(row)
         check_new_guards(row, definition)
-        LOADERS.save(definition, request.user, row, began_at=began_at)
+        check_new_properties(row, definition)
+        review = save_with_review(definition, request.user, row, began_at)
         number = version_in_use(row)
         if number != began_at:
             messages.success(request, f"Saved as version {number}.")
-        else:
+        elif not review:
             messages.success(request, "Nothing has changed." if secrets_of(row) == had else "Saved.")
+        _point_to(review, request)
         _warn_of_dropped_secrets(request, had, row, definition)
 
     def restore(self, request: PageRequest, row: models.LoaderConfig, number: int, began_at: int) -> None:
         had = secrets_of(row)
-        super().restore(request, row, number, began_at)
+        old = LoaderDefinition.parse(row.versions.get(number=number).definition)
+        review = save_with_review(old, request.user, row, began_at)
+        messages.success(request, f"Version {number} is restored.")
+        _point_to(review, request)
         _warn_of_dropped_secrets(request, had, row, definition_of(row))
+
+
+def _point_to(review: models.LoaderProcess | None, request: PageRequest) -> None:
+    if review:
+        link = format_html('<a href="{}">Review what they change</a>', reverse("process-review", args=[review.pk]))
+        messages.warning(request, format_html("The new priorities take effect once they are approved. {}", link))
 
 
 def _warn_of_dropped_secrets(
@@ -114,7 +137,11 @@ def import_file(request: PageRequest) -> HttpResponse:
         content = form.cleaned_data["file"].read(settings.LIMITS.setup_bytes + 1)
         with errors_at(form, "file"):
             document = read_yaml(content, settings.LIMITS)
+            before = stored_priorities()
             names = import_loaders(document, request.user, replace=form.cleaned_data["replace"])
+            changed = (pk for pk, now in stored_priorities().items() if before.get(pk, now) != now)
+            if any(map(shares_entities, changed)):
+                _point_to(start_rewrite(RESOLUTION, NewPriorities(), request.user, dry_run=True), request)
             messages.success(request, f"Imported {listing([quote(name) for name in names])}.")
             return redirect("config-list")
     return render(request, "loaders/import.html", {"form": form})

@@ -19,6 +19,7 @@ class StartForm(forms.Form):
     file = forms.FileField(
         error_messages={"required": "Choose a file to load.", "empty": "This file is empty. Choose another."}
     )
+    as_corrections = forms.BooleanField(label="These are our own corrections", required=False)
     skip_review = forms.BooleanField(label="Load without a review", required=False)
 
     def start(self, user: User) -> LoaderProcess | None:
@@ -29,7 +30,9 @@ class StartForm(forms.Form):
         file = self.cleaned_data["file"]
         dry_run = not self.cleaned_data["skip_review"]
         with errors_at(self, "file"):
-            return actions.upload(config, file, user, dry_run=dry_run)
+            return actions.upload(
+                config, file, user, dry_run=dry_run, as_corrections=self.cleaned_data["as_corrections"]
+            )
         return None
 
 

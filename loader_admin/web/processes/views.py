@@ -7,9 +7,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from loader_admin.infra.access import Role
+from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.downloads import download
 from loader_admin.models import LoaderConfig, LoaderProcess, Status
+from loader_admin.models.processes import CONVERSION, PROPERTY_MERGE
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.mending import is_stored
@@ -21,7 +22,7 @@ from loader_admin.services.rules.adapters import adapter_of
 from loader_admin.web.common.views import PageRequest, Routes, go_to, numbered, page_of
 from loader_admin.web.processes.forms import ProcessListFilter, StartForm
 from pipeline.context.context import Context
-from pipeline.core.codes import CATALOGUE
+from pipeline.core.codes import CATALOGUE, UNREADABLE_VALUE
 from pipeline.engine.intake import PARSE
 from pipeline.results.error_file import has_error_file
 from pipeline.results.issue_list import IssueGroup, IssueList, issue_groups, issues_csv
@@ -76,6 +77,9 @@ def detail(request: PageRequest, process: LoaderProcess) -> HttpResponse:
     context = {
         "process": process,
         "process_kind": kind_of(process),
+        "can_steer": has_role(request.user, kind_of(process.undoes or process).role),
+        "can_drop": process.kind in (CONVERSION, PROPERTY_MERGE)
+        and process.failure.get("code") == UNREADABLE_VALUE.code,
         "timeline": timeline(process, rules),
         "schema": rules.schema,
         "root_type": rules.config.root,

@@ -7,8 +7,12 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
+from django.utils.text import capfirst
 
 from loader_admin.models import LoaderProcess
+from loader_admin.models.processes import LOAD
+from loader_admin.services.processes.earlier import applied_since
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.web.common.tags import row_query
 from pipeline.catalog.change_set import CREATE, DELETE, FOREIGN, UPDATE
 from pipeline.core.names import listing
@@ -110,14 +114,22 @@ def undo_question(process: LoaderProcess) -> str:
     deeds = [
         (process.counts["created"], "deletes {} that it created", "entity", "entities"),
         (process.counts["updated"], "puts back the earlier values of {}", "entity", "entities"),
+        (process.counts["deleted"], "restores {} that it deleted", "entity", "entities"),
         (members["adds"], "takes out {} that it added", "member", "members"),
         (members["updates"], "puts back the earlier values of {}", "member", "members"),
         (members["deletes"], "restores {} that it removed", "member", "members"),
     ]
     said = [text.format(f"{count:,} {one if count == 1 else many}") for count, text, one, many in deeds if count]
+    question = f"Undo this {process.kind.removesuffix('s')}?"
+    later = [str(load).lower() for load in applied_since(process).filter(kind=LOAD).only("kind")]
+    if kind_of(process).rewrite:
+        return f"{question} The settings that it changed are put back, and so are the values, as far as they still fit."
     if not said:
-        return f"Undo this {process.kind}? It changed nothing, so the catalog stays as it is."
-    return f"Undo this {process.kind}? That {listing(said)}. Whatever has been changed since is left alone, and listed."
+        return f"{question} It changed no value that the catalog shows, but what it said is taken back."
+    if later:
+        came = f"{capfirst(listing(later))} came later. What {'it has' if len(later) == 1 else 'they have'} said stays"
+        return f"{came}, and can be undone afterwards. {question} Otherwise that {listing(said)}."
+    return f"{question} That {listing(said)}. Whatever has been changed since is left alone, and listed."
 
 
 @register.filter

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from loader_admin.infra.access import Role
+from loader_admin.infra.access import Role, has_role
 from loader_admin.infra.downloads import download
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess, Status
@@ -15,6 +15,7 @@ from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.review import Review
 from loader_admin.services.processes.stored import changes_of
+from loader_admin.services.rules.loaders import loader_names
 from loader_admin.web.common.views import PageRequest, Routes, page_of, url_of
 from loader_admin.web.fixes.views import holds_shown
 from loader_admin.web.processes.views import problems_of, undo_state
@@ -44,6 +45,8 @@ def review(request: PageRequest, process: LoaderProcess) -> HttpResponse:
         "is_waiting": process.status == Status.AWAITING_REVIEW,
         "review": review,
         "summary": changes.summary,
+        "names": loader_names(),
+        "can_steer": has_role(request.user, kind_of(process.undoes or process).role),
         "schema": review.rules.schema,
         "show": show,
         "slug": slug,
@@ -61,8 +64,8 @@ def _listing(request: PageRequest, process: LoaderProcess, review: Review, show:
     if show in ("problems", SKIPPED, NOT_STORED):
         groups = [group for group in figures.groups if show == "problems" or figures.explains(group, show, slug)]
         return {"tab": "problems"} | problems_of(process, figures.results, review.rules, groups)
-    if show in ("moves", "missing"):
-        lines = review.moves(slug) if show == "moves" else review.missing()
+    if show in ("moves", "missing", "links"):
+        lines = review.moves(slug) if show == "moves" else review.listed(show)
         page = page_of(request, range(lines.height))
         rows = review.with_entities([lines.row(position, named=True) for position in page])
         return {"tab": show, "page": page, "rows": rows, "moves_kept": MOVES_KEPT}

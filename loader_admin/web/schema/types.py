@@ -3,15 +3,19 @@
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.validators import RegexValidator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 
 from loader_admin.infra.access import Role
-from loader_admin.models import EntityType, OptionSet, Property
+from loader_admin.models import EntityType, LoaderProcess, OptionSet, Property
+from loader_admin.models.processes import CONVERSION
+from loader_admin.services.processes.kinds.rewrites import start_rewrite
 from loader_admin.services.rules.schema import save_entity_type
 from loader_admin.services.rules.schema.proposals import property_slug
-from loader_admin.services.rules.schema.reading import type_tree
+from loader_admin.services.rules.schema.reading import property_definition, type_tree
+from loader_admin.services.rules.schema.usage import has_values
 from loader_admin.web.common.views import PageRequest, Routes, posted
 from loader_admin.web.schema.forms import SchemaForm, aliases_field, label_field, slug_field
 from loader_admin.web.schema.views import form_page
@@ -19,6 +23,7 @@ from pipeline.context.records import MEMBER_TYPES
 from pipeline.core.units import UNITS, symbols_of
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityTypeDefinition, PropertyType
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
+from pipeline.definitions.schema_changes import Conversion
 
 TYPE_NAMES: dict[str, str] = {
     PropertyType.STRING: "Short text",
@@ -43,6 +48,9 @@ SETTING_TYPES = {
     "precision": NUMERIC_TYPES,
     "keep_case": {PropertyType.STRING},
 }
+# The settings that stored values depend on.
+_CONVERTED = ("type", "option_set", "unit", "target", "level", "precision")
+_NEW_SET = "(new)"
 _UNCHOSEN = ("", "Choose…")
 _MEANINGS = {
     FEDERATED_ID: "The id by which a load finds the entity again",
@@ -103,7 +111,9 @@ class PropertyForm(SchemaForm):
     label = label_field(help_text="A column with this header is loaded into it.")
     slug = slug_field("Its name in expressions and exports.")
     aliases = aliases_field()
-    type = forms.ChoiceField(choices=TYPE_NAMES, help_text="It can change until an entity has a value.")
+    type = forms.ChoiceField(
+        choices=TYPE_NAMES, help_text="If you change it, the stored values are converted, after a review."
+    )
     option_set = forms.ChoiceField(
         required=False, choices=_option_set_choices, help_text="If none fits, first add one under Option sets."
     )
@@ -129,11 +139,16 @@ class PropertyForm(SchemaForm):
 
     propose_slug = staticmethod(property_slug)
 
-    def __init__(self, data: QueryDict | None, prop: Property) -> None:
+    def __init__(self, data: QueryDict | None, prop: Property, user: User) -> None:
         super().__init__(data, prop, option_set=prop.option_set and prop.option_set.slug)
         if root_of(prop.entity_type.path) != "item":
             self.fields["level"].disabled = True
             self.fields["level"].widget = forms.HiddenInput()
+        self.has_values = bool(prop.pk) and has_values(root_of(prop.entity_type.path), prop.slug)
+        if self.has_values and not prop.option_set:
+            choices = [*_option_set_choices(), (_NEW_SET, "A new one, from the stored values")]
+            self.fields["option_set"] = forms.ChoiceField(required=False, choices=choices)
+        self.user = user
         for name, types in SETTING_TYPES.items():
             self.fields[name].widget.attrs["data-for-types"] = " ".join(sorted(types))
 
@@ -145,10 +160,25 @@ class PropertyForm(SchemaForm):
             elif self.cleaned_data.get(name) == "":
                 self.add_error(name, "Choose one.")
 
-    def save(self) -> EntityType:
+    def save(self) -> EntityType | LoaderProcess:
+        """What stored values depend on is left to a conversion, and the rest is saved at once."""
         owner = self.row.entity_type
-        slug = self.row.slug or self.unused_slug(owner.properties.all())
-        return _save_type(path=owner.path, properties=[self.cleaned_data | {"slug": slug}])
+        wanted = self.cleaned_data | {"slug": self.row.slug or self.unused_slug(owner.properties.all())}
+        stored = property_definition(self.row) if self.has_values else None
+        changed = {
+            key: wanted.get(key) for key in _CONVERTED if stored and wanted.get(key) not in (None, getattr(stored, key))
+        }
+        if not stored or not changed:
+            return _save_type(path=owner.path, properties=[wanted])
+        kept = {
+            key: getattr(stored, key)
+            for key in (*_CONVERTED, *(["currency", "keep_case"] if "type" in changed else []))
+        }
+        _save_type(path=owner.path, properties=[wanted | kept])
+        if changed.get("option_set") == _NEW_SET:
+            del changed["option_set"]
+        request = Conversion.parse({"typePath": owner.path, "slug": stored.slug, **changed})
+        return start_rewrite(CONVERSION, request, self.user, dry_run=True)
 
 
 @urlpatterns.page("", "type-list")
@@ -186,5 +216,5 @@ def type_edit(request: PageRequest, entity_type: EntityType) -> HttpResponse:
 @urlpatterns.form("properties/<int:pk>/edit/", "property-edit", Role.ADMIN, of=Property)
 def property_edit(request: PageRequest, row: EntityType | Property) -> HttpResponse:
     prop = row if isinstance(row, Property) else Property(entity_type=row)
-    form = PropertyForm(posted(request), prop)
+    form = PropertyForm(posted(request), prop, request.user)
     return form_page(request, form, "schema/types/property_form.html", prop=prop, type=prop.entity_type)

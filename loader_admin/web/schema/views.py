@@ -11,6 +11,7 @@ from loader_admin.infra.access import Role
 from loader_admin.services.rules.schema.dependents import dependents_of
 from loader_admin.services.rules.schema.removing import Archivable, SchemaPart, remove, set_archived
 from loader_admin.web.common.views import PageRequest, Routes, url_of
+from loader_admin.web.processes.views import follow
 from loader_admin.web.schema.forms import SchemaForm
 from pipeline.core.names import quote
 
@@ -28,6 +29,8 @@ urlpatterns = Routes()
 def form_page(request: PageRequest, form: SchemaForm, template: str, **context: Any) -> HttpResponse:
     """Save a posted form and go on, or else show it."""
     if row := form.submit():
+        if isinstance(row, models.LoaderProcess):
+            return follow(row)
         messages.success(request, "Saved.")
         return redirect(url_of(row))
     first_to_mend = next((name for name in form.fields if name in form.errors), next(iter(form.fields)))

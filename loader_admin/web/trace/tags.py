@@ -20,9 +20,11 @@ def cell_trace_url(process: LoaderProcess, row: int, address: Address) -> str:
 
 
 @register.simple_tag
-def value_trace_url(scope: str, federated_id: str, slug: str, process_id: int | None = None) -> str:
-    """The trace of a value as that process left it, or else as it is today."""
+def value_trace_url(scope: str, federated_id: str, slug: str, process_id: int | None = None, source: int = 0) -> str:
+    """The trace of a value as that process left it, or else as it is today. A `source` is a loader's key."""
     query = {"scope": scope, "id": federated_id, "property": slug}
     if process_id:
         query["process"] = str(process_id)
+    if source > 0:
+        query["source"] = str(source)
     return f"{reverse('value-trace')}?{urlencode(query)}"

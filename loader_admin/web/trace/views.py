@@ -38,7 +38,9 @@ def value_trace(request: PageRequest) -> HttpResponse:
     if "\0" in scope + record_id:
         raise Http404
     slug = request.GET.get("property", "")
-    return _page(request, partial(trace_value, scope, record_id, slug, _number(request, "process")))
+    return _page(
+        request, partial(trace_value, scope, record_id, slug, _number(request, "process"), _number(request, "source"))
+    )
 
 
 def _page(request: PageRequest, find: Callable[[], CellTrace]) -> HttpResponse:

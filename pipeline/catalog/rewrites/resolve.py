@@ -16,7 +16,8 @@ from pipeline.definitions.schema import Schema
 class NewPriorities(Definition):
     """The priorities that a loader is to get. Without a loader, those that are saved take effect."""
 
-    loader: Name | None = None
+    loader: int | None = None
+    name: Name | None = None  # the loader's, for titles
     priority: Priority = 0
     property_priorities: dict[Name, Priority] = {}
 
@@ -28,14 +29,14 @@ class Resolve(Rewrite[NewPriorities]):
 
     @classmethod
     def title(cls, request: NewPriorities) -> str:
-        return f"New priorities for {request.loader}" if request.loader else "Apply the priorities"
+        return f"New priorities for {request.name or 'a loader'}" if request.loader else "Apply the priorities"
 
     def _keys(self) -> Sequence[pl.DataFrame]:
         return [self.catalog.shared()]
 
     def rules(self, named: NamedParts) -> dict[str, Any]:
         dumped = named.rules.dump()
-        if not isinstance(named.rules, LoaderDefinition) or named.rules.name != self.request.loader:
+        if not isinstance(named.rules, LoaderDefinition) or named.key != self.request.loader:
             return dumped
         new = {key: value for key, value in self.request.dump().items() if key in PRIORITY_KEYS}
         return {key: value for key, value in dumped.items() if key not in PRIORITY_KEYS} | new

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from pipeline.catalog.drafts import find_parents, make_drafts
+from pipeline.catalog.matching import Links
 from pipeline.catalog.stored import marker
 from pipeline.context.context import Context
 from pipeline.context.placement import targets
@@ -38,6 +39,7 @@ class Constructed:
     results: Results
     context: Context
     catalog: Catalog
+    links: Links = field(default_factory=Links)
 
     @cached_property
     def step(self) -> int:
@@ -45,6 +47,7 @@ class Constructed:
 
     def column_for(self, row: Table, record_id: str, type_path: str, slug: str) -> str:
         """The column from which a record's value comes."""
+        row = self.links.in_table(row, self.context)
         if slug == FEDERATED_ID:
             return next((name for name in ID_COLUMNS if name in row and row[name].text[0] == record_id), slug)
         if slug == NAME:
@@ -67,6 +70,7 @@ class Constructed:
 
     def may_merge(self, row: Table, record_id: str) -> bool:
         """Whether other rows than the one that its change names may have given a record its values."""
+        row = self.links.in_table(row, self.context)
         is_own = FEDERATED_ID in row and row[FEDERATED_ID].text[0] == record_id
         return self.context.config.duplicates == "merge" or FAMILY_ID in row or not is_own
 
@@ -75,8 +79,9 @@ class Constructed:
         stored = _value({"name": change["after_name"], "patch": change["after_data"]}, slug)
         merges = self.context.config.duplicates == "merge"
         found = []
-        for chunk, narrow in enumerate(self.results.tables(self.step, ID_COLUMNS)):
-            named = any_of(is_one_of(column.text, ids) for column in narrow.columns.values())
+        for chunk, narrow in enumerate(self.results.tables(self.step, [*ID_COLUMNS, TYPE_PATH])):
+            id_columns = self.links.in_table(narrow, self.context).without([TYPE_PATH]).columns
+            named = any_of(is_one_of(column.text, ids) for column in id_columns.values())
             if not named.any():
                 continue
             skipped = is_one_of(narrow.rows, chunk_errors(self.results, len(self.results.steps) - 1, chunk)["row"])
@@ -89,6 +94,7 @@ class Constructed:
         return sorted(set(found))
 
     def _drafts(self, table: Table) -> pl.DataFrame:
+        table = self.links.in_table(table, self.context)
         return make_drafts(table, self.context, find_parents(table, self.context, self.catalog))
 
 

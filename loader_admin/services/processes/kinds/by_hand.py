@@ -8,19 +8,24 @@ from django.http import QueryDict
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
+from loader_admin.services.catalog.entities import Selection
 from loader_admin.services.catalog.exports import BATCH
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
 from loader_admin.services.processes.stored import ranked_catalog
 from loader_admin.services.rules.schema import current_schema
+from pipeline.catalog.by_hand import Edits
+from pipeline.catalog.change_set import beside_stored
 from pipeline.context.records import KEY, KEY_SCHEMA, MEMBER_TYPES
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.corrections import Entities
+from pipeline.definitions.corrections import Correction, Entities
 from pipeline.definitions.schema import Schema, root_of, scope_of
 from pipeline.engine.compare import ChangePlan, RefusedPlan
 from pipeline.engine.hand_plans import CorrectionPlan, DeletionPlan, HandPlan, RestorationPlan, UnlinkingPlan
+
+_CHECKED = 50
 
 
 def start_by_hand(kind: str, request: Entities, user: User | None, **fields: Any) -> LoaderProcess:
@@ -35,7 +40,27 @@ def start_by_hand(kind: str, request: Entities, user: User | None, **fields: Any
     return actions.start_request(kind, request, root_of(request.scope), user, **fields)
 
 
-def _selection(query: str, schema: Schema) -> Any:
+def check_correction(request: Correction, schema: Schema) -> None:
+    """Raise `Invalid` for what its process would fail on, as far as a few of its entities show that."""
+    catalog = ranked_catalog(schema)
+    edits = Edits(request, schema, catalog)
+    keys = pl.DataFrame({"scope": request.scope, "id": request.ids[:_CHECKED]}, KEY_SCHEMA)
+    if request.filter is not None:
+        keys = _selection(request.filter, schema).page(_CHECKED).keys
+    records = beside_stored(keys, catalog).drop_nulls("pk")
+    if not request.create:
+        edits.of(records)
+        if len(request.ids) == 1:
+            edits.check_all_found(set(records["before_type"]))
+    elif records.is_empty():
+        edits.of_new()
+    else:
+        raise Invalid.at(
+            f"There is already an entity with the id {quote(request.ids[0])}, perhaps a deleted one.", "ids"
+        )
+
+
+def _selection(query: str, schema: Schema) -> Selection:
     form = catalog_filter(QueryDict(query.removeprefix("?")), schema)
     # A mistyped filter would otherwise match everything.
     if unknown := sorted(set(form.data) - set(form.fields)):
@@ -71,12 +96,19 @@ def _kind(plan: type[HandPlan[Any]], verb: str, **differences: Any) -> ProcessKi
     def request_of(process: LoaderProcess) -> Entities:
         return plan.request_type.parse(process.snapshot["request"])
 
+    def start_again(process: LoaderProcess, user: User | None, dry_run: bool) -> LoaderProcess:
+        try:
+            return start_by_hand(process.kind, request_of(process), user)
+        except Invalid as error:
+            raise Refused(error.problems[0].message) from None
+
+    def title(process: LoaderProcess) -> str:
+        return f"{'Create' if 'create' in process.snapshot['request'] else verb} {request_of(process).in_words()}"
+
     return ProcessKind(
         planner=OwnPlanner,
-        rerun=lambda process, user, dry_run: start_by_hand(process.kind, request_of(process), user),
-        title=lambda process: (
-            f"{'Create' if 'create' in process.snapshot['request'] else verb} {request_of(process).in_words()}"
-        ),
+        rerun=start_again,
+        title=title,
         retry_question="Try this again?",
         no_problems="It was done as asked.",
         **differences,

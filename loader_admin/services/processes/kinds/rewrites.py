@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from loader_admin.infra.access import Role
+from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderProcess
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions
@@ -106,7 +107,7 @@ class RewritePlanner(RulesPlanner):
         return RewritePlan(runner, rewrite(request, schema, after, self.catalog_after()), notes, to_check)
 
     def rule_edits(self) -> list[RuleEdit]:
-        return edits_of(lambda rules: self._rewrite.rules(NamedParts(rules, self.schemas[0])))
+        return edits_of(lambda rules, pk: self._rewrite.rules(NamedParts(rules, self.schemas[0], pk)))
 
 
 def start_again(process: LoaderProcess, user: User | None, dry_run: bool, **changed: Any) -> LoaderProcess:
@@ -114,7 +115,10 @@ def start_again(process: LoaderProcess, user: User | None, dry_run: bool, **chan
     assert rewrite
     actions.require_rights(process, user)
     request = rewrite.request_type.parse(process.snapshot["request"] | changed)
-    return start_rewrite(process.kind, request, user, dry_run=dry_run)
+    try:
+        return start_rewrite(process.kind, request, user, dry_run=dry_run)
+    except Invalid as error:
+        raise Refused(error.problems[0].message) from None
 
 
 def _kind(rewrite: type[Rewrite[Any]]) -> ProcessKind:

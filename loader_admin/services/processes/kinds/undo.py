@@ -17,7 +17,7 @@ from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.rewrites.resolve import Resolve
 from pipeline.catalog.statements.text import DELETED_LOADER
 from pipeline.catalog.undo.reversal import Undone
-from pipeline.core.names import listing, quote
+from pipeline.core.names import quote
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.schema_parts import carried_over, redefined_parts
 from pipeline.engine.compare import ChangePlan, RefusedPlan

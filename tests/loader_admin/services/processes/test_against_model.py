@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from loader_admin.models import LoaderConfig
 from loader_admin.models.processes import RESOLUTION
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds.rewrites import start_rewrite
@@ -106,7 +107,7 @@ class Session:
     def prioritize(self):
         loader = self.random.choice(list(LOADERS))
         given = {"priority": self.random.randint(0, 2), "propertyPriorities": self.random.choice([{}, {"price": 3}])}
-        request = NewPriorities.parse({"loader": loader, **given})
+        request = NewPriorities.parse({"loader": LoaderConfig.objects.get(name=loader).pk, **given})
         self.note("prioritize", loader, given)
         self.model.change(loader, {key: value for key, value in given.items() if value})
         return finish(start_rewrite(RESOLUTION, request, None))

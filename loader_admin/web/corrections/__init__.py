@@ -1,0 +1,1 @@
+"""Correcting, creating, deleting and restoring entities by hand."""
