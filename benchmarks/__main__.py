@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import console, formats, loads, pages, peers, preprocessor, review
+from benchmarks import console, formats, loads, pages, peers, preprocessor, review, suppliers
 from benchmarks.harness import Workload
 
 BENCHMARKS = {
@@ -15,6 +15,8 @@ BENCHMARKS = {
         pages.million,
         loads.awkward_feeds,
         formats.formats,
+        suppliers.two_suppliers,
+        suppliers.migration,
         console.small_upload,
         console.first_load,
         console.preview_and_trace,

@@ -11,7 +11,7 @@ from typing import Any, Self
 import polars as pl
 
 from pipeline.catalog.statements.text import is_deleted
-from pipeline.catalog.stored import marker
+from pipeline.catalog.stored import is_number, marker, number_in
 from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all, is_member
 from pipeline.core.files import Files, Manifest, read_frame
 from pipeline.core.limits import Limits
@@ -235,8 +235,14 @@ class Bucket:
             return pl.DataFrame(
                 schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String) | {"index": pl.UInt32}
             )
-        edits = self.differences.filter(pl.col("before").is_not_null()).sort("index", "slug")
+        edits = self.differences.filter(pl.col("before").is_not_null())
         return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after", "index")
+
+    @cached_property
+    def moved_numbers(self) -> pl.DataFrame:
+        """Those of the `replaced_values` that are numbers on both sides, with these as `old` and `new`."""
+        numbers = self.replaced_values.filter(is_number(pl.col("before")), is_number(pl.col("after")))
+        return numbers.with_columns(old=number_in(pl.col("before")), new=number_in(pl.col("after")))
 
     @cached_property
     def renamed(self) -> pl.DataFrame:

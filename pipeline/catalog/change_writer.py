@@ -10,7 +10,7 @@ import polars as pl
 from pipeline.catalog import change_set
 from pipeline.catalog.change_set import CLEARED, CREATE, DELETE, FOREIGN, UNCHANGED, UPDATE, Bucket, ChangeSet
 from pipeline.catalog.statements.text import PERSON
-from pipeline.catalog.stored import count_values, number_in
+from pipeline.catalog.stored import count_values
 from pipeline.context.records import KEY, is_member
 from pipeline.core.files import Files, write_frame
 
@@ -57,6 +57,7 @@ class ChangeWriter:
         changes = records.with_row_index().filter(is_seen)
         if changes.is_empty():
             return
+        self._keep_furthest_moves(bucket)
         changes = self._with_tags(changes, bucket.differences)
         tag_counts = dict(changes["tags"].explode().value_counts().iter_rows())
         tag_counts |= {change_set.CREATED + slug: count for slug, count in created.items()}
@@ -118,15 +119,22 @@ class ChangeWriter:
         if differences is None or not (changes["action"] == UPDATE).any():
             return changes.with_columns(tags=tags)
         updates = changes.filter(action=UPDATE)
-        edits = differences.join(updates.select("index", "row", *KEY), on="index")
-        self._keep_furthest_moves(edits)
+        edits = differences.filter(pl.col("index").is_in(updates["index"].implode()))
         changes = changes.join(self._count_edits(updates, edits), on="index", how="left", maintain_order="left")
         return changes.with_columns(tags=pl.concat_list(tags, pl.col("edit_tags").fill_null([])))
 
-    def _keep_furthest_moves(self, edits: pl.DataFrame) -> None:
-        before, after = pl.col("before"), pl.col("after")
-        moves = edits.select("slug", *KEY, "row", before=number_in(before), after=number_in(after))
-        moves = moves.drop_nulls(["before", "after"]).with_columns(percent=(after - before) / before.abs() * 100)
+    def _keep_furthest_moves(self, bucket: Bucket) -> None:
+        if bucket.differences is None or not (bucket.records["action"] == UPDATE).any():
+            return
+        before, after = pl.col("old"), pl.col("new")
+        numbers = bucket.moved_numbers.select(
+            "index", "slug", before=before, after=after, percent=(after - before) / before.abs() * 100
+        )
+        # Only those that can be among the furthest are sorted in full.
+        distance = pl.col("percent").abs()
+        numbers = numbers.filter(distance >= distance.top_k(MOVES_KEPT).min().over("slug"))
+        moves = bucket.records.select("action", *KEY, "row")[numbers["index"]].hstack(numbers).filter(action=UPDATE)
+        moves = moves.select("slug", *KEY, "row", "before", "after", "percent")
         if self.moves is not None:
             moves = pl.concat([self.moves, moves])
         furthest_first = moves.sort(pl.col("percent").abs(), *KEY, descending=[True, False, False])

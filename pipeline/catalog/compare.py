@@ -17,7 +17,6 @@ from pipeline.catalog.stored import (
     differences,
     edited,
     fragment_of_list,
-    has_value,
     marker,
     texts_in,
     without_clears,
@@ -53,19 +52,22 @@ class DraftComparison:
 
     def run(self, settled: pl.DataFrame) -> Bucket:
         """The sound records among `settled`, which has one draft for each."""
+        return self.finish(self.checked(settled))
+
+    def checked(self, settled: pl.DataFrame) -> pl.DataFrame:
+        """The sound drafts beside their stored records. It is the part of `run` that reads the catalog."""
         frame = beside_stored(settled, self.speaker.catalog).filter(~(pl.col("dropped") & _IS_NEW))
         frame = self.links.beside(self._without_deleted(frame))
         frame = frame.with_columns(after_data=without_clears(frame["patch"]))
         for check in (self._check_types, self._check_nesting, self._check_new):
             frame = check(frame)
+        return frame
+
+    def finish(self, frame: pl.DataFrame) -> Bucket:
+        """The rest of `run`, which any thread may do."""
         frame = self.speaker.with_own(frame)
-        # A fallback gives way to any source's value, which only `_edits` looks for.
-        may_fall_back = ~_IS_NEW & (pl.col("fallback") != "")
         is_first = pl.col("own_data").is_null()
-        frame = frame.with_columns(
-            is_stranger=is_first & ~_IS_NEW & ~pl.col("is_matched"),
-            own_data=pl.when(is_first & may_fall_back).then(pl.lit(NO_VALUES)).otherwise("own_data"),
-        )
+        frame = frame.with_columns(is_stranger=is_first & ~_IS_NEW & ~pl.col("is_matched"))
         keeps_type = pl.col("before_type").str.starts_with(pl.col("type") + ":")
         keeps_name = pl.col("name").is_null() | (is_fallback(pl.lit(NAME)) & ~_IS_NEW)
         # A supplier that joins an option under its own numbers does not move it into another family.
@@ -115,10 +117,7 @@ class DraftComparison:
             if prop.required
         ]
         may_clear = pl.col("before").is_not_null() & ~is_one_of(edits["after_type"] + " " + edits["slug"], required)
-        may_set = ~is_fallback(pl.col("slug"))
-        if (records["fallback"] != "").any():
-            shown = pl.lit(frame["before_data"].gather(edits["position"]))
-            may_set |= pl.col("before").is_null() & ~has_value(shown, pl.col("slug"))
+        may_set = pl.col("before").is_null() | ~is_fallback(pl.col("slug"))
         edits = edits.filter(pl.when(pl.col("after") == CLEAR).then(may_clear).otherwise(may_set))
         edits = keep_unread(edits, self.headers, self.report)
         return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))

@@ -239,8 +239,8 @@ class Spool:
         """The drafts of the rows that are not skipped, each bucket with the share of the work that came before it."""
         ids = pl.concat(self._index)["id"].sort()
         fitting = min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes))
-        # Half, since each is compared with a stored record of its own size.
-        size = max(1, fitting // 2)
+        # A quarter, since each is compared with a stored record of its own size, and two buckets at once.
+        size = max(1, fitting // 4)
         starts = ids.gather_every(size).unique(maintain_order=True).to_list()
         del ids
 

@@ -5,6 +5,7 @@ taken apart and put together with string operations, and a value, once written, 
 A *fragment* is one value's JSON text.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -17,6 +18,10 @@ NO_VALUES = "{}"
 CLEAR = "null"
 # Past this many slugs, one pass that extracts them all is quicker than a search for each.
 _SEARCHED_ONE_BY_ONE = 80
+# Likewise for taking their values out.
+_EXTRACTED_ONE_BY_ONE = 6
+_SAMPLE = 200
+_NONE_FOUND = pl.DataFrame(schema={"index": pl.UInt32, "slug": pl.String, "fragment": pl.String})
 _BETWEEN = ",\n"
 _ESCAPES = {chr(code): f"\\u{code:04x}" for code in range(32)}
 _ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", MEMBER_SEPARATOR: '","'}
@@ -71,6 +76,11 @@ def number_in(fragments: pl.Expr) -> pl.Expr:
     return fragments.str.extract(r'^(?:\{"value":)?(-?[0-9.]+)').cast(pl.Float64)
 
 
+def is_number(fragments: pl.Expr) -> pl.Expr:
+    """Whether `number_in` finds one, at a tenth of its cost."""
+    return ~pl.any_horizontal(fragments.str.starts_with(start) for start in '"[tfn')
+
+
 def marker(slug: str) -> str:
     """The text that a record contains exactly when it has a value for the slug."""
     return f'\n"{slug}":'
@@ -98,6 +108,35 @@ def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     return {slug: by_marker.get(marker(slug), 0) for slug in slugs}
 
 
+def slug_masks(data: pl.Series) -> pl.DataFrame | None:
+    """A column for each slug that any record has, which says which do. None where there are very many.
+
+    Records are much alike, so a few show nearly all slugs, and a count of the lines shows which have others.
+    """
+    masks = pl.DataFrame()
+    unexplained = data.str.count_matches("\n", literal=True).cast(pl.Int64) - 1
+    while not (others := data.filter(unexplained > 0)).is_empty():
+        sample = others.gather_every(max(1, len(others) // _SAMPLE))
+        slugs = set(values_in(sample)["slug"]) - set(masks.columns)
+        if masks.width + len(slugs) > _SEARCHED_ONE_BY_ONE:
+            return None
+        found = data.to_frame().select(
+            pl.first().str.contains(marker(slug), literal=True).alias(slug) for slug in slugs
+        )
+        unexplained -= found.sum_horizontal()
+        masks = masks.hstack(found) if masks.width else found
+    return masks
+
+
+def fragment_in(data: pl.Expr, slug: str) -> pl.Expr:
+    """Each record's value for one slug."""
+    return data.str.extract(f"{re.escape(marker(slug))}(.*)").str.strip_suffix(",")
+
+
+def without_value(data: pl.Expr, slug: str) -> pl.Expr:
+    return _closed(data.str.replace(f"{re.escape(marker(slug))}.*", ""))
+
+
 def gather(fragments: Mapping[str, pl.Expr]) -> pl.Expr:
     """Records' text from a column of fragments for each slug. A null fragment is left out."""
     if not fragments:
@@ -116,18 +155,37 @@ def without_clears(patch: pl.Series) -> pl.Series:
     """The record that a patch makes out of nothing."""
     if not patch.str.contains(f'":{CLEAR}', literal=True).any():
         return patch
-    kept = patch.str.replace_all(rf'\n"[^"\n]+":{CLEAR},?', "")
-    return kept.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
+    return pl.select(_closed(pl.lit(patch).str.replace_all(rf'\n"[^"\n]+":{CLEAR},?', ""))).to_series()
 
 
 def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
     """`index`, `slug` and `fragment` of every value, or at least of those of `slugs`."""
-    return _taken_apart(_lines(data), slugs)
+    if slugs is None or len(slugs) > _EXTRACTED_ONE_BY_ONE:
+        return _taken_apart(_lines(data), slugs)
+    records = data.to_frame("data").with_row_index()
+    found = (
+        records.select("index", slug=pl.lit(slug), fragment=fragment_in(pl.col("data"), slug))
+        for slug in slugs.unique()
+    )
+    return pl.concat([_NONE_FOUND, *found]).drop_nulls()
 
 
 def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = False) -> pl.DataFrame:
     """`index`, `slug`, `before` and `after` of each value that differs. `only_stated` skips those `after` lacks."""
-    old, new = _lines(before), _lines(after)
+    lines = pl.DataFrame({"old": _lines(before), "new": _lines(after)}).with_row_index()
+    # Most records have the same slugs on both sides, and comparing those line by line takes half as long.
+    pairs = lines.filter(pl.col("old").list.len() == pl.col("new").list.len()).explode("old", "new")
+    pairs = pairs.filter(pl.col("old") != pl.col("new"))
+    old, new = (pairs.select(_parts(pl.col(side))).unnest(side) for side in ("old", "new"))
+    shifted = pairs["index"].filter(old["slug"] != new["slug"]).unique()
+    aligned = pairs.select("index", slug=new["slug"], before=old["fragment"], after=new["fragment"])
+    is_shifted = pl.col("index").is_in(shifted.implode())
+    others = lines.filter(is_shifted | (pl.col("old").list.len() != pl.col("new").list.len()))
+    found = _set_differences(others["old"], others["new"], only_stated)
+    return pl.concat([aligned.filter(~is_shifted), found.with_columns(index=others["index"].gather(found["index"]))])
+
+
+def _set_differences(old: pl.Series, new: pl.Series, only_stated: bool) -> pl.DataFrame:
     gained = _taken_apart(new.list.set_difference(old)).rename({"fragment": "after"})
     lost = _taken_apart(old.list.set_difference(new), gained["slug"] if only_stated else None)
     lost = lost.rename({"fragment": "before"})
@@ -146,6 +204,11 @@ def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
     lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
     body = pl.select(_in_order(pl.lit(lines.list.concat(by_record["added"]))).list.join(_BETWEEN)).to_series()
     return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
+
+
+def _closed(data: pl.Expr) -> pl.Expr:
+    """Records' text after some lines were taken out, among which may be the last."""
+    return data.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
 
 
 def _in_order(lines: pl.Expr) -> pl.Expr:
@@ -170,5 +233,8 @@ def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFra
     long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
     if slugs is not None:
         long = long.filter(line.str.contains_any(pl.lit('"' + slugs.unique() + '":').implode()))
-    parts = line.str.strip_prefix('"').str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])
-    return long.select("index", parts).unnest("line")
+    return long.select("index", _parts(line)).unnest("line")
+
+
+def _parts(line: pl.Expr) -> pl.Expr:
+    return line.str.strip_prefix('"').str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])

@@ -61,10 +61,10 @@ class Catalog(Protocol):
         """`scope`, `own_id` and `id` of each entity that a loader knows under another id."""
 
     def priorities(self) -> Mapping[int, Priorities]:
-        """Of each loader that still exists."""
+        """Of each loader that still exists. Any thread may ask."""
 
-    def commit_order(self, processes: Sequence[int]) -> list[int]:
-        """Those of the processes that have been applied, the earliest first."""
+    def commit_order(self) -> pl.Series:
+        """The processes that have been applied, the earliest first. Any thread may ask."""
 
     def loaders_of(self, processes: Sequence[int]) -> dict[int, int]:
         """The loader of each of the processes that is a load."""

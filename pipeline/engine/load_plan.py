@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,13 @@ from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyType
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
+
+_Checked = tuple[DraftComparison, pl.DataFrame]
+
+
+def _finished(checked: _Checked) -> tuple[Bucket, Report]:
+    comparison, frame = checked
+    return comparison.finish(frame), comparison.report
 
 
 class LoadPlan(ChangePlan):
@@ -74,23 +81,36 @@ class LoadPlan(ChangePlan):
         report.extend(self._unmatched.frame())
         self._unmatched = Report()
         subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
-        of_rows = self._buckets_of_rows(subjects, report)
+        skipped = SkippedRows(subjects, self.runner.misread, self._context.config, report, self.runner.results.sheets)
+        of_rows = self._buckets_of_rows(skipped, report)
         if self._absences is None:
             yield from of_rows
             return
         assert self.ids is not None
-        skipped = SkippedRows(subjects, self.runner.misread, self._context.config, report, self.runner.results.sheets)
         yield from self._absences.after(of_rows, self.ids, skipped, report)
         self.attachments["absent"] = self._absences.absent
 
-    def _buckets_of_rows(self, subjects: pl.DataFrame, report: Report) -> Iterator[Bucket]:
-        context, results = self._context, self.runner.results
-        misread, sheets = self.runner.misread, results.sheets
-        skipped_rows = SkippedRows(subjects, misread, context.config, report, sheets)
+    def _buckets_of_rows(self, skipped_rows: SkippedRows, report: Report) -> Iterator[Bucket]:
+        context, misread = self._context, self.runner.misread
         memberships = pl.concat(self._memberships) if self._memberships else pl.DataFrame()
         deletes = bool(self._memberships) and may_delete(
-            memberships, self._skipped, misread, self.catalog, report, sheets
+            memberships, self._skipped, misread, self.catalog, report, skipped_rows.sheets
         )
+        checked = self._checked(skipped_rows, memberships if deletes else None, report)
+        with closing(map_ahead(_finished, checked)) as finished:
+            for bucket, own_report in finished:
+                report.extend(own_report.frame())
+                yield bucket
+        lists_all_members = self._absences is not None and not context.config.partial_assortment_update
+        if deletes and lists_all_members:
+            yield from map(Bucket, absent_members(memberships, self._skipped, self.catalog, context.limits))
+
+    def _checked(
+        self, skipped_rows: SkippedRows, memberships: pl.DataFrame | None, report: Report
+    ) -> Iterator[_Checked]:
+        """Each bucket, as far as it needs the database's thread. Without `memberships`, no member is dropped."""
+        context, results = self._context, self.runner.results
+        misread, sheets = skipped_rows.misread, skipped_rows.sheets
         references = self._references()
         in_file = self._spool.index(self._skipped) if references else pl.DataFrame()
         archived = archived_named(results, self._targets, context.schema)
@@ -99,7 +119,7 @@ class LoadPlan(ChangePlan):
         for done, drafts in self._spool.buckets(self._skipped):
             self.runner.watcher.progress(COMPARE, done)
             has_drops = drafts["dropped"].any()
-            if has_drops and deletes:
+            if has_drops and memberships is not None:
                 drafts = without_protected(drafts, memberships, self._skipped)
             elif has_drops:
                 drafts = drafts.filter(dropped=False)
@@ -114,13 +134,9 @@ class LoadPlan(ChangePlan):
             else:
                 settled = with_family_values(settled, of_skipped)
                 settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
-            comparison = DraftComparison(
-                drafts, context.schema, self._speaker, report, self._headers, archived, self._links
-            )
-            yield comparison.run(settled)
-        lists_all_members = self._absences is not None and not context.config.partial_assortment_update
-        if deletes and lists_all_members:
-            yield from map(Bucket, absent_members(memberships, self._skipped, self.catalog, context.limits))
+            known = (self._headers, archived, self._links)
+            comparison = DraftComparison(drafts, context.schema, self._speaker, Report(), *known)
+            yield comparison, comparison.checked(settled)
 
     def drop_failed_rows(self, errors: pl.DataFrame) -> bool:
         """A failed row takes its family's values, its memberships and references to it along."""

@@ -25,7 +25,8 @@
   before:
     - "sku,name,typePath\nA,a,item:product\nB,b,item:product\n"
     - "sku,typePath,fabricWeight\nA,item:product:apparel,1\nB,item:product:apparel,1\n"
-    - "sku,typePath,price,fabricWeight\nA,item:product:apparel,5,1\nB,item:product:apparel,5,2\n"
+    - "sku,typePath,price\nA,item:product,5\n"
+    - "sku,typePath,fabricWeight\nB,item:product:apparel,2\n"
   undo: 2
   entities: {A: {typePath: "item:product", price: 5, fabricWeight: null}, B: {typePath: "item:product:apparel", fabricWeight: 2}}
 - name: a color's two forms never disagree

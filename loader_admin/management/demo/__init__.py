@@ -1,4 +1,4 @@
-"""A small invented catalog, with loads that show each outcome."""
+"""A small invented catalog, with loads that show each outcome, two suppliers that overlap, and a correction."""
 
 from pathlib import Path
 
@@ -6,11 +6,14 @@ from django.conf import settings
 from django.core.files import File
 
 from loader_admin.models import LoaderConfig, LoaderProcess
+from loader_admin.models.processes import CORRECTION
 from loader_admin.services.processes.actions import start_load
 from loader_admin.services.processes.feeds import store_feed
+from loader_admin.services.processes.kinds.by_hand import start_by_hand
 from loader_admin.services.processes.queue import in_foreground
 from loader_admin.services.processes.running import run
 from loader_admin.services.rules.setup import apply_setup
+from pipeline.definitions.corrections import Correction
 from pipeline.definitions.setup import Setup
 from pipeline.definitions.yaml_text import read_yaml
 
@@ -25,7 +28,9 @@ LOADS = (
     ("Knitwear shades", "knitwear-shades.csv"),
     ("Knitwear line plan", "line-plan-1.csv"),
     ("Knitwear line plan", "line-plan-2.csv"),
+    ("Harbour Wholesale", "harbour-stock.csv"),
 )
+CORRECTED = {"ids": ["F-0102"], "values": {"netWeight": "14.5 kg"}}
 
 
 def install_demo() -> None:
@@ -39,3 +44,5 @@ def install_demo() -> None:
             feed = store_feed(File(content), config, None)
         with in_foreground() as fields:
             run(start_load(config, feed, None, **fields).pk, foreground=True)
+    with in_foreground() as fields:
+        run(start_by_hand(CORRECTION, Correction.parse(CORRECTED), None, **fields).pk, foreground=True)

@@ -56,6 +56,7 @@ loaderConfigs:
     loadType: [ITEM]
     federatedMappings: {federatedId: Article, name: Product, typePath: "item:home:furniture"}
     propertiesToRemove: [Article, Product, Buyer's Note]
+    priority: 10
     conditionalColumns:
       - {toProperty: collectionName, default: "{name}.split(' ')[0]"}
       - toProperty: priceBand
@@ -63,6 +64,12 @@ loaderConfigs:
           - {conditional: "{listPrice} >= 600", value: Premium}
           - {conditional: "{listPrice} >= 200", value: Core}
         default: Entry
+  - name: Harbour Wholesale
+    loadType: [ITEM]
+    federatedMappings: {federatedId: Maker's Article, typePath: "item:home:furniture"}
+    propertiesToRemove: [Maker's Article]
+    propertyPriorities: {inStock: 20}
+    whenMissing: {values: {inStock: false}}
   - name: Tannhof Wohnen
     loadType: [ITEM]
     adapter: Tannhof Wohnen

@@ -22,6 +22,7 @@ TABLE, DELETED_TABLE = Record._meta.db_table, DeletedRecord._meta.db_table
 _COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data, statements"
 # Stated by the files of two loaders. A pattern of Django's would call Python for each row on SQLite.
 IS_SHARED = Q(RawSQL("sources LIKE %s", [f"%{source_mark('%', FILE)}%{source_mark('%', FILE)}%"], BooleanField()))
+_APPLIED = LoaderProcess.objects.filter(status=Status.COMPLETED)
 
 
 class StoredCatalog:
@@ -30,6 +31,8 @@ class StoredCatalog:
     def __init__(self, priorities: Mapping[int, Priorities] | None = None) -> None:
         """Without `priorities` it can be read, but not resolved."""
         self._priorities = priorities
+        applied = _APPLIED.order_by("finished_at", "pk").values_list("pk", flat=True)
+        self._commit_order = pl.Series([] if priorities is None else list(applied), dtype=pl.Int64)
 
     def fetch(self, scope: str, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:
         has_any = {
@@ -79,11 +82,11 @@ class StoredCatalog:
         assert self._priorities is not None
         return self._priorities
 
-    def commit_order(self, processes: Sequence[int]) -> list[int]:
-        return list(_applied(processes).order_by("finished_at", "pk").values_list("pk", flat=True))
+    def commit_order(self) -> pl.Series:
+        return self._commit_order
 
     def loaders_of(self, processes: Sequence[int]) -> dict[int, int]:
-        loads = _applied(processes).filter(kind=LOAD).values_list("pk", "config")
+        loads = _APPLIED.filter(is_among("id", pl.Series(processes)), kind=LOAD).values_list("pk", "config")
         return {pk: config or DELETED_LOADER for pk, config in loads}
 
 
@@ -107,11 +110,6 @@ def keys_of(records: QuerySet[Any]) -> pl.DataFrame:
         cursor.execute(f"SELECT scope, {as_json} FROM ({query}) found GROUP BY scope", parameters)
         by_scope = pl.DataFrame(cursor.fetchall(), schema=KEY_SCHEMA, orient="row")
     return by_scope.with_columns(pl.col("id").str.json_decode(pl.List(pl.String))).explode("id")
-
-
-def _applied(processes: Sequence[int]) -> QuerySet[LoaderProcess]:
-    is_wanted = is_among(f"{LoaderProcess._meta.db_table}.id", pl.Series(processes, dtype=pl.Int64))
-    return LoaderProcess.objects.filter(is_wanted, status=Status.COMPLETED)
 
 
 def _contains(column: str) -> str:

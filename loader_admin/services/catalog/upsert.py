@@ -16,6 +16,7 @@ from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among, i
 from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangeSet
 from pipeline.catalog.statements.text import is_deleted, links_in_text, sources_in
 from pipeline.context.records import KEY, is_member
+from pipeline.core.threads import map_ahead
 
 # An index entry has a size limit on PostgreSQL.
 SEARCH_LENGTH = 400
@@ -28,12 +29,17 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
     """Write the records, and keep their counts and links right."""
     totals: Counter[tuple[str, str]] = Counter()
     columns = [*KEY, "action", "pk", "previous", "creator", "before_type", *AFTER, *STATEMENTS]
+
+    def prepared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+        links = links_in_text(frame["after_statements"])
+        return frame, links, _as_records(frame, links, process_id)
+
     with connection.cursor() as cursor, connection.wrap_database_errors:
         writer = _Postgres(cursor) if connection.vendor == "postgresql" else _Sqlite(cursor)
-        for frame in changes.frames(columns, unseen_too=True):
+        # The next part is made ready while the database takes this one.
+        for frame, links, records in map_ahead(prepared, changes.frames(columns, unseen_too=True)):
             _note_removals(cursor, frame.filter(is_member(pl.col("scope")), action=DELETE)["pk"], process_id)
-            links = links_in_text(frame["after_statements"])
-            _write(writer, _as_records(frame, links, process_id))
+            _write(writer, records)
             _write_links(cursor, frame, links)
             totals.update(_count(frame.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
             totals.subtract(_count(frame.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))

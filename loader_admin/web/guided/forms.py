@@ -96,6 +96,7 @@ class PlanForm(forms.Form):
     type_label = forms.CharField(label="Name of the new type", required=False, max_length=160)
     id_columns = forms.MultipleChoiceField(required=False)
     id_prefix = forms.CharField(label="Put in front of every id", required=False, max_length=100)
+    joins_on_barcode = forms.BooleanField(label="Join products that have the same barcode", required=False)
     duplicates = _choice(
         "If rows share an id but differ",
         {"error": "They are errors", "first": "Take the first", "last": "Take the last", "merge": "Merge them"},

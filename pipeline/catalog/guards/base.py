@@ -130,7 +130,7 @@ class GuardFindings:
     def add_edits(self, edits: pl.DataFrame) -> None:
         """Count replaced values, with their slugs as the subjects."""
         for (slug,), of_slug in edits.partition_by("slug", as_dict=True).items():
-            first = of_slug.head(EXAMPLES)
+            first = of_slug.sort("index").head(EXAMPLES)
             first = first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after")))
             self.add(slug, of_slug.height, _before_and_after(*first))
 

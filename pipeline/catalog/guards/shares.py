@@ -10,7 +10,6 @@ from pydantic.alias_generators import to_snake
 from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE, Bucket
 from pipeline.catalog.change_writer import MOVES_KEPT
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold
-from pipeline.catalog.stored import number_in
 from pipeline.context.records import is_member
 from pipeline.core.issues import quoted
 from pipeline.core.names import did_you_mean, quote
@@ -113,10 +112,10 @@ class ShiftGuard(ShareGuard):
     )
 
     def watch(self, bucket: Bucket) -> None:
-        before, after = number_in(pl.col("before")).abs(), number_in(pl.col("after")).abs()
+        before, after = pl.col("old").abs(), pl.col("new").abs()
         # Rounded, so that float noise cannot turn exactly fivefold into less.
         factor = (pl.max_horizontal(before, after) / pl.min_horizontal(before, after)).round(9)
-        self.found.add_edits(bucket.replaced_values.filter(before > 0, after.is_not_null(), factor >= _SHIFT))
+        self.found.add_edits(bucket.moved_numbers.filter(before > 0, factor >= _SHIFT))
 
 
 class RenameGuard(ShareGuard):

@@ -5,7 +5,7 @@ import polars as pl
 from pipeline.catalog.rewrites.base import NO_FAILURES
 from pipeline.catalog.statements.entries import ENTRY_COLUMNS, ENTRY_KEY, of_records, split_by
 from pipeline.catalog.statements.text import CONTESTED
-from pipeline.catalog.stored import CLEAR, as_text
+from pipeline.catalog.stored import CLEAR, as_text, fragment_in
 from pipeline.core.issues import quoted
 
 
@@ -16,13 +16,13 @@ def to_families(records: pl.DataFrame, entries: pl.DataFrame) -> tuple[pl.DataFr
     # Sources may differ among themselves, but none may give two options different values, nor a correction only some.
     stated = moved.filter(pl.col("kind") != CONTESTED)
     within_source = pl.col("fragment").n_unique().over(ENTRY_KEY) > 1
-    shown = _shown(records, entries["slug"].first(), homes)
+    shown = _shown(records, entries["slug"][0], homes)
     parted = pl.concat([stated.filter(within_source).select("index", "fragment"), shown]).unique().sort("fragment")
     texts = parted.with_columns(text=as_text(pl.col("fragment").replace(CLEAR, None))).group_by("index")
     pairs = texts.agg(one=pl.col("text").first(), other=pl.col("text").last())
     one, other = (quoted(pairs[name]).fill_null("none") for name in ("one", "other"))
     fault = "Its options have different values, such as " + one + " and " + other + "."
-    failures = pairs.select("index", slug=pl.lit(entries["slug"].first(), pl.String), fault=fault)
+    failures = pairs.select("index", slug=pl.lit(entries["slug"][0]), fault=fault)
     agreed = moved.filter(~of_records(failures["index"])).sort("process").unique(ENTRY_KEY, keep="last")
     return agreed.select(ENTRY_COLUMNS), failures
 
@@ -42,8 +42,8 @@ def _options_and_families(records: pl.DataFrame) -> pl.DataFrame:
     return items.select("index", "before_parent").join(families, on="before_parent").drop("before_parent")
 
 
-def _shown(records: pl.DataFrame, slug: object, homes: pl.DataFrame) -> pl.DataFrame:
+def _shown(records: pl.DataFrame, slug: str, homes: pl.DataFrame) -> pl.DataFrame:
     """The values that options show, under their family's `index`, for the families where they differ."""
-    pattern = f'\n"{str(slug).replace(".", "[.]")}":(.*?),?\n'
-    values = homes.select(index="family", fragment=records["before_data"].gather(homes["index"]).str.extract(pattern))
+    shown = fragment_in(pl.lit(records["before_data"].gather(homes["index"])), slug)
+    values = homes.select(index="family", fragment=shown)
     return values.drop_nulls().filter(pl.col("fragment").n_unique().over("index") > 1)

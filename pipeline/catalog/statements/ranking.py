@@ -15,7 +15,7 @@ def ranked(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
     """The statements that give values, each record's strongest first. Single properties may rank otherwise."""
     giving = statements.filter(pl.col("kind").is_in([CORRECTION, FILE, MISSING]))
     general = {PERSON: _HIGHEST} | {loader: own.general for loader, own in catalog.priorities().items()}
-    return _strongest_first(giving, _looked_up("loader", general, pl.lit(0)), catalog)
+    return _strongest_first(giving, _priority(general), catalog)
 
 
 def candidates(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | None = None) -> pl.DataFrame:
@@ -29,7 +29,7 @@ def candidates(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | No
     for slug in {slug for own in priorities.values() for slug in own.by_slug}:
         of_slug = {PERSON: _HIGHEST} | {loader: own.of(slug) for loader, own in priorities.items()}
         is_of_slug = entries["slug"] == slug
-        reordered = _strongest_first(entries.filter(is_of_slug), _looked_up("loader", of_slug, pl.lit(0)), catalog)
+        reordered = _strongest_first(entries.filter(is_of_slug), _priority(of_slug), catalog)
         entries = pl.concat([entries.filter(~is_of_slug), reordered])
     return entries
 
@@ -45,12 +45,12 @@ def winners(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | None 
 
 
 def _strongest_first(frame: pl.DataFrame, priority: pl.Expr, catalog: Catalog) -> pl.DataFrame:
-    committed = catalog.commit_order(frame["process"].unique().to_list())
+    applied = catalog.commit_order()
     # A process that is not among them is the one being planned.
-    recency = _looked_up("process", {process: place for place, process in enumerate(committed)}, pl.lit(_HIGHEST))
+    recency = pl.col("process").replace_strict(applied, pl.int_range(len(applied), eager=True), default=_HIGHEST)
     return frame.sort("index", priority, recency, pl.col("kind") == MISSING, descending=[False, True, True, True])
 
 
-def _looked_up(column: str, numbers: dict[int, int], default: pl.Expr) -> pl.Expr:
-    keys, values = (pl.Series(list(part), dtype=pl.Int64) for part in (numbers, numbers.values()))
-    return pl.col(column).replace_strict(keys, values, default=default, return_dtype=pl.Int64)
+def _priority(by_loader: dict[int, int]) -> pl.Expr:
+    """That of a deleted loader is 0."""
+    return pl.col("loader").replace_strict(by_loader, default=0, return_dtype=pl.Int64)

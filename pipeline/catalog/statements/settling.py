@@ -1,17 +1,15 @@
 """Records as their statements make them. Every kind of process ends here."""
 
-from collections import Counter
-
 import polars as pl
 
 from pipeline.catalog.change_set import Bucket, with_action
 from pipeline.catalog.statements.entries import IS_ID, entries_of, of_records, split_by, statements_from
-from pipeline.catalog.statements.ranking import candidates, is_winner, ranked, winners
-from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, PERSON, statements_text
-from pipeline.catalog.stored import CLEAR, NO_VALUES, assembled, differences, text_in
+from pipeline.catalog.statements.ranking import winners
+from pipeline.catalog.statements.resolving import resolved
+from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, statements_text
+from pipeline.catalog.stored import CLEAR, NO_VALUES, differences
 from pipeline.context.records import FIELDS, Catalog
 from pipeline.core.table import is_one_of
-from pipeline.definitions.schema import NAME
 
 _VALUE = ["index", "slug"]
 
@@ -28,7 +26,7 @@ def settle(records: pl.DataFrame, statements: pl.DataFrame, catalog: Catalog, pr
     records = records.with_columns(value.alias(name) for name, value in defaults.items() if name not in records)
     statements = statements.filter(of_records(statements.drop_nulls("id")["index"]))
     statements = _without_retired(statements, catalog)
-    shown, outranked = _resolved(statements, catalog, process)
+    shown, outranked = resolved(statements, catalog, process)
 
     positions = records.with_row_index()["index"]
     shown = positions.to_frame().join(shown, on="index", how="left", maintain_order="left")
@@ -80,25 +78,3 @@ def _without_retired(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame
     standing = corrections.filter(IS_ID | (pl.col("fragment") != pl.col("theirs").fill_null(CLEAR))).drop("theirs")
     contested = entries.filter(kind=CONTESTED).join(standing, on=_VALUE, how="semi")
     return pl.concat([others, statements_from(pl.concat([standing, contested]))])
-
-
-def _resolved(statements: pl.DataFrame, catalog: Catalog, process: int | None) -> tuple[pl.DataFrame, Counter[int]]:
-    """`index`, `name` and `data` of what shows, and by whom how many of the process's values are outranked."""
-    is_plural = pl.col("index").is_duplicated() | (pl.col("kind") != FILE)
-    plural, single = split_by(statements, is_plural)
-    shown = [single.select("index", "name", "data")]
-    if plural.is_empty():
-        return shown[0], Counter()
-    winning, losing = split_by(candidates(ranked(plural, catalog), catalog), is_winner())
-    names, values = split_by(winning.filter(pl.col("fragment") != CLEAR), pl.col("slug") == NAME)
-    names = names.select("index", name=text_in(pl.col("fragment")))
-    shown.append(names.join(assembled(values, ["index"]), on="index", how="full", coalesce=True))
-    return pl.concat(shown), _outranked(losing.filter(pl.col("process") == (process or 0)), winning)
-
-
-def _outranked(losing: pl.DataFrame, winning: pl.DataFrame) -> Counter[int]:
-    if losing.is_empty():
-        return Counter()
-    rivals = losing.filter(pl.col("loader") != PERSON).join(winning, on=_VALUE, suffix="_shown")
-    differing = rivals.filter(pl.col("fragment") != pl.col("fragment_shown"))
-    return Counter(dict(differing["loader_shown"].value_counts().iter_rows()))

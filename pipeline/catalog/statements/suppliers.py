@@ -9,11 +9,11 @@ from pipeline.catalog.statements.ranking import winners
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, PERSON, new_statements, statements_of
-from pipeline.catalog.stored import CLEAR, as_text, edited, has_line, without_clears
+from pipeline.catalog.stored import CLEAR, as_text, edited, fragment_in, has_line, without_clears, without_value
 from pipeline.context.records import is_member
 from pipeline.core.codes import CORRECTION_STANDS
 from pipeline.core.issues import Report, quoted
-from pipeline.definitions.schema import NAME
+from pipeline.definitions.schema import NAME, TYPE_PATH
 
 _VALUE = ["index", "slug"]
 
@@ -27,8 +27,11 @@ class LoaderSpeaker(Speaker):
         frame = frame.with_columns(
             own_name=pl.when(is_own).then("before_name"), own_data=pl.when(is_own).then("before_data")
         )
-        if frame["before_statements"].null_count() == frame.height:
-            return frame
+        if frame["before_statements"].null_count() < frame.height:
+            frame = self._with_stated(frame)
+        return _without_needless_fallbacks(frame, ~is_own & pl.col("pk").is_not_null())
+
+    def _with_stated(self, frame: pl.DataFrame) -> pl.DataFrame:
         own = statements_of(frame).filter(loader=self.loader, kind=FILE)
         several, one = split_by(own, pl.col("index").is_duplicated())
         joined = statements_from(entries_of(several).with_columns(process=pl.lit(self.process)))
@@ -99,18 +102,31 @@ class LoaderSpeaker(Speaker):
         return pl.concat([others, statements_from(entries.filter(~is_said, ~is_renamed, ~IS_ID))])
 
 
+def _without_needless_fallbacks(frame: pl.DataFrame, is_shared: pl.Expr) -> pl.DataFrame:
+    """A default gives way to any source's value. It stays in its patch only where none shows, or the default itself."""
+    listed = frame.filter(is_shared)["fallback"].unique().drop_nulls()
+    for slug in {slug for slugs in listed for slug in slugs.split(",")} - {"", NAME, TYPE_PATH}:
+        given, own, shown = (fragment_in(pl.col(data), slug) for data in ("patch", "own_data", "before_data"))
+        is_needed = shown.is_null() | given.eq_missing(own) & given.eq_missing(shown)
+        gives_way = is_shared & is_fallback(pl.lit(slug)) & ~is_needed
+        texts = {name: without_value(pl.col(name), slug) for name in ("patch", "after_data")}
+        kept = {name: pl.when("gives_way").then(text).otherwise(name) for name, text in texts.items()}
+        frame = frame.with_columns(gives_way=gives_way).with_columns(**kept).drop("gives_way")
+    return frame
+
+
 def _not_said_again(own: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:
     """The loader's earlier entries that stay as they are, and so keep their date."""
     if own.is_empty():
         return entries_of(own)
     says_name = pl.col("name").is_not_null() & ~is_fallback(pl.lit(NAME))
-    says_all = (pl.col("after_data") == without_clears(frame["patch"])) & (pl.col("fallback") == "")
+    says_all = pl.col("after_data") == without_clears(frame["patch"])
     says_all &= says_name | pl.col("own_name").is_null()
     partly_said = frame.with_row_index().filter(~says_all.fill_null(False))["index"]
     entries = entries_of(own.filter(of_records(partly_said))).filter(~IS_ID)
     drafts = frame.select("patch", "fallback", "after_data", "name")[entries["index"]]
     slug, fragment = pl.col("slug"), pl.col("fragment")
-    is_said = has_line(pl.col("patch"), slug, fragment) & ~is_fallback(slug)
+    is_said = has_line(pl.col("patch"), slug, fragment)
     stays = pl.when(slug == NAME).then(~says_name).otherwise(has_line(pl.col("after_data"), slug, fragment) & ~is_said)
     return entries.hstack(drafts).filter(stays).select(entries.columns)
 

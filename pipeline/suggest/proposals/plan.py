@@ -32,6 +32,7 @@ class FilePlan:
     type_label: str = ""
     id_columns: list[str] = field(default_factory=list)
     id_prefix: str = ""
+    joins_on_barcode: bool = False
     duplicates: str = "error"
     on_row_error: str = "skipCell"  # so that a first load gets as far as its review
     variants: str = ""  # SHARED, PARENT, STEM or none

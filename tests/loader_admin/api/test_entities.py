@@ -32,7 +32,7 @@ def test_filters(client, monkeypatch, rare):
         ({"search": "steel red"}, []),
         ({"id": "F"}, ["F"]),
         ({"parent": "F"}, ["F-1", "F-2"]),
-        ({"loader": "Members"}, ["F-1"]),
+        ({"loader": "Members"}, ["B", "F-1"]),
         ({"loader": "Items", "search": "f-"}, ["F-1", "F-2"]),
         ({"assortment": "eu"}, ["F-1"]),
         ({"assortment": "eu", "search": "black"}, []),

@@ -88,8 +88,8 @@ class MemoryCatalog:
     def priorities(self):
         return dict.fromkeys(EarlierLoads.loader_names, Priorities())
 
-    def commit_order(self, processes):
-        return sorted(process for process in processes if process <= self.processes)
+    def commit_order(self):
+        return pl.Series(range(1, self.processes + 1))
 
     def fetch(self, scope, ids, deleted_too=False):
         return pl.DataFrame([self.records[sku] for sku in set(ids) & set(self.records)], RECORD_SCHEMA)

@@ -16,6 +16,7 @@ from loader_admin.services.assist.guided.rules import PlanRules, column_names
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import editing_schema
+from loader_admin.services.rules.schema.usage import has_values
 from loader_admin.services.rules.setup import apply_setup
 from pipeline.context.context import Context
 from pipeline.core.currencies import are_one_currency
@@ -28,6 +29,7 @@ from pipeline.definitions.loader import LoaderDefinition, LoadType
 from pipeline.definitions.schema import NAME, Schema
 from pipeline.definitions.setup import Setup
 from pipeline.definitions.source import Source
+from pipeline.suggest.meanings import thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.derived import Rule
 from pipeline.suggest.proposals.families import Families
@@ -108,6 +110,13 @@ class Draft:
         """How many stored items the file would update, were it not for the prefix."""
         return self._count_stored("") if self.plan.id_prefix else 0
 
+    @cached_property
+    def barcode(self) -> PropertyDefinition | None:
+        """The property for barcodes that this file fills, if the catalog has some already."""
+        texts = (prop for prop in self.properties.values() if prop.type == PropertyType.STRING)
+        barcodes = (prop for prop in texts if "gtin" in (thing_of(prop.slug), thing_of(prop.title)))
+        return next((prop for prop in barcodes if has_values(ROOT, prop.slug)), None)
+
     def _count_stored(self, prefix: str) -> int:
         items = models.Record.objects.filter(scope=ROOT)
         if not self.ids or not items.exists():
@@ -169,6 +178,8 @@ class Draft:
         rules = PlanRules(self.plan, self.file, self.additions.targets, self.families)
         config: dict[str, Any] = {"name": self.supplier, "loadType": LoadType.ITEM, "adapter": self.supplier}
         config |= rules.for_loader(updates=updates) | {"onFamily": self._moved_to_family()}
+        if self.plan.joins_on_barcode and self.barcode:
+            config["matchOn"] = [self.barcode.slug]
         # A derived column's numbers keep the header of the column that they are taken from.
         units = {source: unit for header, unit in self._units.items() for source in self.file.sources_of(header)}
         return Setup(

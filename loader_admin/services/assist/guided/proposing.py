@@ -31,6 +31,7 @@ def first_draft(file: FileProfile, schema: Schema, supplier: str, reading: Sourc
     confirmed = confirmed_mappings()
     plan = propose(file, confirmed)
     plan.file_currency = stated_currency(plan, file)
+    plan.joins_on_barcode = True
     labels = {fold(kind.label or "") for kind in schema.types.values()}
     plan.type_label = free_name(supplier if usable_types(schema) else _FIRST_TYPE, labels, key=fold)
     is_own_range = plan.header_for(NAME) or has_texts_of_its_own(plan, file)

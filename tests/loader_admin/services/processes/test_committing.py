@@ -100,7 +100,7 @@ def test_an_undo_that_is_overtaken_leaves_the_newer_work(overlap):
     first = load(JAR)
     overlap.after_each(other_load)
     undo = finish(actions.undo(first, None))
-    assert (undo.counts["deleted"], undo.warnings, stored()["A"]["stock"]) == (0, 1, 1)
+    assert (undo.counts["deleted"], undo.counts["updated"], stored()["A"]["stock"]) == (0, 1, 1)
 
 
 def test_an_approval_does_not_cover_what_changed_during_its_comparison(overlap):

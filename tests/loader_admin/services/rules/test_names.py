@@ -237,7 +237,7 @@ def test_a_level_stays_under_stored_values(path):
     configure(federatedMappings={"typePath": "item:product:boxed"})
     save_property(path, slug="price", level="family")
     load("sku,name,stock\nA,Jar,3\n")
-    with pytest.raises(Invalid, match="its level cannot change"):
+    with pytest.raises(Invalid, match="so it keeps its level"):
         save_property(path, slug="stock", level="family")
 
 

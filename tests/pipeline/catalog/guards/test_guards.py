@@ -56,7 +56,8 @@ def test_another_loaders_product_is_renamed_only_by_one_that_has_written_it():
     foreign = MemoryCatalog(jars(1), creator=OTHER_LOADER)
     renamed = jars(1, 1, name="Lamp")
     assert foreign.findings(ForeignNameGuard, renamed) == ['1 product that "Elm" made would get another name.']
-    assert foreign.findings(ForeignNameGuard, renamed, EarlierLoads(has_written=True)) == []
+    foreign.load({sku: {"price": 1} for sku in renamed})
+    assert foreign.findings(ForeignNameGuard, renamed) == []
     assert MemoryCatalog(jars(1)).findings(ForeignNameGuard, renamed) == []
 
 

@@ -35,13 +35,20 @@ def test_a_value_that_is_back_already_needs_no_word():
     assert (undo(catalog, changes), catalog.items()["A"]["price"]) == ([], 4)
 
 
-def test_a_created_entity_stays_if_it_was_changed_since_and_so_does_all_that_it_refers_to():
+def test_a_created_entity_keeps_only_what_was_said_of_it_since():
     catalog = MemoryCatalog({})
-    chain = {"A": {"goesWith": "B"}, "B": {"goesWith": "C"}, "C": {}, "D": {"goesWith": "C"}}
-    changes = catalog.load({sku: values | {"name": "Jar"} for sku, values in chain.items()})
+    changes = catalog.load({"A": {"name": "Jar", "brand": "Kiln", "goesWith": "B"}, "B": {"name": "Lid"}})
     catalog.load({"A": {"price": 1}})
+    assert undo(catalog, changes) == ['"A" is not deleted, because a later load has changed it.']
+    assert catalog.items() == {"A": {"name": "Jar", "price": 1}}
+
+
+def test_what_is_referred_to_stays_and_so_does_all_that_it_refers_to():
+    catalog = MemoryCatalog({})
+    chain = {"B": {"goesWith": "C"}, "C": {}, "D": {"goesWith": "C"}}
+    changes = catalog.load({sku: values | {"name": "Jar"} for sku, values in chain.items()})
+    catalog.load({"A": {"name": "Urn", "goesWith": "B"}})
     assert undo(catalog, changes) == [
-        '"A" is not deleted, because a later load has changed it.',
         '"B" is not deleted, because something else refers to it.',
         '"C" is not deleted, because something else refers to it.',
     ]
