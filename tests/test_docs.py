@@ -63,7 +63,7 @@ def test_the_issue_codes_are_those_of_the_catalogue():
 
 def test_every_command_is_described():
     commands = {module.name for module in pkgutil.iter_modules([str(ROOT / "loader_admin/management/commands")])}
-    assert set(re.findall(r"^\| `(\w+)", (DOCS / "reference/commands.md").read_text(), re.M)) == commands
+    assert set(re.findall(r"^\| `([\w-]+)", (DOCS / "reference/commands.md").read_text(), re.M)) == commands
 
 
 @pytest.mark.parametrize("definition", [LoaderDefinition, Source, AdapterDefinition, TransformRule])

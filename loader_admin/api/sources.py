@@ -7,7 +7,7 @@ from loader_admin.models import LoaderProcess
 from loader_admin.services.reports.sources import EntitySource, EntitySources
 
 
-class WordSerializer(fields.Serializer):
+class StatedValueSerializer(fields.Serializer):
     """What one source says of one property."""
 
     property = fields.CharField(help_text="A slug, or `name`.")
@@ -27,7 +27,7 @@ class EntitySourceSerializer(fields.Serializer):
     config = fields.CharField(allow_null=True, help_text="Its name, unless it has been deleted.")
     ownId = fields.CharField(help_text="The id under which this source knows the entity.")
     missingSince = fields.DateTimeField(allow_null=True)
-    values = WordSerializer(many=True)
+    values = StatedValueSerializer(many=True)
 
 
 class EntitySourcesSerializer(fields.Serializer):

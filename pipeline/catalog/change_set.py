@@ -169,7 +169,8 @@ class ChangeSet:
         positions = stored.select(pl.arg_where(condition).slice(skip, most)).collect().to_series()
         for group, inside in groupby(positions, lambda position: position // ROW_GROUP):
             rows = stored.slice(group * ROW_GROUP, ROW_GROUP).collect()
-            yield from rows[[position % ROW_GROUP for position in inside]].to_dicts()
+            for change in rows[[position % ROW_GROUP for position in inside]].to_dicts():
+                yield dict.fromkeys(STATEMENTS) | change
 
     @cached_property
     def digest(self) -> str:

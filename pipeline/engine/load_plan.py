@@ -134,8 +134,9 @@ class LoadPlan(ChangePlan):
             else:
                 settled = with_family_values(settled, of_skipped)
                 settled = skipped_rows.with_unread(skipped_rows.without_outranked(settled), drafts)
-            known = (self._headers, archived, self._links)
-            comparison = DraftComparison(drafts, context.schema, self._speaker, Report(), *known)
+            comparison = DraftComparison(
+                drafts, context.schema, self._speaker, Report(), self._headers, archived, self._links
+            )
             yield comparison, comparison.checked(settled)
 
     def drop_failed_rows(self, errors: pl.DataFrame) -> bool:

@@ -24,9 +24,9 @@ def lamp(installation):
     return installation.api.get("entities/").json()["results"][0]
 
 
-def test_from_an_empty_installation_through_three_weeks(page, installation):
+def test_from_an_empty_installation_through_three_weeks_to_a_second_supplier(page, installation):
     drop(page, "lumen.csv")
-    expect(page.get_by_text("6 rows and 7 columns")).to_be_visible()
+    expect(page.get_by_text("6 rows and 8 columns")).to_be_visible()
     assert serious_faults(page) == []
     page.get_by_role("button", name="Go on to the columns").click()
     page.get_by_role("button", name="1 thing to answer first").click()
@@ -44,6 +44,7 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
         "material": "oak",
         "weight": {"value": 5.5, "unit": "kg"},
         "inStock": True,
+        "gtin": "5901234004206",
     }
 
     # Three clicks: the file, Start and Approve.
@@ -65,6 +66,23 @@ def test_from_an_empty_installation_through_three_weeks(page, installation):
         page.get_by_role("button", name="Save").click()
     approve(page)
     assert lamp(installation)["properties"].items() >= {("price", 1249), ("material", "brass")}
+
+    drop(page, "nordhandel.csv")
+    page.get_by_role("link", name="Set up a new loader from it").click()
+    page.get_by_role("button", name="Go on to the columns").click()
+    expect(page.get_by_label("Join products that have the same barcode")).to_be_checked()
+    page.get_by_role("button", name="Save and review").click()
+    expect(page.get_by_role("link", name="New links 2")).to_be_visible()
+    approve(page)
+    assert installation.api.get("entities/").json()["count"] == 7
+    assert (lamp(installation)["name"], lamp(installation)["properties"]["price"]) == ("Floor Lamp Arc", 1229)
+
+    page.goto("/catalog/entity/?id=00420")
+    page.get_by_role("button", name="Use this Name of Lumen").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Arc Floor Lamp")
+    assert serious_faults(page) == []
+    page.get_by_role("button", name="Release the correction of Name").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Floor Lamp Arc")
 
 
 def test_the_layout_is_chosen_and_no_answer_is_lost(page, installation):

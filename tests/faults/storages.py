@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage
 
 from tests.waiting import wait_for
@@ -50,6 +51,14 @@ class _Gated:
 
 class Folder(_Gated, FileSystemStorage):
     pass
+
+
+class ReadFolder(FileSystemStorage):
+    """Its gate is at reading a file, by the name alone."""
+
+    def open(self, name, mode="rb"):
+        Gate(os.environ["GATE_FOLDER"]).pass_with(name, ContentFile(b""))
+        return super().open(name, mode)
 
 
 def bucket(**options):

@@ -12,12 +12,13 @@ from loader_admin.models import Adapter
 from loader_admin.services.processes.feeds import store_feed
 from tests.crawling import crawl
 from tests.guards.routes import addresses
-from tests.loading import apply, configure, load
+from tests.loading import apply, command, configure, load
 
 MARKUP = "\"'><x-mark>"
 ODD_TEXTS = ["", "0", "-1", "9" * 30, "²", "a\0b", MARKUP]
 PARAMETERS = """page after before row column show id q type loader config status scope property process rules feed file
-    format options cause parent from to where sheet encoding delimiter header_row supplier version limit offset"""
+    format options cause parent from to where sheet encoding delimiter header_row supplier version limit offset
+    pair search source back take unlink release keep missingSince dryRun"""
 
 
 @pytest.fixture
@@ -40,6 +41,15 @@ def marked(client, admin):
     header = ["sku", "name", "note", "wood", "price", MARKUP]
     csv.writer(feed).writerows([header, [MARKUP] * 4 + [1, MARKUP], ["B", "Jar", "", f"Elm {MARKUP}", MARKUP, ""]])
     first = load(feed.getvalue(), MARKUP, f"{MARKUP}.csv")
+    configure(f"Other {MARKUP}", matchOn=["wood"], priority=-1)
+    other = io.StringIO()
+    csv.writer(other).writerows([header[:4], [f"own {MARKUP}", MARKUP, f"Their {MARKUP}", MARKUP]])
+    assert load(other.getvalue(), f"Other {MARKUP}").status == "COMPLETED"
+    command("edit", MARKUP, f"name=Our {MARKUP}")
+    command("edit", f"Gone {MARKUP}", f"name={MARKUP}", "--create", "item:product")
+    command("delete", f"Gone {MARKUP}")
+    command("convert", "item:product", "note", "--type", "number")
+    command("convert", "item:product", "note", "--type", "single_select", "--dry-run")
     load(feed.getvalue().replace(",1,", ",2,"), MARKUP, f"{MARKUP}.csv", dry_run=True)
     waiting = store_feed(ContentFile(feed.getvalue().encode(), f"{MARKUP}.csv"), None, admin)
     assert first.counts["created"]

@@ -26,7 +26,7 @@ from pipeline.definitions.schema import NAME, Schema
 COMPARED_AT_ONCE = 10_000
 
 
-class Word(NamedTuple):
+class StatedValue(NamedTuple):
     """What one source says of one value. `fragment` is None where it says that there is none."""
 
     fragment: str | None
@@ -46,7 +46,7 @@ class EntitySource:
     # The first load that has lacked the entity, and how many have.
     missing_since: LoaderProcess | None = None
     missing_files: int = 0
-    words: dict[str, Word] = field(default_factory=dict)
+    words: dict[str, StatedValue] = field(default_factory=dict)
 
     @property
     def is_person(self) -> bool:
@@ -86,7 +86,7 @@ def sources_of(record: KeptRecord, schema: Schema) -> EntitySources:
         is_shown = unclaimed.get(slug) == fragment
         if is_shown:
             unclaimed[slug] = ""
-        word = Word(fragment, processes.get(entry["process"]), entry["row"], is_shown, entry["kind"] == MISSING)
+        word = StatedValue(fragment, processes.get(entry["process"]), entry["row"], is_shown, entry["kind"] == MISSING)
         sources[entry["loader"]].words.setdefault(slug, word)
     return EntitySources(list(sources.values()), set(entries_of(statements.filter(kind=CONTESTED))["slug"]))
 

@@ -48,6 +48,10 @@ class Pruned(Untraceable):
         super().__init__(f"{reason} to save space.", process)
 
 
+class NotFromACell(Untraceable):
+    """The value's whole story is known, and no file is part of it."""
+
+
 class Written(NamedTuple):
     """What a process does to one value of a record. `value` has its `before` and `after`, if they differ."""
 
@@ -125,7 +129,7 @@ def trace_value(
                 return replace(_from_load(process, written, change), undos=undos)
             elif value and not (value["before"] and value["after"]) and not entry:
                 deed = "puts this value here" if value["after"] else "takes this value away"
-                raise Untraceable(f"{process} {deed}: {kind_of(process).title(process)}.", process)
+                raise NotFromACell(f"{process} {deed}: {kind_of(process).title(process)}.", process)
             start = change["previous"] if change else None
         raise Untraceable("No load on record gave this value.")
     except Untraceable as error:
@@ -152,12 +156,12 @@ def _from_statement(entry: dict[str, Any], record_id: str, record: dict[str, Any
     """The trace of the row that an entry names. None if it names none, and only the record's history can tell."""
     process = LoaderProcess.objects.select_related("feed").get(pk=entry["process"])
     if entry["kind"] == MISSING:
-        raise Untraceable(
+        raise NotFromACell(
             f"The file of {str(process).lower()} lacks this entity, so its loader gives this value (whenMissing).",
             process,
         )
     if entry["kind"] == CORRECTION and not process.feed_id:
-        raise Untraceable(f"{process.started_by_name or 'Someone'} corrected this value by hand.", process)
+        raise NotFromACell(f"{process.started_by_name or 'Someone'} corrected this value by hand.", process)
     if not entry["row"]:
         return None
     line = f'"{entry["slug"]}":{entry["fragment"]}'
@@ -171,7 +175,7 @@ def _from_load(process: LoaderProcess, written: Written, change: dict[str, Any] 
     """The trace of the cell from which a load took a value. `change` has the row, and what it gave."""
     assert change
     if not change["row"] and change["type"] not in MEMBER_TYPES:
-        raise Untraceable(f"{process} takes this value away, since its file lacks the entity (whenMissing).", process)
+        raise NotFromACell(f"{process} takes this value away, since its file lacks the entity (whenMissing).", process)
     if change["action"] == DELETE:
         row = change["row"]
         why = f"row {process.sheets.label(row)} drops it" if row else "no row of the file puts it there"

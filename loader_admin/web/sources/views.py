@@ -22,8 +22,9 @@ def disagreement_list(request: PageRequest) -> HttpResponse:
         raise Http404
     schema = current_schema()
     compared = disagreements_from(start)
-    is_pair = pl.concat_str("loader", "loader_other", separator=" ") == pair
-    chosen = compared.found.filter(pl.col("slug") == slug if slug else True, is_pair if pair else True)
+    chosen = compared.found.filter(slug=slug) if slug else compared.found
+    if pair:
+        chosen = chosen.filter(pl.concat_str("loader", "loader_other", separator=" ") == pair)
     page = page_of(request, range(chosen.height))
     properties = {slug: prop for root in reversed(ROOTS) for slug, prop in schema.properties_within(root).items()}
     by_pair = compared.tallies("loader", "loader_other")
@@ -31,6 +32,7 @@ def disagreement_list(request: PageRequest) -> HttpResponse:
         "schema": schema,
         "names": loader_names(),
         "compared": compared,
+        "count": compared.records.height,
         "at_once": COMPARED_AT_ONCE,
         "by_property": [tally | {"prop": properties.get(tally["slug"])} for tally in compared.tallies("slug")],
         "by_pair": [tally | {"pair": f"{tally['loader']} {tally['loader_other']}"} for tally in by_pair],

@@ -10,11 +10,13 @@ from django.shortcuts import render
 
 from loader_admin.infra.access import Role, role_of
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.reports.traces import CellTrace, Pruned, Untraceable, trace_cell, trace_value
+from loader_admin.services.reports.traces import CellTrace, NotFromACell, Pruned, Untraceable, trace_cell, trace_value
 from loader_admin.web.common.views import PageRequest, Routes
 from loader_admin.web.trace.rule_links import link_to
 from pipeline.core.files import NewerFormat
 from pipeline.inspect.trace.replay import Address, Hop
+
+_STATUS = {NotFromACell: 200, Pruned: 410}
 
 urlpatterns = Routes(LoaderProcess)
 
@@ -48,7 +50,7 @@ def _page(request: PageRequest, find: Callable[[], CellTrace]) -> HttpResponse:
         found = find()
     except Untraceable as error:
         context = {"reason": str(error), "process": error.process, "undos": error.undos}
-        return render(request, "trace/unavailable.html", context, status=410 if isinstance(error, Pruned) else 404)
+        return render(request, "trace/unavailable.html", context, status=_STATUS.get(type(error), 404))
     except NewerFormat as error:
         return render(request, "trace/unavailable.html", {"reason": str(error)}, status=409)
     return render(request, "trace/detail.html", _context(found, role_of(request.user) or Role.VIEWER))

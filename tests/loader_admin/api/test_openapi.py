@@ -19,6 +19,18 @@ DEFINITIONS = {
     "assortments": {"identifier": "spring-na", "project": "spring"},
 }
 
+REQUESTS = {
+    "entities/edit/": {"ids": ["N"], "create": "item:product", "values": {"name": "Pan"}},
+    "entities/delete/": {"ids": ["A"]},
+    "entities/restore/": {"ids": ["A"]},
+    "entities/unlink/": {"ids": ["A"], "loader": 1},
+    "catalog/resolve/": {},
+    "catalog/convert/": {"typePath": "item:product", "slug": "width", "unit": "cm"},
+    "catalog/merge-options/": {"optionSet": "color", "source": "red", "target": "green"},
+    "catalog/merge-properties/": {"typePath": "item", "source": "brand", "target": "origin"},
+    "catalog/move/": {"source": "item:product:apparel", "target": "item:product"},
+}
+
 
 def jar(price):
     return SimpleUploadedFile("feed.csv", f"sku,name,price\nA,Jar,{price}\n".encode())
@@ -53,7 +65,7 @@ def test_every_operation_succeeds_as_described(admin, products, service):
     call("PATCH", feed, {"columnMappings": {}})
     process = run("loader-processes/", {"config": "case", "file": jar(4), "dryRun": True})
     run(f"{process}approve/")
-    for address in ("feeds/", "loader-processes/", "entities/", "entities/history/?id=A"):
+    for address in ("feeds/", "loader-processes/", "entities/", "entities/history/?id=A", "entities/sources/?id=A"):
         call("GET", address)
     for below in ("", "file/", "rows/", *(f"export/?format={format}" for format in ("csv", "jsonl", "xlsx"))):
         call("GET", feed + below)
@@ -67,6 +79,8 @@ def test_every_operation_succeeds_as_described(admin, products, service):
     service.answer = lambda request: asked.append(request) or (202, b"", {})
     load("sku,name\nA,Jar\n")
     call("POST", "restendpoint/callback", asked[0])
+    for address, body in REQUESTS.items():
+        call("POST", address, body)
     assert succeeded == operations()
 
 

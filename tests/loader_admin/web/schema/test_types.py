@@ -148,11 +148,11 @@ def test_saving_an_untouched_form_changes_nothing(client, slug):
     assert list(Property.objects.values()) == before
 
 
-def test_a_type_changes_only_until_a_value_is_stored(client):
+def test_a_type_changes_at_once_only_until_a_value_is_stored(client):
     url, data = of_property("property-edit", "brand"), {"label": "Brand", "level": "option"}
     client.post(url, {**data, "type": "text"})
     store("item:product", {"brand": "Acme"})
-    assertContains(client.post(url, {**data, "type": "number"}), "has stored values")
+    assert client.post(url, {**data, "type": "number"})["Location"].startswith("/processes/")
     assert Property.objects.get(slug="brand").type == "text"
 
 

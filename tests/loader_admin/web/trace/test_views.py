@@ -99,7 +99,7 @@ def test_a_cell_that_is_not_there(client, first, query):
 
 def test_in_the_demo_each_trace_agrees_with_what_is_stored(admin):
     install_demo()
-    for process in LoaderProcess.objects.filter(status="COMPLETED"):
+    for process in LoaderProcess.objects.filter(status="COMPLETED", kind="load"):
         results = results_of(process)
         step = len(results.steps) - 1
         row = next(results.tables(step)).slice(0, 1)

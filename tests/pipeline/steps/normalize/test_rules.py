@@ -15,6 +15,7 @@ OPERATIONS = [
     ({"op": "set_value", "value": "x"}, ["x", "x", "x"]),
     ({"op": "set_value", "value": None}, [None, None, None]),
     ({"op": "copy", "from": "other"}, ["b", "b", None]),
+    ({"op": "copy_link", "from": "other"}, ["b", "b", None]),
     ({"op": "split", "from": "Code", "part": 2}, ["12", None, "ABSENT"]),
     ({"op": "concatenate", "fields": ["Code", "other"], "separator": "/"}, [f"{TEXT}/b", "b", None]),
     ({"op": "prepend", "value": 0}, [f"0{TEXT}", None, "ABSENT"]),
