@@ -10,6 +10,7 @@ from pipeline.core.table import Column, is_one_of, map_distinct, only, repeated
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import Schema, scope_of
 from pipeline.definitions.source import Source
+from pipeline.values.cells import OR_EMPTY_VALUES
 from pipeline.values.reader import ValueReader
 
 _ONE_READING = "Write it so that it has one reading, as in 1234.5 or 2026-05-04."
@@ -36,6 +37,7 @@ class TypedReader:
             fault for fault, remedy in parsed.remedies.items() if remedy.setting in ("dateOrder", "decimalSeparator")
         ]
         faults = parsed.faults.replace({fault: f"{fault.partition('. ')[0]}. {_ONE_READING}" for fault in of_notation})
+        faults = faults.str.replace(OR_EMPTY_VALUES, "", literal=True)
         faults = faults.fill_null(self._unknown_options(parsed.unknown, prop, len(column)))
         if prop.target:
             faults = faults.fill_null(self._unknown_targets(parsed.column.text, prop.target))

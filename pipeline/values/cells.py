@@ -12,6 +12,7 @@ from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, 
 # No number, date or measurement is longer. This also bounds the work that a pattern can do on a cell.
 LONGEST_VALUE = 400
 SEVERAL_VALUES = "is a list, but this property holds one value. Keep one of them."
+OR_EMPTY_VALUES = ", or list it under emptyValues if it means none"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 NONE_UNKNOWN = pl.DataFrame(schema={"index": pl.UInt32, "value": pl.String})
 

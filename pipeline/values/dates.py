@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.core.issues import Remedy
 from pipeline.core.table import only
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
+from pipeline.values.cells import LONGEST_VALUE, OR_EMPTY_VALUES, Parser, Unreadable, in_plain_digits
 from pipeline.values.months import MONTHS, is_weekday, months_named
 
 _ORDER_NAMES = {"DMY": "day", "MDY": "month"}
@@ -133,7 +133,7 @@ class DateParser(Parser):
     def parse(self, text: str) -> str:
         written = written_date(text)
         if written is None:
-            raise Unreadable("is not a date. Write it like 2026-03-30, or list it under emptyValues if it means none.")
+            raise Unreadable(f"is not a date. Write it like 2026-03-30{OR_EMPTY_VALUES}.")
         if written.months:
             either = " or ".join(MONTHS[month - 1] for month in written.months)
             raise Unreadable(f"could be in {either}, depending on its language. Write the month as a number.")

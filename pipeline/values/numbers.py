@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.core.currencies import CURRENCY, SIGNS_WITH_CENTS, are_one_currency, codes_of, is_currency
 from pipeline.core.table import only
-from pipeline.values.cells import LONGEST_VALUE, Parser, Unreadable, in_plain_digits
+from pipeline.values.cells import LONGEST_VALUE, OR_EMPTY_VALUES, Parser, Unreadable, in_plain_digits
 from pipeline.values.decimals import (
     DIGITS,
     SIGN,
@@ -104,7 +104,7 @@ class NumberParser(Parser):
     def parse(self, text: str) -> str:
         found = amounts(text)
         if not found:
-            raise Unreadable("is not a number. Write it like 1234.56, or list it under emptyValues if it means none.")
+            raise Unreadable(f"is not a number. Write it like 1234.56{OR_EMPTY_VALUES}.")
         amount, rate = self._money.choose(found)
         number = self._rule.choose(amount.readings)
         if rate:

@@ -75,14 +75,14 @@ def test_from_an_empty_installation_through_three_weeks_to_a_second_supplier(pag
     expect(page.get_by_role("link", name="New links 2")).to_be_visible()
     approve(page)
     assert installation.api.get("entities/").json()["count"] == 7
-    assert (lamp(installation)["name"], lamp(installation)["properties"]["price"]) == ("Floor Lamp Arc", 1229)
+    assert (lamp(installation)["name"], lamp(installation)["properties"]["price"]) == ("Floor lamp Arc", 1229)
 
     page.goto("/catalog/entity/?id=00420")
     page.get_by_role("button", name="Use this Name of Lumen").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Arc Floor Lamp")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Arc floor lamp")
     assert serious_faults(page) == []
     page.get_by_role("button", name="Release the correction of Name").click()
-    expect(page.get_by_role("heading", level=1)).to_have_text("Floor Lamp Arc")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Floor lamp Arc")
 
 
 def test_the_layout_is_chosen_and_no_answer_is_lost(page, installation):

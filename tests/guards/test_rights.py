@@ -13,7 +13,9 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"groupless": 0, "viewer": 1, "operator": 2, "admin": 3}
 OPEN = {"/login/", "/health/", "/session/", "/api/v1/restendpoint/callback"}
 OWN_ACCOUNT = {"/logout/", "/password/"}
-OPERATORS_WRITE = r"/(api/v1/)?(processes/(?!1/drop-unreadable)|(loader-processes|feeds|files|adapters|entities|catalog/(entity|matches))/)"
+OPERATORS_WRITE = (
+    r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters|entities|catalog/entity|catalog/matches)/(?!1/drop-)"
+)
 # Forms, which are of no use to someone who cannot send them.
 ONLY_FOR_WRITERS = r"/(first-load|files/$|.*/(new|edit|import|start|fixes|cell|matches|merge|move)/$)"
 

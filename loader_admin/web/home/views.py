@@ -11,9 +11,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from loader_admin.infra.access import View
-from loader_admin.models import EntityType
+from loader_admin.models import EntityType, Status
 from loader_admin.services.assist.guided.files import unfinished_feeds
-from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows
+from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows, oldest_first
 from loader_admin.services.reports.sources import contested_corrections
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.common.views import PageRequest, Routes
@@ -41,6 +41,8 @@ def home(request: PageRequest) -> HttpResponse:
         "names": {loader.pk: loader.name for loader, _, _ in loaders},
         "loaders": loaders,
         "waiting": unfinished_feeds()[:WAITING_FILES],
+        # Those of a loader are in its row.
+        "reviews": oldest_first(listed().filter(status=Status.AWAITING_REVIEW, config=None))[:WAITING_FILES],
         "recent": recent,
         "days": list(days.items()),
         "totals": sum(days.values(), Counter()),

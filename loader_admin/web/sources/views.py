@@ -32,7 +32,7 @@ def disagreement_list(request: PageRequest) -> HttpResponse:
         "schema": schema,
         "names": loader_names(),
         "compared": compared,
-        "count": compared.records.height,
+        "shared": compared.records.height,
         "at_once": COMPARED_AT_ONCE,
         "by_property": [tally | {"prop": properties.get(tally["slug"])} for tally in compared.tallies("slug")],
         "by_pair": [tally | {"pair": f"{tally['loader']} {tally['loader_other']}"} for tally in by_pair],

@@ -55,6 +55,7 @@ def test_an_untouched_form_starts_nothing(client):
 def test_what_cannot_be_read_is_said_beside_its_field_and_the_rest_is_kept(client):
     page = Page(client.post(EDIT, fields(client, EDIT) | {"value-price": "ask", "value-brand": "Ash"}))
     assert list(page.errors) == ["value-price"]
+    assert page.errors["value-price"].endswith("Write it like 1234.56.")
     assert (page.fields["value-brand"], stored()["A"]["brand"]) == ("Ash", "Oak")
 
 

@@ -37,6 +37,7 @@ def prop(slug):
 def test_saving_another_unit_converts_after_a_review_and_the_label_at_once(client):
     review = save(client, "width", unit="cm", label="Breadth")
     assert (prop("width").label, prop("width").unit) == ("Breadth", "mm")
+    assertContains(client.get("/"), f'href="/processes/{review.pk}/review/">Convert width')
     approve(client, review)
     assert (prop("width").unit, stored()["A"]["width"]) == ("cm", {"value": 5, "unit": "cm"})
 
