@@ -80,7 +80,7 @@ class RewriteCommand(ProcessCommand):
     kind: str
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
+        add_dry_run_argument(parser)
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -88,6 +88,10 @@ class RewriteCommand(ProcessCommand):
         assert rewrite
         request = rewrite.request_type.parse({key: options.get(key) for key in rewrite.request_type.model_fields})
         self.start_and_report(partial(start_rewrite, self.kind, request, None), options)
+
+
+def add_dry_run_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
 
 
 def add_drop_argument(parser: ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""The plans of what people do by hand: correcting, creating, deleting and restoring entities, and unlinking."""
+"""The plans of what people do by hand: correcting, creating and deleting entities, and unlinking."""
 
 from collections.abc import Iterator
 from typing import Generic, TypeVar
@@ -15,7 +15,7 @@ from pipeline.catalog.statements.entries import of_records, split_by
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.text import DELETION, FILE, PERSON, is_deleted, new_statements, statements_of
 from pipeline.catalog.stored import NO_VALUES
-from pipeline.context.records import KEY, Catalog, fetch_all
+from pipeline.context.records import KEY, Catalog
 from pipeline.core.codes import CHANGE_REFUSED, UNREADABLE_VALUE
 from pipeline.core.issues import Report, StopLoad
 from pipeline.core.names import listing, quote
@@ -116,23 +116,6 @@ class DeletionPlan(HandPlan[Entities]):
             deletions = new_statements(positions, **{name: pl.lit(value) for name, value in fields.items()})
             yield settle(records, pl.concat([statements_of(records), deletions]), self.catalog)
         yield from (Bucket(removals(keys, self.catalog)) for keys in self.in_batches(referrers.members_of(leaving)))
-
-
-class RestorationPlan(HandPlan[Entities]):
-    """Brings deleted entities back as their sources have them today, with their options and their families."""
-
-    request_type = Entities
-
-    def buckets(self, report: Report) -> Iterator[Bucket]:
-        self.require(is_deleted(pl.col("before_statements")), "{} is not among the deleted entities.")
-        named = fetch_all(self.catalog, self.keys, deleted_too=True)
-        families = named.filter(pl.col("parent") != "").select("scope", id="parent")
-        options = self.catalog.options_of(named.filter(scope="item")["id"], deleted_too=True).select(KEY)
-        lost = families.join(fetch_all(self.catalog, families, deleted_too=True), on=KEY, how="anti")["id"]
-        for records in self.records(pl.concat([self.keys, families, options])):
-            records = records.filter(is_deleted(pl.col("before_statements")))
-            records = records.with_columns(after_parent=pl.col("before_parent").replace(lost.unique().to_list(), ""))
-            yield settle(records, statements_of(records).filter(pl.col("kind") != DELETION), self.catalog)
 
 
 class UnlinkingPlan(HandPlan[Unlinking]):

@@ -159,3 +159,33 @@
   before: ["sku,name,width\nA,Jar,4 cm\n", {run: [convert, item, width, --unit, cm, --dry-run]}]
   csv: "sku,name,width\nB,Mug,5 cm\n"
   entities: {A: {width: {value: 40, unit: mm}}, B: {width: {value: 50}}}
+- name: a file with a column for both merged properties keeps its values
+  before: ["sku,name,segment,brand\nA,Jar,Kiln,\nB,Mug,,Loom\n", {run: [merge-properties, item, segment, brand]}]
+  csv: "sku,name,segment,brand\nA,Jar,Kiln,\nB,Mug,,Loom\n"
+  counts: {unchanged: 2}
+  entities: {A: {brand: Kiln}, B: {brand: Loom}}
+- name: a merge of properties is not undone past a load that may have given either
+  before: ["sku,name,segment\nA,Jar,Kiln\n", {run: [merge-properties, item, segment, brand]}, "sku,name,segment\nA,Jar,Kiln\n"]
+  undo: 2
+  fails: VALIDATING_DATA
+  issues: [{mentions: [load 3]}]
+  entities: {A: {brand: Kiln, segment: null}}
+- name: a correction is not undone past a new level
+  setup: {entityTypes: [{path: "item:product", properties: [{slug: brand, type: string}]}]}
+  config: {federatedMappings: {federatedId: null, itemFamilyFederatedId: style, itemOptionFederatedId: sku}}
+  before: ["style,sku,name,optionName,brand\nF,A,Tee,S,Oak\n", {run: [edit, A, brand=Elm]}, {run: [convert, item, brand, --level, family]}]
+  undo: 2
+  fails: VALIDATING_DATA
+  issues: [{mentions: [conversion 3]}]
+- name: a correction that makes options agree outlasts what is dropped beneath it
+  setup: {entityTypes: [{path: "item:product", properties: [{slug: brand, type: string}]}]}
+  config: {federatedMappings: {federatedId: null, itemFamilyFederatedId: style, itemOptionFederatedId: sku}}
+  before: ["style,sku,name,optionName,brand\nF,A,Tee,S,Oak\nF,B,Tee,M,Elm\n", {run: [edit, B, brand=Oak]}]
+  run: [convert, item, brand, --level, family, --drop-unreadable]
+  entities: {F: {brand: Oak}, A: {brand: null}, B: {brand: null}}
+- name: a loader no longer puts on the family what has become each option's own
+  setup: {entityTypes: [{path: "item:product", properties: [{slug: brand, type: string, level: family}]}]}
+  config: {onFamily: [brand], federatedMappings: {federatedId: null, itemFamilyFederatedId: style, itemOptionFederatedId: sku}}
+  before: ["style,sku,name,optionName,brand\nF,A,Tee,S,Oak\n", {run: [convert, item, brand, --level, option]}]
+  csv: "style,sku,name,optionName,brand\nF,A,Tee,S,Elm\n"
+  entities: {F: {brand: null}, A: {brand: Elm}}

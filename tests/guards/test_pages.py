@@ -41,10 +41,11 @@ def marked(client, admin):
     header = ["sku", "name", "note", "wood", "price", MARKUP]
     csv.writer(feed).writerows([header, [MARKUP] * 4 + [1, MARKUP], ["B", "Jar", "", f"Elm {MARKUP}", MARKUP, ""]])
     first = load(feed.getvalue(), MARKUP, f"{MARKUP}.csv")
-    configure(f"Other {MARKUP}", matchOn=["wood"], priority=-1)
+    configure(f"Other {MARKUP}", matchOn=["wood"], priority=-1, propertiesToRemove=["sku"])
     other = io.StringIO()
-    csv.writer(other).writerows([header[:4], [f"own {MARKUP}", MARKUP, f"Their {MARKUP}", MARKUP]])
-    assert load(other.getvalue(), f"Other {MARKUP}").status == "COMPLETED"
+    csv.writer(other).writerows([header[:4], [f"own {MARKUP}", MARKUP, f"Their {MARKUP}", f"Oak {MARKUP}"]])
+    second = load(other.getvalue(), f"Other {MARKUP}")
+    assert second.status == "COMPLETED"
     command("edit", MARKUP, f"name=Our {MARKUP}")
     command("edit", f"Gone {MARKUP}", f"name={MARKUP}", "--create", "item:product")
     command("delete", f"Gone {MARKUP}")

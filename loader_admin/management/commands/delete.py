@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from functools import partial
 from typing import Any
 
-from loader_admin.management.foreground import ProcessCommand
+from loader_admin.management.foreground import ProcessCommand, add_dry_run_argument
 from loader_admin.models.processes import DELETION, RESTORATION
 from loader_admin.services.processes.kinds.by_hand import start_by_hand
 from pipeline.definitions.corrections import Entities
@@ -17,6 +17,7 @@ class Command(ProcessCommand):
         parser.add_argument("ids", nargs="+", metavar="ID", help="A federated id.")
         parser.add_argument("--scope", help="Where the ids belong: item unless given, color, custom-entity:KIND, …")
         parser.add_argument("--restore", action="store_true", help="Bring them back instead.")
+        add_dry_run_argument(parser)
         super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from loader_admin.infra.errors import Refused
-from loader_admin.management.foreground import ProcessCommand
+from loader_admin.management.foreground import ProcessCommand, add_dry_run_argument
 from loader_admin.models import LoaderConfig
 from loader_admin.models.processes import CORRECTION, UNLINKING
 from loader_admin.services.processes.kinds.by_hand import start_by_hand
@@ -29,6 +29,7 @@ class Command(ProcessCommand):
         parser.add_argument("--keep", help="Keep a correction that a supplier has since contradicted.", **several)
         parser.add_argument("--create", metavar="TYPEPATH", help="Create the entity, with this type.")
         parser.add_argument("--unlink", metavar="CONFIG", help="Give this loader's product an entity of its own.")
+        add_dry_run_argument(parser)
         super().add_arguments(parser)
         # Values may come after an option too.
         parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]

@@ -103,6 +103,7 @@ def trace_value(
 ) -> CellTrace:
     """The trace of a record's value as the process `start` left it, or as it is today or as `source` gives it."""
     undos: list[LoaderProcess] = []
+    stated_in = None
     try:
         if start is None:
             stored = StoredCatalog().fetch(scope, pl.Series([record_id]), deleted_too=True)
@@ -111,7 +112,7 @@ def trace_value(
                 if entry := _entry(record, "before", slug, source):
                     if found := _from_statement(entry, record_id, record, "before"):
                         return found
-                    start = entry["process"]
+                    start = stated_in = entry["process"]
         while process := LoaderProcess.objects.filter(pk=start or 0).select_related("feed", "undoes").first():
             written = _written(process, scope, record_id, slug)
             change, value = written.change, written.value
@@ -131,6 +132,8 @@ def trace_value(
                 deed = "puts this value here" if value["after"] else "takes this value away"
                 raise NotFromACell(f"{process} {deed}: {kind_of(process).title(process)}.", process)
             start = change["previous"] if change else None
+        if process := LoaderProcess.objects.filter(pk=stated_in or 0).first():
+            raise NotFromACell(f"{process} gave this value, and a change to the schema has since moved it.", process)
         raise Untraceable("No load on record gave this value.")
     except Untraceable as error:
         error.undos = undos

@@ -5,6 +5,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import polars as pl
 
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.statements.entries import entries_of
+from pipeline.catalog.statements.text import statements_of
 from pipeline.context.named import NamedParts
 from pipeline.context.records import KEY, KEY_SCHEMA, Catalog
 from pipeline.context.vocabulary import Labels
@@ -90,6 +93,14 @@ class Rewrite(Generic[Request]):
         """What a person should check in these rules, since they may mean something else afterwards."""
         return ""
 
+    def blocks_undo_of(self, earlier: ChangeSet) -> bool:
+        """Whether it has moved values of an earlier process to where the undo of that could not find them."""
+        return False
+
+    def loaders_in_the_way(self, own: ChangeSet) -> set[int]:
+        """The loaders whose later loads keep it from being undone, since their values could not be sorted back."""
+        return set()
+
     def opposite(self, today: Schema, restored: Schema, catalog: Catalog) -> "Rewrite[Any] | None":
         """For an undo, which takes the schema from `today` to `restored`: what it does to the values stored since."""
         return Rewrite(self.request, today, restored, catalog)
@@ -124,3 +135,9 @@ def is_bare_number(text: str) -> bool:
 def under_root(root: str, records: pl.DataFrame, entries: pl.DataFrame) -> pl.Series:
     """Whether each entry is about a record of this root."""
     return (records["before_type"] + ":").str.starts_with(f"{root}:").gather(entries["index"])
+
+
+def sources_giving(slug: str, changes: ChangeSet, state: str) -> set[int]:
+    """The sources that give the property a value, in one state of a change set's records."""
+    statements = (statements_of(frame, state) for frame in changes.frames(unseen_too=True))
+    return {loader for each in statements for loader in entries_of(each, pl.Series([slug]))["loader"].unique()}

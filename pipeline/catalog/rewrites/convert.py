@@ -8,7 +8,15 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.catalog.rewrites.base import Rewrite, find_property, is_bare_number, require_type, under_root
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.rewrites.base import (
+    Rewrite,
+    find_property,
+    is_bare_number,
+    require_type,
+    sources_giving,
+    under_root,
+)
 from pipeline.catalog.rewrites.levels import to_families, to_options
 from pipeline.catalog.rewrites.recasting import HAS_VALUE, Recaster, stored_entries
 from pipeline.catalog.statements.entries import split_by
@@ -110,6 +118,15 @@ class Convert(Rewrite[Conversion]):
         own, others = self._own(records, entries)
         return pl.concat([others, self._recaster.recast(own, records["before_type"])[0]])
 
+    def rules(self, named: NamedParts) -> dict[str, Any]:
+        """A loader no longer puts on the family what is to be each option's own."""
+        rules = super().rules(named)
+        if self._changes_level and self._new.level == "option" and "onFamily" in rules:
+            own = named.to_property(self._root, self.request.slug)
+            places = {one.path[1] for one in own if one.path[0] == "onFamily"}
+            rules["onFamily"] = [name for place, name in enumerate(rules["onFamily"]) if place not in places]
+        return rules
+
     def _new_names(self, named: NamedParts) -> list[tuple[Reference, str]]:
         """A rule's bare number meant the old unit, and now says so."""
         if not self._changes_unit:
@@ -131,6 +148,10 @@ class Convert(Rewrite[Conversion]):
         if reads or sums or named.into_property(root, slug, Use.COMBINED):
             return f"calculates with {slug}, where a bare number means {self._old.unit} so far"
         return ""
+
+    def blocks_undo_of(self, earlier: ChangeSet) -> bool:
+        states = ("before", "after") if self._changes_level else ()
+        return any(sources_giving(self.request.slug, earlier, state) for state in states)
 
     def opposite(self, today: Schema, restored: Schema, catalog: Catalog) -> Rewrite[Any]:
         return Convert(self.request, today, restored, catalog)

@@ -23,8 +23,8 @@ def to_families(records: pl.DataFrame, entries: pl.DataFrame) -> tuple[pl.DataFr
     one, other = (quoted(pairs[name]).fill_null("none") for name in ("one", "other"))
     fault = "Its options have different values, such as " + one + " and " + other + "."
     failures = pairs.select("index", slug=pl.lit(entries["slug"][0]), fault=fault)
-    agreed = moved.filter(~of_records(failures["index"])).sort("process").unique(ENTRY_KEY, keep="last")
-    return agreed.select(ENTRY_COLUMNS), failures
+    agreed = moved.filter(~of_records(shown["index"]), ~within_source)
+    return agreed.sort("process").unique(ENTRY_KEY, keep="last").select(ENTRY_COLUMNS), failures
 
 
 def to_options(records: pl.DataFrame, entries: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

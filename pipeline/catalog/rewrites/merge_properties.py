@@ -5,7 +5,8 @@ from functools import cached_property
 
 import polars as pl
 
-from pipeline.catalog.rewrites.base import Rewrite, find_property, is_bare_number, under_root
+from pipeline.catalog.change_set import ChangeSet
+from pipeline.catalog.rewrites.base import Rewrite, find_property, is_bare_number, sources_giving, under_root
 from pipeline.catalog.rewrites.recasting import Recaster, stored_entries
 from pipeline.catalog.statements.entries import ENTRY_KEY, split_by
 from pipeline.catalog.stored import CLEAR, as_text
@@ -88,6 +89,9 @@ class MergeProperties(Rewrite[PropertyMerge]):
         fault = "Its source gives " + given + " here, and " + kept + f" for {target}."
         failures = pl.concat([failures, clashes.select("index", slug=pl.lit(source), fault=fault)])
         return pl.concat([others, own.join(both, on=ENTRY_KEY, how="anti")]), failures
+
+    def loaders_in_the_way(self, own: ChangeSet) -> set[int]:
+        return sources_giving(self.request.source, own, "before")
 
     def _new_names(self, named: NamedParts) -> list[tuple[Reference, str]]:
         found = named.to_property(self._root, self.request.source)

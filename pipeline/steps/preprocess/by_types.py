@@ -7,7 +7,7 @@ from pipeline.context.placement import fixed_type, is_set_later, row_types
 from pipeline.context.vocabulary import Labels
 from pipeline.core.codes import COMPETING_COLUMNS, NOT_IN_TYPE
 from pipeline.core.issues import Report
-from pipeline.core.names import quote
+from pipeline.core.names import fold, quote
 from pipeline.core.table import Column, Kind, Table, is_one_of
 from pipeline.core.trail import Account, Reason
 from pipeline.definitions.entity_types import SELECT_TYPES
@@ -100,17 +100,27 @@ def _drop_outranked_labels(table: Table, labels: Labels, report: Report) -> Tabl
         if len(slugs) != 1 or slugs == [name]:
             continue
         winner = table[slugs[0]]
+        are_merged = _are_merged(column, winner, slugs[0], labels)
         if winner.header is None or winner.header != column.header:
             origin = f"the column {quote(winner.header)}" if winner.header else "the loader's rules"
+            fate = "only fills the empty cells of" if are_merged else "is not stored as"
             report.add(
                 COMPETING_COLUMNS,
-                f"The column {quote(column.header or name)} is not stored as {slugs[0]}, which comes from {origin}. "
+                f"The column {quote(column.header or name)} {fate} {slugs[0]}, which comes from {origin}. "
                 + COMPETING_COLUMNS.advice,
                 column=column.header or name,
             )
-        filled = _moved(column, winner, slugs[0], winner.is_kind(Kind.ABSENT), report)
+        open_cells = winner.is_kind(Kind.ABSENT) | (winner.is_empty() & column.is_filled() & are_merged)
+        filled = _moved(column, winner, slugs[0], open_cells, report)
         table = table.with_columns({slugs[0]: filled}).without([name])
     return table
+
+
+def _are_merged(one: Column, other: Column, slug: str, labels: Labels) -> bool:
+    """Whether both headers are the property's own names and one is an alias, as after two properties were merged."""
+    headers = [one.header or "", other.header or ""]
+    aliases = set(map(fold, labels.properties[slug].aliases))
+    return all(labels.slugs_for(header) == [slug] for header in headers) and not aliases.isdisjoint(map(fold, headers))
 
 
 def _without_types(column: Column, name: str, types: pl.Series, lacking: list[str], report: Report) -> Column:

@@ -13,17 +13,20 @@ from loader_admin.services.catalog.exports import BATCH
 from loader_admin.services.processes import actions
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
+from loader_admin.services.processes.kinds.since import Since
 from loader_admin.services.processes.stored import ranked_catalog
 from loader_admin.services.rules.schema import current_schema
 from pipeline.catalog.by_hand import Edits
 from pipeline.catalog.change_set import beside_stored
+from pipeline.catalog.undo.reversal import Undone
 from pipeline.context.records import KEY, KEY_SCHEMA, MEMBER_TYPES
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.corrections import Correction, Entities
 from pipeline.definitions.schema import Schema, root_of, scope_of
 from pipeline.engine.compare import ChangePlan, RefusedPlan
-from pipeline.engine.hand_plans import CorrectionPlan, DeletionPlan, HandPlan, RestorationPlan, UnlinkingPlan
+from pipeline.engine.hand_plans import CorrectionPlan, DeletionPlan, HandPlan, UnlinkingPlan
+from pipeline.engine.restoration_plan import RestorationPlan
 
 _CHECKED = 50
 
@@ -89,6 +92,15 @@ class HandPlanner(Planner):
         return self.plan_type(runner, ranked_catalog(schema), request, keys, self.process.pk)
 
 
+class StoredRestoration(RestorationPlan):
+    """Finds the deletions among the stored processes."""
+
+    def deletion(self, process: int) -> tuple[Undone, Schema] | None:
+        deletion = LoaderProcess.objects.get(pk=process)
+        since = Since(deletion) if deletion.changes else None
+        return (since.undone(), since.schema()) if since else None
+
+
 def _kind(plan: type[HandPlan[Any]], verb: str, **differences: Any) -> ProcessKind:
     class OwnPlanner(HandPlanner):
         plan_type = plan
@@ -117,5 +129,5 @@ def _kind(plan: type[HandPlan[Any]], verb: str, **differences: Any) -> ProcessKi
 
 CORRECTING = _kind(CorrectionPlan, "Correct", counts=("updated", "unchanged"), figures=("update", "cleared"))
 DELETING = _kind(DeletionPlan, "Delete", counts=("deleted",), figures=("delete",))
-RESTORING = _kind(RestorationPlan, "Restore", counts=("created",), figures=("create",))
+RESTORING = _kind(StoredRestoration, "Restore", counts=("created",), figures=("create",))
 UNLINKING = _kind(UnlinkingPlan, "Take apart", counts=("created", "updated"), figures=("create", "update"))

@@ -1,8 +1,10 @@
 """The load: a feed goes through the steps, and its constructed rows say what changes."""
 
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.utils import timezone
@@ -22,13 +24,18 @@ from pipeline.catalog.statements.corrections import PersonSpeaker
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.suppliers import LoaderSpeaker
 from pipeline.catalog.statements.text import DELETED_LOADER, PERSON
+from pipeline.context.context import Baseline
 from pipeline.context.records import Catalog
-from pipeline.definitions.schema import Schema
+from pipeline.core.issues import StopLoad
+from pipeline.definitions.loader import ROOTS, LoaderDefinition
+from pipeline.definitions.schema import FEDERATED_ID, TYPE_PATH, Schema
+from pipeline.definitions.source import Source
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.intake import PARSE, take_in
 from pipeline.engine.load_plan import LoadPlan
 from pipeline.engine.runner import Runner
 from pipeline.engine.stages import phases, transform
+from pipeline.formats.files import peek
 from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.results.manifest import StepEntry
 from pipeline.results.writer import ResultWriter
@@ -60,6 +67,9 @@ class LoadPlanner(Planner):
     def _speaker(self, catalog: Catalog) -> Speaker:
         return LoaderSpeaker(self.process.config_id or DELETED_LOADER, self.process.pk, catalog)
 
+    def _last_load(self) -> Baseline:
+        return baseline_of(self.process.config_id)
+
     def _rewritten_rules(self) -> dict[str, Any]:
         """Today's rules, if a change to the schema has rewritten any since the load began and its own differ."""
         process = self.process
@@ -79,7 +89,7 @@ class LoadPlanner(Planner):
         """A runner at the constructed rows, with the loader's memory of today. None if the steps were cut short."""
         fresh = self._fresh
         self._fresh = None
-        if fresh and fresh.context.last_load == baseline_of(self.process.config_id):
+        if fresh and fresh.context.last_load == self._last_load():
             return fresh
         stored = results_of(self.process)
         if not fresh and stored.steps[-1].name != COMPARE:
@@ -115,14 +125,42 @@ class LoadPlanner(Planner):
         return [step for step in results_of(self.process).steps[: len(names)] if step.name in names]
 
     def _runner(self, steps: list[StepEntry], snapshot: dict[str, Any]) -> Runner:
-        context = context_from(snapshot, baseline_of(self.process.config_id))
+        context = context_from(snapshot, self._last_load())
         context.values.notation.delimiter = self.process.source.get("delimiter")
         context.is_part = self.process.part_of_id is not None
         return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
 
 
 class CorrectionsPlanner(LoadPlanner):
-    """Reads a file as its loader would, for a person. The loader learns nothing from it."""
+    """Reads a file as its loader would, for a person. The loader learns nothing from it.
+
+    An export is read as it stands: its ids and values have been through the loader's rules already.
+    """
+
+    def prepare(self) -> None:
+        snapshot = self.process.snapshot
+        if not self.process.approved_at and self._has_headers_of_export():
+            config = LoaderDefinition.parse(snapshot["config"])
+            of_entities = [kind for kind in config.load_type if kind in ROOTS]
+            plain = {"name": config.name, "loadType": of_entities, "onRowError": config.on_row_error}
+            rules = {"config": plain, "adapter": None, "columnMappings": {}, "isExport": True}
+            self.attempt.update(snapshot=snapshot | rules)
+        super().prepare()
+
+    def _has_headers_of_export(self) -> bool:
+        feed = self.process.feed
+        assert feed and feed.file.name
+        # What keeps a file from being read is reported by Parse.
+        with suppress(StopLoad), on_disk(feed.file.name) as path:
+            headers = {FEDERATED_ID, TYPE_PATH}
+            return headers <= set(peek(path, feed.filename, Source(), headers, settings.LIMITS).names)
+        return False
+
+    def _last_load(self) -> Baseline:
+        return Baseline() if "isExport" in self.process.snapshot else super()._last_load()
+
+    def _rewritten_rules(self) -> dict[str, Any]:
+        return {} if "isExport" in self.process.snapshot else super()._rewritten_rules()
 
     def _speaker(self, catalog: Catalog) -> Speaker:
         return PersonSpeaker(PERSON, self.process.pk, catalog)

@@ -169,3 +169,9 @@ def test_a_viewer_is_offered_no_correction(client, viewer):
     for page in (ENTITY, "/catalog/"):
         for offer in ('name="take"', "entity/edit/", "entity/new/", "catalog/matches/", 'name="delete"'):
             assertNotContains(client.get(page), offer)
+
+
+def test_a_commands_dry_run_waits_on_home(client):
+    waiting = [command("edit", "A", "price=9", "--dry-run"), command("delete", "B", "--dry-run")]
+    assert list(client.get("/").context["reviews"]) == waiting
+    assert [values["price"] for values in stored().values()] == [10, 4]

@@ -5,7 +5,7 @@ from loader_admin.models import LoaderConfig
 from loader_admin.services.processes import actions
 from tests.loader_admin.pages import Page, fields
 from tests.loader_admin.suppliers import BOLT, HEADER, finish_last, load_both
-from tests.loading import configure, finish, load, stored
+from tests.loading import command, configure, finish, load, stored
 
 LIST = "/catalog/disagreements/"
 
@@ -100,3 +100,8 @@ def test_the_loaders_form_keeps_what_concerns_other_suppliers(client):
     form = fields(client, address)
     assertContains(client.post(address, form, follow=True), "Nothing has changed.")
     assert list(Page(client.post(address, form | {"missingFiles": "0"}), None).errors) == ["missingFiles"]
+
+
+def test_a_value_that_a_merge_has_moved_leads_to_its_load(client, loads):
+    command("merge-properties", "item", "brand", "origin")
+    assertContains(client.get("/catalog/trace/?id=A&property=origin"), f"/processes/{loads[0].pk}/")
