@@ -75,7 +75,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RequestDataTooBig):
         detail = f"The request is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
         return Response({"detail": detail}, status.HTTP_413_REQUEST_ENTITY_TOO_LARGE)
-    return exception_handler(error, context)
+    response = exception_handler(error, context)
+    if response is not None and isinstance(response.data, list):  # as a refused search gives
+        response.data = {"detail": " ".join(response.data)}
+    return response
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -25,8 +25,8 @@ PARAMETERS = """page after before row column show id q type loader config status
 def marked(client, admin):
     client.force_login(admin)
     properties = [
-        {"slug": "note", "label": f"Note {MARKUP}", "type": "string"},
-        {"slug": "wood", "label": f"Wood {MARKUP}", "type": "single_select", "optionSet": "wood"},
+        {"slug": "note", "label": f"A note {MARKUP}", "type": "string"},
+        {"slug": "wood", "label": f"The wood {MARKUP}", "type": "single_select", "optionSet": "wood"},
         {"slug": "price", "label": f"Price {MARKUP}", "type": "number"},
     ]
     rule = {"op": "append", "field": "note", "value": MARKUP}

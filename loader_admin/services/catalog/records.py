@@ -117,8 +117,8 @@ def _contains(column: str) -> str:
 
 
 def _scan(table: str, condition: str, *parameters: Any) -> Iterator[pl.DataFrame]:
-    """All the records that meet a condition, a chunk at a time."""
-    page = f"id > %s AND ({condition}) ORDER BY id LIMIT {settings.LIMITS.chunk_rows}"
+    """All the records that meet a condition, a bucket at a time."""
+    page = f"id > %s AND ({condition}) ORDER BY id LIMIT {settings.LIMITS.bucket_records}"
     last = 0
     while not (frame := _select(table, page, last, *parameters)).is_empty():
         yield frame
