@@ -59,7 +59,7 @@ def beside_stored(keyed: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
 def batches(keys: pl.DataFrame, limits: Limits) -> Iterator[pl.DataFrame]:
     """A bucket's worth of keys at a time, each batch in order of id. Keys that share a `group` stay together."""
     ordered = keys.with_columns(group="group" if "group" in keys else "id").sort("group")
-    first_of_group = pl.int_range(pl.len()).min().over("group")
+    first_of_group = pl.col("group").rank("min") - 1
     for batch in ordered.with_columns(group=first_of_group // limits.bucket_records).partition_by("group"):
         yield batch.drop("group").sort("id", "scope")
 
