@@ -73,11 +73,12 @@ def measurement_text(fragments: pl.Expr) -> pl.Expr:
 
 def number_in(fragments: pl.Expr) -> pl.Expr:
     """The number in a number's or a measurement's fragment. Null for any other."""
-    return fragments.str.extract(r'^(?:\{"value":)?(-?[0-9.]+)').cast(pl.Float64)
+    digits = fragments.str.strip_prefix('{"value":').str.splitn(",", 2).struct.field("field_0")
+    return digits.cast(pl.Float64, strict=False)
 
 
 def is_number(fragments: pl.Expr) -> pl.Expr:
-    """Whether `number_in` finds one, at a tenth of its cost."""
+    """Whether `number_in` finds one, at less cost."""
     return ~pl.any_horizontal(fragments.str.starts_with(start) for start in '"[tfn')
 
 
@@ -223,7 +224,8 @@ def _enclosed(body: pl.Expr) -> pl.Expr:
 
 def _lines(data: pl.Series) -> pl.Series:
     """Each record's values as a list of `"slug":fragment`."""
-    body = data.replace(NO_VALUES, None).str.strip_prefix("{\n").str.strip_suffix("\n}")
+    # Slicing copies no text, as `strip_prefix` does.
+    body = data.str.slice(2).str.head(-2).replace("", None)
     return body.str.split(_BETWEEN).fill_null([])
 
 
@@ -237,4 +239,4 @@ def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFra
 
 
 def _parts(line: pl.Expr) -> pl.Expr:
-    return line.str.strip_prefix('"').str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])
+    return line.str.slice(1).str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])

@@ -29,7 +29,28 @@ class LoaderSpeaker(Speaker):
         )
         if frame["before_statements"].null_count() < frame.height:
             frame = self._with_stated(frame)
-        return _without_needless_fallbacks(frame, ~is_own & pl.col("pk").is_not_null())
+        return self._without_needless_fallbacks(frame, ~is_own & pl.col("pk").is_not_null())
+
+    def _without_needless_fallbacks(self, frame: pl.DataFrame, is_shared: pl.Expr) -> pl.DataFrame:
+        """A default gives way to any source's value. It stays in its patch only where none shows, or the same."""
+        listed = frame.filter(is_shared)["fallback"].unique().drop_nulls()
+        for slug in {slug for slugs in listed for slug in slugs.split(",")} - {"", NAME, TYPE_PATH}:
+            given, own, shown = (fragment_in(pl.col(data), slug) for data in ("patch", "own_data", "before_data"))
+            is_same = given.eq_missing(shown)
+            if self._outranks_any(slug):
+                # Taking up another's value would hide that source's next one.
+                is_same &= given.eq_missing(own)
+            gives_way = frame.select(is_shared & is_fallback(pl.lit(slug)) & shown.is_not_null() & ~is_same).to_series()
+            if gives_way.any():
+                texts = {name: without_value(pl.col(name), slug) for name in ("patch", "after_data")}
+                frame = frame.with_columns(
+                    **{name: pl.when(gives_way).then(texts[name]).otherwise(name) for name in texts}
+                )
+        return frame
+
+    def _outranks_any(self, slug: str) -> bool:
+        priorities = {loader: own.of(slug) for loader, own in self.catalog.priorities().items()}
+        return any(priorities.get(self.loader, 0) > other for other in priorities.values())
 
     def _with_stated(self, frame: pl.DataFrame) -> pl.DataFrame:
         own = statements_of(frame).filter(loader=self.loader, kind=FILE)
@@ -100,19 +121,6 @@ class LoaderSpeaker(Speaker):
         is_said = pl.lit(frame["said"].gather(entries["index"])).str.contains("," + pl.col("slug") + ",", literal=True)
         is_renamed = (entries["slug"] == NAME) & frame["name"].is_not_null().gather(entries["index"])
         return pl.concat([others, statements_from(entries.filter(~is_said, ~is_renamed, ~IS_ID))])
-
-
-def _without_needless_fallbacks(frame: pl.DataFrame, is_shared: pl.Expr) -> pl.DataFrame:
-    """A default gives way to any source's value. It stays in its patch only where none shows, or the default itself."""
-    listed = frame.filter(is_shared)["fallback"].unique().drop_nulls()
-    for slug in {slug for slugs in listed for slug in slugs.split(",")} - {"", NAME, TYPE_PATH}:
-        given, own, shown = (fragment_in(pl.col(data), slug) for data in ("patch", "own_data", "before_data"))
-        is_needed = shown.is_null() | given.eq_missing(own) & given.eq_missing(shown)
-        gives_way = is_shared & is_fallback(pl.lit(slug)) & ~is_needed
-        texts = {name: without_value(pl.col(name), slug) for name in ("patch", "after_data")}
-        kept = {name: pl.when("gives_way").then(text).otherwise(name) for name, text in texts.items()}
-        frame = frame.with_columns(gives_way=gives_way).with_columns(**kept).drop("gives_way")
-    return frame
 
 
 def _not_said_again(own: pl.DataFrame, frame: pl.DataFrame) -> pl.DataFrame:

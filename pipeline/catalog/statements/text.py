@@ -65,7 +65,7 @@ def statements_text(statements: pl.DataFrame, shown: pl.Series) -> pl.DataFrame:
     """`index` and `text` of each record that has statements. Values that are the record's own are not written twice."""
     ordered = statements.sort("index", "loader", "kind", "process")
     data = pl.when(pl.col("data") == shown.gather(ordered["index"])).then(pl.lit(_AS_SHOWN)).otherwise("data")
-    head = pl.struct(_HEAD.names()).struct.json_encode().str.strip_suffix("}")
+    head = pl.struct(_HEAD.names()).struct.json_encode().str.head(-1)
     each = ordered.select("index", text=pl.concat_str(head, pl.lit(_VALUES), data, pl.lit("}")))
     joined = each.group_by("index", maintain_order=True).agg("text")
     return joined.with_columns(text=pl.concat_str(pl.lit("["), pl.col("text").list.join(_BETWEEN), pl.lit("]")))
@@ -106,7 +106,7 @@ def links_in_text(text: pl.Series) -> pl.DataFrame:
 def _taken_apart(listed: pl.DataFrame) -> pl.DataFrame:
     """A row for each statement in `text`, with its fields in place of that column."""
     text = pl.col("text")
-    each = listed.with_columns(text.str.strip_prefix("[").str.strip_suffix("]").str.split(_BETWEEN)).explode("text")
+    each = listed.with_columns(text.str.slice(1).str.head(-1).str.split(_BETWEEN)).explode("text")
     parts = each.with_columns(text.str.splitn(_VALUES, 2).struct.rename_fields(["head", "data"])).unnest("text")
     head = (pl.col("head") + "}").str.json_decode(pl.Struct(_HEAD))
-    return parts.with_columns(head, pl.col("data").str.strip_suffix("}")).unnest("head")
+    return parts.with_columns(head, pl.col("data").str.head(-1)).unnest("head")
