@@ -19,7 +19,7 @@ def loaded(page, installation):
 
 def test_a_value_is_traced_to_its_file_and_its_rule_is_opened(page):
     page.goto("/catalog/")
-    page.get_by_role("link", name="A1").click()
+    page.get_by_role("link", name="A1", exact=True).click()
     page.get_by_role("region", name="Values").get_by_text("55.8 mm").click()
     panel = page.get_by_role("dialog", name="Width, row 2")
     expect(panel.locator(".trace-value")).to_have_text(["<b>2 INCH</b>", "2 INCH", "2 in", "50.8 mm", "55.8 mm"])

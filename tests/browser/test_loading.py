@@ -30,6 +30,6 @@ def test_from_a_new_loader_to_a_step_result_and_the_catalog(page, installation):
     assert [row["region"] for row in json.loads(download.value.path().read_text())["rows"]] == ["eu", "Mars"]
 
     page.get_by_role("link", name="Catalog").click()
-    page.get_by_role("link", name="A1").click()
+    page.get_by_role("link", name="A1", exact=True).click()
     expect(page.get_by_role("heading", name="Jar")).to_be_visible()
     expect(page.get_by_role("region", name="Values").get_by_text("4.5", exact=True)).to_be_visible()

@@ -31,5 +31,5 @@ def test_a_load_is_reviewed_approved_and_undone(page, installation):
     assert prices() == [4]
 
     page.get_by_role("link", name="See what changed").click()
-    page.get_by_role("link", name="A1").click()
+    page.get_by_role("link", name="A1", exact=True).click()
     expect(page.locator("#history ins")).to_have_text(["4", "5"])

@@ -128,7 +128,7 @@ def test_a_fix_is_saved_after_signing_in_again_even_after_not_now(page, installa
     failed = installation.upload("sku,name,price\nA1,Jar,ask\nB2,Mug,5\n")
     installation.reaches(failed)
     page.goto(f"/processes/{failed}/")
-    page.get_by_role("checkbox", name="Skip these rows").check()
+    page.get_by_label("Where rows have errors").select_option(label="Skip these rows")
     fix = page.get_by_role("button", name="Save and check again")
     page.context.clear_cookies(name="sessionid")
     fix.click()
