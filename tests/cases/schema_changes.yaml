@@ -168,7 +168,7 @@
   before: ["sku,name,segment\nA,Jar,Kiln\n", {run: [merge-properties, item, segment, brand]}, "sku,name,segment\nA,Jar,Kiln\n"]
   undo: 2
   fails: VALIDATING_DATA
-  issues: [{mentions: [load 3]}]
+  issues: [{mentions: [either property]}]
   entities: {A: {brand: Kiln, segment: null}}
 - name: a correction is not undone past a new level
   setup: {entityTypes: [{path: "item:product", properties: [{slug: brand, type: string}]}]}
@@ -176,7 +176,7 @@
   before: ["style,sku,name,optionName,brand\nF,A,Tee,S,Oak\n", {run: [edit, A, brand=Elm]}, {run: [convert, item, brand, --level, family]}]
   undo: 2
   fails: VALIDATING_DATA
-  issues: [{mentions: [conversion 3]}]
+  issues: [{mentions: [another level]}]
 - name: a correction that makes options agree outlasts what is dropped beneath it
   setup: {entityTypes: [{path: "item:product", properties: [{slug: brand, type: string}]}]}
   config: {federatedMappings: {federatedId: null, itemFamilyFederatedId: style, itemOptionFederatedId: sku}}
