@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.files import File
 
-from loader_admin.management.foreground import ProcessCommand
+from loader_admin.management.foreground import ProcessCommand, add_dry_run_argument
 from loader_admin.models import LoaderConfig, LoaderProcess
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.processes.queue import in_foreground
@@ -21,7 +21,7 @@ class Command(ProcessCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("config", help="The loader config's name.")
         parser.add_argument("file", type=Path)
-        parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
+        add_dry_run_argument(parser)
         explanation = "Store the cells that differ from the catalog as corrections, not as the supplier's values."
         parser.add_argument("--as-corrections", action="store_true", help=explanation)
         parser.add_argument("--steps-dir", type=Path, metavar="DIR", help="Also write each step's JSON file there.")

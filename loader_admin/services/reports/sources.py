@@ -15,7 +15,7 @@ from loader_admin.services.processes.stored import ranked_catalog
 from loader_admin.services.rules.loaders import loader_names
 from pipeline.catalog.change_set import as_before, beside_stored
 from pipeline.catalog.statements.disagreements import disagreements
-from pipeline.catalog.statements.entries import IS_ID, entries_of
+from pipeline.catalog.statements.entries import IS_ID, VALUE_KEY, entries_of
 from pipeline.catalog.statements.ranking import candidates, ranked, winners
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, MISSING, PERSON, statements_of
 from pipeline.catalog.stored import CLEAR, text_fragment, values_in
@@ -111,11 +111,17 @@ def contested_corrections(schema: Schema, most: int) -> tuple[list[dict[str, Any
     catalog = ranked_catalog(schema)
     records = beside_stored(keys.head(most), catalog).drop_nulls("pk")
     statements = statements_of(records)
-    value = ["index", "slug"]
-    ours = entries_of(statements.filter(kind=CORRECTION)).filter(~IS_ID).select(*value, ours="fragment")
-    theirs = winners(statements.filter(pl.col("loader") != PERSON), catalog).select(*value, "loader", theirs="fragment")
-    found = entries_of(statements.filter(kind=CONTESTED)).select(value).join(ours, on=value).join(theirs, value, "left")
-    return _with_entities(found.sort(value), records, schema), keys.height > most
+    ours = entries_of(statements.filter(kind=CORRECTION)).filter(~IS_ID).select(*VALUE_KEY, ours="fragment")
+    theirs = winners(statements.filter(pl.col("loader") != PERSON), catalog).select(
+        *VALUE_KEY, "loader", theirs="fragment"
+    )
+    found = (
+        entries_of(statements.filter(kind=CONTESTED))
+        .select(VALUE_KEY)
+        .join(ours, on=VALUE_KEY)
+        .join(theirs, VALUE_KEY, "left")
+    )
+    return _with_entities(found.sort(VALUE_KEY), records, schema), keys.height > most
 
 
 class Disagreements(NamedTuple):

@@ -3,7 +3,7 @@
 import polars as pl
 
 from pipeline.catalog.change_set import Bucket
-from pipeline.catalog.statements.entries import SAME_ID, entries_of, new_entries, split_by, statements_from
+from pipeline.catalog.statements.entries import SAME_ID, VALUE_KEY, entries_of, new_entries, split_by, statements_from
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, PERSON, statements_of
@@ -14,14 +14,13 @@ from pipeline.definitions.schema import FEDERATED_ID, NAME
 
 # In place of a fragment: the correction is taken back, or it stays and is no longer contested.
 RELEASE, KEEP = "release", "keep"
-_VALUE = ["index", "slug"]
 
 
 def corrected(records: pl.DataFrame, edits: pl.DataFrame, process: int, catalog: Catalog) -> Bucket:
     """The records after these corrections, each an `index`, a `slug` and a `fragment`. New records are created."""
     is_personal = pl.col("kind").is_in([CORRECTION, CONTESTED])
     personal, others = split_by(statements_of(records), is_personal)
-    earlier = entries_of(personal).join(edits.select(*_VALUE, edit="fragment"), on=_VALUE, how="left")
+    earlier = entries_of(personal).join(edits.select(*VALUE_KEY, edit="fragment"), on=VALUE_KEY, how="left")
     is_kept = (pl.col("edit") == KEEP) & (pl.col("kind") == CORRECTION)
     staying = earlier.filter(pl.col("edit").is_null() | is_kept).drop("edit")
 
@@ -41,7 +40,7 @@ class PersonSpeaker(Speaker):
 
     def _settle(self, frame: pl.DataFrame, report: Report) -> Bucket:
         values = differences(frame["before_data"].fill_null(NO_VALUES), frame["after_data"])
-        values = values.select(*_VALUE, fragment=pl.col("after").fill_null(CLEAR))
+        values = values.select(*VALUE_KEY, fragment=pl.col("after").fill_null(CLEAR))
         renamed = frame.with_row_index().filter(pl.col("after_name").ne_missing(pl.col("before_name")))
         names = renamed.select("index", slug=pl.lit(NAME), fragment=text_fragment(pl.col("after_name")))
         return corrected(frame, pl.concat([names, values]), self.process, self.catalog)

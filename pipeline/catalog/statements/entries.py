@@ -9,6 +9,8 @@ from pipeline.catalog.statements.text import STATEMENT_SCHEMA, new_statements
 from pipeline.catalog.stored import NO_VALUES, assembled, text_fragment, text_in, values_in
 from pipeline.definitions.schema import FEDERATED_ID, NAME
 
+# One value of one record, whoever gives it.
+VALUE_KEY = ["index", "slug"]
 # A record has at most one entry for each of these.
 ENTRY_KEY = ["index", "loader", "kind", "slug"]
 ENTRY_COLUMNS = [*ENTRY_KEY, "process", "row", "fragment"]

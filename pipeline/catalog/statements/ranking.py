@@ -2,13 +2,12 @@
 
 import polars as pl
 
-from pipeline.catalog.statements.entries import IS_ID, entries_of
+from pipeline.catalog.statements.entries import IS_ID, VALUE_KEY, entries_of
 from pipeline.catalog.statements.text import CORRECTION, FILE, MISSING, PERSON
 from pipeline.catalog.stored import CLEAR
 from pipeline.context.records import Catalog
 
 _HIGHEST = 2**62
-_VALUE = ["index", "slug"]
 
 
 def ranked(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:
@@ -24,7 +23,7 @@ def candidates(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | No
     # A loader's empty value for a missing entity takes back what its file gave, and no more.
     withdrawn = entries.filter(kind=MISSING).filter(fragment=CLEAR)
     if not withdrawn.is_empty():
-        entries = entries.join(withdrawn, on=[*_VALUE, "loader"], how="anti", maintain_order="left")
+        entries = entries.join(withdrawn, on=[*VALUE_KEY, "loader"], how="anti", maintain_order="left")
     priorities = catalog.priorities()
     for slug in {slug for own in priorities.values() for slug in own.by_slug}:
         of_slug = {PERSON: _HIGHEST} | {loader: own.of(slug) for loader, own in priorities.items()}
@@ -36,7 +35,7 @@ def candidates(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | No
 
 def is_winner() -> pl.Expr:
     """Among `candidates`."""
-    return pl.struct(_VALUE).is_first_distinct()
+    return pl.struct(VALUE_KEY).is_first_distinct()
 
 
 def winners(statements: pl.DataFrame, catalog: Catalog, slugs: pl.Series | None = None) -> pl.DataFrame:

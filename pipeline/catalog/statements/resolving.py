@@ -8,14 +8,12 @@ from collections import Counter
 
 import polars as pl
 
-from pipeline.catalog.statements.entries import of_records, split_by
+from pipeline.catalog.statements.entries import VALUE_KEY, of_records, split_by
 from pipeline.catalog.statements.ranking import ranked, winners
 from pipeline.catalog.statements.text import FILE, MISSING, PERSON
 from pipeline.catalog.stored import differences, edited, has_value, slug_masks, text_in, values_in, without_clears
 from pipeline.context.records import Catalog
 from pipeline.definitions.schema import NAME
-
-_VALUE = ["index", "slug"]
 
 
 def resolved(statements: pl.DataFrame, catalog: Catalog, process: int | None) -> tuple[pl.DataFrame, Counter[int]]:
@@ -59,7 +57,7 @@ def _with_chosen(
     own = own if slugs is None else own.filter(pl.col("slug").is_in(slugs.implode()))
     own = own.with_columns(index=positions["index"].gather(own["index"]))
     names, values = split_by(chosen, pl.col("slug") == NAME)
-    edits = own.join(values.select(*_VALUE, after="fragment"), on=_VALUE, how="full", coalesce=True)
+    edits = own.join(values.select(*VALUE_KEY, after="fragment"), on=VALUE_KEY, how="full", coalesce=True)
     edits = edits.filter(pl.col("before").ne_missing(pl.col("after"))).join(
         positions.select("index", "position"), "index"
     )
@@ -79,11 +77,11 @@ def _outranked(own: pl.DataFrame, shown: pl.DataFrame, chosen: pl.DataFrame) -> 
     differing = beside.filter(may_lose, pl.col("data") != pl.col("data_shown"))
     values = differences(differing["data_shown"], without_clears(differing["data"]), only_stated=True)
     values = differing.select("index", "loader_shown")[values["index"]].with_columns(values["slug"])
-    lost = pl.concat([names, values]).join(chosen.select(*_VALUE, "loader"), on=_VALUE, how="left")
+    lost = pl.concat([names, values]).join(chosen.select(*VALUE_KEY, "loader"), on=VALUE_KEY, how="left")
     return Counter(dict(lost["loader"].fill_null(lost["loader_shown"]).value_counts().iter_rows()))
 
 
 def _stated(values: pl.DataFrame, statements: pl.DataFrame) -> pl.Series:
     """The records whose statement has one of these values' slugs."""
-    beside = values.select(_VALUE).join(statements.select("index", "data"), on="index")
+    beside = values.select(VALUE_KEY).join(statements.select("index", "data"), on="index")
     return beside.filter(has_value(pl.col("data"), pl.col("slug")))["index"]

@@ -3,15 +3,13 @@
 import polars as pl
 
 from pipeline.catalog.change_set import Bucket, with_action
-from pipeline.catalog.statements.entries import IS_ID, entries_of, of_records, split_by, statements_from
+from pipeline.catalog.statements.entries import IS_ID, VALUE_KEY, entries_of, of_records, split_by, statements_from
 from pipeline.catalog.statements.ranking import winners
 from pipeline.catalog.statements.resolving import resolved
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, statements_text
 from pipeline.catalog.stored import CLEAR, NO_VALUES, differences
 from pipeline.context.records import FIELDS, Catalog
 from pipeline.core.table import is_one_of
-
-_VALUE = ["index", "slug"]
 
 
 def settle(records: pl.DataFrame, statements: pl.DataFrame, catalog: Catalog, process: int | None = None) -> Bucket:
@@ -73,8 +71,8 @@ def _without_retired(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame
         return statements
     entries = entries_of(personal)
     suppliers = others.filter(of_records(personal["index"]))
-    theirs = winners(suppliers, catalog, entries["slug"].unique()).select(*_VALUE, theirs="fragment")
-    corrections = entries.filter(kind=CORRECTION).join(theirs, on=_VALUE, how="left")
+    theirs = winners(suppliers, catalog, entries["slug"].unique()).select(*VALUE_KEY, theirs="fragment")
+    corrections = entries.filter(kind=CORRECTION).join(theirs, on=VALUE_KEY, how="left")
     standing = corrections.filter(IS_ID | (pl.col("fragment") != pl.col("theirs").fill_null(CLEAR))).drop("theirs")
-    contested = entries.filter(kind=CONTESTED).join(standing, on=_VALUE, how="semi")
+    contested = entries.filter(kind=CONTESTED).join(standing, on=VALUE_KEY, how="semi")
     return pl.concat([others, statements_from(pl.concat([standing, contested]))])

@@ -4,7 +4,15 @@ import polars as pl
 
 from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.drafts import is_fallback
-from pipeline.catalog.statements.entries import IS_ID, entries_of, new_entries, of_records, split_by, statements_from
+from pipeline.catalog.statements.entries import (
+    IS_ID,
+    VALUE_KEY,
+    entries_of,
+    new_entries,
+    of_records,
+    split_by,
+    statements_from,
+)
 from pipeline.catalog.statements.ranking import winners
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.speaker import Speaker
@@ -14,8 +22,6 @@ from pipeline.context.records import is_member
 from pipeline.core.codes import CORRECTION_STANDS
 from pipeline.core.issues import Report, quoted
 from pipeline.definitions.schema import NAME, TYPE_PATH
-
-_VALUE = ["index", "slug"]
 
 
 class LoaderSpeaker(Speaker):
@@ -91,12 +97,12 @@ class LoaderSpeaker(Speaker):
             _warn_of_corrections(contested, records, report)
             marks, now = split_by(now, pl.col("kind") == CONTESTED)
             new = new_entries(contested.with_columns(fragment=pl.lit("true")), PERSON, CONTESTED, self.process)
-            now = pl.concat([now, statements_from(pl.concat([new, entries_of(marks)]).unique(_VALUE, keep="first"))])
+            now = pl.concat([now, statements_from(pl.concat([new, entries_of(marks)]).unique(VALUE_KEY, keep="first"))])
         return settle(records, now, self.catalog, self.process)
 
     def _contested(self, earlier: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
         """Each correction under which this loader changes what would show. That value is in `theirs`."""
-        corrections = entries_of(now.filter(kind=CORRECTION)).filter(~IS_ID).select(*_VALUE, "fragment")
+        corrections = entries_of(now.filter(kind=CORRECTION)).filter(~IS_ID).select(*VALUE_KEY, "fragment")
         if corrections.is_empty():
             return corrections
         slugs = corrections["slug"].unique()
@@ -107,7 +113,9 @@ class LoaderSpeaker(Speaker):
             sources = {side: pl.col("loader") != PERSON, f"own_{side}": pl.col("loader") == self.loader}
             for name, is_source in sources.items():
                 shown = winners(statements.filter(is_source), self.catalog, slugs)
-                corrections = corrections.join(shown.select(*_VALUE, pl.col("fragment").alias(name)), _VALUE, "left")
+                corrections = corrections.join(
+                    shown.select(*VALUE_KEY, pl.col("fragment").alias(name)), VALUE_KEY, "left"
+                )
         theirs = pl.col("theirs")
         has_changed = pl.col("own_was").ne_missing(pl.col("own_theirs")) & pl.col("was").ne_missing(theirs)
         return corrections.filter(has_changed, theirs.fill_null(CLEAR) != pl.col("fragment"))

@@ -3,12 +3,10 @@
 import polars as pl
 
 from pipeline.catalog.change_set import UPDATE
-from pipeline.catalog.statements.entries import ENTRY_COLUMNS, IS_ID, SAME_ID, split_by
+from pipeline.catalog.statements.entries import ENTRY_COLUMNS, IS_ID, SAME_ID, VALUE_KEY, split_by
 from pipeline.catalog.statements.text import DELETED_LOADER, FILE
 from pipeline.context.records import Catalog, is_member
 from pipeline.definitions.schema import FEDERATED_ID
-
-_VALUE = ["index", "slug"]
 
 
 def with_authors(frame: pl.DataFrame, process: int, catalog: Catalog) -> pl.DataFrame:
@@ -39,15 +37,17 @@ def attributed(
     """
     is_updated = pl.col("index").is_in(frame.with_row_index().drop_nulls("writer")["index"].implode())
     (old, was), (new, wrote) = split_by(was, is_updated), split_by(wrote, is_updated)
-    same = [*_VALUE, "fragment"]
+    same = [*VALUE_KEY, "fragment"]
     old, new = old.join(new, on=same, how="anti"), new.join(old, on=same, how="anti")
     supplied = today.filter(~IS_ID, kind=FILE)
-    holders = new.select(same).join(supplied, on=same).sort("process").unique(_VALUE, keep="last")
-    overtaken = pl.concat([new.select(_VALUE), supplied.select(_VALUE)]).join(holders, on=_VALUE, how="anti").unique()
+    holders = new.select(same).join(supplied, on=same).sort("process").unique(VALUE_KEY, keep="last")
+    overtaken = (
+        pl.concat([new.select(VALUE_KEY), supplied.select(VALUE_KEY)]).join(holders, on=VALUE_KEY, how="anti").unique()
+    )
 
-    new = new.join(holders.select(*_VALUE, holder="loader"), on=_VALUE, how="left")
+    new = new.join(holders.select(*VALUE_KEY, holder="loader"), on=VALUE_KEY, how="left")
     new = new.with_columns(loader=new["holder"].fill_null(frame["writer"].gather(new["index"])))
-    old = old.join(overtaken.with_columns(is_overtaken=True), on=_VALUE, how="left")
+    old = old.join(overtaken.with_columns(is_overtaken=True), on=VALUE_KEY, how="left")
     sides = frame.select("writer", "author")[old["index"]]
     old = old.with_columns(loader=sides["writer"].zip_with(old["is_overtaken"].is_not_null(), sides["author"]))
 
