@@ -16,6 +16,7 @@ from tests.openapi import check_django_reply, check_httpx_reply
 from tests.servers import BROKER_URL, DATABASE_URL, new_database, own_broker
 from tests.serving import CASE_CONFIG, Installation
 
+pytest_plugins = ["tests.peers.fixtures"]
 SLOW = (
     "tests/faults/",
     "tests/guards/",

@@ -8,7 +8,10 @@ import pytest
 
 from pipeline.core.codes import CATALOGUE
 from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.export import ExportDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.notice import NoticeDefinition
+from pipeline.definitions.remote import FetchDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.definitions.source import Source
 
@@ -66,7 +69,10 @@ def test_every_command_is_described():
     assert set(re.findall(r"^\| `([\w-]+)", (DOCS / "reference/commands.md").read_text(), re.M)) == commands
 
 
-@pytest.mark.parametrize("definition", [LoaderDefinition, Source, AdapterDefinition, TransformRule])
+@pytest.mark.parametrize(
+    "definition",
+    [LoaderDefinition, Source, AdapterDefinition, TransformRule, ExportDefinition, NoticeDefinition, FetchDefinition],
+)
 def test_every_key_is_described(definition):
     manual = "".join(page.read_text() for page in MANUAL)
     assert [field.alias for field in definition.model_fields.values() if f"`{field.alias}" not in manual] == []

@@ -1,7 +1,7 @@
 """Changes as JSON. They are joined as text, since a renderer would take long numbers through floats."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.http import HttpResponse
@@ -51,12 +51,15 @@ class HistorySerializer(fields.Serializer):
     results = EventSerializer(many=True)
 
 
-def change_json(change: dict[str, Any], process: LoaderProcess) -> str:
+def change_json(
+    change: dict[str, Any], process: LoaderProcess, more: Mapping[str, Any] = {}, **texts: str | None
+) -> str:
+    """`more` and `texts` are further members, as `json_object` takes them."""
     values = (
         json_object({"property": one["slug"]}, before=one["before"], after=one["after"]) for one in change["values"]
     )
     plain = {"scope": change["scope"], "federatedId": change["id"], "action": change["action"]}
-    return json_object(plain | process.sheets.place(change["row"]), values=json_array(values))
+    return json_object({**more, **plain, **process.sheets.place(change["row"])}, values=json_array(values), **texts)
 
 
 def event_json(event: Event) -> str:

@@ -11,10 +11,15 @@ from rest_framework.response import Response
 
 from loader_admin import models
 from loader_admin.api.definition_views import DefinitionSerializer, DefinitionViewSet
+from loader_admin.api.transfers import FetchRunSerializer, TestResultSerializer, accepted, tested
 from loader_admin.infra.access import Role
+from loader_admin.services.delivery.notices import try_notifying
+from loader_admin.services.events.queueing import queue_fetch
+from loader_admin.services.fetching.running import require_address, try_fetching
 from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.loaders import LOADERS
+from loader_admin.services.rules.recipients import RECIPIENTS
 from loader_admin.services.rules.schema import reading
 from loader_admin.services.rules.schema.editing import editing, existing
 from loader_admin.services.rules.versioning import NamedStore
@@ -27,6 +32,7 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
 )
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.notice import NoticeDefinition
 from pipeline.definitions.schema import is_within
 
 DELETED_OR_ARCHIVED = {
@@ -154,3 +160,33 @@ class LoaderConfigViewSet(RulesViewSet):
     queryset = models.LoaderConfig.objects.select_related("adapter")
     definition = LoaderDefinition
     store = LOADERS
+
+    @extend_schema(request=None, responses={202: FetchRunSerializer})
+    @action(["post"], detail=True, write_role=Role.OPERATOR)
+    def fetch(self, request: Request, **kwargs: Any) -> Response:
+        """Queue a fetch now."""
+        config = self.get_object()
+        require_address(config)
+        return accepted(queue_fetch(config.pk), FetchRunSerializer, request)
+
+    @extend_schema(request=None, responses=TestResultSerializer)
+    @action(["post"], detail=True, url_path="test-fetch")
+    def test_fetch(self, request: Request, **kwargs: Any) -> Response:
+        """See what is at its address. Nothing is loaded."""
+        config = self.get_object()
+        return tested(lambda: try_fetching(config, require_address(config)))
+
+
+class RecipientViewSet(RulesViewSet):
+    """Notices: who is told of which events. Each change makes a version."""
+
+    queryset = models.Recipient.objects.prefetch_related("loaders")
+    definition = NoticeDefinition
+    store = RECIPIENTS
+
+    @extend_schema(request=None, responses=TestResultSerializer)
+    @action(["post"], detail=True)
+    def test(self, request: Request, **kwargs: Any) -> Response:
+        """Send a test message."""
+        recipient = self.get_object()
+        return tested(lambda: try_notifying(recipient, NoticeDefinition.parse(recipient.definition)))

@@ -1,1 +1,1 @@
-"""Settings, storage, locks, the broker, secrets and rights."""
+"""Settings, storage, locks, the broker, secrets, outbound connections and rights."""

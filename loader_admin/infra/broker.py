@@ -34,7 +34,8 @@ def prepare_broker() -> None:
         with lock("broker"), app.connection_for_write() as broker:
             # Not a transport option, because this transport hands those to SQLAlchemy.
             type(broker.transport).polling_interval = 0.1
-            broker.default_channel.queue_declare(QUEUE)
+            for queue in (QUEUE, settings.TRANSFER_QUEUE):
+                broker.default_channel.queue_declare(queue)
 
 
 def prune_broker() -> None:

@@ -17,6 +17,7 @@ _CONTENT_TYPES = {
     ".json": "application/json",
     ".jsonl": "application/x-ndjson",
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".xml": "application/xml",
     ".yaml": "application/yaml",
 }
 
@@ -30,9 +31,13 @@ def download(pieces: Iterable[bytes], filename: str) -> HttpResponseBase:
     name = "".join(letter if letter.isprintable() and letter not in '/\\:*?"<>|' else "-" for letter in filename)
     return StreamingHttpResponse(
         content,
-        content_type=_CONTENT_TYPES.get(PurePath(name).suffix.lower(), "application/octet-stream"),
+        content_type=content_type_of(name),
         headers={"Content-Disposition": content_disposition_header(True, name)},
     )
+
+
+def content_type_of(filename: str) -> str:
+    return _CONTENT_TYPES.get(PurePath(filename).suffix.lower(), "application/octet-stream")
 
 
 def started(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -5,7 +5,10 @@ import ipaddress
 import os
 import secrets
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
+import environ
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
@@ -47,6 +50,21 @@ def read_address(variable: str) -> str:
         return given and str(ipaddress.ip_address(given))
     except ValueError:
         raise ImproperlyConfigured(f"{variable} must be an IP address, such as 127.0.0.1, not {given!r}.") from None
+
+
+def read_mail_settings() -> dict[str, Any]:
+    """Django's settings for the server in EMAIL_URL."""
+    url = os.environ.get("EMAIL_URL", "")
+    try:
+        return environ.Env.email_url_config(url) if url else {}
+    except (ImproperlyConfigured, ValueError):
+        raise ImproperlyConfigured("EMAIL_URL must look like smtp+tls://user:password@mail.example.com:587.") from None
+
+
+def mail_domain(base_url: str) -> str:
+    """The name of the console's host, since an IP address cannot follow the @."""
+    host = urlsplit(base_url).hostname or ""
+    return host if host[-1:].isalpha() and ":" not in host else "localhost"
 
 
 def _positive(variable: str, factor: int = 1) -> int:

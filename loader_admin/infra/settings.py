@@ -5,7 +5,7 @@ from pathlib import Path
 
 import environ
 
-from loader_admin.infra.environment import open_data_folder, read_address, read_limits
+from loader_admin.infra.environment import mail_domain, open_data_folder, read_address, read_limits, read_mail_settings
 
 env = environ.Env()
 
@@ -22,6 +22,15 @@ LIMITS = read_limits()
 # Whether only this machine can reach the server. `serve` sets it.
 ON_LOOPBACK = False
 PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
+OUTBOUND_HOSTS = env.list("LOADER_OUTBOUND_HOSTS", default=[])
+FOLDERS = env.list("LOADER_FOLDERS", default=[])
+# What the links in notices start with. Unless it is given, `serve` gives its own address.
+BASE_URL = (env.str("LOADER_BASE_URL", "") or "http://127.0.0.1:8080").rstrip("/")
+
+CAN_MAIL = bool(env.str("EMAIL_URL", ""))
+globals().update(read_mail_settings())
+EMAIL_TIMEOUT = LIMITS.silence_seconds
+DEFAULT_FROM_EMAIL = env.str("LOADER_MAIL_FROM", "") or f"Loader Admin <loader-admin@{mail_domain(BASE_URL)}>"
 
 INSTALLED_APPS = [
     "loader_admin.infra.application.Application",
@@ -77,7 +86,7 @@ TEMPLATES = [
                 "fields": "loader_admin.web.editors.tags",
                 **{
                     area: f"loader_admin.web.{area}.tags"
-                    for area in ("catalog", "processes", "review", "schema", "trace")
+                    for area in ("catalog", "processes", "review", "schema", "trace", "transfers")
                 },
             },
         },
@@ -116,10 +125,17 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+# Fetches, deliveries and notices have a queue and workers of their own, so that no load waits for another machine.
+TRANSFER_QUEUE = "loader-admin-transfers"
 # Named here, because `services.jobs` lies below the services whose jobs it runs.
 JOB_KINDS = [
     "loader_admin.services.processes.running.ProcessJob",
     "loader_admin.services.processes.preprocessor.CallbackTimeout",
+    "loader_admin.services.events.timers.ScheduleJob",
+    "loader_admin.services.events.timers.ExpectationJob",
+    "loader_admin.services.fetching.running.FetchJob",
+    "loader_admin.services.delivery.exports.DeliveryJob",
+    "loader_admin.services.delivery.notices.NoticeJob",
 ]
 
 USE_TZ = True

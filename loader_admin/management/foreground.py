@@ -7,6 +7,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from loader_admin.infra.errors import Refused
@@ -17,7 +18,7 @@ from loader_admin.services.processes import actions
 from loader_admin.services.processes.kinds import kind_named, kind_of
 from loader_admin.services.processes.kinds.rewrites import start_rewrite
 from loader_admin.services.processes.queue import ahead_of, in_foreground
-from loader_admin.services.processes.report import process_json
+from loader_admin.services.processes.report import count_lines, process_json
 from loader_admin.services.processes.running import run
 from loader_admin.services.processes.stored import changes_of
 from pipeline.engine.runner import Watcher
@@ -53,7 +54,7 @@ class ProcessCommand(LoaderCommand):
             with _progress_bar() as observer:
                 while process.is_active:
                     ahead = ahead_of(process)
-                    if ahead or process.status == Status.AWAITING_CALLBACK:
+                    if ahead or process.is_claimed or process.status == Status.AWAITING_CALLBACK:
                         time.sleep(_POLL_SECONDS)
                         run_brief_jobs()
                     if ahead:
@@ -64,14 +65,19 @@ class ProcessCommand(LoaderCommand):
             with suppress(Refused):
                 actions.cancel(process)
 
-    def report(self, process: LoaderProcess, *, as_json: bool, review_is_done: bool = False) -> None:
-        """Print the outcome and exit with its status."""
-        outcome = process_json(process)
-        self.stdout.write(json.dumps(outcome) if as_json else "\n".join(_lines(process, outcome)))
-        if process.status == Status.AWAITING_REVIEW and not review_is_done:
-            sys.exit(HELD)
-        if process.status in (Status.FAILED, Status.CANCELLED):
+    def report(self, *processes: LoaderProcess, as_json: bool, review_is_done: bool = False) -> None:
+        """Print the outcomes and exit with the worst status. As JSON, the last one has the others as `earlier`."""
+        outcomes = list(map(process_json, processes))
+        if as_json:
+            *earlier, last = outcomes
+            self.stdout.write(json.dumps(last | {"earlier": earlier} if earlier else last))
+        else:
+            self.stdout.write("\n".join(chain.from_iterable(map(_lines, processes, outcomes))))
+        statuses = {process.status for process in processes}
+        if statuses & {Status.FAILED, Status.CANCELLED}:
             sys.exit(FAILED)
+        if Status.AWAITING_REVIEW in statuses and not review_is_done:
+            sys.exit(HELD)
 
 
 class RewriteCommand(ProcessCommand):
@@ -108,9 +114,7 @@ def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:
         yield f"... and {more:,} more. The console and --json list them."
     area = f" ({process.failure_area})" if process.failure_area else ""
     yield f"{process}: {process.get_status_display()}{area}"
-    for label, counts in {"Entities": process.counts, **process.projects, **process.assortments}.items():
-        if counts:
-            yield f"{label}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+    yield from count_lines(process)
     if kind_of(process).rewrite and (changes := changes_of(process)):
         yield from changes.summary["notes"]
     if process.status == Status.AWAITING_REVIEW:

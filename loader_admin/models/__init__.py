@@ -11,6 +11,29 @@ from loader_admin.models.records import (
     Record,
     RecordCount,
 )
-from loader_admin.models.rules import Adapter, AdapterVersion, ConfigVersion, LoaderConfig, Rules, Version, Versioned
+from loader_admin.models.rules import (
+    Adapter,
+    AdapterVersion,
+    ConfigVersion,
+    ExportVersion,
+    LoaderConfig,
+    Recipient,
+    RecipientVersion,
+    Rules,
+    SavedExport,
+    Version,
+    Versioned,
+)
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
+from loader_admin.models.timers import Expectation, Schedule
 from loader_admin.models.tokens import ApiToken
+from loader_admin.models.transfers import (
+    Delivery,
+    Fetch,
+    FetchedFile,
+    HostKey,
+    Notice,
+    Outcome,
+    StandingFault,
+    Transfer,
+)

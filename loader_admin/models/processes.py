@@ -101,6 +101,8 @@ class LoaderProcess(Job):
     created_at = models.DateTimeField(auto_now_add=True)
     approved_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
+    # Counts the commits, in their order, whatever the clocks of the machines say.
+    commit_number = models.BigIntegerField(null=True, unique=True)
 
     class Meta:
         ordering = ["-id"]

@@ -1,4 +1,4 @@
-"""Loaders and adapters, with their versions. Write these through `services.rules.versioning`."""
+"""Loaders, adapters, exports and recipients, with their versions. Write them through `services.rules.versioning`."""
 
 from typing import Any
 
@@ -81,8 +81,9 @@ class LoaderConfig(Rules):
     """What one kind of file means: a `LoaderDefinition`."""
 
     adapter = models.ForeignKey(Adapter, models.PROTECT, null=True, blank=True, related_name="+")
-    # The preprocessor's credentials, encrypted by `infra.secrets`.
+    # The credentials of its preprocessor and of its fetch, encrypted by `infra.secrets`.
     secrets = models.TextField(blank=True)
+    fetch_secrets = models.TextField(blank=True)
 
     @property
     def definition(self) -> dict[str, Any]:
@@ -106,3 +107,75 @@ class ConfigVersion(Version):
 def _naming(adapter: Adapter | None, stored: dict[str, Any]) -> dict[str, Any]:
     """A loader's JSON with its adapter's present name. The stored name counts only once that adapter is deleted."""
     return stored | {"adapter": adapter.name} if adapter else stored
+
+
+class SavedExport(Rules):
+    """An `ExportDefinition`, and the latest file that was made of it and not held."""
+
+    # The one that its filters name.
+    loader = models.ForeignKey(LoaderConfig, models.PROTECT, null=True, blank=True, related_name="exports")
+    secrets = models.TextField(blank=True)
+    # Of the secret that opens its file. Empty while it cannot be pulled.
+    pull_digest = models.CharField(max_length=64, blank=True)
+
+    file = models.CharField(max_length=200, blank=True)
+    filename = models.CharField(max_length=255, blank=True)
+    checksum = models.CharField(max_length=64, blank=True)
+    rows = models.BigIntegerField(null=True)
+    made_at = models.DateTimeField(null=True)
+    # The checksum and the address of the last file that arrived.
+    delivered = models.TextField(blank=True)
+
+    class Meta(Rules.Meta):
+        verbose_name = "export"
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        return _filtering_by(self.loader, self.stored)
+
+    @property
+    def folder(self) -> str:
+        return f"exports/{self.pk}"
+
+
+class ExportVersion(Version):
+    """One save of an export."""
+
+    export = models.ForeignKey(SavedExport, models.CASCADE, related_name="versions")
+    loader = models.ForeignKey(LoaderConfig, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta(Version.Meta):
+        constraints = [models.UniqueConstraint(fields=["export", "number"], name="export_version_number")]
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        return _filtering_by(self.loader, self.stored)
+
+
+def _filtering_by(loader: LoaderConfig | None, stored: dict[str, Any]) -> dict[str, Any]:
+    return stored | {"filters": stored["filters"] | {"loader": loader.name}} if loader else stored
+
+
+class Recipient(Rules):
+    """Who is told of what: a `NoticeDefinition`."""
+
+    loaders = models.ManyToManyField(LoaderConfig, related_name="recipients")
+    secrets = models.TextField(blank=True)
+
+    class Meta(Rules.Meta):
+        verbose_name = "notice"
+
+    @property
+    def definition(self) -> dict[str, Any]:
+        if not self.stored.get("loaders"):
+            return self.stored
+        return self.stored | {"loaders": sorted(loader.name for loader in self.loaders.all())}
+
+
+class RecipientVersion(Version):
+    """One save of a recipient."""
+
+    recipient = models.ForeignKey(Recipient, models.CASCADE, related_name="versions")
+
+    class Meta(Version.Meta):
+        constraints = [models.UniqueConstraint(fields=["recipient", "number"], name="recipient_version_number")]

@@ -1,4 +1,4 @@
-"""Which of the names in a loader's or an adapter's rules mean a certain type, property or option."""
+"""Which of the names in some rules mean a certain type, property or option."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,13 +6,11 @@ from functools import cached_property
 from pipeline.context.records import MEMBER_TYPES
 from pipeline.context.vocabulary import Labels
 from pipeline.core.names import fold
-from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.references import Reference, Use, references
+from pipeline.definitions.references import Reference, Rules, Use, references
 from pipeline.definitions.schema import TYPE_PATH, Schema, is_within, root_of
 from pipeline.values.choices import OptionIndex
 
-Rules = LoaderDefinition | AdapterDefinition
 _NAMING_A_COLUMN = Use.MAPPED_TO | Use.READ | Use.COMPUTED | Use.STEERING | Use.CONFIGURED
 
 

@@ -24,6 +24,9 @@ class Limits:
     expression_bytes: int = 128 * MIB
     expression_seconds: int = 5
     materialize_bytes: int = 256 * MIB
+    transfer_seconds: int = 3_600
+    silence_seconds: int = 30
+    settle_seconds: int = 10
     chunk_rows: int = 50_000
     chunk_cells: int = 1_000_000
     chunk_bytes: int = 32 * MIB

@@ -9,8 +9,10 @@ from pipeline.definitions.adapter import Cell
 from pipeline.definitions.base import Definition, FieldError, Invalid, Name, Text
 from pipeline.definitions.entity_types import Label
 from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.definitions.remote import FetchDefinition
 from pipeline.definitions.rules import ConditionalColumn
 from pipeline.definitions.source import Source
+from pipeline.definitions.timing import Duration
 
 Percent = Annotated[float, Field(ge=0)]
 Priority = Annotated[int, Field(ge=-1_000_000, le=1_000_000)]
@@ -100,6 +102,8 @@ class LoaderDefinition(Definition):
     when_missing: Literal["keep", "delete"] | MissingValues = "keep"
     missing_files: int = Field(default=1, ge=1, le=1_000)
     guards: Guards = Field(default_factory=Guards)
+    fetch: FetchDefinition | None = None
+    expect_every: Duration | None = None
 
     @field_validator("when_missing", mode="before")
     @classmethod

@@ -9,23 +9,22 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from pipeline.core.names import quote
-from pipeline.definitions.base import Definition, Name, Text
+from pipeline.definitions.base import Name, Text
+from pipeline.definitions.secrets import HasSecrets, check_header_value, origin_of, write_only
 from pipeline.definitions.source import one_character
 
 _DEFAULT_TIMEOUT_MS = 300_000
 _LONGEST_TIMEOUT_SECONDS = 30 * 24 * 3600
 _TAB = "tab"
-SECRETS = ("bearer_token", "api_key")
 
 
-class Preprocessor(Definition):
+class Preprocessor(HasSecrets):
     """Where the outside service is, and how it is called."""
 
     endpoint: Name
     is_async: bool = Field(default=False, alias="async")
-    # Write-only: no dump holds them. None keeps the stored secret, and an empty text removes it.
-    bearer_token: Text | None = Field(default=None, exclude=True, repr=False, json_schema_extra={"writeOnly": True})
-    api_key: Text | None = Field(default=None, exclude=True, repr=False, json_schema_extra={"writeOnly": True})
+    bearer_token: Text | None = write_only()
+    api_key: Text | None = write_only()
     timeout_ms: int = Field(default=0, le=_LONGEST_TIMEOUT_SECONDS * 1000)
     timeout_seconds: int = Field(default=0, le=_LONGEST_TIMEOUT_SECONDS)
     batch_size: int = Field(default=0, ge=0, le=1_000_000_000)
@@ -43,12 +42,10 @@ class Preprocessor(Definition):
         character = one_character(delimiter)
         return _TAB if character == "\t" else character
 
-    @field_validator(*SECRETS)
+    @field_validator("bearer_token", "api_key")
     @classmethod
     def _fits_a_header(cls, secret: str) -> str:
-        if not (secret.isascii() and secret.strip().isprintable()):
-            raise ValueError("This goes into an HTTP header, so it must be one line of ASCII characters.")
-        return secret.strip()
+        return check_header_value(secret)
 
     @property
     def timeout(self) -> float:
@@ -62,9 +59,7 @@ class Preprocessor(Definition):
 
     @property
     def origin(self) -> str:
-        """The endpoint's scheme, host and port, which the secrets are bound to."""
-        parts = urlsplit(self.endpoint)
-        return f"{parts.scheme}://{parts.netloc}".lower()
+        return origin_of(self.endpoint)
 
 
 def check_endpoint(url: str, allowed_hosts: Collection[str] = ()) -> None:

@@ -1,4 +1,4 @@
-"""Which columns, properties and options a loader or an adapter names, and what for."""
+"""Which columns, properties and options a loader, an adapter or an export names, and what for."""
 
 from collections.abc import Iterator
 from enum import Flag, auto
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
 from pipeline.definitions.base import Path
+from pipeline.definitions.export import ExportDefinition, names_a_property
 from pipeline.definitions.loader import LoaderDefinition, MissingValues
 from pipeline.definitions.rules import Condition
 from pipeline.definitions.source import Source
@@ -38,6 +39,7 @@ class Use(Flag):
 
 
 _ANY_USE = ~Use(0)
+Rules = LoaderDefinition | AdapterDefinition | ExportDefinition
 
 
 class Reference(NamedTuple):
@@ -50,12 +52,14 @@ class Reference(NamedTuple):
     is_key: bool = False  # whether the name is the last key of the path, rather than in the value there
 
 
-def references(rules: LoaderDefinition | AdapterDefinition | None, uses: Use = _ANY_USE) -> list[Reference]:
+def references(rules: Rules | None, uses: Use = _ANY_USE) -> list[Reference]:
     """All that the rules name for one of these uses."""
     if rules is None:
         return []
     if isinstance(rules, LoaderDefinition):
         found = [*_in_loader(rules)]
+    elif isinstance(rules, ExportDefinition):
+        found = [*_in_export(rules)]
     else:
         found = [*_in_adapter(rules)]
         if Use.OPTION in uses:  # There may be thousands, and loads never ask for them.
@@ -63,7 +67,7 @@ def references(rules: LoaderDefinition | AdapterDefinition | None, uses: Use = _
     return [reference for reference in found if reference.use in uses]
 
 
-def names_in(rules: LoaderDefinition | AdapterDefinition | None, uses: Use) -> list[str]:
+def names_in(rules: Rules | None, uses: Use) -> list[str]:
     """Only the names of the `references`."""
     return [reference.name for reference in references(rules, uses)]
 
@@ -123,6 +127,20 @@ def _in_adapter(adapter: AdapterDefinition) -> Iterator[Reference]:
     for name, cell in adapter.defaults.items():
         yield _key(name, "defaults")
         yield from _in_cell(cell, ("defaults", name), name)
+
+
+def _in_export(export: ExportDefinition) -> Iterator[Reference]:
+    yield Reference(export.type_path, Use.TYPE, ("typePath",))
+    filters = export.filters
+    yield from _if_given(filters.project, Use.PROJECT, ("filters", "project"))
+    yield from _if_given(filters.assortment, Use.ASSORTMENT, ("filters", "assortment"))
+    yield from _if_given(filters.property, Use.TESTED, ("filters", "property"))
+    yield from _in_cell(filters.value, ("filters", "value"), filters.property)
+    for header, source in export.columns.items():
+        if names_a_property(source):
+            yield Reference(str(source), Use.COPIED, ("columns", header))
+        elif is_expression(source):
+            yield from _in_expression(str(source), Use.COMBINED, ("columns", header), "")
 
 
 def _mapped_values(adapter: AdapterDefinition) -> Iterator[Reference]:

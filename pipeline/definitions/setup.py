@@ -15,7 +15,9 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
     refuse_repeats,
 )
+from pipeline.definitions.export import ExportDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.notice import NoticeDefinition
 
 MOST_PROBLEMS = 50
 # The keys by which people know an entry, the most telling first.
@@ -31,6 +33,8 @@ class Setup(Definition):
     projects: list[ProjectDefinition] = []
     assortments: list[AssortmentDefinition] = []
     loader_configs: list[LoaderDefinition] = []
+    exports: list[ExportDefinition] = []
+    notices: list[NoticeDefinition] = []
 
     @model_validator(mode="after")
     def _each_is_defined_once(self) -> Self:
@@ -40,6 +44,8 @@ class Setup(Definition):
         refuse_repeats([entry.identifier for entry in self.projects], "projects", "identifier")
         refuse_repeats([entry.identifier for entry in self.assortments], "assortments", "identifier")
         refuse_repeats([entry.name for entry in self.loader_configs], "loaderConfigs", "name")
+        refuse_repeats([entry.name for entry in self.exports], "exports", "name")
+        refuse_repeats([entry.name for entry in self.notices], "notices", "name")
         return self
 
     @classmethod

@@ -8,17 +8,21 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from loader_admin.models import Adapter
+from loader_admin.models import Adapter, Fetch, Notice, Recipient, SavedExport
+from loader_admin.services.events.queueing import queue_fetch
 from loader_admin.services.processes.feeds import store_feed
+from loader_admin.services.rules.loaders import LOADERS
+from pipeline.definitions.loader import LoaderDefinition
 from tests.crawling import crawl
 from tests.guards.routes import addresses
+from tests.loader_admin.transfers import deliver, listen, save_export, work
 from tests.loading import apply, command, configure, load
 
 MARKUP = "\"'><x-mark>"
 ODD_TEXTS = ["", "0", "-1", "9" * 30, "²", "a\0b", MARKUP]
 PARAMETERS = """page after before row column show id q type loader config status scope property process rules feed file
     format options cause parent from to where sheet encoding delimiter header_row supplier version limit offset
-    pair search source back take unlink release keep missingSince dryRun"""
+    pair search source back take unlink release keep missingSince dryRun key pageSize timing.every fetch.schedule"""
 
 
 @pytest.fixture
@@ -54,6 +58,13 @@ def marked(client, admin):
     load(feed.getvalue().replace(",1,", ",2,"), MARKUP, f"{MARKUP}.csv", dry_run=True)
     waiting = store_feed(ContentFile(feed.getvalue().encode(), f"{MARKUP}.csv"), None, admin)
     assert first.counts["created"]
+    remote = {"url": f"file:///{MARKUP}"}
+    listen("failed", name=MARKUP, loaders=[MARKUP])
+    save_export(MARKUP, columns={MARKUP: "note"}, filters={"search": MARKUP}, deliver=remote, format="shopify")
+    LOADERS.save(LoaderDefinition.parse(first.config.definition | {"fetch": remote}), admin, first.config)
+    queue_fetch(first.config_id)
+    deliver(MARKUP)
+    work(Fetch, Notice)
     return first, waiting
 
 
@@ -62,6 +73,7 @@ def test_markup_stays_text(client, marked):
     unlinked = [
         f"/first-load/{waiting.pk}/columns/?supplier=New",
         f"/loaders/{load.config_id}/preview/",
+        f"/exports/{SavedExport.objects.get().pk}/preview/",
         f"/processes/{load.pk}/fixes/?cause=1&cause=2&cause=3&cause=4",
     ]
 
@@ -81,6 +93,7 @@ def test_no_odd_parameter_fails_a_route(client, marked):
     load, waiting = marked
     ids = {"processes": load.pk, "feeds": load.feed_id, "first-load": waiting.pk, "loaders": load.config_id}
     ids |= {"loader-processes": load.pk, "adapters": Adapter.objects.get().pk}
+    ids |= {"exports": SavedExport.objects.get().pk, "notices": Recipient.objects.get().pk}
     for address in set(addresses()) - {"/logout/", "/api/v1/schema/"}:
         address = re.sub(r"([\w-]+)/1/", lambda found: f"{found[1]}/{ids.get(found[1], 1)}/", address)
         for text in ODD_TEXTS:

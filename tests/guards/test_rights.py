@@ -11,10 +11,11 @@ from tests.guards.routes import addresses
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 RANKS = {"groupless": 0, "viewer": 1, "operator": 2, "admin": 3}
-OPEN = {"/login/", "/health/", "/session/", "/api/v1/restendpoint/callback"}
+OPEN = {"/login/", "/health/", "/session/", "/api/v1/restendpoint/callback", "/api/v1/pull/1/1"}
 OWN_ACCOUNT = {"/logout/", "/password/"}
 OPERATORS_WRITE = (
     r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters|entities|catalog/entity|catalog/matches)/(?!1/drop-)"
+    r"|.*/(fetch|deliver|deliveries/1/(approve|discard))/$"
 )
 # Forms, which are of no use to someone who cannot send them.
 ONLY_FOR_WRITERS = r"/(first-load|files/$|.*/(new|edit|import|start|fixes|cell|matches|merge|move)/$)"

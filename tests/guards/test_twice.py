@@ -14,6 +14,7 @@ from django.utils.html import conditional_escape
 
 from tests.crawling import crawl
 from tests.loader_admin.pages import Page
+from tests.loader_admin.transfers import listen, save_export
 from tests.loading import apply, configure, load
 
 FILE = b"sku,name,price\nN,Pan,4\n"
@@ -65,7 +66,9 @@ def pages(client, admin, products):
         projects=[{"identifier": "fall"}],
         assortments=[{"identifier": "west"}],
     )
-    configure(adapter="acme")
+    configure(adapter="acme", fetch={"url": "file:///prices.csv"})
+    save_export()
+    listen("failed")
     load("sku,name,color,Marke\nA,Jar,Dusk,Oak\n")
     failed = load("sku,name,price\nA,Jar,ask\n")
     load("sku,name,width\nA,Jar,4\n")
@@ -109,6 +112,9 @@ def test_the_second_of_two_gets_the_first_ones_answer_and_changes_nothing(client
         "adapter-inbox",
         "type-new",
         "option-set-detail",
+        "config-fetch",
+        "export-deliver",
+        "export-pull-address",
     } - acted == set()
 
 

@@ -3,10 +3,10 @@
 import logging
 import os
 import signal
-import subprocess
 import sys
 import threading
 from argparse import ArgumentParser
+from collections.abc import Callable
 from typing import Any
 
 import waitress
@@ -19,14 +19,13 @@ from loader_admin.infra.errors import Refused
 from loader_admin.management.base import LoaderCommand
 from loader_admin.management.demo import install_demo
 from loader_admin.management.request_bodies import answer_unkept_bodies
+from loader_admin.management.supervising import keep_transfer_worker_until, keep_worker_until
 from loader_admin.services.accounts.administrators import create_first_administrator
 from loader_admin.services.jobs.waking import sweep_until
 
 # Requests that wait for a large commit must leave threads for the pages, which do not.
 _THREADS = 32
 _EVERY_ADDRESS = ("0.0.0.0", "::")
-logger = logging.getLogger(__name__)
-_COMMAND = [sys.executable, "-P", "-m", "loader_admin", "worker", "--supervised"]
 
 
 class Command(LoaderCommand):
@@ -42,7 +41,14 @@ class Command(LoaderCommand):
         server = _web_server(host, port)
         prepare_broker()
         stopped = threading.Event()
-        loops = [sweep_until] + [keep_worker_until] * workers
+        address = f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', port)}"
+        if not os.environ.get("LOADER_BASE_URL") and host not in _EVERY_ADDRESS:
+            settings.BASE_URL = os.environ["LOADER_BASE_URL"] = address
+        loops: list[Callable[[threading.Event], None]] = [
+            sweep_until,
+            *[keep_worker_until] * workers,
+            *[keep_transfer_worker_until] * bool(workers),
+        ]
         threads = [threading.Thread(target=loop, args=[stopped], daemon=True) for loop in loops]
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
@@ -50,7 +56,7 @@ class Command(LoaderCommand):
                 thread.start()
             if demo:
                 install_demo()
-            self._announce(host, getattr(server, "effective_port", port))
+            self._announce(address)
             connection.close()
             server.run()
         except KeyboardInterrupt:
@@ -60,12 +66,11 @@ class Command(LoaderCommand):
             for thread in threads:
                 thread.join(timeout=2)
 
-    def _announce(self, host: str, port: int) -> None:
+    def _announce(self, address: str) -> None:
         if account := create_first_administrator():
             self.stdout.write("Sign in with this account. Its password is shown only once.")
             self.stdout.write("  Username: {}\n  Password: {}".format(*account))
-        address = f"[{host}]" if ":" in host else host
-        self.stdout.write(f"Loader Admin is at http://{address}:{port}/ (Ctrl-C stops it)")
+        self.stdout.write(f"Loader Admin is at {address}/ (Ctrl-C stops it)")
         self.stdout.flush()
 
 
@@ -96,15 +101,3 @@ def _proxy_options() -> dict[str, Any]:
     if not settings.PROXY_ADDRESS:
         return {}
     return {"trusted_proxy": settings.PROXY_ADDRESS, "trusted_proxy_headers": {"x-forwarded-for"}}
-
-
-def keep_worker_until(stopped: threading.Event) -> None:
-    while not stopped.is_set():
-        # In a session of its own, so that Ctrl-C reaches only the supervisor.
-        with subprocess.Popen(_COMMAND, stdin=subprocess.PIPE, start_new_session=True) as worker:
-            while worker.poll() is None and not stopped.wait(0.5):
-                pass
-            if not stopped.is_set():
-                logger.warning("A worker ended with status %s and is started again.", worker.returncode)
-            worker.kill()
-        stopped.wait(1)

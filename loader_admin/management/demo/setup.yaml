@@ -140,3 +140,6 @@ adapters:
     valueMappings:
       finish: {Matte Black: black, Terra Cotta: clay, Unfinished: natural}
       madeOf: {Ceramic: stoneware, White Oak: oak}
+
+exports:
+  - {name: Web shop, typePath: "item:home", format: shopify}

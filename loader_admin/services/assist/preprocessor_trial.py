@@ -12,11 +12,11 @@ from django.conf import settings
 
 from loader_admin import models
 from loader_admin.infra.errors import Refused
-from loader_admin.infra.secrets import secrets_for, stored_secrets
+from loader_admin.infra.secrets import redacted, secrets_for, stored_secrets
 from loader_admin.infra.storage import on_disk
 from loader_admin.services.assist import live_feeds
 from loader_admin.services.processes.feeds import require_file
-from loader_admin.services.processes.preprocessor import redacted, send
+from loader_admin.services.processes.preprocessor import send
 from loader_admin.services.rules.schema import current_schema
 from pipeline.context.context import Context
 from pipeline.core.codes import TIMED_OUT

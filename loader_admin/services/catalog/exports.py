@@ -3,12 +3,15 @@
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
+from django.conf import settings
 
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import IS_OPTION, Selection
 from loader_admin.services.catalog.records import is_among, one_moment, texts_of
+from pipeline.catalog.change_set import batches
 from pipeline.catalog.export import EXPORT_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.core.table import is_one_of
@@ -20,20 +23,51 @@ BATCH = 5_000
 _OPTIONS = Record.objects.filter(IS_OPTION)
 
 
+class Exported(NamedTuple):
+    """A file's pieces, and how many entities it holds."""
+
+    pieces: Iterator[bytes]
+    entities: int
+
+
 def export(selection: Selection, format: str) -> Iterator[bytes]:
-    """The file's pieces. The catalog is read at once and as of one moment, so that they can be taken at any pace."""
+    return counted_export(selection, format).pieces
+
+
+def counted_export(selection: Selection, format: str) -> Exported:
+    """The catalog is read at once and as of one moment, so that the pieces can be taken at any pace."""
     with one_moment():
-        has_families = root_of(selection.type_path) == "item" and _OPTIONS.exists()
-        batches = _with_options(selection) if has_families and selection.conditions else selection.batches(BATCH)
-        frames = (exported_records(selection, keys) for keys in batches)
+        has_families = _has_families(selection)
+        frames = (exported_records(selection, keys) for keys in key_batches(selection))
         if format == "jsonl":
-            return write_json_lines(_Spooled(frames))
+            records = _Spooled(frames)
+            return Exported(write_json_lines(records), records.height)
         records = _Spooled(map(_with_families, frames) if has_families else frames)
         is_part = _is_part_of_assortment(selection, records.height)
     table = EntityTable(
         selection.schema, selection.type_path, has_families, selection.member_type, selection.assortment, is_part
     )
-    return table.write(format, records)
+    return Exported(table.write(format, records), records.height)
+
+
+def key_batches(selection: Selection) -> Iterator[pl.DataFrame]:
+    """The keys of all that an export of the selection holds, in order."""
+    return _with_options(selection) if selection.conditions and _has_families(selection) else selection.batches(BATCH)
+
+
+def records_by_family(selection: Selection, key_frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """These records beside their families, with all of one family in a row and in the same frame."""
+    if not _has_families(selection):
+        return (_with_families(exported_records(selection, keys)) for keys in key_frames)
+    keyed = (keys.join(_fetch("item", keys["id"], group="parent"), on="id") for keys in key_frames)
+    keys = pl.concat([pl.DataFrame(schema=dict.fromkeys(("id", "scope", "group"), pl.String)), *keyed])
+    family = pl.col("parent").replace("", None).fill_null(pl.col("id"))
+    grouped = batches(keys.with_columns(pl.col("group").replace("", None).fill_null(pl.col("id"))), settings.LIMITS)
+    return (_with_families(exported_records(selection, keys)).sort(family, "parent", "id") for keys in grouped)
+
+
+def _has_families(selection: Selection) -> bool:
+    return root_of(selection.type_path) == "item" and _OPTIONS.exists()
 
 
 class _Spooled:

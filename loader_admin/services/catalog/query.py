@@ -19,6 +19,7 @@ from pipeline.catalog.statements.text import CONTESTED, CORRECTION
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
+from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition
 from pipeline.definitions.schema import Schema, root_of
 from pipeline.definitions.source import Source
@@ -29,7 +30,7 @@ _CURSORS = ("after", "before")
 _SAME_LINE = r"[^\n]*"
 # A word that more items have than this is found sooner by walking through the list.
 RARE = 20_000
-_SHOWN = {
+SHOWN = {
     "": "All",
     "missing": "Missing from their supplier's file",
     "shared": "From several suppliers",
@@ -81,7 +82,7 @@ class EntityFilter(forms.Form):
         """`missing_ids` gives those that a loader's files have lacked, since a day or at all."""
         super().__init__(query)
         self._missing_ids = missing_ids
-        self._offer("show", _SHOWN)
+        self._offer("show", SHOWN)
         self.schema = schema
         self.totals = totals(schema)
         self.type_path = query.get("type") or "item"
@@ -121,6 +122,10 @@ class EntityFilter(forms.Form):
                 )
             except Refused as error:
                 self.add_error("project" if given["project"] else "assortment", str(error))
+
+    def problems(self) -> Invalid:
+        """Its errors, each at the name of its filter."""
+        return Invalid(*(Problem((name,), str(error)) for name, errors in self.errors.items() for error in errors))
 
     def page(self, size: int) -> tuple[Page, str | None, str | None]:
         """The page asked for, and the query strings of the previous and the next."""

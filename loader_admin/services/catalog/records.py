@@ -31,7 +31,7 @@ class StoredCatalog:
     def __init__(self, priorities: Mapping[int, Priorities] | None = None) -> None:
         """Without `priorities` it can be read, but not resolved."""
         self._priorities = priorities
-        applied = _APPLIED.order_by("finished_at", "pk").values_list("pk", flat=True)
+        applied = _APPLIED.order_by("commit_number").values_list("pk", flat=True)
         self._commit_order = pl.Series([] if priorities is None else list(applied), dtype=pl.Int64)
 
     def fetch(self, scope: str, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:

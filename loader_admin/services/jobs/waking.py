@@ -3,13 +3,15 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from django.db import close_old_connections, transaction
 
 from loader_admin.infra.locks import is_free
 from loader_admin.models.jobs import Job
-from loader_admin.services.jobs.kind import job_kinds
+from loader_admin.services.jobs.kind import AnyJob, JobKind, job_kinds
 from loader_admin.services.jobs.running import run_job
 
 logger = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ _SWEEP_SECONDS = 0.5
 _RESEND_SECONDS = 10
 # Behind busy workers the rest can wait their turn, instead of filling the broker with repeats.
 _MOST_RESENT = 50
+_MOST_LOOKED_AT = 500
 _SEND_SECONDS = 2
 # The last sender that was not waited for to its end.
 _overdue: threading.Thread | None = None
@@ -84,6 +87,14 @@ def resend() -> None:
     """Wake a worker for each due job that has none."""
     for kind in job_kinds().values():
         if not kind.runs_in_sweeper:
-            for job in kind.due().order_by("pk")[:_MOST_RESENT]:
-                if is_free(job.lock_name):
-                    send(job)
+            for job in islice(_without_worker(kind), _MOST_RESENT):
+                send(job)
+
+
+def _without_worker(kind: JobKind[AnyJob]) -> Iterator[AnyJob]:
+    """Of the due jobs that share a lock only the first, so that a long line hides no other."""
+    seen = set()
+    for job in kind.due().order_by("pk")[:_MOST_LOOKED_AT]:
+        if job.lock_name not in seen and is_free(job.lock_name):
+            yield job
+        seen.add(job.lock_name)

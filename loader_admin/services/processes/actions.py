@@ -13,6 +13,7 @@ from loader_admin.infra.access import require_role
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.models.processes import CORRECTIONS, FINISHED, LOAD, UNDO
+from loader_admin.services.events.timers import note_arrival
 from loader_admin.services.processes.feeds import FeedMappings, require_file, store_feed
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.queue import wake_next, wake_worker
@@ -71,7 +72,10 @@ def upload(
 
 def start_load(config: LoaderConfig, feed: Feed, user: User | None, kind: str = LOAD, **fields: Any) -> LoaderProcess:
     snapshot = take_snapshot(config, feed)
-    return start(kind, user, config=config, config_name=config.name, feed=feed, snapshot=snapshot, **fields)
+    process = start(kind, user, config=config, config_name=config.name, feed=feed, snapshot=snapshot, **fields)
+    if kind == LOAD:
+        note_arrival(config, feed)
+    return process
 
 
 def start_request(kind: str, request: Definition, root: str, user: User | None, **fields: Any) -> LoaderProcess:

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.utils import timezone
 
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.jobs.kind import Attempt
 from loader_admin.services.processes.earlier import file_mended
+from loader_admin.services.processes.events import announce_end, has_reviewer
 from pipeline.core.codes import CATALOGUE
 from pipeline.engine.runner import Watcher
 from pipeline.results.writer import ResultWriter
@@ -22,9 +24,13 @@ class ProcessAttempt(Attempt[LoaderProcess], Watcher):
         self.changes_folder = f"{process.folder}/changes/{process.attempt}"
         self._observer = observer or Watcher()
 
+    @transaction.atomic
     def end(self, status: Status, **fields: Any) -> None:
+        is_attended = has_reviewer(self.job)
         finished_at = timezone.now() if status in FINISHED else None
         self.release(status=status, activity="", finished_at=finished_at, **fields)
+        if not is_attended:
+            announce_end(self.job)
 
     def fail(self, issue: dict[str, Any], **fields: Any) -> None:
         failure = {key: issue.get(key) for key in ("code", "row", "column", "message")}

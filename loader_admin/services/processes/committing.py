@@ -12,8 +12,10 @@ from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.catalog.records import current_revision, raise_revision
 from loader_admin.services.catalog.upsert import apply_changes
+from loader_admin.services.events.queueing import catalog_has_changed
 from loader_admin.services.jobs.kind import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
+from loader_admin.services.processes.change_feed import last_commit_number
 from loader_admin.services.processes.earlier import StoredHistory
 from loader_admin.services.processes.kinds import Planner, kind_of
 from loader_admin.services.rules.loaders import loader_names, stored_priorities
@@ -140,8 +142,11 @@ def _commit(planner: Planner, compared: Compared) -> None:
         runner.results.keep_rows(step)
         with runner.phase(step):
             apply_changes(changes, attempt.job.pk)
-        attempt.end(Status.COMPLETED, **_outcome(changes), **planner.at_commit(changes))
+        fields = _outcome(changes) | planner.at_commit(changes)
+        attempt.end(Status.COMPLETED, commit_number=last_commit_number() + 1, **fields)
         raise_revision()
+        if changes.parts or changes.manifest.unseen:
+            catalog_has_changed()
 
 
 def _outcome(changes: ChangeSet) -> dict[str, Any]:

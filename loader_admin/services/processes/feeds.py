@@ -46,6 +46,15 @@ def store_feed(
     mappings: FeedMappings | None = None,
 ) -> Feed:
     """Keep an uploaded file, unless it is too large."""
+    feed = unsaved_feed(file, config, user, adapter)
+    feed.save()
+    if mappings:
+        FEED_MAPPINGS.save(mappings, user, feed)
+    return feed
+
+
+def unsaved_feed(file: File, config: LoaderConfig | None, user: User | None, adapter: Adapter | None = None) -> Feed:
+    """Store the file alone, which takes too long for a transaction."""
     filename = _plain_filename(file.name or "")
     try:
         check_size(file.size, filename, settings.LIMITS)
@@ -53,9 +62,6 @@ def store_feed(
         raise Refused(stop.message) from None
     feed = Feed(filename=filename, size=file.size, config=config, adapter=adapter, uploaded_by=user)
     feed.file = storage.save(stored_name(feed, filename), file)
-    feed.save()
-    if mappings:
-        FEED_MAPPINGS.save(mappings, user, feed)
     return feed
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from datetime import datetime, timedelta
 from enum import Enum
 from uuid import UUID
@@ -16,7 +15,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from loader_admin.infra.locks import lock
-from loader_admin.infra.secrets import secrets_for, stored_secrets
+from loader_admin.infra.secrets import redacted, secrets_for, stored_secrets
 from loader_admin.infra.storage import FILES, save
 from loader_admin.models import LoaderProcess, PreprocessorCall, Status
 from loader_admin.services.jobs.kind import Attempt, JobKind, Superseded
@@ -54,13 +53,6 @@ def send(service: Preprocessor, secrets: dict[str, str], body: bytes) -> bytes:
     except ValueError as refusal:
         raise StopLoad(UNREACHABLE, str(refusal)) from None
     return post(service, secrets, body, settings.LIMITS)
-
-
-def redacted(text: str, secrets: list[str]) -> str:
-    """The text with its secrets hidden, also where a quotation was cut short inside one."""
-    whole = [re.escape(secret) for secret in sorted(secrets, key=len, reverse=True)]
-    cut_short = [rf"{re.escape(secret[:4])}\S*…" for secret in secrets]
-    return re.sub("|".join(whole + cut_short), "[hidden]", text) if secrets else text
 
 
 class Calls:

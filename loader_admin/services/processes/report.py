@@ -56,3 +56,13 @@ def issue_json(issue: dict[str, Any]) -> dict[str, Any]:
     if issue.get("sheet"):
         place["sheet"] = issue["sheet"]
     return {"severity": issue["severity"], "code": issue["code"], **place, "message": with_place(issue)}
+
+
+def count_lines(process: LoaderProcess) -> list[str]:
+    """Its figures in words: a line for the entities, and one for each project and assortment."""
+    figures = {"Entities": process.counts, **process.projects, **process.assortments}
+    return [
+        f"{label}: " + ", ".join(f"{count:,} {word}" for word, count in counts.items())
+        for label, counts in figures.items()
+        if counts
+    ]

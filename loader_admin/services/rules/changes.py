@@ -10,6 +10,7 @@ from pipeline.core.names import listing, quote
 # What an entry is called, in the settings whose keys are the user's own.
 _ENTRIES = {
     "columnMappings": "the mapping for {}",
+    "columns": "the column {}",
     "exchangeRates": "the exchange rate of {}",
     "federatedMappings": "the mapping for {}",
     "maxChangePercent": "the change guard on {}",
@@ -32,6 +33,9 @@ _TITLES = {
     "matchOn": "the properties to match on",
     "whenMissing": "the handling of missing products",
     "missingFiles": "the number of files that must lack a product",
+    "expectEvery": "the time within which a file is expected",
+    "url": "the address",
+    "to": "the address",
     "truthy": "the words for yes",
     "falsy": "the words for no",
 }

@@ -7,27 +7,30 @@ from django.conf import settings
 from django.db.models import Model
 
 from loader_admin import models
-from loader_admin.infra.secrets import seal
+from loader_admin.infra.errors import Refused
+from loader_admin.services.events.timers import set_expectation, set_schedule
 from loader_admin.services.rules.schema import current_schema
-from loader_admin.services.rules.schema.editing import find
+from loader_admin.services.rules.schema.editing import editing, find
 from loader_admin.services.rules.versioning import NamedStore
 from pipeline.context.records import Priorities
 from pipeline.context.vocabulary import Labels, Vocabulary
-from pipeline.core.names import did_you_mean, fold, quote
+from pipeline.core.names import did_you_mean, fold, listing, quote
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES
 from pipeline.definitions.loader import PRIORITY_KEYS, ROOTS, LoaderDefinition
 from pipeline.definitions.preprocessor import check_endpoint
 from pipeline.definitions.references import Use, names_in, references
 from pipeline.definitions.schema import NAME, Schema
+from pipeline.definitions.secrets import HasSecrets
 
 
 class LoaderStore(NamedStore[models.LoaderConfig, LoaderDefinition]):
-    """Loaders refer to their adapter by key, and keep their preprocessor's secrets out of their versions."""
+    """Loaders refer to their adapter by key, and keep their secrets out of their versions."""
 
     model = models.LoaderConfig
     definition_type = LoaderDefinition
     called = "a loader"
+    not_copied = ("fetch", "expectEvery")
 
     def resolve(self, definition: LoaderDefinition) -> dict[str, Model | None]:
         if definition.preprocessor:
@@ -42,8 +45,22 @@ class LoaderStore(NamedStore[models.LoaderConfig, LoaderDefinition]):
             find(models.Assortment.objects, "identifier", assortment.name, *assortment.path)
         return {"adapter": adapter}
 
-    def unversioned(self, row: models.LoaderConfig, definition: LoaderDefinition) -> dict[str, Any]:
-        return {"secrets": seal(definition.preprocessor, row.secrets)}
+    def holders_of_secrets(self, definition: LoaderDefinition) -> dict[str, HasSecrets | None]:
+        return {"secrets": definition.preprocessor, "fetch_secrets": definition.fetch}
+
+    def follow_up(self, row: models.LoaderConfig, definition: LoaderDefinition) -> None:
+        fetch = definition.fetch
+        set_schedule(fetch.schedule if fetch else None, fetch.time_zone if fetch else None, config=row)
+        set_expectation(row, definition.expect_every)
+
+    @editing()
+    def delete(self, row: models.LoaderConfig) -> None:
+        users = [
+            f"the {one._meta.verbose_name} {quote(one.name)}" for one in (*row.exports.all(), *row.recipients.all())
+        ]
+        if users:
+            raise Refused(f"{quote(row.name)} cannot be deleted while it is named by {listing(users)}.")
+        super().delete(row)
 
 
 LOADERS = LoaderStore()

@@ -9,25 +9,26 @@ from loader_admin import models
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.changes import is_same
 from loader_admin.services.rules.conflicts import ChangedMeanwhile
+from loader_admin.services.rules.exports import EXPORTS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema.editing import update
 from loader_admin.services.rules.schema.entity_types import property_fields
 from loader_admin.services.rules.schema.removing import is_in_use
 from loader_admin.services.rules.versioning import NamedStore
-from pipeline.context.named import Rules
 from pipeline.core.names import quote
 from pipeline.definitions.entity_types import OptionDefinition, PropertyDefinition
+from pipeline.definitions.references import Rules
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.schema_parts import OPTION, OPTION_SET, PROPERTY, Part, parts_of
 
-LOADER, ADAPTER = "loader", "adapter"
-_STORES: dict[str, NamedStore[Any, Any]] = {ADAPTER: ADAPTERS, LOADER: LOADERS}
+LOADER, ADAPTER, EXPORT = "loader", "adapter", "export"
+_STORES: dict[str, NamedStore[Any, Any]] = {ADAPTER: ADAPTERS, LOADER: LOADERS, EXPORT: EXPORTS}
 # Each kind of part comes after those that it can refer to.
 _ORDER = (OPTION_SET, OPTION, PROPERTY)
 
 
 class RuleEdit(NamedTuple):
-    """A loader or an adapter, before and after. A process keeps these for its undo."""
+    """A loader, an adapter or an export, before and after. A process keeps these for its undo."""
 
     noun: str
     pk: int
@@ -40,7 +41,7 @@ class RuleEdit(NamedTuple):
 
 
 def all_rules() -> Iterator[tuple[str, int, Rules]]:
-    """Each adapter and loader, with its noun and its key."""
+    """Each adapter, loader and export, with its noun and its key."""
     for noun, store in _STORES.items():
         for row in store.model.objects.all():
             yield noun, row.pk, store.definition_type.parse(row.definition)

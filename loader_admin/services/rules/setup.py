@@ -8,7 +8,9 @@ from django.contrib.auth.models import User
 
 from loader_admin import models
 from loader_admin.services.rules.adapters import ADAPTERS
+from loader_admin.services.rules.exports import EXPORTS
 from loader_admin.services.rules.loaders import LOADERS
+from loader_admin.services.rules.recipients import RECIPIENTS
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_option_set, save_project
 from loader_admin.services.rules.schema.editing import editing_schema
 from loader_admin.services.rules.schema.entity_types import check_against_other_types, store_entity_type
@@ -30,6 +32,8 @@ def apply_setup(setup: Setup, user: User | None = None) -> None:
         ("projects", setup.projects, save_project),
         ("assortments", setup.assortments, save_assortment),
         ("loaderConfigs", setup.loader_configs, partial(LOADERS.save, user=user)),
+        ("exports", setup.exports, partial(EXPORTS.save, user=user)),
+        ("notices", setup.notices, partial(RECIPIENTS.save, user=user)),
     ]
     for key, definitions, save in stages:
         problems: list[Problem] = []
@@ -63,9 +67,11 @@ def import_loaders(document: Any, user: User, *, replace: bool) -> list[str]:
 
 
 def dump_setup() -> dict[str, Any]:
-    """The schema, the adapters and the loaders, as the data of a set-up file."""
+    """The schema and all rules, as the data of a set-up file."""
     rules = {
         "adapters": [adapter.definition for adapter in models.Adapter.objects.all()],
         "loaderConfigs": [config.definition for config in models.LoaderConfig.objects.select_related("adapter")],
+        "exports": [export.definition for export in models.SavedExport.objects.all()],
+        "notices": [recipient.definition for recipient in models.Recipient.objects.all()],
     }
     return current_schema().dump() | {key: definitions for key, definitions in rules.items() if definitions}

@@ -12,11 +12,13 @@ from django.db.models import Model
 from django.utils import timezone
 
 from loader_admin import models
+from loader_admin.infra.secrets import seal, secrets_for
 from loader_admin.services.rules.changes import describe_changes, is_same
 from loader_admin.services.rules.conflicts import ChangedMeanwhile
 from loader_admin.services.rules.schema.editing import editing, update
 from pipeline.core.names import quote
 from pipeline.definitions.base import Definition, Invalid
+from pipeline.definitions.secrets import HasSecrets
 
 Row = TypeVar("Row", bound=models.Versioned)
 Named = TypeVar("Named", bound=models.Rules)
@@ -36,9 +38,23 @@ class RuleStore(Generic[Row, Parsed]):
         """Check that all that the definition names exists, and return the foreign keys of its row and its version."""
         return {}
 
+    def holders_of_secrets(self, definition: Parsed) -> dict[str, HasSecrets | None]:
+        """By the row's field that keeps them, the parts of a definition that can have secrets."""
+        return {}
+
+    def secrets_of(self, row: Row) -> dict[str, dict[str, Any]]:
+        """The stored secrets in plain text, by those fields."""
+        holders = self.holders_of_secrets(self.definition_type.parse(row.definition)) if row.pk else {}
+        return {field: secrets_for(holder, getattr(row, field)) for field, holder in holders.items() if holder}
+
     def unversioned(self, row: Row, definition: Parsed) -> dict[str, Any]:
         """The row's fields that a save sets but no version keeps."""
-        return {}
+        return {
+            field: seal(holder, getattr(row, field)) for field, holder in self.holders_of_secrets(definition).items()
+        }
+
+    def follow_up(self, row: Row, definition: Parsed) -> None:
+        """Bring other rows in step with the rules that have just been saved."""
 
     @editing()
     def save(
@@ -59,16 +75,15 @@ class RuleStore(Generic[Row, Parsed]):
         unversioned = self.unversioned(row, definition)
         if row.pk and is_same(dumped, self._in_normal_form(row.definition)):
             update(row, **unversioned)
-            return row
-        update(row, **self._fields(dumped), **keys, **unversioned)
-        row.versions.create(number=version_in_use(row) + 1, stored=dumped, author=user, **keys)
+        else:
+            update(row, **self._fields(dumped), **keys, **unversioned)
+            row.versions.create(number=version_in_use(row) + 1, stored=dumped, author=user, **keys)
+        self.follow_up(row, definition)
         return row
 
-    @editing()
-    def restore(self, row: Row, number: int, user: User | None, *, began_at: int | None = None) -> Row:
-        """Save an old version's values as the newest version."""
-        old = row.versions.get(number=number)
-        return self.save(self.definition_type.parse(old.definition), user, row, began_at=began_at)
+    def version(self, row: Row, number: int) -> Parsed:
+        """An old version's values. Saving them restores it."""
+        return self.definition_type.parse(row.versions.get(number=number).definition)
 
     def conflict(self, row: Row, mine: dict[str, Any], began_at: int, theirs_at: int) -> ChangedMeanwhile:
         """An edit that began at one version's number, beside the version of another."""
@@ -117,11 +132,14 @@ class NamedStore(RuleStore[Named, Parsed]):
     """Rules that have a name, and so can be created, copied and deleted."""
 
     called: str  # in a sentence, such as "a loader"
+    # The keys that a copy goes without, since it would start to do by itself what the first does already.
+    not_copied: tuple[str, ...] = ()
 
     @editing()
     def duplicate(self, row: Named, user: User | None) -> Named:
         """Save a copy under a free name. Its history starts afresh."""
-        definition = self.definition_type.parse(row.definition | {"name": self.name_for_copy(row.name)})
+        copied = {key: value for key, value in row.definition.items() if key not in self.not_copied}
+        definition = self.definition_type.parse(copied | {"name": self.name_for_copy(row.name)})
         return self.save(definition, user, self.model(**self.unversioned(row, definition)))
 
     @editing()

@@ -9,11 +9,11 @@ from loader_admin import models
 from loader_admin.infra.access import Role
 from loader_admin.services.rules.adapters import ADAPTERS, configs_using, feeds_of
 from loader_admin.web.adapters.forms import AdapterForm, AdapterYamlForm, offers
-from loader_admin.web.editors.views import Editor
+from loader_admin.web.editors.views import FeedEditor
 from pipeline.definitions.adapter import AdapterDefinition
 
 
-class AdapterEditor(Editor[models.Adapter, AdapterDefinition]):
+class AdapterEditor(FeedEditor[models.Adapter, AdapterDefinition]):
     """The editor of adapters, which operators may use too."""
 
     store = ADAPTERS

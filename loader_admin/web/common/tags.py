@@ -28,6 +28,8 @@ NAVIGATION = (
     Section("Catalog", "entity-list", icon="package"),
     Section("Loaders", "config-list", icon="file-import"),
     Section("Adapters", "adapter-list", icon="adjustments-horizontal"),
+    Section("Exports", "export-list", icon="file-export"),
+    Section("Notices", "notice-list", icon="bell"),
     Section("Types", "type-list", icon="sitemap"),
     Section("Option sets", "option-set-list", icon="list-details"),
 )

@@ -30,6 +30,8 @@ _PAGES: dict[type[Model], str] = {
     models.LoaderProcess: "process-detail",
     models.OptionSet: "option-set-detail",
     models.Project: "project-detail",
+    models.Recipient: "notice-edit",
+    models.SavedExport: "export-edit",
 }
 
 
@@ -86,6 +88,8 @@ def _given_row(view: View, rows: Any) -> View:
 
 def url_of(row: Model, query: QueryDict | None = None) -> str:
     """The address of the page that shows a row."""
+    if isinstance(row, models.Delivery):
+        return reverse("export-deliveries", args=[row.export_id])
     if isinstance(row, models.Property):
         row = row.entity_type
     elif isinstance(row, models.Option):

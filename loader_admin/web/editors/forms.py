@@ -15,12 +15,15 @@ from django.utils.text import capfirst
 
 from loader_admin.web.editors import builders
 from loader_admin.web.editors.nodes import FieldNode, read_value, spell_value
+from loader_admin.web.editors.secrets import without_secrets
 from pipeline.core.names import quote
 from pipeline.core.table import Scalar
 from pipeline.definitions.base import Definition, Invalid, Path, Problem
 from pipeline.definitions.yaml_text import read_yaml, write_yaml
 
 Model = TypeVar("Model", bound=Definition)
+# Below this, a tick for a write-only field asks to remove the stored secret.
+_REMOVING = "remove"
 # Where a key's own words are not those of the page.
 _WORDS = {
     "conditionalColumns": "conditional column",
@@ -68,13 +71,17 @@ class DefinitionForm(Generic[Model]):
         """What the fields hold, as a definition's keys."""
         return data
 
+    def typed(self) -> dict[str, Any]:
+        """The definition's keys as they stand, however unfinished. Raises `Invalid` only where `meant` does."""
+        return self.meant(self._read(self.root, self.model, ()))
+
     def parse(self) -> Model:
         """The definition that the fields spell. Raises `Invalid`, which `refuse` puts beside them."""
         self._problems = []
         if self._unfinished:
             raise Invalid(*(self._builder_problem(node, message) for node, message in self._unfinished))
         try:
-            definition = self.model.parse(self.meant(self._read(self.root, self.model, ())))
+            definition = self.model.parse(self.typed())
         except Invalid as error:
             raise Invalid(*self._problems, *error.problems) from None
         if self._problems:
@@ -138,6 +145,8 @@ class DefinitionForm(Generic[Model]):
             # A blank value that is required but may be anything is null.
             if node.at(key).is_filled or (is_required and _shape(annotation)[0] is Scalar):
                 data[key] = value
+            elif self.root.at(f"{_REMOVING}.{node.at(key).name}").text:
+                data[key] = {} if _shape(annotation)[0] is dict else ""
         return data
 
     def _read_entries(self, node: FieldNode, annotation: Any, path: Path) -> dict[str, Any]:
@@ -157,13 +166,14 @@ class DefinitionForm(Generic[Model]):
 
 
 class YamlForm(Generic[Model]):
-    """A `DefinitionForm`'s methods for one box. `text` is what was typed, and `shown` what the page gives back."""
+    """A `DefinitionForm`'s methods for one box. `text` is what was typed, and `shown` the same without secrets."""
 
     model: type[Model]
 
     def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
         self.stored = stored
-        self.text = self.shown = write_yaml(stored) if posted is None else posted.get("yaml", "")
+        self.text = write_yaml(stored) if posted is None else posted.get("yaml", "")
+        self.shown = self.text if posted is None else without_secrets(self.text)
         self.errors: list[str] = []
 
     def parse(self) -> Model:

@@ -15,6 +15,7 @@ from loader_admin.services.rules.changes import setting_in_words
 from loader_admin.services.rules.conflicts import ChangedMeanwhile, Disagreement
 from loader_admin.services.rules.versioning import Parsed, Row, RuleStore, version_in_use
 from loader_admin.web.common.views import PageRequest, Routes, page_of, posted_number, url_of
+from loader_admin.web.editors.secrets import warn_of_dropped_secrets
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.yaml_text import write_yaml
 
@@ -30,16 +31,31 @@ class VersionPages(Generic[Row, Parsed]):
     key: str  # starts the names of the routes, and names the row in the templates
     folder: str
     prefix = ""  # of the addresses
+    saved = "Saved."  # may name the version's number as {}
 
-    def save(self, request: PageRequest, row: Row, definition: Parsed, began_at: int) -> None:
-        """Save an edit, and tell the user what became of it."""
+    def check(self, row: Row, definition: Parsed) -> None:
+        """Raise `Invalid` for what only an editor refuses."""
+
+    def store_edit(self, request: PageRequest, row: Row, definition: Parsed, began_at: int) -> bool:
+        """Returns whether a part of the edit waits for an approval."""
         self.store.save(definition, request.user, row, began_at=began_at)
-        messages.success(request, "Nothing has changed." if version_in_use(row) == began_at else "Saved.")
+        return False
 
-    def restore(self, request: PageRequest, row: Row, number: int, began_at: int) -> None:
-        """Restore a version, and tell the user."""
-        self.store.restore(row, number, request.user, began_at=began_at)
-        messages.success(request, f"Version {number} is restored.")
+    def save(self, request: PageRequest, row: Row, definition: Parsed, began_at: int, done: str = "") -> None:
+        """Save an edit, and tell the user what became of it and of the secrets, which no version holds.
+
+        `done` is the message for values that were saved once before, and so need no `check`.
+        """
+        had = self.store.secrets_of(row)
+        if not done:
+            self.check(row, definition)
+        is_waiting = self.store_edit(request, row, definition, began_at)
+        if done or version_in_use(row) != began_at:
+            messages.success(request, done or self.saved.format(version_in_use(row)))
+        elif not is_waiting:
+            messages.success(request, "Nothing has changed." if self.store.secrets_of(row) == had else "Saved.")
+        for field, holder in self.store.holders_of_secrets(definition).items():
+            warn_of_dropped_secrets(request, had.get(field, {}), holder, getattr(row, field))
 
     def urls(self) -> Routes:
         routes = Routes(self.store.model)
@@ -63,7 +79,7 @@ class VersionPages(Generic[Row, Parsed]):
                 _shown(disagreement, chosen.get(f"keep-{index}"))
                 for index, disagreement in enumerate(conflict.disagreements())
             ],
-            "has_secrets": "preprocessor" in conflict.mine,
+            "has_secrets": not {"preprocessor", "fetch", "deliver", "to"}.isdisjoint(conflict.mine),
         }
         return self._render(request, "editors/conflict.html", row, context, status=409)
 
@@ -105,7 +121,8 @@ class VersionPages(Generic[Row, Parsed]):
         context = {"old": old, "text": write_yaml(old.definition), "changes": changes, "version": version_in_use(row)}
         if request.method == "POST":
             try:
-                self.restore(request, row, number, posted_number(request, "version"))
+                restored = self.store.version(row, number)
+                self.save(request, row, restored, posted_number(request, "version"), f"Version {number} is restored.")
             except Invalid as error:
                 context["errors"] = ["This version cannot be restored.", *error.problems]
             except ChangedMeanwhile as conflict:

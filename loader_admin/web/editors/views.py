@@ -33,30 +33,35 @@ class Editor(VersionPages[Named, Parsed]):
     form_type: type[DefinitionForm[Parsed]]
     yaml_form_type: type[YamlForm[Parsed]]
     blank: dict[str, Any] = {}  # what the form for new rules starts with
+    has_preview = True
+    takes_files = False
 
     def form_context(self, row: Named) -> dict[str, Any]:
         """What form.html needs besides the form."""
         return {}
 
-    def latest_feed(self, row: Named) -> models.Feed | None:
-        """The feed that the preview shows."""
-        return None
+    def blank_for(self, request: PageRequest) -> dict[str, Any]:
+        return self.blank
+
+    def preview(self, request: PageRequest, form: DefinitionForm | YamlForm, row: Named | None) -> HttpResponseBase:
+        """The panel beside the form."""
+        raise NotImplementedError
 
     def urls(self) -> Routes:
         key, role = self.key, self.role
         routes = super().urls()
         routes.form("new/", f"{key}-new", role)(self._form)
-        routes.page("new/preview/", f"{key}-preview", role)(never_cache(self._preview))
         routes.page("<int:pk>/", f"{key}-edit", role)(self._form)
         routes.page("<int:pk>/yaml/", f"{key}-yaml", role)(self._yaml)
-        routes.page("<int:pk>/preview/", f"{key}-preview", role)(never_cache(self._preview))
+        for route in ("new/preview/", "<int:pk>/preview/") if self.has_preview else ():
+            routes.page(route, f"{key}-preview", role)(never_cache(self._preview))
         routes.page("<int:pk>/export/", f"{key}-export")(self._export)
         routes.button("<int:pk>/duplicate/", f"{key}-duplicate", role)(self._duplicate)
         routes.button("<int:pk>/delete/", f"{key}-delete", role)(self._delete)
         return routes
 
     def _form(self, request: PageRequest, row: Named | None = None) -> HttpResponse:
-        row = row or self.store.model(stored=self.blank)
+        row = row or self.store.model(stored=self.blank_for(request))
         form = self.form_type(row.definition, posted(request))
         return self._edit(request, row, form, f"{self.folder}/form.html", self.form_context(row))
 
@@ -66,20 +71,13 @@ class Editor(VersionPages[Named, Parsed]):
     def _preview(self, request: PageRequest, row: Named | None = None) -> HttpResponseBase:
         form_type = self.yaml_form_type if "yaml" in request.POST else self.form_type
         form = form_type(row.definition if row else self.blank, posted(request))
-        upload = UploadForm(request.POST, request.FILES) if request.FILES else None
-        sample = (upload and upload.store(request.user)) or _sample_in(request)
-        if sample and row:
-            setattr(sample, self.key, row)  # so that it is read under this row's saved rules. It is not stored so.
-        feed = sample or (self.latest_feed(row) if row else None)
-        errors = upload.errors.get("file") if upload else None
-        can_edit = has_role(request.user, self.role)
-        return panel(request, form, feed, sample_feed=sample, upload_errors=errors, can_edit=can_edit)
+        return self.preview(request, form, row)
 
     def _edit(
         self, request: PageRequest, row: Named, form: DefinitionForm | YamlForm, template: str, context: dict[str, Any]
     ) -> HttpResponse:
         """Show an editor, or save what it posts. Whatever cannot be saved is shown again."""
-        preview_url = reverse(f"{self.key}-preview", args=[row.pk] if row.pk else [])
+        preview_url = reverse(f"{self.key}-preview", args=[row.pk] if row.pk else []) if self.has_preview else ""
         context |= {"form": form, "version": version_in_use(row), "preview_url": preview_url}
         if request.method == "POST":
             context["version"] = posted_number(request, "version")
@@ -109,6 +107,25 @@ class Editor(VersionPages[Named, Parsed]):
         headers = {"Content-Disposition": content_disposition_header(True, filename)}
         text = write_yaml({self.setup_key: [row.definition]})
         return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
+
+
+class FeedEditor(Editor[Named, Parsed]):
+    """An editor of rules that read files. Its preview shows a file under them."""
+
+    takes_files = True
+
+    def latest_feed(self, row: Named) -> models.Feed | None:
+        raise NotImplementedError
+
+    def preview(self, request: PageRequest, form: DefinitionForm | YamlForm, row: Named | None) -> HttpResponseBase:
+        upload = UploadForm(request.POST, request.FILES) if request.FILES else None
+        sample = (upload and upload.store(request.user)) or _sample_in(request)
+        if sample and row:
+            setattr(sample, self.key, row)  # so that it is read under this row's saved rules. It is not stored so.
+        feed = sample or (self.latest_feed(row) if row else None)
+        errors = upload.errors.get("file") if upload else None
+        can_edit = has_role(request.user, self.role)
+        return panel(request, form, feed, sample_feed=sample, upload_errors=errors, can_edit=can_edit)
 
 
 def _sample_in(request: PageRequest) -> models.Feed | None:

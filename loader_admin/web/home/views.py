@@ -11,11 +11,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from loader_admin.infra.access import View
-from loader_admin.models import EntityType, Status
+from loader_admin.models import EntityType, Expectation, Status
 from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.processes.overview import daily_outcomes, listed, loader_rows, oldest_first
 from loader_admin.services.reports.sources import contested_corrections
 from loader_admin.services.rules.schema import current_schema
+from loader_admin.services.transfers.overview import in_trouble
 from loader_admin.web.common.views import PageRequest, Routes
 
 RECENT_PROCESSES = 6
@@ -43,6 +44,8 @@ def home(request: PageRequest) -> HttpResponse:
         "waiting": unfinished_feeds()[:WAITING_FILES],
         # Those of a loader are in its row.
         "reviews": oldest_first(listed().filter(status=Status.AWAITING_REVIEW, config=None))[:WAITING_FILES],
+        "troubles": in_trouble(),
+        "late": [one for one in Expectation.objects.select_related("config") if one.is_late],
         "recent": recent,
         "days": list(days.items()),
         "totals": sum(days.values(), Counter()),

@@ -1,7 +1,5 @@
 """The forms of a loader, and what their fields offer."""
 
-import re
-from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -14,10 +12,11 @@ from loader_admin.services.rules.loaders import definition_of
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.editors import choices
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
+from loader_admin.web.transfers.forms import remote_in, remote_offers, show_timing
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES, ROOTS
 from pipeline.definitions.loader import LoaderDefinition, MissingValues
-from pipeline.definitions.preprocessor import Preprocessor
+from pipeline.definitions.remote import FetchDefinition
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, TYPE_PATH, root_of
 
 NEW_LOADER = {"loadType": ["ITEM"], "federatedMappings": {FEDERATED_ID: None, TYPE_PATH: None}}
@@ -49,25 +48,15 @@ _CHOICES = choices.SOURCE_CHOICES | {
     "when_missing": {"keep": "Keep it as it is", "values": "Give it the values below", "delete": "Delete it"},
 }
 _MISSING_VALUES = MissingValues.model_fields["values"].annotation
-SECRET_LABELS = {"bearer_token": "bearer token", "api_key": "API key"}
-KEYS = ("bearerToken", "apiKey")
-
-# Patterns, since the text may be refused for not being YAML at all. An empty value stays: it asks for a removal.
-_KEY = r"""["']?(?:bearer[ _-]?token|api[ _-]?key)["']?[ \t]*[:=](?![ \t]*(?:""|''|null)[ \t]*(?:[,}\r\n]|$))"""
-_QUOTED = r""" "(?:\\.|[^"\\])*" | '(?:''|[^'])*' """
-_SECRET = re.compile(
-    rf"""(?P<key>^(?P<indent>[ \t]*){_KEY}) (?![ \t]*(?:{_QUOTED})) .* (?:\s*\n(?P=indent)[ \t]+(?!\w+:\s).*)*
-    | (?P<inline_key>{_KEY}) \s* (?:{_QUOTED} | [^,}}\n]*)""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
 
 
 class ConfigForm(DefinitionForm[LoaderDefinition]):
-    """A loader as fields. Its load types are one choice, and a preprocessor counts only with an address."""
+    """A loader as fields. Its load types are one choice, and a preprocessor or a fetch counts only with an address."""
 
     model = LoaderDefinition
 
     def shown(self, data: dict[str, Any]) -> dict[str, Any]:
+        show_timing(self.root, data.get("fetch", {}).get("schedule"))
         if isinstance(data.get("whenMissing"), dict):
             self.fill_rows("missingValues", _MISSING_VALUES, data["whenMissing"]["values"])
             data = data | {"whenMissing": "values"}
@@ -81,33 +70,33 @@ class ConfigForm(DefinitionForm[LoaderDefinition]):
             data = data | {"whenMissing": {"values": values}}
         elif self.root.at("missingValues").is_filled and not isinstance(self.stored.get("whenMissing"), dict):
             raise Invalid.at("Choose to give it the values below, or remove them.", "whenMissing")
-        return data | {"loadType": self.root.at("loadType").text.split(), "preprocessor": self._preprocessor(data)}
+        return data | {
+            "loadType": self.root.at("loadType").text.split(),
+            "preprocessor": data["preprocessor"] if self.root.at("preprocessor.endpoint").text.strip() else None,
+            "fetch": remote_in(self.root, data, "fetch", "schedule"),
+        }
 
     def parse_for_trial(self) -> LoaderDefinition:
         """The saved loader with the fields that decide what is sent, so that an unfinished form can be tested."""
-        data = self.meant(self._read(self.root, self.model, ()))
+        data = self.typed()
         if not data["preprocessor"]:
             raise Invalid.at("Fill in the address of the service first.")
         saved = self.stored if "name" in self.stored else {"name": "New loader", "loadType": ["ITEM"]}
         unsaved = {key: data.get(key) for key in ("source", "adapter", "preprocessor")}
         return self.model.parse(saved | unsaved | {"name": data.get("name", saved["name"])})
 
-    def _preprocessor(self, data: dict[str, Any]) -> dict[str, Any] | None:
-        if not self.root.at("preprocessor.endpoint").text.strip():
-            return None
-        removed = {key: "" for key in KEYS if self.root.at(f"remove.{key}").text}
-        return removed | data["preprocessor"]
+    def parse_fetch(self) -> FetchDefinition:
+        """Only the address, so that an unfinished form can be tested."""
+        remote = self.typed()["fetch"]
+        if not remote:
+            raise Invalid.at("Fill in the address first.")
+        return FetchDefinition.parse(remote)
 
 
 class ConfigYamlForm(YamlForm[LoaderDefinition]):
-    """A loader as YAML. Secrets that were typed are never shown again."""
+    """A loader as YAML."""
 
     model = LoaderDefinition
-
-    def __init__(self, stored: dict[str, Any], posted: Mapping[str, Any] | None = None) -> None:
-        super().__init__(stored, posted)
-        if posted is not None:
-            self.shown = without_secrets(self.text)
 
 
 def offers(config: models.LoaderConfig) -> dict[str, Any]:
@@ -136,8 +125,11 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
         "properties": {prop.slug: prop.title for prop in properties},
         "numbers": {prop.slug: prop.title for prop in properties if prop.type in NUMERIC_TYPES},
     }
+    saved = definition_of(config) if config.pk else None
+    service = saved.preprocessor if saved else None
     return {
-        "stored_secrets": list(secrets_of(config)),
+        **remote_offers(saved.fetch if saved else None, config.fetch_secrets),
+        "stored_secrets": list(secrets_for(service, config.secrets)) if service else [],
         "waiting_priorities": waiting_priorities(config),
         "on_loopback": settings.ON_LOOPBACK,
         "choices": _CHOICES | named,
@@ -152,14 +144,3 @@ class ImportForm(forms.Form):
     replace = forms.BooleanField(
         label="Replace loaders that have the same name", help_text="Their earlier versions are kept.", required=False
     )
-
-
-def without_secrets(yaml: str) -> str:
-    """The text with null for each secret. Saving that keeps the stored one."""
-    return _SECRET.sub(lambda found: f"{found['key'] or found['inline_key']} null", yaml)
-
-
-def secrets_of(config: models.LoaderConfig) -> dict[str, str]:
-    """The loader's secrets in plain text, by their names."""
-    service = config.stored.get("preprocessor")
-    return secrets_for(Preprocessor.parse(service), config.secrets) if service else {}

@@ -1,4 +1,4 @@
-"""The list of loaders, their editor, what they remember, importing them and testing their preprocessor."""
+"""The list of loaders, their editor, what they remember, importing them and testing their addresses."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from loader_admin.infra.access import Role
 from loader_admin.infra.errors import errors_at
 from loader_admin.models.processes import RESOLUTION
 from loader_admin.services.assist.preprocessor_trial import send_test
+from loader_admin.services.fetching.running import try_fetching
 from loader_admin.services.processes.earlier import forget, memory_of
 from loader_admin.services.processes.kinds.rewrites import start_rewrite
 from loader_admin.services.processes.priorities import save_with_review, shares_entities
@@ -21,24 +22,21 @@ from loader_admin.services.rules.loaders import (
     LOADERS,
     check_new_guards,
     check_new_properties,
-    definition_of,
     stored_priorities,
 )
 from loader_admin.services.rules.setup import import_loaders
-from loader_admin.services.rules.versioning import version_in_use
 from loader_admin.web.common.views import PageRequest, posted
-from loader_admin.web.editors.views import Editor
+from loader_admin.web.editors.views import FeedEditor
 from loader_admin.web.fixes.forms import field_name
 from loader_admin.web.loaders.forms import (
     LOAD_TYPES,
     NEW_LOADER,
-    SECRET_LABELS,
     ConfigForm,
     ConfigYamlForm,
     ImportForm,
     offers,
-    secrets_of,
 )
+from loader_admin.web.transfers.views import trial_result
 from pipeline.catalog.rewrites.resolve import NewPriorities
 from pipeline.core.names import listing, quote
 from pipeline.definitions.base import Invalid
@@ -48,8 +46,8 @@ from pipeline.definitions.yaml_text import read_yaml
 _EVERYTHING = "all"
 
 
-class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
-    """It also says what became of the preprocessor's secrets, which no version holds."""
+class LoaderEditor(FeedEditor[models.LoaderConfig, LoaderDefinition]):
+    """New priorities are not saved at once, but put up for a review."""
 
     store = LOADERS
     role = Role.ADMIN
@@ -60,6 +58,7 @@ class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
     form_type = ConfigForm
     yaml_form_type = ConfigYamlForm
     blank = NEW_LOADER
+    saved = "Saved as version {}."
 
     def form_context(self, row: models.LoaderConfig) -> dict[str, Any]:
         return {"adapter": row.adapter, **offers(row)}
@@ -67,46 +66,22 @@ class LoaderEditor(Editor[models.LoaderConfig, LoaderDefinition]):
     def latest_feed(self, row: models.LoaderConfig) -> models.Feed | None:
         return row.feeds.first()
 
-    def save(self, request: PageRequest, row: models.LoaderConfig, definition: LoaderDefinition, began_at: int) -> None:
-        had = secrets_of(row)
+    def check(self, row: models.LoaderConfig, definition: LoaderDefinition) -> None:
         check_new_guards(row, definition)
         check_new_properties(row, definition)
-        review = save_with_review(definition, request.user, row, began_at)
-        number = version_in_use(row)
-        if number != began_at:
-            messages.success(request, f"Saved as version {number}.")
-        elif not review:
-            messages.success(request, "Nothing has changed." if secrets_of(row) == had else "Saved.")
-        _point_to(review, request)
-        _warn_of_dropped_secrets(request, had, row, definition)
 
-    def restore(self, request: PageRequest, row: models.LoaderConfig, number: int, began_at: int) -> None:
-        had = secrets_of(row)
-        old = LoaderDefinition.parse(row.versions.get(number=number).definition)
-        review = save_with_review(old, request.user, row, began_at)
-        messages.success(request, f"Version {number} is restored.")
+    def store_edit(
+        self, request: PageRequest, row: models.LoaderConfig, definition: LoaderDefinition, began_at: int
+    ) -> bool:
+        review = save_with_review(definition, request.user, row, began_at)
         _point_to(review, request)
-        _warn_of_dropped_secrets(request, had, row, definition_of(row))
+        return review is not None
 
 
 def _point_to(review: models.LoaderProcess | None, request: PageRequest) -> None:
     if review:
         link = format_html('<a href="{}">Review what they change</a>', reverse("process-review", args=[review.pk]))
         messages.warning(request, format_html("The new priorities take effect once they are approved. {}", link))
-
-
-def _warn_of_dropped_secrets(
-    request: PageRequest, had: dict[str, str], saved: models.LoaderConfig, definition: LoaderDefinition
-) -> None:
-    """Warn of the secrets that are gone although the user did not remove them."""
-    if not definition.preprocessor:
-        return
-    kept = secrets_of(saved)
-    untouched = [name for name in had if getattr(definition.preprocessor, name) is None]
-    dropped = [SECRET_LABELS[name] for name in untouched if name not in kept]
-    if dropped:
-        advice = "Secrets never follow the preprocessor to another host, so enter those that it needs."
-        messages.warning(request, f"Dropped the stored {' and '.join(dropped)}. {advice}")
 
 
 urlpatterns = LoaderEditor().urls()
@@ -128,6 +103,14 @@ def trial(request: PageRequest, config: models.LoaderConfig | None = None) -> Ht
     except Invalid as error:
         return render(request, "loaders/trial.html", {"problems": error.problems})
     return render(request, "loaders/trial.html", {"trial": send_test(config, unsaved)})
+
+
+@urlpatterns.button("new/test-fetch/", "config-fetch-trial", Role.ADMIN)
+@urlpatterns.button("<int:pk>/test-fetch/", "config-fetch-trial", Role.ADMIN)
+def fetch_trial(request: PageRequest, config: models.LoaderConfig | None = None) -> HttpResponse:
+    row = config or models.LoaderConfig(stored={})
+    form = ConfigForm(row.definition, request.POST)
+    return trial_result(request, lambda: try_fetching(row, form.parse_fetch()))
 
 
 @urlpatterns.form("import/", "config-import", Role.ADMIN)

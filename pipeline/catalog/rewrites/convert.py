@@ -28,6 +28,7 @@ from pipeline.core.units import UNITS
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.references import Reference, Use
 from pipeline.definitions.schema import BUILT_IN_PROPERTIES, Schema, root_of
 from pipeline.definitions.schema_changes import Conversion
@@ -141,7 +142,7 @@ class Convert(Rewrite[Conversion]):
         if not self._old.unit or self._old.unit == self._new.unit:
             return ""
         # Without an adapter, a rule reads the cell as the file has it.
-        is_converted = isinstance(named.rules, AdapterDefinition) or named.rules.adapter
+        is_converted = not isinstance(named.rules, LoaderDefinition) or named.rules.adapter
         reads = is_converted and any(one.use in Use.COMBINED | Use.TESTED for one in named.to_property(root, slug))
         rules = named.rules.transform_rules if isinstance(named.rules, AdapterDefinition) else []
         sums = [rule for rule in rules if rule.op == "math" and _names(named, root, slug, rule.field, rule.from_column)]

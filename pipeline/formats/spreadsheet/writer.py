@@ -31,6 +31,7 @@ _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>T[0-9]{2}:[0-9]{2}:[0-9]
 # What XML cannot hold, an underscore that could start an escape, and a start that XlsxWriter may take for markup.
 _NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^<(?=r>)")
 _FIRST_YEAR = 1905  # that both ways of counting days can hold
+_NO_DATE = datetime(2000, 1, 1)
 
 
 class TooLarge(Exception):
@@ -55,6 +56,8 @@ def write_sheets(sheets: Sequence[tuple[Sequence[str], Iterable[Cells], Layout]]
         path = Path(folder, "table.xlsx")
         options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": days_from_1904}
         with Workbook(path, options) as workbook:
+            # Without today's date in it, the same rows give the same file.
+            workbook.set_properties({"created": _NO_DATE})
             style_of = cache(lambda code: workbook.add_format({"num_format": code}))
             bold = workbook.add_format({"bold": True})
             names = _sheet_names([layout.sheet for _, _, layout in sheets])

@@ -6,7 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
-from loader_admin.models import LoaderProcess
+from loader_admin.models import Delivery, Fetch, LoaderProcess, Notice, Recipient
+from tests.loader_admin.transfers import listen, save_export, work
 from tests.loading import configure, finish, load
 from tests.openapi import check_reply, document, operation_of, operations
 
@@ -17,6 +18,8 @@ DEFINITIONS = {
     "loader-configs": {"name": "Lamps", "loadType": ["ITEM"]},
     "projects": {"identifier": "spring"},
     "assortments": {"identifier": "spring-na", "project": "spring"},
+    "exports": {"name": "Lamps", "columns": {"SKU": "federatedId"}},
+    "notices": {"name": "Lamps", "to": "mailto:lamps@example.com", "events": ["late"]},
 }
 
 REQUESTS = {
@@ -81,6 +84,24 @@ def test_every_operation_succeeds_as_described(admin, products, service):
     call("POST", "restendpoint/callback", asked[0])
     for address, body in REQUESTS.items():
         call("POST", address, body)
+
+    remote = {"url": "file:///not/allowed.csv"}
+    loader = f"loader-configs/{configure(fetch=remote).pk}/"
+    export = f"exports/{save_export(deliver=remote).pk}/"
+    listen("failed")
+    for address in (f"{loader}test-fetch/", f"{export}test/", f"notices/{Recipient.objects.get().pk}/test/"):
+        assert call("POST", address).json()["works"] is False
+    pulled = call("POST", f"{export}pull-secret/").json()["url"].partition("/api/v1/")[2]
+    fetch, delivery = (call("POST", address).json()["id"] for address in (f"{loader}fetch/", f"{export}deliver/"))
+    work(Fetch, Delivery)
+    for name, number in {"fetches": fetch, "deliveries": delivery, "sent-notices": Notice.objects.first().pk}.items():
+        call("GET", f"{name}/")
+        call("GET", f"{name}/{number}/")
+    for decision in ("approve", "discard"):
+        Delivery.objects.update(outcome="HELD")
+        call("POST", f"deliveries/{delivery}/{decision}/")
+    for address in (pulled, f"{export}file/", "changes/"):
+        call("GET", address)
     assert succeeded == operations()
 
 
@@ -99,11 +120,11 @@ def test_the_check_finds_a_wrong_reply(status, content_type, body):
         check_reply("GET", "/api/v1/projects/1/", status, content_type, lambda: json.dumps(body))
 
 
-def test_the_token_is_asked_for_everywhere_but_at_the_callback():
+def test_the_token_is_asked_for_everywhere_but_where_another_secret_opens():
     paths = document()["paths"]
     security = {(method, path): paths[path][method.lower()].get("security", []) for method, path in operations()}
     without = [operation for operation, ways in security.items() if {"tokenAuth": []} not in ways]
-    assert without == [("POST", "/api/v1/restendpoint/callback")]
+    assert sorted(without) == [("GET", "/api/v1/pull/{id}/{filename}"), ("POST", "/api/v1/restendpoint/callback")]
 
 
 def test_a_client_may_accept_what_the_schema_promises(client, viewer, products):

@@ -1,4 +1,4 @@
-"""Which loaders, adapters and waiting reviews name a part of the schema."""
+"""Which loaders, adapters, exports and waiting reviews name a part of the schema."""
 
 import polars as pl
 
@@ -7,11 +7,12 @@ from loader_admin.infra.storage import FILES
 from loader_admin.services.rules.schema.reading import current_schema
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.stored import texts_in, values_in
-from pipeline.context.named import NamedParts, Rules
+from pipeline.context.named import NamedParts
 from pipeline.core.names import fold, quote
 from pipeline.definitions.adapter import AdapterDefinition
+from pipeline.definitions.export import ExportDefinition
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.references import Use, names_in
+from pipeline.definitions.references import Rules, Use, names_in
 from pipeline.definitions.schema import Schema, assortment_scope, is_within, project_scope
 
 SchemaPart = models.EntityType | models.Property | models.Option | models.OptionSet | models.Project | models.Assortment
@@ -22,10 +23,12 @@ def dependents_of(row: SchemaPart) -> list[str]:
     schema = current_schema()
     loaders = [LoaderDefinition.parse(config.definition) for config in models.LoaderConfig.objects.all()]
     adapters = [AdapterDefinition.parse(adapter.definition) for adapter in models.Adapter.objects.all()]
+    exports = [ExportDefinition.parse(export.definition) for export in models.SavedExport.objects.all()]
     reviews = models.LoaderProcess.objects.filter(status=models.Status.AWAITING_REVIEW).only("kind", "changes")
     return [
         *(f"the loader {quote(loader.name)}" for loader in loaders if _names(loader, row, schema)),
         *(f"the adapter {quote(adapter.name)}" for adapter in adapters if _names(adapter, row, schema)),
+        *(f"the export {quote(export.name)}" for export in exports if _names(export, row, schema)),
         *(f"the review of {str(review).lower()}" for review in reviews if _would_write(review, row)),
     ]
 

@@ -56,8 +56,8 @@ def test_restoring_adds_a_version_and_can_conflict(store, admin):
     store.save(rules(store, "Second"))
     row = store.save(rules(store, "Third"))
     with pytest.raises(ChangedMeanwhile):
-        store.restore(row, 1, admin, began_at=2)
-    store.restore(row, 1, admin, began_at=3)
+        store.save(store.version(row, 1), admin, row, began_at=2)
+    store.save(store.version(row, 1), admin, row, began_at=3)
     assert (row.definition["source"], version_in_use(row)) == ({"sheet": "First"}, 4)
 
 
@@ -88,7 +88,7 @@ def test_renaming_an_adapter_rewrites_no_loader_and_leaves_old_versions_restorab
     apply_setup(Setup.parse(dump_setup()))
     assert version_in_use(config) == 2
 
-    LOADERS.restore(config, 1, None)
+    LOADERS.save(LOADERS.version(config, 1), None, config)
     assert (config.definition["adapter"], config.definition["source"]) == ("Bolt", {"sheet": "First"})
     assert (configs_using(adapter), configs_using(newcomer)) == ([config], [])
 
@@ -101,7 +101,7 @@ def test_only_a_loader_in_use_keeps_its_adapter_from_being_deleted():
     config = LOADERS.save(rules(LOADERS))
     ADAPTERS.delete(adapter)
     with pytest.raises(Invalid, match='adapter: There is no adapter "Acme"'):
-        LOADERS.restore(config, 1, None)
+        LOADERS.save(LOADERS.version(config, 1), None, config)
 
 
 def rule(field, op="uppercase"):

@@ -7,9 +7,11 @@ from loader_admin import models
 from loader_admin.services.processes.feeds import FEED_MAPPINGS
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.conflicts import ChangedMeanwhile
+from loader_admin.services.rules.exports import EXPORTS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.web.editors.versions import VersionPages
 from tests.loader_admin.pages import Page, fields
+from tests.loader_admin.transfers import listen, save_export
 from tests.loading import apply, configure, load
 
 # By the name of its routes: the store, the page with its form, and its table of mappings.
@@ -17,6 +19,7 @@ KINDS = {
     "config": (LOADERS, "config-edit", "federatedMappings"),
     "adapter": (ADAPTERS, "adapter-edit", "columnMappings"),
     "feed": (FEED_MAPPINGS, "feed-detail", "columnMappings"),
+    "export": (EXPORTS, "export-edit", "columns"),
 }
 
 
@@ -53,6 +56,7 @@ def rules(request, client, admin, products):
     apply(adapters=[{"name": "acme", "typePath": "item:product"}])
     configure(adapter="acme")
     load("sku,name\nA,Jar\n")
+    save_export()
     client.force_login(admin)
     return Rules(request.param, client)
 
@@ -62,7 +66,18 @@ def test_these_are_all_the_kinds():
         return {getattr(pages, "key", None)}.union(*map(keys, pages.__subclasses__()))
 
     reverse("home")
-    assert keys(VersionPages) - {None} == set(KINDS)
+    assert keys(VersionPages) - {None} == {*KINDS, "notice"}
+
+
+def test_a_notice_has_no_table_and_is_settled_likewise(client, admin):
+    client.force_login(admin)
+    listen("failed")
+    address = reverse("notice-edit", args=[models.Recipient.objects.get().pk])
+    form = fields(client, address) | {"to": "shop@example.com"}
+    listen("late")
+    client.post(f"{address}conflict/", Page(client.post(address, form), 409).fields)
+    settled = models.Recipient.objects.get().definition
+    assert (settled["to"], settled["events"]) == ("mailto:shop@example.com", ["late"])
 
 
 def test_a_save_over_a_newer_one_shows_both_and_keeps_what_is_chosen(rules, operator):

@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from loader_admin.models import LoaderConfig
 from loader_admin.services.assist import preprocessor_trial
-from loader_admin.web.loaders.forms import secrets_of, without_secrets
+from loader_admin.services.rules.loaders import LOADERS
+from loader_admin.web.editors.secrets import without_secrets
 from tests.loader_admin.pages import Page, fields
 from tests.loading import configure, load
 
@@ -18,6 +19,10 @@ FEED = "sku;name\n" + "".join(f"A{number};Jar, tall\n" for number in range(8))
 def config(client, admin, products, service):
     client.force_login(admin)
     return configure(preprocessor={"endpoint": service.url, "bearerToken": TOKEN, "apiKey": KEY, "batchSize": 0})
+
+
+def secrets_of(config):
+    return LOADERS.secrets_of(config).get("secrets", {})
 
 
 def post(client, config, route, extra=(), **settings):
@@ -33,7 +38,7 @@ def post(client, config, route, extra=(), **settings):
 def test_secrets_are_kept_replaced_and_removed(client, config):
     assert post(client, config, "edit").text.count("One is stored") == 2
     assert secrets_of(config) == {"bearer_token": TOKEN, "api_key": KEY}
-    page = post(client, config, "edit", {"remove.apiKey": "true"}, bearerToken="s3cret-2").text
+    page = post(client, config, "edit", {"remove.preprocessor.apiKey": "true"}, bearerToken="s3cret-2").text
     assert secrets_of(config) == {"bearer_token": "s3cret-2"}
     assert "Saved." in page
     assert "Dropped" not in page

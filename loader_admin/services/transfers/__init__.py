@@ -1,0 +1,1 @@
+"""What fetches, deliveries and notices share: their connections, their retries and their outcomes as JSON."""

@@ -1,0 +1,1 @@
+"""Saved exports and their deliveries."""

@@ -1,0 +1,1 @@
+"""What the pages of fetches, deliveries and notices share, and those of a loader's fetches."""
