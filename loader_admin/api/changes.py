@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from rest_framework import serializers as fields
 
 from loader_admin.models import LoaderProcess
-from loader_admin.services.processes.history import Event
+from loader_admin.services.processes.history import HistoryEvent
 from pipeline.catalog.change_set import CREATE, DELETE, UPDATE
 
 
@@ -62,7 +62,7 @@ def change_json(
     return json_object({**more, **plain, **process.sheets.place(change["row"])}, values=json_array(values), **texts)
 
 
-def event_json(event: Event) -> str:
+def event_json(event: HistoryEvent) -> str:
     process = event.process
     plain = {
         "process": process.pk,

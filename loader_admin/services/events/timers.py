@@ -29,7 +29,8 @@ def set_schedule(cron: str | None, time_zone: str | None, **owner: Any) -> None:
     """Keep the schedule of a loader or an export in step with its rules. One that is the same stays due as it was."""
     stored = Schedule.objects.filter(**owner)
     if cron is None:
-        stored.delete()
+        for schedule in stored:
+            schedule.delete()
     elif not stored.filter(cron=cron, time_zone=time_zone or "").exists():
         fields = {"cron": cron, "time_zone": time_zone or "", "due_at": next(coming_times(cron, time_zone))}
         Schedule.objects.update_or_create(**owner, defaults=fields | {"is_claimed": False})
@@ -38,7 +39,8 @@ def set_schedule(cron: str | None, time_zone: str | None, **owner: Any) -> None:
 def set_expectation(config: LoaderConfig, every: str | None) -> None:
     stored = Expectation.objects.filter(config=config).first()
     if every is None:
-        Expectation.objects.filter(config=config).delete()
+        if stored:
+            stored.delete()
     elif stored:
         if stored.every != duration_of(every):
             _expect(config, duration_of(every), stored.since)

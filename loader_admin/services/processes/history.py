@@ -17,7 +17,7 @@ PAGE_SIZE = 10
 _CURSOR = re.compile(r"[0-9]{1,18}(-[0-9]{1,18})*")
 
 
-class Event(NamedTuple):
+class HistoryEvent(NamedTuple):
     """What one process did to the entity, or to one of its memberships."""
 
     process: LoaderProcess
@@ -28,7 +28,7 @@ class Event(NamedTuple):
 class HistoryPage(NamedTuple):
     """Some of an entity's events, the newest first."""
 
-    events: list[Event]
+    events: list[HistoryEvent]
     # Where the next page starts: the processes that are named so far and not yet shown. Empty at the end.
     older: str
 
@@ -38,17 +38,17 @@ def history_of(scope: str, federated_id: str, start: str = "") -> HistoryPage:
     scopes = _scopes_followed(scope, federated_id)
     pending = set(map(int, start.split("-"))) if _CURSOR.fullmatch(start) else _last_processes(scopes, federated_id)
     latest_first = listed().filter(status=Status.COMPLETED).order_by("-finished_at", "-pk")
-    events: list[Event] = []
+    events: list[HistoryEvent] = []
     for _ in range(PAGE_SIZE):
         process = latest_first.filter(pk__in=pending).first()
         if process is None:
             return HistoryPage(events, "")
         changes = changes_of(process)
         if changes is None:
-            return HistoryPage([*events, Event(process, None)], "")
+            return HistoryPage([*events, HistoryEvent(process, None)], "")
         found = [change for change in changes.about(federated_id) if change["scope"] in scopes]
         found.sort(key=lambda change: scopes.index(change["scope"]))
-        events += [Event(process, change) for change in with_values(found)]
+        events += [HistoryEvent(process, change) for change in with_values(found)]
         pending |= {change["previous"] for change in found if change["previous"]}
         pending.remove(process.pk)
     return HistoryPage(events, "-".join(map(str, sorted(pending))))

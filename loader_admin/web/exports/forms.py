@@ -19,7 +19,7 @@ from pipeline.exports.presets import PRESETS
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines"} | {key: one.title for key, one in PRESETS.items()}
 
 
-class ExportForm(DefinitionForm[ExportDefinition]):
+class SavedExportForm(DefinitionForm[ExportDefinition]):
     """An export as fields. A delivery counts only with an address."""
 
     model = ExportDefinition
@@ -48,7 +48,7 @@ class ExportForm(DefinitionForm[ExportDefinition]):
         return self.model.parse(self.typed() | {"name": "Preview"})
 
 
-class ExportYamlForm(YamlForm[ExportDefinition]):
+class SavedExportYamlForm(YamlForm[ExportDefinition]):
     """An export as YAML."""
 
     model = ExportDefinition

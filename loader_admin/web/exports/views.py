@@ -26,7 +26,7 @@ from loader_admin.services.transfers.overview import latest_by_owner
 from loader_admin.web.common.views import PageRequest
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
 from loader_admin.web.editors.views import Editor
-from loader_admin.web.exports.forms import FORMATS, ExportForm, ExportYamlForm, offers
+from loader_admin.web.exports.forms import FORMATS, SavedExportForm, SavedExportYamlForm, offers
 from loader_admin.web.transfers.views import history_of, trial_result
 from pipeline.definitions.base import Invalid
 from pipeline.definitions.export import ExportDefinition, Filters
@@ -41,8 +41,8 @@ class ExportEditor(Editor[models.SavedExport, ExportDefinition]):
     role = Role.ADMIN
     noun = key = "export"
     folder = setup_key = "exports"
-    form_type = ExportForm
-    yaml_form_type = ExportYamlForm
+    form_type = SavedExportForm
+    yaml_form_type = SavedExportYamlForm
 
     def form_context(self, row: models.SavedExport) -> dict[str, Any]:
         return offers(row)
@@ -58,7 +58,7 @@ class ExportEditor(Editor[models.SavedExport, ExportDefinition]):
     ) -> HttpResponse:
         context: dict[str, Any] = {"most": PREVIEWED_ENTITIES}
         try:
-            typed = form.parse_for_preview() if isinstance(form, ExportForm) else form.parse()
+            typed = form.parse_for_preview() if isinstance(form, SavedExportForm) else form.parse()
             definition = with_proposals(typed)
             preview = preview_of(definition, ROWS_SHOWN)
         except Invalid as error:
@@ -87,7 +87,7 @@ def export_list(request: PageRequest) -> HttpResponse:
 @urlpatterns.button("<int:pk>/test/", "export-trial", Role.ADMIN)
 def trial(request: PageRequest, export: models.SavedExport | None = None) -> HttpResponse:
     row = export or models.SavedExport(stored={})
-    form = ExportForm(row.definition, request.POST)
+    form = SavedExportForm(row.definition, request.POST)
     return trial_result(request, lambda: exports.try_delivering(row, form.parse_for_trial()))
 
 
