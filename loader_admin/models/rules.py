@@ -125,6 +125,7 @@ class SavedExport(Rules):
     made_at = models.DateTimeField(null=True)
     # The checksum and the address of the last file that arrived.
     delivered = models.TextField(blank=True)
+    delivered_rows = models.BigIntegerField(null=True)
 
     class Meta(Rules.Meta):
         verbose_name = "export"

@@ -1,12 +1,13 @@
 """Definitions with secrets, which can be given but are in no dump, and the secrets that stand within an address."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from pydantic import Field
 
+from pipeline.core.names import free_name
 from pipeline.definitions.base import Definition
 
 # Stands in an address for a secret that is stored.
@@ -55,7 +56,7 @@ def shown(url: str) -> str:
 
 def secrets_within(url: str) -> dict[str, str | None]:
     """What `shown` takes out: the `password`, and each parameter as `?name`. One that is hidden already is None."""
-    found = {f"?{name}": value for name, value in _PARAMETER.findall(url)}
+    found = dict(zip(_parameter_keys(url), (value for _, value in _PARAMETER.findall(url)), strict=True))
     if password := _PASSWORD.match(url):
         found["password"] = unquote(password[2])
     return {name: None if value == HIDDEN else value for name, value in found.items()}
@@ -63,4 +64,13 @@ def secrets_within(url: str) -> dict[str, str | None]:
 
 def with_parameters(url: str, secrets: Mapping[str, Any]) -> str:
     """The address to call, still without its password. Raises `KeyError` for a parameter that is not stored."""
-    return _PARAMETER.sub(lambda found: f"{found[1]}={secrets['?' + found[1]]}", shown(url))
+    keys = _parameter_keys(url)
+    return _PARAMETER.sub(lambda found: f"{found[1]}={secrets[next(keys)]}", shown(url))
+
+
+def _parameter_keys(url: str) -> Iterator[str]:
+    """A name that comes again is numbered."""
+    keys: set[str] = set()
+    for name, _ in _PARAMETER.findall(url):
+        keys.add(key := free_name(f"?{name}", keys))
+        yield key

@@ -20,7 +20,7 @@ def prices(price, count=1):
 def work(*models):
     """Run all that is due, of these kinds or of any."""
     kinds = [kind for kind in job_kinds().values() if not models or kind.model in models]
-    while due := [(kind, pk) for kind in kinds for pk in kind.due().order_by("pk").values_list("pk", flat=True)]:
+    while due := [(kind, job.pk) for kind in kinds for job in kind.due().order_by("pk") if kind.may_start(job)]:
         for kind, pk in due:
             run_job(kind, pk)
 

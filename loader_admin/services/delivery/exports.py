@@ -74,7 +74,7 @@ class DeliveryJob(TransferJob[Delivery]):
                 made = make_file(definition_of(export), path)
             except (Invalid, Refused) as error:
                 raise TransferFault(f"The file could not be made. {error}") from None
-            _take_over_from_held(attempt, made)
+            _take_over(attempt, made)
             outcome, message = _deliver(attempt.job, export, path, made)
         self.finish(attempt, outcome, " ".join([message, *made.left_out.in_words()]))
 
@@ -89,29 +89,39 @@ class DeliveryJob(TransferJob[Delivery]):
 
 
 @transaction.atomic
-def _take_over_from_held(attempt: Attempt[Delivery], made: MadeFile) -> None:
-    """A newer file takes the place of one that is held, and goes where that was to go."""
-    held = Delivery.objects.filter(export=attempt.job.export_id, outcome=Outcome.HELD)
-    is_demanded = attempt.job.is_demanded or held.filter(is_demanded=True).exists()
+def _take_over(attempt: Attempt[Delivery], made: MadeFile) -> None:
+    """A newer file takes the place of one that is held or has just failed, and goes where that was to go."""
+    own = Delivery.objects.filter(export=attempt.job.export_id)
+    held = own.filter(outcome=Outcome.HELD)
+    last = own.filter(pk__lt=attempt.job.pk).first()
+    is_owed = last is not None and last.is_demanded and last.outcome == Outcome.FAILED
+    is_demanded = attempt.job.is_demanded or is_owed or held.filter(is_demanded=True).exists()
     attempt.update(rows=made.rows, left_out=made.left_out.count, is_demanded=is_demanded)
     held.update(outcome=Outcome.DISCARDED, message="It was held, and a newer file has taken its place.")
 
 
 def _deliver(delivery: Delivery, export: SavedExport, path: Path, made: MadeFile) -> tuple[Outcome, str]:
     rows = made.rows_in_words
+    remote = definition_of(export).deliver
+    is_sent = remote and (
+        delivery.is_demanded or (remote.when == CHANGED and export.delivered != _receipt(remote, made))
+    )
     is_approved = delivery.approved_rows is not None and made.rows >= delivery.approved_rows
-    if export.rows and 2 * made.rows < export.rows and not is_approved:
-        return Outcome.HELD, f"The file has {rows}, less than half of the {export.rows:,} of the last one, which stays."
+    # The file that is pulled may have shrunk step by step since the last one was sent.
+    before = max(export.rows or 0, (export.delivered_rows or 0) if is_sent else 0)
+    if 2 * made.rows < before and not is_approved:
+        return Outcome.HELD, f"The file has {rows}, less than half of the {before:,} of the last one, which stays."
     if export.rows is None and not made.rows and not delivery.is_demanded:
         return Outcome.UNCHANGED, "The file would have no rows, so none is made yet."
+    if is_sent and export.delivered_rows is None and not made.rows and not is_approved:
+        return Outcome.HELD, "The file has no rows, and would replace whatever is at the address."
     is_new = made.checksum != export.checksum
     if is_new or made.filename != export.filename:
         _keep(export, path, made)
-    remote = definition_of(export).deliver
-    if remote and (delivery.is_demanded or (remote.when == CHANGED and export.delivered != _receipt(remote, made))):
+    if remote and is_sent:
         with connected(remote, export.secrets, content_type=content_type_of(made.filename)) as connection:
             connection.call("upload", path, made.filename)
-        SavedExport.objects.filter(pk=export.pk).update(delivered=_receipt(remote, made))
+        SavedExport.objects.filter(pk=export.pk).update(delivered=_receipt(remote, made), delivered_rows=made.rows)
         message = f"Delivered {rows} to {remote.address}."
         return Outcome.DONE, message if export.delivered else with_host_key(message, remote)
     if is_new:

@@ -49,6 +49,10 @@ class NoticeJob(TransferJob[Notice]):
     model = Notice
     patience = timedelta(days=1)
 
+    def may_start(self, job: Notice) -> bool:
+        """In order, or the last word could be of a fault that has ended."""
+        return not job.of_same_owner().filter(pk__lt=job.pk, outcome=Outcome.WAITING).exists()
+
     def transfer(self, attempt: Attempt[Notice]) -> None:
         notice = attempt.job
         if "issues" not in notice.event["data"] and notice.event["process_id"]:

@@ -39,8 +39,11 @@ class Finder:
         self.has_more = False
 
     def new_files(self) -> Iterator[RemoteFile]:
-        """Those that may be new, the oldest first. Each is complete in `path` until the next is asked for."""
+        """Those that may be new, the oldest first."""
         raise NotImplementedError
+
+    def download(self, file: RemoteFile) -> None:
+        """See to it that the file which was last given is complete in `path`."""
 
     def describe(self) -> str:
         """What there is, for a test. The start of the file may be in `path` afterwards."""
@@ -86,7 +89,6 @@ class FolderFinder(Finder):
             time.sleep(max(_LEAST_WATCHED * settings.LIMITS.settle_seconds, _time_to_settle(new[-1])))
         for file in new:
             self.has_more = file is not new[-1]
-            self._download(file)
             yield file
 
     def describe(self) -> str:
@@ -105,12 +107,12 @@ class FolderFinder(Finder):
         if seen is None or seen.size != file.size:
             return True
         if not seen.checksum:
-            return False  # an old file that somebody has touched must not be loaded over a newer one
+            return int(seen.modified) != int(file.modified)
         # A date has whole seconds at best, so the one file of an address is read in any case, unless it has an ETag.
         is_only_file = self.connection.peer.path.endswith(f"/{file.name}")
         return (seen.modified, seen.etag) != (file.modified, file.etag) or (is_only_file and not file.etag)
 
-    def _download(self, file: RemoteFile) -> None:
+    def download(self, file: RemoteFile) -> None:
         self.connection.call("download", file, self.path, settings.LIMITS.upload_bytes)
         now: RemoteFile = self.connection.call("describe", file.name)
         if (now.size, int(now.modified)) != (file.size, int(file.modified)):

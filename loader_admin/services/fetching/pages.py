@@ -11,12 +11,13 @@ _START_BYTES = 256 * 1024
 _LARGEST_ERROR = 2_000
 _WEB_PAGE = re.compile(
     rb"(\xef\xbb\xbf|\s|<\?xml[^>]*>|<!--.*?-->)*+"
-    rb"<(!doctype html|html|head|body|meta|title|script|form|div|h1|br|p|pre)[\s/>]",
+    rb"<(!doctype html|html|head|body|meta|title|script|form|div|h[1-6]|br|p|pre|b|span|center|font)[\s/>]",
     re.IGNORECASE | re.DOTALL,
 )
 _PASSWORD_FIELD = re.compile(rb"<input[^>]{0,500}type\s*=\s*[\"']?password", re.IGNORECASE)
 _XML_ERROR = re.compile(rb"\s*(<\?xml[^>]*>)?\s*<errors?[\s>]", re.IGNORECASE)
-_ERROR_KEYS = {"error", "errors", "message", "detail"}
+_ERROR_KEYS = {"error", "errors", "message", "msg", "detail"}
+_ONE_LINE = re.compile(rb"\s*[A-Za-z][ -~]{0,300}\s*")
 # Programs really do save tables as web pages, under these names.
 _MAY_BE_A_PAGE = (".xls", ".html", ".htm")
 
@@ -38,6 +39,8 @@ def _what_else(start: bytes, suffix: str) -> str:
             return "a web page, such as an error or login page, and no product file"
     if len(start) <= _LARGEST_ERROR and (_XML_ERROR.match(start) or _is_json_error(start)):
         return "an error message, and no product file"
+    if _ONE_LINE.fullmatch(start):
+        return "one line of text, such as an error message, and no product file"
     return ""
 
 
@@ -48,7 +51,13 @@ def _is_json_error(content: bytes) -> bool:
         return False
     if not isinstance(document, dict):
         return False
-    has_data = any(
-        isinstance(value, list | dict) and value for key, value in document.items() if key not in _ERROR_KEYS
-    )
-    return not has_data and any(document.get(key) for key in _ERROR_KEYS)
+    others = {key: value for key, value in document.items() if key not in _ERROR_KEYS}
+    return not _holds_a_list(others) and any(document.get(key) for key in _ERROR_KEYS)
+
+
+def _holds_a_list(value: object) -> bool:
+    """Products may also stand in an object, by their ids."""
+    if isinstance(value, dict):
+        are_records = len(value) > 1 and all(isinstance(member, dict) for member in value.values())
+        return are_records or any(map(_holds_a_list, value.values()))
+    return isinstance(value, list) and bool(value)

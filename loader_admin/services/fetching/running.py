@@ -10,10 +10,10 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from loader_admin.infra.errors import Refused
-from loader_admin.infra.outbound.terms import RemoteFile, TransferFault
+from loader_admin.infra.outbound.terms import PassingFault, RemoteFile, TransferFault
 from loader_admin.models import Feed, Fetch, FetchedFile, LoaderConfig, Outcome, Status
 from loader_admin.services.events.announcing import RECOVERED, Event
 from loader_admin.services.fetching.finders import Finder, finder_for
@@ -59,7 +59,10 @@ class FetchJob(TransferJob[Fetch]):
         with _finder(config, remote) as finder:
             for file in finder.new_files():
                 try:
+                    finder.download(file)
                     _take(attempt, finder, file)
+                except PassingFault:
+                    raise
                 except TransferFault as refusal:
                     refusals.append(refusal.message)
                     if finder.has_more:  # a newer file has overtaken it
@@ -95,7 +98,10 @@ def _finder(config: LoaderConfig, remote: FetchDefinition, seconds: int | None =
 
 
 def _dealt_with(config: LoaderConfig) -> QuerySet[FetchedFile]:
-    counts = Q(is_dry_run=False) | Q(process__status=Status.COMPLETED)
+    """A dry run's file counts once its load, or that of a later file of the same run, is approved."""
+    approved = FetchedFile.objects.filter(process__status=Status.COMPLETED)
+    overtaken = Exists(approved.filter(fetch=OuterRef("fetch"), pk__gt=OuterRef("pk")))
+    counts = Q(is_dry_run=False) | Q(process__status=Status.COMPLETED) | overtaken
     return FetchedFile.objects.filter(counts, config=config.pk or 0)
 
 
@@ -111,10 +117,12 @@ def _take(attempt: Attempt[Fetch], finder: Finder, file: RemoteFile) -> None:
         _remember(fetch, finder, file, checksum=checksum)
         return
     feed = _feed_of(finder.path, file.name, fetch.config)
+    # Of a file that was passed over only the size is known, so nothing tells a new one from an old one with a new date.
+    may_be_old = same_name is not None and not same_name.checksum and same_name.size == file.size
     with transaction.atomic():
         attempt.update(message="")  # raises unless the fetch is still this attempt's
         feed.save()
-        process = start_load(fetch.config, feed, None, dry_run=fetch.dry_run or finder.remote.review)
+        process = start_load(fetch.config, feed, None, dry_run=fetch.dry_run or finder.remote.review or may_be_old)
         _remember(fetch, finder, file, checksum=checksum, process=process)
 
 

@@ -20,17 +20,22 @@ from loader_admin import models
 from loader_admin.infra.storage import delete_folder
 from loader_admin.services.catalog.entities import Selection, totals
 from loader_admin.services.catalog.query import EntityFilter
+from loader_admin.services.catalog.records import texts_of
 from loader_admin.services.events.queueing import follows_changes, queue_delivery
 from loader_admin.services.events.timers import set_schedule
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import editing, find
 from loader_admin.services.rules.versioning import NamedStore, version_in_use
-from pipeline.catalog.stored import marker
+from pipeline.catalog.stored import as_text, fragment_in, marker
+from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.export import ExportDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.secrets import HasSecrets
 from pipeline.exports.files import ExportFile
+from pipeline.exports.presets.cells import CellKind
 from pipeline.suggest.shop_columns import with_proposed_columns
+
+_SAMPLED = 1_000
 
 
 class ExportStore(NamedStore[models.SavedExport, ExportDefinition]):
@@ -101,9 +106,15 @@ def with_proposals(definition: ExportDefinition) -> ExportDefinition:
     schema = current_schema()
     records = models.Record.objects.filter(type_path__in=schema.types_within(definition.type_path))
     is_empty = not totals(schema).get(definition.type_path)
-    return with_proposed_columns(
-        definition, schema, lambda slug: is_empty or records.filter(data__contains=marker(slug)).exists()
-    )
+
+    def has_usable(slug: str, kind: CellKind) -> bool:
+        if is_empty:
+            return True
+        sample = texts_of(records.filter(data__contains=marker(slug))[:_SAMPLED], data="data")
+        texts = sample.select(as_text(fragment_in(pl.col("data"), slug))).to_series()
+        return any(kind.spell(text.replace("|", MEMBER_SEPARATOR)) for text in texts.unique())
+
+    return with_proposed_columns(definition, schema, has_usable)
 
 
 def selection_of(

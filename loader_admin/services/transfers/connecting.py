@@ -64,11 +64,12 @@ def with_host_key(message: str, remote: Remote) -> str:
 
 def _check_host_key(remote: Remote, shown: str) -> None:
     """A key that the definition gives wins over the pinned one."""
-    pinned, _ = HostKey.objects.get_or_create(host=_host_of(remote), defaults={"fingerprint": remote.host_key or shown})
-    expected = remote.host_key or pinned.fingerprint
+    if remote.host_key in (None, shown):
+        HostKey.objects.get_or_create(host=_host_of(remote), defaults={"fingerprint": shown})
+    expected = pinned_key(remote)
     if shown != expected:
         raise TransferFault(
-            f"The host key of {pinned.host} has changed, so nothing was sent to it. "
+            f"The host key of {_host_of(remote)} has changed, so nothing was sent to it. "
             f"It was {expected} and is now {shown}. "
             "If those who run the server confirm the new one, enter it as the host key (hostKey)."
         )

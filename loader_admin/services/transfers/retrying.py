@@ -1,5 +1,6 @@
 """Transfers as a kind of job: tried again after a passing fault, with ever longer pauses."""
 
+import re
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, ClassVar
@@ -102,8 +103,14 @@ class TransferJob(JobKind[AnyTransfer]):
             )
         if not goes_on or tries > _TRIES_UNTOLD:
             # A server that is away fails now in one way and now in another.
-            self._announce(attempt.job, EventType.FAILED, "passing" if is_passing else fault.message)
+            self._announce(attempt.job, EventType.FAILED, "passing" if is_passing else _cause_in(fault.message))
 
     def _announce(self, transfer: AnyTransfer, event_type: str, identity: str) -> None:
         if event := self.event_about(transfer, event_type):
             announce_fault(transfer.lock_name, identity, event)
+
+
+def _cause_in(message: str) -> str:
+    """Without the names of files, which may be new each day."""
+    sentences = re.sub(r'"[^"]*"', "", message).split(".")
+    return ".".join(dict.fromkeys(map(str.strip, sentences)))

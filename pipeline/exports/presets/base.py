@@ -1,5 +1,6 @@
 """What the presets share: their target's columns, the products that have what those require, and variants' options."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, ClassVar, NamedTuple
@@ -46,6 +47,7 @@ class Preset(ExportLayout):
     # The columns that the layout fills, and those of `shop_columns` by which variants may differ.
     laid_out: ClassVar[Sequence[str]]
     axis_headers: ClassVar[Sequence[str]] = ()
+    name_header = "Name"
     suffix = "csv"
 
     def __init__(self, export: ExportDefinition, schema: Schema, limits: Limits) -> None:
@@ -91,7 +93,7 @@ class Preset(ExportLayout):
         variants = product.variants
         shared = [header for header in self.axis_headers if all(variant.cells.get(header) for variant in variants)]
         by_columns = [Axis(self.axis_name(header), [one.cells[header] for one in variants]) for header in shared]
-        by_name = [Axis("Variant", [variant.name or variant.id for variant in variants])]
+        by_name = [Axis("Variant", [_own_name(variant, self.name_header) for variant in variants])]
         for axes in (by_columns, by_name):
             combinations = zip(*(map(str.casefold, axis.values) for axis in axes), strict=True)
             if len(set(combinations)) == len(variants) and len({axis.name for axis in axes}) == len(axes):
@@ -106,12 +108,14 @@ class Preset(ExportLayout):
         records = records.filter(~pl.col("is_family"))
         columns, failures = self.columns.cells(records)
         spelled = {column.header: self._spelled(column, columns[column.header]) for column in self._filled}
+        given = {one.header: columns[one.header].is_filled().to_list() for one in self._filled if one.kind.must_fit}
         sound = []
         for position, (federated_id, name, parent) in enumerate(records.select("id", "name", "parent").iter_rows()):
             cells = {header: values[position] for header, values in spelled.items()}
+            needed = [*self._required, *(header for header, is_given in given.items() if is_given[position])]
             if position in failures:
                 self.left_out.add(federated_id, EXPRESSION_FAILS, failures[position])
-            elif lacking := [header for header in self._required if not cells.get(header)]:
+            elif lacking := [header for header in needed if not cells.get(header)]:
                 self.left_out.add(federated_id, f"No usable value for {', '.join(lacking)}")
             else:
                 sound.append((parent, Variant(federated_id, name, cells)))
@@ -129,3 +133,9 @@ class Preset(ExportLayout):
             for text in set(texts) - {None}
         }
         return list(map(spellings.get, texts))
+
+
+def _own_name(variant: Variant, header: str) -> str:
+    """Without the product's name, which shops put before it themselves."""
+    own = re.sub(rf"^{re.escape(variant.cells.get(header) or '')}\s*[-–,:/]\s*", "", variant.name)
+    return own or variant.name or variant.id

@@ -3,15 +3,19 @@
 import html
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from pipeline.core.table import MEMBER_SEPARATOR, number_text
 from pipeline.core.units import UNITS
 from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition, PropertyType
+from pipeline.values.cells import Unreadable
+from pipeline.values.choices import BooleanParser
 
 _NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]{1,30})?")
 _ADDRESS = re.compile(r"https?://[^\s/]+\S*", re.IGNORECASE)
+_YES_OR_NO = BooleanParser(["published", "in stock", "instock"], ["draft", "archived", "out of stock", "outofstock"])
 _WORDS = {*TEXT_TYPES, *LIST_TYPES, PropertyType.SINGLE_SELECT}
 
 
@@ -20,6 +24,8 @@ class CellKind(NamedTuple):
 
     spell: Callable[[str], str | list[str] | None]
     takes: Callable[[PropertyDefinition], bool]
+    # Whether a value that does not fit leaves its product out, since an empty cell would mean yes.
+    must_fit: bool = False
 
 
 def _of_type(*types: PropertyType) -> Callable[[PropertyDefinition], bool]:
@@ -31,7 +37,9 @@ def _rounded(number: Decimal, places: int) -> Decimal:
 
 
 def _amount(text: str) -> str | None:
-    return str(_rounded(Decimal(text), 2)) if _NUMBER.fullmatch(text) else None
+    """Suppliers write 0 for none, and a shop would give the product away."""
+    amount = _NUMBER.fullmatch(text) and _rounded(Decimal(text), 2)
+    return str(amount) if amount else None
 
 
 def _count(text: str) -> str | None:
@@ -42,7 +50,15 @@ def _truth(text: str) -> str | None:
     """A stock above zero is a yes."""
     if _NUMBER.fullmatch(text.removeprefix("-")):
         return "true" if Decimal(text) > 0 else "false"
-    return text.lower() if text.lower() in ("true", "false") else None
+    with suppress(Unreadable):
+        return _YES_OR_NO.parse(text.replace("_", " "))
+    return None
+
+
+def _markup(text: str) -> str:
+    """A sign at the start is escaped, since a CSV file would get an apostrophe before it."""
+    escaped = html.escape(text.replace(MEMBER_SEPARATOR, ", "), quote=False).replace("\n", "<br>")
+    return re.sub(r"^\s*['=+@-]", lambda sign: f"&#{ord(sign[0][-1])};", escaped)
 
 
 def _addresses(text: str) -> list[str]:
@@ -66,12 +82,9 @@ def measured_in(symbol: str, places: int) -> CellKind:
 
 TEXT = CellKind(lambda text: text.replace(MEMBER_SEPARATOR, ", "), _of_type(*_WORDS))
 # The shop shows it as HTML, and stored text is none.
-MARKUP = CellKind(
-    lambda text: html.escape(text.replace(MEMBER_SEPARATOR, ", "), quote=False).replace("\n", "<br>"),
-    _of_type(*TEXT_TYPES),
-)
+MARKUP = CellKind(_markup, _of_type(*TEXT_TYPES))
 MEMBERS = CellKind(lambda text: text.split(MEMBER_SEPARATOR), _of_type(*_WORDS))
 ADDRESSES = CellKind(_addresses, _of_type(*TEXT_TYPES, PropertyType.LIST))
 AMOUNT = CellKind(_amount, _of_type(PropertyType.NUMBER))
 COUNT = CellKind(_count, _of_type(PropertyType.NUMBER))
-TRUTH = CellKind(_truth, _of_type(PropertyType.BOOLEAN, PropertyType.NUMBER))
+TRUTH = CellKind(_truth, _of_type(PropertyType.BOOLEAN, PropertyType.NUMBER), must_fit=True)

@@ -15,13 +15,20 @@ MOST_VARIANTS = 2_048
 _OPTIONS = ("Option1", "Option2", "Option3")
 _OF_PRODUCT = ("Title", "Body (HTML)", "Vendor", "Product Category", "Type", "SEO Title", "SEO Description")
 _STOCK, _IMAGES = "Variant Inventory Qty", "Image Src"
+_ACTIVE, _DRAFT, _ARCHIVED = "active", "draft", "archived"
+_STATUSES = {"true": _ACTIVE, "false": _DRAFT}
 _IN_EVERY_VARIANT = {"Variant Inventory Policy": "deny", "Variant Fulfillment Service": "manual"}
+
+
+def _status(text: str) -> str | None:
+    return _ARCHIVED if text.lower() == _ARCHIVED else _STATUSES.get(str(TRUTH.spell(text)))
 
 
 class Shopify(Preset):
     """Shopify would sell a variant without a price for nothing, so the price is required here."""
 
     title = "Shopify"
+    name_header = "Title"
     shop_columns = (
         ShopColumn("Title", built_in=NAME, is_required=True),
         ShopColumn("Body (HTML)", MARKUP, ("description", "short description")),
@@ -42,7 +49,7 @@ class Shopify(Preset):
         ShopColumn("Cost per item", AMOUNT, ("cost",)),
         ShopColumn("SEO Title"),
         ShopColumn("SEO Description"),
-        ShopColumn("Status", TRUTH, ("active",)),
+        ShopColumn("Status", TRUTH._replace(spell=_status), ("active",)),
     )
     axis_headers = tuple(f"{option} Value" for option in _OPTIONS)
     laid_out = ("Handle", *(f"{option} Name" for option in _OPTIONS), "Image Position", "Variant Image")
@@ -97,11 +104,11 @@ class Shopify(Preset):
 
     def _product_cells(self, product: Product) -> Row:
         """Those that stand only in a product's first row."""
-        is_off = all(variant.cells.get("Status") == "false" for variant in product.variants)
+        statuses = {variant.cells.get("Status") or _ACTIVE for variant in product.variants}
         tags = ", ".join(product.gathered("Tags")) or None
         return {header: product.first(header) for header in _OF_PRODUCT} | {
             "Tags": tags,
-            "Status": "draft" if is_off else "active",
+            "Status": next(status for status in (_ACTIVE, _DRAFT, _ARCHIVED) if status in statuses),
         }
 
 

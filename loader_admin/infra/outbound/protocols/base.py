@@ -10,6 +10,7 @@ from typing import IO
 
 from loader_admin.infra.outbound.guard import SocketGuard
 from loader_admin.infra.outbound.terms import PassingFault, Peer, RemoteFile, TransferFault
+from pipeline.core.names import quote
 
 BLOCK_BYTES = 256 * 1024
 MOST_LISTED = 50_000
@@ -41,9 +42,9 @@ def receiving(path: Path, most: int) -> Iterator[Write]:
         yield write
 
 
-def check_size(size: int, most: int) -> None:
+def check_size(size: int, most: int, subject: str = "The file") -> None:
     if size > most:
-        raise TransferFault(f"The file is larger than the limit of {most:,} bytes.")
+        raise TransferFault(f"{subject} is larger than the limit of {most:,} bytes.")
 
 
 class FolderClient(Client):
@@ -66,7 +67,7 @@ class FolderClient(Client):
         return found
 
     def download(self, file: RemoteFile, path: Path, most: int) -> None:
-        check_size(file.size, most)
+        check_size(file.size, most, quote(file.name))
         with receiving(path, most) as write:
             self._read(file.name, write)
 
@@ -74,6 +75,7 @@ class FolderClient(Client):
         """Put the file in place whole. It is called `filename` where the address names only a folder."""
         name = self.name or filename
         draft = f".{name}.part"
+        self._refuse_folder(name)
         with path.open("rb") as content:
             self._write(draft, content)
         if self.describe(draft).size != path.stat().st_size:
@@ -83,6 +85,8 @@ class FolderClient(Client):
     def try_upload(self) -> str:
         """Write, rename and remove a file of its own."""
         draft, name = ".loader-admin-test.part", ".loader-admin-test"
+        if self.name:
+            self._refuse_folder(self.name)
         self._write(draft, io.BytesIO(b"test"))
         self._replace(draft, name)
         self._remove(name)
@@ -94,6 +98,13 @@ class FolderClient(Client):
     def _matches(self, name: str) -> bool:
         pattern = self.name.lower().replace("[", "[[]") or "*"
         return fnmatchcase(name.lower(), pattern) and name.isprintable() and not _UNFINISHED.search(name)
+
+    def _refuse_folder(self, name: str) -> None:
+        if self._is_folder(name):
+            raise TransferFault(f"{self.folder}{name} is a folder. End the address in a slash, or name a file.")
+
+    def _is_folder(self, name: str) -> bool:
+        return False
 
     def _replace(self, draft: str, name: str) -> None:
         """Where a server renames nothing onto an existing file, that steps aside first. It is never removed first."""

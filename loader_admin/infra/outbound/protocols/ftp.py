@@ -48,13 +48,28 @@ class FtpClient(FolderClient):
             modified = self._ftp.voidcmd(f"MDTM {name}").split()[-1]
         return RemoteFile(name, size, _seconds(modified))
 
-    def _listed(self) -> Iterator[RemoteFile]:
+    def _is_folder(self, name: str) -> bool:
+        with suppress(ftplib.error_perm):
+            here = self._ftp.pwd()
+            self._ftp.cwd(name)
+            self._ftp.cwd(here)
+            return True
+        return False
+
+    def _entries(self) -> list[tuple[str, dict[str, str]]]:
+        """Read as bytes, since one name that is not UTF-8 would otherwise make the whole folder unlistable."""
+        self._ftp.encoding = "latin-1"
         try:
             entries = list(self._ftp.mlsd())
         except ftplib.error_perm:  # the server has no MLSD
             with _refusing(f"The folder {self.folder} cannot be listed."):
                 entries = [(name.rpartition("/")[2], {}) for name in self._ftp.nlst()]
-        for name, facts in entries:
+        finally:
+            self._ftp.encoding = "utf-8"
+        return [(name.encode("latin-1").decode(errors="surrogateescape"), facts) for name, facts in entries]
+
+    def _listed(self) -> Iterator[RemoteFile]:
+        for name, facts in self._entries():
             if not self._matches(name):
                 continue
             if facts.get("type") == "file" and {"size", "modify"} <= facts.keys():

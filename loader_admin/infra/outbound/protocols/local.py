@@ -39,10 +39,12 @@ class LocalClient(FolderClient):
             file.flush()
             os.fsync(file.fileno())
 
+    def _is_folder(self, name: str) -> bool:
+        with self._path(name) as path:
+            return path.is_dir()
+
     def _replace(self, draft: str, name: str) -> None:
         with self._path(draft) as source, self._path(name) as target:
-            if target.is_dir():
-                raise TransferFault(f"{self.folder}{name} is a folder. End the address in a slash, or name a file.")
             source.replace(target)
 
     def _remove(self, name: str) -> None:

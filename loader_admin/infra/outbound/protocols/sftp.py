@@ -14,6 +14,8 @@ from loader_admin.infra.outbound.terms import RemoteFile, TransferFault
 
 # More reads at once stall some servers.
 _READS_AT_ONCE = 64
+# One name that is not UTF-8 would otherwise make a whole folder unlistable. This process runs nothing else.
+paramiko.Message.get_text = lambda message: message.get_string().decode(errors="surrogateescape")
 
 
 class SftpClient(FolderClient):
@@ -61,6 +63,11 @@ class SftpClient(FolderClient):
         if stat.S_ISDIR(status.st_mode or 0):
             raise not_a_file(path)
         return RemoteFile(name, status.st_size or 0, status.st_mtime or 0)
+
+    def _is_folder(self, name: str) -> bool:
+        with suppress(TransferFault), self._path(name) as path:
+            return stat.S_ISDIR(self._sftp.stat(path).st_mode or 0)
+        return False
 
     def _listed(self) -> Iterator[RemoteFile]:
         with self._path("") as folder:

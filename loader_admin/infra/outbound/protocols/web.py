@@ -86,7 +86,7 @@ class WebClient(Client):
     def _following(self, method: str, headers: dict[str, str]) -> Iterator[httpx.Response]:
         """The answer at the end of the redirects. HTTPX itself would pass all headers but one on to any host."""
         url, credentials = self._url, dict(self._credentials)
-        for _ in range(_MOST_REDIRECTS):
+        for _ in range(_MOST_REDIRECTS + 1):
             request = self._client.build_request(method, url, headers=headers | credentials)
             with closing(self._client.send(request, stream=True)) as response:
                 if response.next_request is None:

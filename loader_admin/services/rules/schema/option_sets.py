@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from loader_admin import models
+from loader_admin.services.events.queueing import catalog_has_changed
 from loader_admin.services.rules.schema.editing import editing, update
 from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
 from loader_admin.services.rules.schema.reading import option_set_definition
@@ -28,6 +29,7 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
     update(option_set, name=definition.name or option_set.name)
     stored = {row.key: row for row in option_set.options.all()}
     before = names_of(stored.values())
+    labels = [row.label for row in stored.values()]
     new = []
     for option in definition.options:
         row = stored.get(option.key) or models.Option(option_set=option_set, key=option.key, label=option.key)
@@ -36,6 +38,8 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
             update(row, **values)
         else:
             new.append(models.Option(option_set=option_set, key=option.key, **{"label": option.key, **values}))
+    if labels != [row.label for row in stored.values()]:
+        catalog_has_changed()  # exports hold labels
     stored |= {row.key: row for row in models.Option.objects.bulk_create(new)}
     places = {stored[option.key].pk: ("options", index) for index, option in enumerate(definition.options)}
     refuse_shared_names(list(stored.values()), before, places)

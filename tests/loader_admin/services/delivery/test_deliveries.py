@@ -253,3 +253,59 @@ def test_an_export_follows_what_it_names(products):
     followed = SavedExport.objects.get(pk=export.pk).definition
     assert followed["columns"] == {"A": "maker", "B": "{maker} + '!'"}
     assert followed["filters"] == {"loader": "Kiln", "property": "maker"}
+
+
+SKU_AND_PRICE = {"SKU": "federatedId", "Price": "price"}
+NIGHTLY = {"when": "0 5 * * *"}
+
+
+@pytest.mark.parametrize("scheme", ["sftp", "ftp", "file"])
+def test_a_folder_is_never_replaced_by_the_file(products, peer, scheme):
+    server = peer(scheme)
+    (server.root / "in").mkdir()
+    (server.root / "in/orders.csv").write_text("x")
+    load(prices(5))
+    save_export(columns=SKU_AND_PRICE, deliver=server.remote("in"))
+    assert "is a folder" in deliver().message
+    assert sorted(path.name for path in server.root.rglob("*")) == ["in", "orders.csv"]
+
+
+def test_remaking_the_pulled_file_does_not_end_the_fault_of_sending_it(products, peer):
+    load(prices(5))
+    listen("failed")
+    remote = peer("http").remote("c.csv") | {"password": "wrong"} | NIGHTLY
+    save_export(columns=SKU_AND_PRICE, pullSecret="x" * 24, deliver=remote)
+    deliver()
+    load(prices(6))
+    work(Delivery)
+    assert (told(), Delivery.objects.first().outcome) == (["failed"], "FAILED")
+
+
+def test_a_file_that_shrank_step_by_step_between_two_deliveries_is_held(products, peer):
+    server = peer("file")
+    load(prices(5, 6))
+    save_export(columns=SKU_AND_PRICE, pullSecret="x" * 24, deliver=server.remote("c.csv") | NIGHTLY)
+    deliver()
+    for numbers in ((0, 1, 2), (3,)):
+        for number in numbers:
+            command("delete", f"S0000{number}")
+        work(Delivery)
+    assert (deliver().outcome, len(server.read("c.csv").splitlines())) == ("HELD", 7)
+
+
+def test_a_first_file_without_rows_does_not_replace_what_the_shop_has(products, peer):
+    server = peer("file")
+    server.put("feed.xml", "theirs")
+    load(prices(5, 5))
+    save_export(format="google", deliver=server.remote("feed.xml") | NIGHTLY)
+    assert (deliver().outcome, (server.root / "feed.xml").read_text()) == ("HELD", "theirs")
+
+
+def test_a_new_label_makes_the_file_anew(products):
+    load("sku,name,price,color\nA,Jar,5,Red\n")
+    save_export(format="woocommerce", pullSecret="x" * 24)
+    work(Delivery)
+    before = SavedExport.objects.get().checksum
+    apply(optionSets=[{"slug": "color", "options": [{"key": "red", "label": "Crimson"}]}])
+    work(Delivery)
+    assert SavedExport.objects.get().checksum != before

@@ -12,7 +12,7 @@ from loader_admin.services.processes.report import process_json
 from loader_admin.services.rules.loaders import LOADERS, definition_of
 from loader_admin.services.transfers.retrying import pause_after
 from tests.loader_admin.transfers import be_impatient, deliver, listen, make_due, prices, save_export, told, work
-from tests.loading import configure, finish, load
+from tests.loading import apply, configure, finish, load
 from tests.peers.relay import FAULTS, HANGS
 
 pytestmark = pytest.mark.usefixtures("products")
@@ -173,6 +173,7 @@ def test_a_notice_for_some_loaders_follows_them_and_hears_of_no_other(products, 
     listen("failed", loaders=["case"])
     listen("failed", name="All")
     LOADERS.save(definition_of(products).model_copy(update={"name": "Kiln"}), None, products)
+    load(prices(5), "Kiln")
     load(BAD, "Kiln")
     load(BAD, "other")
     save_export(deliver=peer("file").remote("no/such/folder.csv"))
@@ -183,3 +184,15 @@ def test_a_notice_for_some_loaders_follows_them_and_hears_of_no_other(products, 
     assert everyone.notices.first().event["title"] == "Shop: the delivery has failed"
     with pytest.raises(Refused, match='the notice "Buyers"'):
         LOADERS.delete(products)
+
+
+def test_a_notice_waits_for_an_earlier_one_that_is_tried_again(products, peer):
+    server = peer("http")
+    apply(notices=[{"name": "Hook", "to": server.url("hook"), "events": ["failed"]}])
+    server.answers.append((503, {}, b""))
+    for content in ("sku,price\nA,abc\n", prices(5)):
+        load(content)
+        work(Notice)
+    make_due(Notice)
+    work(Notice)
+    assert [json.loads(request.body)["type"] for request in server.requests] == ["failed", "failed", "recovered"]

@@ -10,7 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from loader_admin.models import SavedExport
-from loader_admin.services.delivery.making import preview_of
+from loader_admin.services.delivery.making import make_file, preview_of
 from loader_admin.services.processes import actions
 from loader_admin.services.rules.exports import definition_of
 from tests.loader_admin.transfers import save_export
@@ -234,3 +234,43 @@ def test_it_loads_back_through_the_guide_with_the_same_products(exported, first_
     assert guide.questions == []
     assert issues(guide.load(), "error") == []
     assert (sold(), families()) == before
+
+
+def rows_made(tmp_path, **settings):
+    make_file(definition_of(save_export(**settings)), tmp_path / "made")
+    return list(csv.DictReader((tmp_path / "made").read_text("utf-8-sig").splitlines()))
+
+
+def test_a_flag_takes_the_shops_own_words_and_no_others(products, tmp_path):
+    load("sku,name,price,segment\nA,Jar,5,archived\nB,Mug,5,Draft\nC,Tee,5,no\nD,Cap,5,perhaps\nE,Pot,5,\n")
+    rows = rows_made(tmp_path, format="shopify", columns={"Status": "segment"})
+    assert {row["Handle"]: row["Status"] for row in rows} == {
+        "a": "archived",
+        "b": "draft",
+        "c": "draft",
+        "e": "active",
+    }
+    rows = rows_made(tmp_path, format="woocommerce", columns={"Published": "'no'", "In stock?": "'out of stock'"})
+    assert {(row["Published"], row["In stock?"]) for row in rows} == {("0", "0")}
+
+
+def test_a_price_of_zero_is_none(products, tmp_path):
+    load("sku,name,price,stock\nA,Jar,5,0\nB,Mug,0,3\n")
+    rows = rows_made(tmp_path, format="woocommerce", columns={"Sale price": "stock"})
+    assert [(row["SKU"], row["Sale price"]) for row in rows] == [("A", "")]
+
+
+def test_pictures_without_addresses_are_not_proposed_and_a_dash_starts_a_description(products, tmp_path):
+    apply(entityTypes=[{"path": "item:product", "properties": [{"slug": "pictures", "type": "list"}]}])
+    load("sku,name,price,pictures,description\nA,Jar,5,/m/h/a.jpg,- soft\n")
+    (row,) = rows_made(tmp_path, format="shopify")
+    assert "Image Src" not in row
+    assert row["Body (HTML)"] == "&#45; soft"
+
+
+def test_a_variant_is_named_without_its_product(products, tmp_path):
+    configure(
+        federatedMappings={"itemFamilyFederatedId": "family", "itemOptionFederatedId": "sku", "optionName": "own"}
+    )
+    load("family,sku,name,own,price\nT,T1,Tee,Tee - S,5\nT,T2,Tee,Tee-M,6\n")
+    assert [row["Name"] for row in rows_made(tmp_path, format="woocommerce")] == ["Tee", "Tee - S", "Tee - M"]

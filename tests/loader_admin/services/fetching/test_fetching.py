@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import threading
 import time
 from dataclasses import replace
@@ -7,11 +8,15 @@ from dataclasses import replace
 import pytest
 from django.core.management import CommandError, call_command
 
+from loader_admin.infra.outbound.terms import TransferFault
 from loader_admin.models import Feed, Fetch, LoaderProcess, Outcome, Status
+from loader_admin.services.fetching.pages import check_is_feed
 from loader_admin.services.fetching.running import require_address, try_fetching
 from loader_admin.services.processes import actions
+from pipeline.definitions.base import Invalid
+from pipeline.definitions.remote import FetchDefinition
 from tests.loader_admin.transfers import be_impatient, fetch, listen, make_due, prices, told, work
-from tests.loading import configure, finish, stored
+from tests.loading import command, configure, finish, stored
 from tests.peers.files import HOUR, ON_A_PORT, PASSWORD, SERVERS, WITH_FOLDERS
 from tests.peers.relay import BREAKS, FAULTS, HANGS, REFUSES
 
@@ -139,8 +144,8 @@ def test_old_files_that_are_touched_or_come_back_are_not_loaded_over_the_newest(
     for week in (1, 2, 3):
         folder.put(f"{week}.csv", prices(week), age=week)
 
-    assert fetch().outcome == Outcome.UNCHANGED
-    assert (loaded_files(), price()) == (["2.csv", "3.csv"], 3)
+    assert [file.process.status for file in fetch().files.exclude(process=None)] == ["AWAITING_REVIEW"]
+    assert (loaded_files(), price()) == (["2.csv", "3.csv", "1.csv"], 3)
 
 
 def test_a_file_that_goes_back_to_an_earlier_content_is_loaded(peer):
@@ -389,3 +394,105 @@ def test_a_fault_is_retried_with_longer_pauses_and_told_once_and_again_when_it_e
     fetch()
     fetch()
     assert told() == ["failed", "failed", "recovered"]
+
+
+def priced():
+    return stored()["S00000"]["price"]
+
+
+def test_a_name_that_was_passed_over_and_comes_again_at_the_same_size_waits_for_a_review(products, peer):
+    server = peer("file")
+    server.put("p-mon.csv", prices(1), 5000)
+    server.put("p-tue.csv", prices(2), 4000)
+    configure(fetch=server.remote("p-*.csv"))
+    fetch()
+    server.put("p-mon.csv", prices(7), 100)
+    waiting = fetch().files.get().process
+    assert (waiting.status, waiting.feed.filename, priced()) == ("AWAITING_REVIEW", "p-mon.csv", 2)
+    assert fetch().outcome == "UNCHANGED"
+
+
+def test_approving_the_last_file_of_a_dry_run_passes_over_its_earlier_ones(products, peer):
+    server = peer("file")
+    server.put("p-1.csv", prices(10), 5000)
+    configure(fetch=server.remote("p-*.csv"))
+    fetch()
+    server.put("p-2.csv", prices(11), 4000)
+    server.put("p-3.csv", prices(12), 3000)
+    last = command("fetch", "case", "--dry-run")
+    actions.approve(last, None)
+    finish(last)
+    assert (fetch().outcome, priced()) == ("UNCHANGED", 12)
+
+
+def test_a_file_past_the_limit_does_not_hold_up_a_later_one(products, peer, settings):
+    server = peer("file")
+    server.put("p-1.csv", prices(10), 5000)
+    configure(fetch=server.remote("p-*.csv"))
+    fetch()
+    sizes = ("csv_bytes", "spreadsheet_bytes", "document_bytes", "materialize_bytes")
+    settings.LIMITS = replace(settings.LIMITS, **dict.fromkeys(sizes, 1000))
+    server.put("p-2.csv", prices(11, 500), 4000)
+    server.put("p-3.csv", prices(12), 3000)
+    assert '"p-2.csv" is larger than the limit' in fetch().message
+    assert (priced(), fetch().outcome) == (12, "UNCHANGED")
+
+
+@pytest.mark.parametrize("scheme", ["sftp", "ftp"])
+def test_a_neighbour_whose_name_is_not_utf8_is_passed_over(products, peer, scheme):
+    server = peer(scheme)
+    server.put("p-1.csv", prices(1))
+    if scheme == "ftp":
+        server.handler.encoding = "latin-1"
+    server.put("Größen.pdf" if scheme == "ftp" else os.fsdecode(b"Gr\xf6\xdfen.pdf"), "x")
+    configure(fetch=server.remote("p-*.csv"))
+    assert fetch().outcome == "DONE"
+
+
+def test_one_cause_is_told_once_under_whatever_names_it_comes(products, peer):
+    server = peer("file")
+    listen("failed")
+    configure(fetch=server.remote("p-*.csv"))
+    for number in (1, 2, 3):
+        server.put(f"p-{number}.csv", "<html><body>Login</body></html>", 100 - number)
+        fetch()
+    assert told() == ["failed"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Invalid API key",
+        "<h2>Service unavailable</h2>",
+        "<center><h1>Maintenance</h1></center>",
+        '{"status":"error","code":401,"msg":"bad key"}',
+        '{"success":false,"error":"x","meta":{"id":1}}',
+    ],
+)
+def test_a_terse_error_is_no_feed(tmp_path, body):
+    (tmp_path / "download").write_text(body)
+    with pytest.raises(TransferFault, match="no product file"):
+        check_is_feed(tmp_path / "download", "p.csv")
+
+
+def test_a_hidden_parameter_that_comes_twice_keeps_both_values(products, peer):
+    server = peer("http")
+    server.needs_password = False
+    server.put("p.csv", prices(1))
+    configure(fetch={"url": server.url("p.csv?brandcode=A&brandcode=B")})
+    fetch()
+    assert server.requests[0].path.endswith("?brandcode=A&brandcode=B")
+
+
+def test_a_mistyped_host_key_is_not_pinned(products, peer):
+    server = peer("sftp")
+    server.put("p.csv", prices(1))
+    configure(fetch=server.remote("p.csv") | {"hostKey": "SHA256:" + "A" * 43})
+    assert fetch().outcome == "FAILED"
+    configure(fetch=server.remote("p.csv"))
+    assert fetch().outcome == "DONE"
+
+
+def test_a_password_that_would_pass_for_a_port_and_a_path_is_refused():
+    with pytest.raises(Invalid, match="in its own field"):
+        FetchDefinition.parse({"url": "ftp://u:123/hush@files.example.com/a.csv"})
