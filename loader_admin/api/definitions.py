@@ -19,6 +19,7 @@ from loader_admin.services.fetching.running import require_address, try_fetching
 from loader_admin.services.rules import schema
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.loaders import LOADERS
+from loader_admin.services.rules.lookups import LOOKUPS
 from loader_admin.services.rules.recipients import RECIPIENTS
 from loader_admin.services.rules.schema import reading
 from loader_admin.services.rules.schema.editing import editing, existing
@@ -32,6 +33,7 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
 )
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.lookup import LookupDefinition
 from pipeline.definitions.notice import NoticeDefinition
 from pipeline.definitions.schema import is_within
 
@@ -151,6 +153,15 @@ class AdapterViewSet(RulesViewSet):
     queryset = models.Adapter.objects.all()
     definition = AdapterDefinition
     store = ADAPTERS
+    write_role = Role.OPERATOR
+
+
+class LookupViewSet(RulesViewSet):
+    """Lookups: the tables that all rules share."""
+
+    queryset = models.Lookup.objects.all()
+    definition = LookupDefinition
+    store = LOOKUPS
     write_role = Role.OPERATOR
 
 

@@ -14,6 +14,7 @@ router.include_format_suffixes = False
 router.register("entity-types", definitions.EntityTypeViewSet)
 router.register("option-sets", definitions.OptionSetViewSet)
 router.register("adapters", definitions.AdapterViewSet)
+router.register("lookups", definitions.LookupViewSet)
 router.register("loader-configs", definitions.LoaderConfigViewSet)
 router.register("feeds", feeds.FeedViewSet)
 router.register("loader-processes", processes.ProcessViewSet)

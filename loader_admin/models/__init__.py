@@ -17,6 +17,8 @@ from loader_admin.models.rules import (
     ConfigVersion,
     ExportVersion,
     LoaderConfig,
+    Lookup,
+    LookupVersion,
     Recipient,
     RecipientVersion,
     Rules,

@@ -1,4 +1,4 @@
-"""Loaders, adapters, exports and recipients, with their versions. Write them through `services.rules.versioning`."""
+"""Loaders, adapters and the other rules, with their versions. Write them through `services.rules.versioning`."""
 
 from typing import Any
 
@@ -75,6 +75,19 @@ class AdapterVersion(Version):
 
     class Meta(Version.Meta):
         constraints = [models.UniqueConstraint(fields=["adapter", "number"], name="adapter_version_number")]
+
+
+class Lookup(Rules):
+    """A table that all rules share: a `LookupDefinition`."""
+
+
+class LookupVersion(Version):
+    """One save of a lookup."""
+
+    lookup = models.ForeignKey(Lookup, models.CASCADE, related_name="versions")
+
+    class Meta(Version.Meta):
+        constraints = [models.UniqueConstraint(fields=["lookup", "number"], name="lookup_version_number")]
 
 
 class LoaderConfig(Rules):

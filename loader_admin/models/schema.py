@@ -24,6 +24,8 @@ class Option(models.Model):
     label = models.CharField(max_length=200)
     aliases = models.JSONField(default=list, blank=True)
     code = models.CharField(max_length=200, blank=True)
+    # The key of the option that it lies below.
+    parent = models.CharField(max_length=200, blank=True)
     archived = models.BooleanField(default=False)
 
     class Meta:
@@ -65,6 +67,14 @@ class Property(models.Model):
     archived = models.BooleanField(default=False)
     keep_case = models.BooleanField(default=False)
     level = models.CharField(max_length=10, default="option")
+    recommended = models.BooleanField(default=False)
+    picture = models.BooleanField(default=False)
+    min = models.FloatField(null=True, blank=True)
+    max = models.FloatField(null=True, blank=True)
+    max_length = models.PositiveIntegerField(null=True, blank=True)
+    pattern = models.TextField(blank=True)
+    format = models.CharField(max_length=10, blank=True)
+    unique = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]

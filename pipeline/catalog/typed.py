@@ -5,12 +5,13 @@ import polars as pl
 from pipeline.catalog.stored import fragment
 from pipeline.context.records import Catalog
 from pipeline.core.issues import Report, quoted
-from pipeline.core.names import did_you_mean, quote
+from pipeline.core.names import quote
 from pipeline.core.table import Column, is_one_of, map_distinct, only, repeated
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import Schema, scope_of
 from pipeline.definitions.source import Source
 from pipeline.values.cells import OR_EMPTY_VALUES
+from pipeline.values.constraints import with_broken_rules
 from pipeline.values.reader import ValueReader
 
 _ONE_READING = "Write it so that it has one reading, as in 1234.5 or 2026-05-04."
@@ -31,7 +32,7 @@ class TypedReader:
     def read(self, column: Column, prop: PropertyDefinition) -> pl.DataFrame:
         """Each text's `fragment`, or its `fault`. An empty one has neither."""
         self.survey(column, prop)
-        parsed = self._values.read(prop.slug, column, prop, Report())
+        parsed = with_broken_rules(self._values.read(prop.slug, column, prop, Report()), prop)
         # No setting applies here, so a fault's advice to change one would mislead.
         of_notation = [
             fault for fault, remedy in parsed.remedies.items() if remedy.setting in ("dateOrder", "decimalSeparator")
@@ -45,10 +46,10 @@ class TypedReader:
         return pl.select(fragment=fragment(pl.lit(values), prop), fault=faults)
 
     def _unknown_options(self, unknown: pl.DataFrame, prop: PropertyDefinition, height: int) -> pl.Series:
-        titles = [option.title for option in self._schema.options(prop) if not option.archived]
+        index = self._values.index(prop)
         first = unknown.unique("index", keep="first").sort("index")
         faults = map_distinct(
-            first["value"], lambda text: f"{quote(text)} is not an option of {prop.title}.{did_you_mean(text, titles)}"
+            first["value"], lambda text: f"{quote(text)} is not an option of {prop.title}.{index.why_unknown(text)}"
         )
         return repeated(None, height).scatter(first["index"], faults)
 

@@ -144,6 +144,12 @@ RULE_FAILED = Area.TRANSFORMING.error(
     "Mend the row, or give the rule a condition (when) that leaves it out.",
 )
 
+LOOKUP_MISSING = Area.TRANSFORMING.error(
+    "lookup-missing",
+    "A lookup has no row for a value",
+    "Add the row in the adapter's inbox or to the lookup, or give the lookup a default.",
+)
+
 LEFT_AS_TYPED = IssueKind(
     "left-as-typed",
     "A value could not be normalized",

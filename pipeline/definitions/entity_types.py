@@ -2,9 +2,11 @@
 
 import re
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+import polars as pl
+from pydantic import AfterValidator, Field, PlainSerializer, model_validator
+from pydantic.alias_generators import to_camel
 
 from pipeline.core.currencies import check_currency
 from pipeline.core.names import quote
@@ -43,6 +45,17 @@ TEXT_TYPES = frozenset({PropertyType.STRING, PropertyType.TEXT, PropertyType.URL
 SELECT_TYPES = frozenset({PropertyType.SINGLE_SELECT, PropertyType.MULTI_SELECT})
 LIST_TYPES = frozenset({PropertyType.MULTI_SELECT, PropertyType.LIST, PropertyType.SIZE_RANGE})
 NUMERIC_TYPES = frozenset({PropertyType.NUMBER, PropertyType.MEASUREMENT})
+_CODE_TYPES = frozenset({PropertyType.STRING, PropertyType.LIST})
+# The rules for values, each with the types that can have it.
+RULE_TYPES = {
+    "min": NUMERIC_TYPES,
+    "max": NUMERIC_TYPES,
+    "max_length": TEXT_TYPES | _CODE_TYPES,
+    "pattern": TEXT_TYPES | _CODE_TYPES,
+    "format": _CODE_TYPES,
+    "unique": frozenset({PropertyType.STRING, PropertyType.URL, PropertyType.NUMBER}),
+}
+OPTIONAL_SETTING_TYPES = RULE_TYPES | {"picture": frozenset({PropertyType.URL, PropertyType.LIST})}
 
 
 def _slug(text: str) -> str:
@@ -60,6 +73,24 @@ def _type_path(path: str) -> str:
     return path
 
 
+def check_pattern(pattern: str) -> str:
+    """Polars runs it, in a time that grows only with the text's length."""
+    try:
+        pl.Series([""]).str.contains(pattern)
+    except pl.exceptions.PolarsError as error:
+        reasons = re.findall(r"error: (.+)", str(error)) or ["it is too large"]
+        raise ValueError(f"This is not a usable regular expression: {reasons[-1]}.") from None
+    return pattern
+
+
+def _whole_value_pattern(pattern: str) -> str:
+    check_pattern(f"^(?:{check_pattern(pattern)})$")
+    return pattern
+
+
+Bound = Annotated[
+    float, Field(ge=-1e15, le=1e15), PlainSerializer(lambda bound: int(bound) if bound % 1 == 0 else bound)
+]
 Label = Annotated[Name, Field(max_length=200)]
 Slug = Annotated[Label, AfterValidator(_slug)]
 TypePath = Annotated[Label, AfterValidator(_type_path)]
@@ -82,6 +113,7 @@ class OptionDefinition(Definition):
     label: Label | None = None
     aliases: tuple[Label, ...] = ()
     code: Label | None = None
+    parent: Label | None = None
     archived: bool = False
 
     @property
@@ -118,6 +150,14 @@ class PropertyDefinition(Definition):
     archived: bool = False
     keep_case: bool = False
     level: Literal["family", "option"] = "option"
+    recommended: bool = False
+    picture: bool = False
+    min: Bound | None = None
+    max: Bound | None = None
+    max_length: int | None = Field(default=None, ge=1, le=1_000_000)
+    pattern: Annotated[Name, Field(max_length=500), AfterValidator(_whole_value_pattern)] | None = None
+    format: Literal["gtin"] | None = None
+    unique: bool = False
 
     @model_validator(mode="after")
     def _settings_fit_type(self) -> Self:
@@ -134,7 +174,28 @@ class PropertyDefinition(Definition):
             raise FieldError("Only numbers and measurements have a precision.", "precision")
         if self.currency and self.type != PropertyType.NUMBER:
             raise FieldError("Only numbers have a currency.", "currency")
+        for name, types in OPTIONAL_SETTING_TYPES.items():
+            if self._is_set(name) and self.type not in types:
+                raise FieldError(f"This is only for these types: {', '.join(sorted(types))}.", to_camel(name))
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise FieldError("This must not be below the lowest value (min).", "max")
         return self
+
+    def _is_set(self, name: str) -> bool:
+        return getattr(self, name) is not None and getattr(self, name) is not False
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """Those that it has for its values."""
+        return {name: getattr(self, name) for name in RULE_TYPES if self._is_set(name)}
+
+    def without_rules(self) -> Self:
+        return self.model_copy(update={name: type(self).model_fields[name].default for name in RULE_TYPES})
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether it counts toward completeness."""
+        return (self.required or self.recommended) and not self.archived
 
     @property
     def title(self) -> str:

@@ -12,6 +12,7 @@ from pipeline.definitions.loader import LoaderDefinition, MissingValues
 from pipeline.definitions.rules import Condition
 from pipeline.definitions.source import Source
 from pipeline.expressions import columns_named, is_expression, texts_tested
+from pipeline.expressions.lookups import lookups_named
 
 
 class Use(Flag):
@@ -32,6 +33,7 @@ class Use(Flag):
     PROJECT = auto()
     ASSORTMENT = auto()
     ADAPTER = auto()
+    LOOKUP = auto()
 
     INGREDIENT = COPIED | COMBINED
     READ = INGREDIENT | TESTED
@@ -118,7 +120,8 @@ def _in_adapter(adapter: AdapterDefinition) -> Iterator[Reference]:
     for index, rule in enumerate(adapter.transform_rules):
         path, target = ("transformRules", index), rule.field
         yield Reference(target, Use.COMPUTED, (*path, "field"))
-        yield from _if_given(rule.from_column, Use.COPIED, (*path, "from"), target)
+        yield from _if_given(rule.from_column, Use.TESTED if rule.table else Use.COPIED, (*path, "from"), target)
+        yield from _if_given(rule.table, Use.LOOKUP, (*path, "table"), target)
         yield from (Reference(name, Use.COMBINED, (*path, "fields"), target) for name in rule.fields)
         yield from _in_expression(rule.when, Use.TESTED, (*path, "when"), target)
         yield from _in_choice(rule.conditions, rule.default, path, target)
@@ -177,7 +180,8 @@ def _in_expression(source: str | None, use: Use, path: Path, target: str) -> lis
     if not source:
         return []
     tested = [Reference(text, Use.TESTED_FOR, path, column) for column, text in texts_tested(source)]
-    return [*(Reference(name, use, path, target) for name in columns_named(source)), *tested]
+    tables = [Reference(name, Use.LOOKUP, path, target) for name in lookups_named(source)]
+    return [*(Reference(name, use, path, target) for name in columns_named(source)), *tested, *tables]
 
 
 def _in_cell(cell: Scalar, path: Path, target: str) -> list[Reference]:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.base import Definition, FieldError, Name, Text, Value
+from pipeline.definitions.entity_types import check_pattern
 from pipeline.expressions import check_syntax, is_expression
 
 Op = Literal[
@@ -26,9 +27,12 @@ Op = Literal[
     "slugify",
     "truncate",
     "math",
+    "lookup",
     "conditional",
 ]
-Operation = Literal["add", "subtract", "multiply", "divide", "percentage_add", "round", "ceil", "floor"]
+Operation = Literal[
+    "add", "subtract", "multiply", "divide", "percentage_add", "round", "ceil", "floor", "ending", "at_least"
+]
 
 # Beside `op`, `field` and `when`: the keys that each operation needs, and those that it may have.
 KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
@@ -46,6 +50,7 @@ KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "slugify": ((), ()),
     "truncate": (("length",), ()),
     "math": (("operation",), ("value", "from")),
+    "lookup": (("table", "from"), ("operation",)),
     "conditional": ((), ("conditions", "default")),
 }
 _MOST_DECIMALS = 12
@@ -102,6 +107,7 @@ class TransformRule(Definition):
     replace: Text = ""
     length: int | None = Field(default=None, ge=1, le=1_000_000)
     operation: Operation | None = None
+    table: Name | None = None
     conditions: list[Condition] = []
     default: ValueOrExpression = None
 
@@ -134,7 +140,14 @@ class TransformRule(Definition):
             self._check_pattern()
         elif self.op == "math":
             self._check_operand()
+        elif self.op == "lookup" and self.operation in ("round", "ceil", "floor"):
+            raise FieldError("A lookup's value cannot be used for rounding. Choose another calculation.", "operation")
         return self
+
+    @property
+    def operand_column(self) -> str | None:
+        """The column that it calculates with. A lookup's `from` holds keys instead."""
+        return self.from_column if self.op == "math" else None
 
     @property
     def number(self) -> Decimal | None:
@@ -149,10 +162,9 @@ class TransformRule(Definition):
 
     def _check_pattern(self) -> None:
         try:
-            groups = pl.Series([""]).str.extract_groups(self.find).struct.fields
-        except pl.exceptions.PolarsError as error:
-            reasons = re.findall(r"error: (.+)", str(error)) or ["it is too large"]
-            raise FieldError(f"This is not a usable regular expression: {reasons[-1]}.", "find") from None
+            groups = pl.Series([""]).str.extract_groups(check_pattern(self.find)).struct.fields
+        except ValueError as error:
+            raise FieldError(str(error), "find") from None
         known = {*groups, *map(str, range(len(groups) + 1))}
         for name in map(_group_name, _GROUP.finditer(self.replace)):
             if name and name not in known:
@@ -169,6 +181,8 @@ class TransformRule(Definition):
             decimals = self.number or Decimal(0)
             if self.from_column or decimals != int(decimals) or abs(decimals) > _MOST_DECIMALS:
                 raise FieldError(f"Give the number of decimals, at most {_MOST_DECIMALS}.", "value")
+        elif self.operation == "ending" and (self.from_column or self.number is None or self.number < 0):
+            raise FieldError("Give the ending as a number, such as 0.99.", "value")
         elif len(given) != 1:
             raise FieldError("Give either a number or a column to take it from.", "value")
 

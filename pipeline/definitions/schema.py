@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from pipeline.core.names import caseless
 from pipeline.definitions.base import Definition
 from pipeline.definitions.entity_types import (
     AssortmentDefinition,
@@ -11,6 +12,8 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
     PropertyDefinition,
 )
+from pipeline.definitions.lookup import LookupDefinition
+from pipeline.definitions.option_trees import placed
 
 FEDERATED_ID = "federatedId"
 NAME = "name"
@@ -67,12 +70,13 @@ def assortment_scope(identifier: str) -> str:
 
 
 class Schema(Definition):
-    """All option sets, entity types, projects and assortments."""
+    """All option sets, entity types, projects and assortments, and the lookups that rules share."""
 
     option_sets: list[OptionSetDefinition] = []
     entity_types: list[EntityTypeDefinition] = []
     projects: list[ProjectDefinition] = []
     assortments: list[AssortmentDefinition] = []
+    lookups: list[LookupDefinition] = []
 
     @cached_property
     def types(self) -> dict[str, EntityTypeDefinition]:
@@ -118,10 +122,27 @@ class Schema(Definition):
                 allowed |= {(path, prop.slug, prop.storage, prop.level, prop.precision, prop.currency) for prop in live}
         return allowed
 
-    def _demands(self) -> set[tuple[str, str]]:
-        """The required properties, each with its type."""
-        return {(path, prop.slug) for path, kind in self.types.items() for prop in kind.properties if prop.required}
+    def _demands(self) -> set[tuple[object, ...]]:
+        """The required properties and the rules for values, each with its type."""
+        own = [(path, prop) for path, kind in self.types.items() for prop in kind.properties]
+        rules = {(path, prop.slug, *rule) for path, prop in own for rule in prop.rules.items()}
+        return {(path, prop.slug) for path, prop in own if prop.required} | rules
 
     def options(self, prop: PropertyDefinition) -> list[OptionDefinition]:
-        """A select property's options, archived ones too."""
-        return next((choices.options for choices in self.option_sets if choices.slug == prop.option_set), [])
+        """A select property's options, archived ones too. In a tree, each one's title is its path."""
+        return self._placed_options.get(prop.option_set or "", [])
+
+    @cached_property
+    def _placed_options(self) -> dict[str, list[OptionDefinition]]:
+        return {choices.slug: placed(choices.options) for choices in self.option_sets}
+
+    def lookup(self, name: str) -> LookupDefinition | None:
+        return next((one for one in self.lookups if caseless(one.name) == caseless(name)), None)
+
+    def assortment_titles(self) -> dict[str, str]:
+        """By identifier, each with its project's name before its own."""
+        projects = {project.identifier: f"{project.name or project.identifier} › " for project in self.projects}
+        return {
+            one.identifier: projects.get(one.project or "", "") + (one.name or one.identifier)
+            for one in self.assortments
+        }

@@ -6,7 +6,7 @@ from pipeline.core.names import caseless, listing, quote
 from pipeline.definitions.schema import Schema, is_within
 
 PROPERTY, OPTION_SET, OPTION = "property", "option set", "option"
-_SETTINGS = {key: key for key in ("type", "unit", "target", "level", "precision", "currency")} | {
+_SETTINGS = {key: key for key in ("type", "unit", "target", "level", "precision", "currency", "parent")} | {
     "optionSet": "option set"
 }
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from pipeline.core.names import quote
+from pipeline.core.names import caseless, quote
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Definition, Invalid, Path, Problem
 from pipeline.definitions.entity_types import (
@@ -17,6 +17,7 @@ from pipeline.definitions.entity_types import (
 )
 from pipeline.definitions.export import ExportDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.lookup import LookupDefinition
 from pipeline.definitions.notice import NoticeDefinition
 
 MOST_PROBLEMS = 50
@@ -29,6 +30,7 @@ class Setup(Definition):
 
     option_sets: list[OptionSetDefinition] = []
     entity_types: list[EntityTypeDefinition] = []
+    lookups: list[LookupDefinition] = []
     adapters: list[AdapterDefinition] = []
     projects: list[ProjectDefinition] = []
     assortments: list[AssortmentDefinition] = []
@@ -40,6 +42,7 @@ class Setup(Definition):
     def _each_is_defined_once(self) -> Self:
         refuse_repeats([entry.slug for entry in self.option_sets], "optionSets", "slug")
         refuse_repeats([entry.path for entry in self.entity_types], "entityTypes", "path")
+        refuse_repeats([caseless(entry.name) for entry in self.lookups], "lookups", "name")
         refuse_repeats([entry.name for entry in self.adapters], "adapters", "name")
         refuse_repeats([entry.identifier for entry in self.projects], "projects", "identifier")
         refuse_repeats([entry.identifier for entry in self.assortments], "assortments", "identifier")

@@ -55,6 +55,10 @@ class ChangePlan:
         """Leave these errors' rows out of the next `buckets`. False if that could change no other record."""
         return False
 
+    def drop_repeated_values(self, issues: Report) -> bool:
+        """Leave out of the next `buckets` what the last would have stored twice, with its issues. False if nothing."""
+        return False
+
     def holds(self) -> list[Hold]:
         """Its own reasons to wait for a review, beside those of the guards."""
         return []
@@ -95,9 +99,10 @@ def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHist
                 for guard in watching:
                     guard.watch(bucket)
             errors = report.frame().filter(severity=ERROR)
-            if errors.is_empty() or not plan.drop_failed_rows(errors):
+            if not errors.is_empty() and plan.drop_failed_rows(errors):
+                issues.extend(errors)
+            elif not plan.drop_repeated_values(issues):
                 break
-            issues.extend(errors)
         issues.extend(report.frame())
         runner.record(step, issues.frame().unique(maintain_order=True).sort("row", "code", "column"))
         runner.require_sound_rows()

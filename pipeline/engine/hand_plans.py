@@ -15,6 +15,7 @@ from pipeline.catalog.statements.entries import of_records, split_by
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.text import DELETION, FILE, PERSON, is_deleted, new_statements, statements_of
 from pipeline.catalog.stored import NO_VALUES
+from pipeline.catalog.uniqueness import UniqueValues
 from pipeline.context.records import KEY, Catalog
 from pipeline.core.codes import CHANGE_REFUSED, UNREADABLE_VALUE
 from pipeline.core.issues import Report, StopLoad
@@ -68,6 +69,12 @@ class CorrectionPlan(HandPlan[Correction]):
                 name = str(problem.path[1]) if len(problem.path) > 1 else None
                 report.add(UNREADABLE_VALUE, f"{name}: {problem.message}" if name else problem.message, column=name)
             return
+        unique = UniqueValues(self.schema, self.catalog)
+        yield from unique.watching(self._corrected(edits))
+        for slug, clashes in unique.clashes():
+            report.add(UNREADABLE_VALUE, f"{slug}: {clashes['message'][0]}", column=slug)
+
+    def _corrected(self, edits: pl.DataFrame) -> Iterator[Bucket]:
         for records in self.records(edits):
             if self.request.create:
                 records = records.with_columns(after_type=pl.lit(self.request.create), after_parent=pl.lit(""))

@@ -22,14 +22,18 @@ from pipeline.catalog.review import values_left_out
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, rows_in_doubt, subjects_of, with_family_values
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.suppliers import LoaderSpeaker
+from pipeline.catalog.stored import fragment
+from pipeline.catalog.uniqueness import UniqueValues
 from pipeline.context.placement import Target, targets
 from pipeline.core.issues import Report
-from pipeline.core.table import Table, distinct_texts, is_one_of
+from pipeline.core.table import Kind, Table, distinct_texts, is_one_of, only
 from pipeline.core.threads import map_ahead
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyType
 from pipeline.definitions.schema import FAMILY_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.runner import Runner
+from pipeline.steps.refusals import refuse
+from pipeline.values.cells import Parsed
 
 _Checked = tuple[DraftComparison, pl.DataFrame]
 
@@ -61,11 +65,13 @@ class LoadPlan(ChangePlan):
         self._id_parts: list[pl.Series] = []
         self._memberships: list[pl.DataFrame] = []
         self._skipped_subjects: list[pl.DataFrame] = []
+        # By column, the rows whose value another entity has.
+        self._repeats: dict[str, pl.Series] = {}
 
     @contextmanager
     def prepared(self) -> Iterator[None]:
         with tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
-            self._spool = Spool(Path(scratch), self._context.limits)
+            self._scratch = scratch
             self._links = Links(self.catalog.links_of(self._history.loader_id))
             if isinstance(self._speaker, LoaderSpeaker):
                 stated = self.catalog.stated_by(self._speaker.loader)
@@ -82,7 +88,8 @@ class LoadPlan(ChangePlan):
         self._unmatched = Report()
         subjects = pl.concat([SUBJECTS.to_frame(), *self._skipped_subjects, self._spool.subjects(self._skipped)])
         skipped = SkippedRows(subjects, self.runner.misread, self._context.config, report, self.runner.results.sheets)
-        of_rows = self._buckets_of_rows(skipped, report)
+        self._unique = UniqueValues(self._context.schema, self.catalog)
+        of_rows = self._unique.watching(self._buckets_of_rows(skipped, report))
         if self._absences is None:
             yield from of_rows
             return
@@ -147,6 +154,37 @@ class LoadPlan(ChangePlan):
         self._skipped = pl.concat([self._skipped, errors["row"].unique()])
         return True
 
+    def drop_repeated_values(self, issues: Report) -> bool:
+        report = Report()
+        for slug, clashes in self._unique.clashes():
+            for table in self.runner.results.tables(self._constructed):
+                self._refuse_repeats(self._links.in_table(table, self._context), slug, clashes, report)
+        found = report.frame()
+        issues.extend(found)
+        if self._context.config.on_row_error != "skipCell":
+            self._skipped = pl.concat([self._skipped, found["row"].unique()])
+        elif report:
+            for (column,), cells in found.group_by("name"):
+                self._repeats[column] = pl.concat([cells["row"], self._repeats.get(column, cells["row"].clear())])
+            self._spool_drafts()
+        return not found.is_empty()
+
+    def _refuse_repeats(self, table: Table, slug: str, clashes: pl.DataFrame, report: Report) -> None:
+        """Report the cells from which these entities would get these values, unless they are left out already."""
+        for target in (target for target in self._targets if target.prop.slug == slug):
+            left_out = pl.concat([self._skipped, self._repeats.get(target.column, self._skipped.clear())])
+            cells = pl.select(
+                fragment=fragment(
+                    pl.lit(only(table[target.column].text, ~is_one_of(table.rows, left_out))), target.prop
+                )
+            )
+            by_id = (cells.with_columns(id=table[name].text) for name in ID_COLUMNS if name in table)
+            messages = (
+                one.join(clashes, on=["id", "fragment"], how="left", maintain_order="left")["message"] for one in by_id
+            )
+            faults = pl.select(pl.coalesce(messages)).to_series()
+            refuse(table, target.column, Parsed(table[target.column], faults), self._context, report)
+
     def summary(self) -> dict[str, Any]:
         links = self.attachments["links"].height if "links" in self.attachments else 0
         return {"leftOut": values_left_out(self.runner.results, self._constructed), "links": links}
@@ -163,6 +201,8 @@ class LoadPlan(ChangePlan):
             self.attachments["links"] = new
 
     def _spool_drafts(self) -> None:
+        self._spool = Spool(Path(tempfile.mkdtemp(dir=self._scratch)), self._context.limits)
+        self._id_parts, self._memberships, self._skipped_subjects = [], [], []
         results = self.runner.results
         chunks = range(len(results.steps[self._constructed].chunks))
         tables = map(self._take_note, map_ahead(partial(results.table, self._constructed), chunks))
@@ -175,6 +215,8 @@ class LoadPlan(ChangePlan):
     def _take_note(self, table: Table) -> Table:
         """Keep what Compare needs to know of every row, and return those that are not skipped."""
         table = self._links.in_table(table, self._context)
+        for name, rows in self._repeats.items():
+            table = table.with_columns({name: table[name].put(is_one_of(table.rows, rows), None, Kind.REFUSED)})
         self._targets = targets(table, self._context)
         self.guarded_slugs |= {target.prop.slug for target in self._targets if table[target.column].is_empty().any()}
         self._headers = {name: column.header for name, column in table.columns.items() if column.header}

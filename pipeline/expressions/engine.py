@@ -1,6 +1,6 @@
 """The child process that runs JavaScript. It imports nothing of ours, so that it starts quickly.
 
-A request is two lines: `[function, asCondition]` and a batch, both JSON.
+A request is two lines: `[function, asCondition, lookups]` and a batch, both JSON.
 The reply is one line, which is empty if memory ran out.
 """
 
@@ -28,8 +28,8 @@ def serve(units: str, seconds: float, memory: int, longest: int) -> None:
 
     @cache
     def prepared(request: bytes) -> Any:
-        function, as_condition = json.loads(request)
-        return prepare(context.eval(function), as_condition, longest)
+        function, as_condition, lookups = json.loads(request)
+        return prepare(context.eval(function), as_condition, longest, json.dumps(lookups))
 
     while (request := sys.stdin.buffer.readline()) and (batch := sys.stdin.buffer.readline()):
         signal.setitimer(signal.ITIMER_PROF, seconds)

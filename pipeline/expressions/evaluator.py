@@ -15,6 +15,7 @@ from pipeline.core.names import did_you_mean, listing, quote
 from pipeline.core.sheet_errors import is_sheet_error, sheet_error_faults
 from pipeline.core.table import Column, Kind, Scalar, Table, any_of, is_one_of, only, repeated
 from pipeline.expressions.cells import answers, as_values, batches, distinct_rows
+from pipeline.expressions.lookups import NO_ROW, lookups_named, report_missing_rows
 from pipeline.expressions.placeholders import Script, is_expression, translate
 from pipeline.expressions.sandbox import Sandbox, check_syntax, subject
 from pipeline.expressions.tokens import ReadAs
@@ -26,6 +27,8 @@ class CellReader(Protocol):
     def read(self, name: str, column: Column, reading: ReadAs, words: Collection[str]) -> list[Any]: ...
 
     def for_value(self, target: str, names: Sequence[str], script: Script) -> "CellReader": ...
+
+    def lookup(self, name: str, columns: Sequence[str]) -> dict[str, Any]: ...
 
     def handed_on(self, name: str, column: Column) -> Column: ...
 
@@ -102,10 +105,7 @@ class Evaluator:
         cells = blank.overlay(where, distinct.pick(methodcaller("gather", spread)))
         failed = cells.is_kind(Kind.REFUSED) & cells.is_filled()
         if failed.any():
-            seen = _seen({wanted: table[found] for wanted, found in names.items()}, failed)
-            message = f"The expression {quote(source)} " + cells.text.filter(failed) + "." + seen
-            header = (table[name].header if name in table else None) or name
-            task.report.add_rows(EXPRESSION_FAILED, table.rows.filter(failed), message, column=header, name=name)
+            _report_failures(task, source, names, only(cells.text, failed))
         if task.report.trail:
             account = task.report.trail.accounts[name]
             account.inputs += names.values()
@@ -133,14 +133,29 @@ class Evaluator:
                 values = reader.read(names[cell], inputs[cell], reading, script.words)
             parameters.append(values)
         single = [] if as_condition else _with_stray_lists(names, inputs, task.reader)
+        lookups = [task.reader.lookup(name, names) for name in lookups_named(source)]
         texts, outcomes = self._sandbox.run(
-            source, as_condition, batches(inputs, parameters, height), single, task.name
+            source, as_condition, batches(inputs, parameters, height), single, task.name, lookups
         )
         cells = _with_stops(answers(texts, outcomes, [*inputs, *priced], script.writes_numbers), inputs, as_condition)
         for places, is_taken_for_number in script.joins.items():
             if is_taken_for_number or (not as_condition and task.reader.holds_numbers(task.name)):
                 cells = _with_false_sums_refused(cells, {script.columns[place]: inputs[place] for place in places})
         return cells
+
+
+def _report_failures(task: Task, source: str, names: dict[str, str], reasons: pl.Series) -> None:
+    table, name = task.table, task.name
+    header = (table[name].header if name in table else None) or name
+    lacks_row = reasons.str.starts_with(NO_ROW).fill_null(False)
+    named = reasons.filter(lacks_row).str.strip_prefix(NO_ROW).str.json_decode(pl.List(pl.String))
+    wanted = pl.DataFrame({"row": table.rows.filter(lacks_row), "lookup": named.list.first(), "key": named.list.last()})
+    for (lookup,), keys in wanted.group_by("lookup", maintain_order=True):
+        report_missing_rows(task.report, keys["row"], lookup, keys["key"], header)
+    failed = reasons.is_not_null() & ~lacks_row
+    seen = _seen({written: table[found] for written, found in names.items()}, failed)
+    message = f"The expression {quote(source)} " + reasons.filter(failed) + "." + seen
+    task.report.add_rows(EXPRESSION_FAILED, table.rows.filter(failed), message, column=header, name=name)
 
 
 def _with_false_sums_refused(cells: Column, joined: dict[str, Column]) -> Column:

@@ -54,7 +54,29 @@
     }
   }
 
-  const prepare = (expression, asCondition, longest) => (json) => {
+  // As `caseless` in names.py, which also makes ss of ß.
+  const caseless = (text) => String(text).normalize().trim().replace(/\s+/g, " ").toLowerCase().toUpperCase();
+  const byKey = (entries) => new Map(entries.map(([key, value]) => [caseless(key), value]));
+  let tables;
+
+  globalThis.lookup = (name, key) => {
+    const table = tables.get(caseless(name));
+    if (!table) throw new Unusable("must name its lookup in quotes, as in lookup('margins', {brand})");
+    const text = Array.isArray(key) ? key.join(", ") : scalarText(key);
+    const value = table.rows.get(caseless(text)) ?? table.otherwise;
+    if (value === null) throw new Unusable(`has no row ${JSON.stringify([table.name, text])}`);
+    return value;
+  };
+
+  const prepare = (expression, asCondition, longest, lookups) => {
+    const own = byKey(JSON.parse(lookups).map((table) => [table.name, { ...table, rows: byKey(table.rows) }]));
+    return (json) => {
+      tables = own;
+      return run(expression, asCondition, longest, json);
+    };
+  };
+
+  const run = (expression, asCondition, longest, json) => {
     const { height, columns, single } = JSON.parse(json);
     for (const cell of single.flatMap((column) => columns[column])) {
       if (Array.isArray(cell) && cell.length > 1) Object.defineProperty(cell, Symbol.toPrimitive, { value: refuseJoining });

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import IntEnum
 from functools import lru_cache
@@ -84,11 +84,17 @@ class Sandbox:
         return self._engine
 
     def run(
-        self, source: str, as_condition: bool, batches: Iterable[Batch], single: list[int], name: str
+        self,
+        source: str,
+        as_condition: bool,
+        batches: Iterable[Batch],
+        single: list[int],
+        name: str,
+        lookups: Sequence[dict[str, Any]] = (),
     ) -> tuple[list[str], list[int]]:
         """The text and AnswerKind for each row. A list in one of the `single` columns is not joined unasked."""
         engine = self.start()
-        function = _line([_function(source), as_condition])
+        function = _line([_function(source), as_condition, lookups])
         requests = (
             function + _line({"height": height, "columns": columns, "single": single}) for height, columns in batches
         )

@@ -30,6 +30,7 @@ from pipeline.steps.reasons.values import explain_reading
 from pipeline.steps.refusals import read_approved, refuse
 from pipeline.values.cells import Parsed
 from pipeline.values.colors import hex_digits
+from pipeline.values.constraints import with_broken_rules
 from pipeline.values.texts import read_id, read_single
 
 _FLAG = PropertyDefinition(slug="dropped", type=PropertyType.BOOLEAN)
@@ -49,6 +50,7 @@ def construct(table: Table, context: Context, report: Report) -> Table:
         name = target.prop.slug
         parsed = read_approved(table, name, target.prop, context, report)
         parsed = _read_by_type(parsed, table[name], target, columns[TYPE_PATH].text, context)
+        parsed = _held_to_rules(parsed, target, columns[TYPE_PATH].text, context)
         columns[target.column] = refuse(table, name, parsed, context, report)
         explain_reading(table[name], columns[target.column], target.prop, context, report)
     built = Table(table.rows, columns)
@@ -120,6 +122,17 @@ def _read_by_type(parsed: Parsed, given: Column, target: Target, types: pl.Serie
             column = parsed.column.overlay(of_type, read.column)
             faults = read.faults.zip_with(of_type, parsed.faults)
             parsed = Parsed(column, faults, remedies={**parsed.remedies, **read.remedies})
+    return parsed
+
+
+def _held_to_rules(parsed: Parsed, target: Target, types: pl.Series, context: Context) -> Parsed:
+    """Each row is held to the rules that its own type has for the property."""
+    if target.root != context.config.root:
+        return with_broken_rules(parsed, target.prop)
+    for path in context.vocabulary.types:
+        own = context.vocabulary.labels(path).live(target.prop.slug)
+        if own and own.rules and (of_type := types.eq_missing(path)).any():
+            parsed = replace(parsed, faults=with_broken_rules(parsed, own).faults.zip_with(of_type, parsed.faults))
     return parsed
 
 

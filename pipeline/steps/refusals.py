@@ -5,14 +5,11 @@ import polars as pl
 from pipeline.context.context import Context
 from pipeline.core.codes import REFUSED_CELL, UNKNOWN_OPTION, UNREADABLE_VALUE
 from pipeline.core.issues import Report
-from pipeline.core.names import did_you_mean, quote
+from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, map_distinct
 from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
 from pipeline.steps.lists import selector_advice
 from pipeline.values.cells import SEVERAL_VALUES, Parsed
-
-# Suggestions cost a comparison with every option, so a column of very many does without.
-_MOST_OPTIONS_TO_SUGGEST_FROM = 200
 
 
 def read_approved(table: Table, name: str, prop: PropertyDefinition, context: Context, report: Report) -> Parsed:
@@ -20,11 +17,9 @@ def read_approved(table: Table, name: str, prop: PropertyDefinition, context: Co
     column = table[name].addresses() if prop.type == PropertyType.URL else table[name]
     parsed = context.values.read(name, column, prop, report)
     if not parsed.unknown.is_empty():
-        titles = [option.title for option in context.schema.options(prop) if not option.archived]
-        titles = titles if len(titles) <= _MOST_OPTIONS_TO_SUGGEST_FROM else []
 
         def explain(value: str) -> str:
-            hint = did_you_mean(value, titles) or f" {UNKNOWN_OPTION.advice}"
+            hint = context.values.index(prop).why_unknown(value) or f" {UNKNOWN_OPTION.advice}"
             return f"{quote(value)} is not an option of {prop.title} and is not stored.{hint}"
 
         values: pl.Series = parsed.unknown["value"]

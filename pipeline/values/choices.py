@@ -1,16 +1,21 @@
 """Cells that name one of a few choices: an option of a set, or yes and no."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from pipeline.core.names import caseless
+from pipeline.core.names import caseless, did_you_mean, free_name, listing, option_key, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column, Kind, distinct_texts, spread
 from pipeline.definitions.entity_types import OptionDefinition
+from pipeline.definitions.option_trees import DEEPEST, STEP, placed, steps_of
 from pipeline.values.cells import NONE_UNKNOWN, Parser, Unreadable
 
 _TRUE = "true t yes y 1 1.0 on active enabled ja oui si sí sì sim wahr vrai"
 _FALSE = "false f no n 0 0.0 off inactive disabled nein nee nej non não nao falsch faux"
+# Suggestions cost a comparison with every option, so a set of very many does without.
+_MOST_TO_SUGGEST_FROM = 200
 
 
 class OptionIndex:
@@ -18,16 +23,53 @@ class OptionIndex:
 
     def __init__(self, options: Sequence[OptionDefinition]) -> None:
         # Of two with one label, the later entry wins: a live option, then the first listed.
-        ranked = sorted(options, key=lambda option: option.archived)[::-1]
+        ranked = sorted(placed(options), key=lambda option: option.archived)[::-1]
         self._by_key = {option.key: option for option in ranked}
-        self._by_label = {option.label: option for option in ranked if option.label and not option.archived}
+        self._by_label = {option.title: option for option in ranked if option.label and not option.archived}
         self._in_any_case = {caseless(alias): option for option in ranked for alias in option.aliases}
         self._in_any_case |= {caseless(option.key): option for option in ranked}
-        self._in_any_case |= {caseless(option.label): option for option in ranked if option.label}
+        self._ambiguous: dict[str, list[OptionDefinition]] = {}
+        self._is_tree = any(option.parent for option in ranked)
+        if self._is_tree:
+            self._add_ends_of_paths(ranked)
+        self._in_any_case |= {caseless(option.title): option for option in ranked if option.label}
+
+    def _add_ends_of_paths(self, ranked: Sequence[OptionDefinition]) -> None:
+        """A leaf, an alias or the end of a path finds an option if no other has it."""
+        by_name: dict[str, list[OptionDefinition]] = defaultdict(list)
+        for option in ranked:
+            for name in set(map(caseless, _names_in_tree(option))):
+                by_name[name].append(option)
+        for name, named in by_name.items():
+            live = [option for option in named if not option.archived] or named
+            if len(live) == 1:
+                self._in_any_case[name] = live[0]
+            else:
+                self._in_any_case.pop(name, None)
+                self._ambiguous[name] = live[::-1]
 
     def find(self, text: str) -> OptionDefinition | None:
-        """The option with this key exactly, else this label, key or alias in any case. It may be archived."""
-        return self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
+        """The option with this key exactly, else this label, path, key or alias in any case. It may be archived."""
+        found = self._by_key.get(text) or self._by_label.get(text) or self._in_any_case.get(caseless(text))
+        if found or not self._is_tree:
+            return found
+        paths = (caseless(re.sub(rf"\s*[{signs}]\s*", STEP, text)) for signs in (">›»", "/"))
+        return next(filter(None, map(self._in_any_case.get, paths)), None)
+
+    def names_of(self, option: OptionDefinition) -> list[str]:
+        """All that find it."""
+        names = (option.key, *_names_in_tree(option))
+        return [name for name in names if (found := self.find(name)) and found.key == option.key]
+
+    def is_ambiguous(self, text: str) -> bool:
+        return caseless(text) in self._ambiguous and not self.knows(text)
+
+    def why_unknown(self, text: str) -> str:
+        """A sentence, after a space, that names what the text may mean. Empty if nothing is near."""
+        if several := self._ambiguous.get(caseless(text)):
+            return f" It is the end of {listing([quote(option.title) for option in several])}, so give its path."
+        titles = self._by_label or self._by_key
+        return did_you_mean(text, titles) if len(titles) <= _MOST_TO_SUGGEST_FROM else ""
 
     def knows(self, text: str) -> bool:
         return self.find(text) is not None
@@ -62,6 +104,31 @@ class OptionIndex:
             if keep_unknown:
                 kept[member] = None
         return MEMBER_SEPARATOR.join(kept) or None, list(unknown)
+
+
+def _names_in_tree(option: OptionDefinition) -> list[str]:
+    steps = option.title.split(STEP)
+    return [*(STEP.join(steps[start:]) for start in range(len(steps))), *option.aliases]
+
+
+def new_options(options: Sequence[OptionDefinition], labels: Iterable[str]) -> list[OptionDefinition]:
+    """An option for each label that finds none. A path such as `Garden > Tools` gets one for each step that lacks it."""
+    index = OptionIndex(options)
+    keys = {option.key for option in options}
+    by_path = {caseless(option.title): option.key for option in placed(options)}
+    added = []
+    for steps in (steps_of(label) for label in labels if not index.knows(label) and not index.is_ambiguous(label)):
+        if len(steps) > DEEPEST:
+            steps = [STEP.join(steps)]
+        parent = None
+        for depth, label in enumerate(steps, 1):
+            path = STEP.join(steps[:depth])
+            if caseless(path) not in by_path:
+                by_path[caseless(path)] = key = free_name(option_key(path), keys, "-")
+                keys.add(key)
+                added.append(OptionDefinition.parse({"key": key, "label": label, "parent": parent}))
+            parent = by_path[caseless(path)]
+    return added
 
 
 def _rows_with(column: Column, unknown: dict[str, list[str]]) -> pl.DataFrame:

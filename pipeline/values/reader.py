@@ -116,7 +116,7 @@ class ValueReader:
         """Multi-select and list cells as lists, with their members as typed."""
         if prop.type not in LIST_TYPES:
             return column
-        is_option = self._index(prop).knows if prop.type == PropertyType.MULTI_SELECT else None
+        is_option = self.index(prop).knows if prop.type == PropertyType.MULTI_SELECT else None
         return split_cells(self.without_placeholders(column), is_option)
 
     def to_keys(self, column: Column, prop: PropertyDefinition) -> Column:
@@ -126,7 +126,7 @@ class ValueReader:
         return self._read_select(column, prop, keep_unknown=True).column
 
     def _read_select(self, column: Column, prop: PropertyDefinition, keep_unknown: bool) -> Parsed:
-        index = self._index(prop)
+        index = self.index(prop)
         if prop.type == PropertyType.MULTI_SELECT:
             keys, unknown = index.to_keys(self.split(column, prop), Kind.LIST, keep_unknown)
             return replace(Parsed.faultless(keys), unknown=unknown)
@@ -189,7 +189,7 @@ class ValueReader:
             return column
         return column.put(spelled_as(only(column.text, column.is_kind(Kind.RAW)), self._placeholders), None)
 
-    def _index(self, prop: PropertyDefinition) -> OptionIndex:
+    def index(self, prop: PropertyDefinition) -> OptionIndex:
         if prop.option_set not in self._indexes:
             self._indexes[prop.option_set] = OptionIndex(self._schema.options(prop))
         return self._indexes[prop.option_set]

@@ -14,20 +14,23 @@ from loader_admin.services.assist import live_feeds
 from loader_admin.services.assist.feed_reading import rows_of
 from loader_admin.services.rules import adapters
 from loader_admin.services.rules.loaders import definition_of
+from loader_admin.services.rules.lookups import LOOKUPS
 from loader_admin.services.rules.schema import current_schema, save_option_set
 from loader_admin.services.rules.schema.editing import editing
 from pipeline.context.context import Context
-from pipeline.core.names import free_name, option_key, quote
+from pipeline.core.names import quote
+from pipeline.core.table import Scalar
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
 from pipeline.definitions.loader import LoaderDefinition
+from pipeline.definitions.lookup import LookupDefinition
 from pipeline.definitions.schema import Schema
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision
-from pipeline.suggest.inbox.items import Item, RefusedValue, ranked
+from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision, lookup_value
+from pipeline.suggest.inbox.items import Item, MissingRow, RefusedValue, ranked
 from pipeline.suggest.inbox.survey import InboxFindings, survey
-from pipeline.values.choices import OptionIndex
+from pipeline.values.choices import OptionIndex, new_options
 
 _SURVEYS_KEPT = 16
 
@@ -85,16 +88,19 @@ def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | 
 
 @editing()
 def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision], user: User | None) -> AdapterDefinition:
-    """Saves the approved options, and returns the adapter with the other decisions as its rules."""
+    """Saves the approved options and the lookups' new rows, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
     draft = DecidedAdapter(adapter, schema)
     approved: dict[str, list[OptionDefinition]] = {}
+    rows: dict[str, dict[str, Scalar]] = {}
     problems = []
     for decision in decisions:
         item = decision.item
         try:
             if decision.action == Action.APPROVE and isinstance(item, RefusedValue) and item.prop.option_set:
                 _approve(item, schema, approved.setdefault(item.prop.option_set, []), user)
+            elif decision.action == Action.MAP and isinstance(item, MissingRow):
+                rows.setdefault(item.lookup, {})[item.text] = lookup_value(decision.target)
             else:
                 draft.take(decision)
         except (UnfitDecision, Invalid) as refusal:
@@ -103,16 +109,20 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision], user: U
         raise Invalid(*problems)
     for slug, options in approved.items():
         save_option_set(OptionSetDefinition(slug=slug, options=options))
+    for lookup in filter(None, map(schema.lookup, rows)):
+        LOOKUPS.save(LookupDefinition.parse(lookup.dump() | {"rows": lookup.rows | rows[lookup.name]}), user)
     return draft.adapter()
 
 
 def _approve(value: RefusedValue, schema: Schema, approved: list[OptionDefinition], user: User | None) -> None:
     """Adds a value to the `approved` options. An archived option of that name is restored, for an administrator."""
     options = [*schema.options(value.prop), *approved]
-    known = OptionIndex(options).find(value.text)
+    index = OptionIndex(options)
+    known = index.find(value.text)
+    if index.is_ambiguous(value.text):
+        raise UnfitDecision(f"This would be a further option of that name.{index.why_unknown(value.text)}")
     if known is None:
-        key = free_name(option_key(value.text), {option.key for option in options}, "-")
-        approved.append(OptionDefinition.parse({"key": key, "label": value.text}))
+        approved += new_options(options, [value.text])
     elif known.archived and user and not has_role(user, Role.ADMIN):
         raise UnfitDecision(f"{quote(known.title)} is archived, and only an administrator can restore it.")
     elif known.key not in (option.key for option in approved):

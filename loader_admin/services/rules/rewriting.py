@@ -13,6 +13,7 @@ from loader_admin.services.rules.exports import EXPORTS
 from loader_admin.services.rules.loaders import LOADERS
 from loader_admin.services.rules.schema.editing import update
 from loader_admin.services.rules.schema.entity_types import property_fields
+from loader_admin.services.rules.schema.option_sets import option_fields
 from loader_admin.services.rules.schema.removing import is_in_use
 from loader_admin.services.rules.versioning import NamedStore
 from pipeline.core.names import quote
@@ -47,6 +48,10 @@ def all_rules() -> Iterator[tuple[str, int, Rules]]:
             yield noun, row.pk, store.definition_type.parse(row.definition)
 
 
+def row_of(noun: str, pk: int) -> models.Rules:
+    return _STORES[noun].model.objects.get(pk=pk)
+
+
 def edits_of(rewritten: Callable[[Rules, int], dict[str, Any]]) -> list[RuleEdit]:
     edits = (RuleEdit(noun, pk, rules.dump(), rewritten(rules, pk)) for noun, pk, rules in all_rules())
     return [edit for edit in edits if not is_same(edit.before, edit.after)]
@@ -67,7 +72,7 @@ def edits_back(edits: Iterable[RuleEdit]) -> list[RuleEdit]:
 def store_edits(edits: Iterable[RuleEdit], user: User | None) -> None:
     for edit in edits:
         store = _STORES[edit.noun]
-        store.save(store.definition_type.parse(edit.after), user, store.model.objects.get(pk=edit.pk))
+        store.save(store.definition_type.parse(edit.after), user, row_of(edit.noun, edit.pk))
 
 
 def store_schema(today: Schema, wanted: Schema) -> None:
@@ -89,7 +94,7 @@ def _store(part: Part, definition: dict[str, Any]) -> None:
         update(row, name=definition["name"] or part.name)
         return
     parsed = (OptionDefinition if part.kind == OPTION else PropertyDefinition).parse(definition)
-    own = {"code": parsed.code or ""} if isinstance(parsed, OptionDefinition) else property_fields(parsed)
+    own = option_fields(parsed) if isinstance(parsed, OptionDefinition) else property_fields(parsed)
     update(row, label=parsed.title, aliases=list(parsed.aliases), archived=parsed.archived, **own)
 
 

@@ -10,6 +10,7 @@ from loader_admin import models
 from loader_admin.services.rules.adapters import ADAPTERS
 from loader_admin.services.rules.exports import EXPORTS
 from loader_admin.services.rules.loaders import LOADERS
+from loader_admin.services.rules.lookups import LOOKUPS
 from loader_admin.services.rules.recipients import RECIPIENTS
 from loader_admin.services.rules.schema import current_schema, save_assortment, save_option_set, save_project
 from loader_admin.services.rules.schema.editing import editing_schema
@@ -28,6 +29,7 @@ def apply_setup(setup: Setup, user: User | None = None) -> None:
         ("optionSets", setup.option_sets, save_option_set),
         ("entityTypes", setup.entity_types, partial(store_entity_type, tolerate_name=True)),
         ("entityTypes", setup.entity_types, check_against_other_types),
+        ("lookups", setup.lookups, partial(LOOKUPS.save, user=user)),
         ("adapters", setup.adapters, partial(ADAPTERS.save, user=user)),
         ("projects", setup.projects, save_project),
         ("assortments", setup.assortments, save_assortment),

@@ -16,8 +16,9 @@ from loader_admin.infra.secrets import seal, secrets_for
 from loader_admin.services.rules.changes import describe_changes, is_same
 from loader_admin.services.rules.conflicts import ChangedMeanwhile
 from loader_admin.services.rules.schema.editing import editing, update
-from pipeline.core.names import quote
+from pipeline.core.names import caseless, did_you_mean, quote
 from pipeline.definitions.base import Definition, Invalid
+from pipeline.definitions.references import Rules, Use, references
 from pipeline.definitions.secrets import HasSecrets
 
 Row = TypeVar("Row", bound=models.Versioned)
@@ -71,6 +72,7 @@ class RuleStore(Generic[Row, Parsed]):
             if began_at is not None:
                 self._check_for_conflict(row, dumped, began_at)
         keys = self.resolve(definition)
+        _require_lookups(definition)
         row = self._row_to_hold(dumped, row)
         unversioned = self.unversioned(row, definition)
         if row.pk and is_same(dumped, self._in_normal_form(row.definition)):
@@ -169,3 +171,10 @@ def version_in_use(row: models.Versioned) -> int:
     """The number of the newest version, or 0 before the first save."""
     latest = row.versions.first() if row.pk else None
     return latest.number if latest else 0
+
+
+def _require_lookups(definition: Definition) -> None:
+    for named in references(definition, Use.LOOKUP) if isinstance(definition, Rules) else ():
+        names = models.Lookup.objects.values_list("name", flat=True)
+        if caseless(named.name) not in map(caseless, names):
+            raise Invalid.at(f"There is no lookup {quote(named.name)}.{did_you_mean(named.name, names)}", *named.path)

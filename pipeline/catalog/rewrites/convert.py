@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import polars as pl
+from pydantic.alias_generators import to_camel
 
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.rewrites.base import (
@@ -22,18 +23,27 @@ from pipeline.catalog.rewrites.recasting import HAS_VALUE, Recaster, stored_entr
 from pipeline.catalog.statements.entries import split_by
 from pipeline.context.named import NamedParts
 from pipeline.context.records import KEY, Catalog, fetch_all
+from pipeline.core.issues import Report
 from pipeline.core.names import caseless, option_key, quote
-from pipeline.core.table import MEMBER_SEPARATOR
+from pipeline.core.table import MEMBER_SEPARATOR, Column, number_text
 from pipeline.core.units import UNITS
 from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid
-from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.entity_types import (
+    NUMERIC_TYPES,
+    OPTIONAL_SETTING_TYPES,
+    SELECT_TYPES,
+    PropertyDefinition,
+    PropertyType,
+)
 from pipeline.definitions.loader import LoaderDefinition
 from pipeline.definitions.references import Reference, Use
 from pipeline.definitions.schema import BUILT_IN_PROPERTIES, Schema, root_of
 from pipeline.definitions.schema_changes import Conversion
 from pipeline.definitions.schema_parts import OPTION, OPTION_SET, PROPERTY, Part, Parts, parts_of, with_parts
+from pipeline.definitions.source import Source
 from pipeline.values.choices import OptionIndex
+from pipeline.values.reader import ValueReader
 from pipeline.values.texts import split_cells
 
 MOST_NEW_OPTIONS = 5_000
@@ -145,7 +155,7 @@ class Convert(Rewrite[Conversion]):
         is_converted = not isinstance(named.rules, LoaderDefinition) or named.rules.adapter
         reads = is_converted and any(one.use in Use.COMBINED | Use.TESTED for one in named.to_property(root, slug))
         rules = named.rules.transform_rules if isinstance(named.rules, AdapterDefinition) else []
-        sums = [rule for rule in rules if rule.op == "math" and _names(named, root, slug, rule.field, rule.from_column)]
+        sums = [rule for rule in rules if rule.operation and _names(named, root, slug, rule.field, rule.operand_column)]
         if reads or sums or named.into_property(root, slug, Use.COMBINED):
             return f"calculates with {slug}, where a bare number means {self._old.unit} so far"
         return ""
@@ -234,7 +244,16 @@ def _converted(prop: PropertyDefinition, request: Conversion, schema: Schema) ->
         "precision": _precision_kept(prop, request.unit) if kind in NUMERIC_TYPES else None,
     }
     given = {key: value for key, value in request.dump().items() if key in (*kept, "level")}
+    kept |= {to_camel(name): None for name, types in OPTIONAL_SETTING_TYPES.items() if kind not in types}
+    if prop.unit and request.unit and kind == PropertyType.MEASUREMENT:
+        kept |= {name: _in_unit(prop.rules[name], prop.unit, request.unit) for name in prop.rules}
     return PropertyDefinition.parse(prop.dump() | kept | given | {"type": kind})
+
+
+def _in_unit(bound: float, old: str, new: str) -> str:
+    prop = PropertyDefinition(slug="bound", type=PropertyType.MEASUREMENT, unit=new)
+    cell = Column.constant(f"{number_text(bound)} {old}", 1)
+    return ValueReader(Source(), Schema()).read(prop.slug, cell, prop, Report()).column.text[0].split()[0]
 
 
 def _precision_kept(prop: PropertyDefinition, unit: str | None) -> int | None:

@@ -10,9 +10,10 @@ from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.stored import fragment_of_list, text_fragment, texts_in
 from pipeline.context.named import NamedParts
 from pipeline.context.records import Catalog
-from pipeline.core.names import did_you_mean, quote
+from pipeline.core.names import caseless, did_you_mean, quote
 from pipeline.core.table import is_one_of
 from pipeline.definitions.base import Invalid
+from pipeline.definitions.option_trees import with_descendants
 from pipeline.definitions.references import Reference, Use
 from pipeline.definitions.schema import Schema, root_of
 from pipeline.definitions.schema_changes import OptionMerge
@@ -42,6 +43,11 @@ class MergeOptions(Rewrite[OptionMerge]):
             raise Invalid.at("These are the same option. Choose another to merge it into.", "target")
         if found["target"].archived:
             raise Invalid.at(f"{quote(found['target'].title)} is archived. Restore it first.", "target")
+        if found["target"].key in with_descendants([found["source"].key], options):
+            raise Invalid.at("An option cannot be merged into one that lies below it.", "target")
+        children = [{caseless(one.title) for one in options if one.parent == each.key} for each in found.values()]
+        if twice := set.intersection(*children):
+            raise Invalid.at(f"Both have {quote(min(twice))} below them. Merge those two first.", "target")
         return request.model_copy(update={key: option.key for key, option in found.items()})
 
     @classmethod
@@ -50,6 +56,9 @@ class MergeOptions(Rewrite[OptionMerge]):
         source, target = (Part(OPTION, request.option_set, key) for key in (request.source, request.target))
         parts[target] = with_aliases_of(source, target, parts)
         del parts[source]
+        for part, definition in parts.items():
+            if part[:2] == source[:2] and definition.get("parent") == source.name:
+                parts[part] = definition | {"parent": target.name}
         return with_parts(schema, parts)
 
     @classmethod

@@ -67,7 +67,7 @@ class Recaster:
                 found.append(part.drop("type"))
                 continue
             distinct = part["fragment"].unique()
-            read = self._readers[loader].read(self.cells(distinct), own).rename({"fragment": "recast"})
+            read = self._readers[loader].read(self.cells(distinct), own.without_rules()).rename({"fragment": "recast"})
             part = part.join(read.with_columns(distinct), on="fragment")
             found.append(part.drop_nulls("recast").with_columns(fragment="recast").select(entries.columns))
             failures.append(part.drop_nulls("fault").select(FAILURE_SCHEMA.names()))

@@ -1,4 +1,4 @@
-"""The `math` rule, in decimal arithmetic."""
+"""The `math` rule and a lookup with an operation, in decimal arithmetic."""
 
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
@@ -8,13 +8,14 @@ import polars as pl
 
 from pipeline.context.context import Context
 from pipeline.core.codes import RULE_FAILED, RULE_NOT_APPLIED
-from pipeline.core.issues import Report
+from pipeline.core.issues import Report, quoted
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, map_distinct, number_text, only, repeated
-from pipeline.core.units import UNITS
+from pipeline.core.units import TEMPERATURE, UNITS
 from pipeline.definitions.entity_types import NUMERIC_TYPES, PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.operands.amounts import Amounts, warning_of_own_rates
+from pipeline.steps.operands.lookups import looked_up, lookup_named
 from pipeline.steps.operands.readings import input_column
 from pipeline.values.cells import Parsed
 from pipeline.values.decimals import decimal_text
@@ -34,8 +35,12 @@ _OPERATIONS: dict[str | None, Callable[[Decimal, Decimal], Decimal]] = {
     "round": lambda number, decimals: round_decimal(number, int(decimals)),
     "ceil": lambda number, _: number.to_integral_value(ROUND_CEILING),
     "floor": lambda number, _: number.to_integral_value(ROUND_FLOOR),
+    "ending": lambda number, ending: _with_ending(number, ending),
+    "at_least": max,
 }
+_OF_LIKE_AMOUNTS = ("add", "subtract", "at_least")
 _SHORT = r"^-?[0-9]{1,9}(\.[0-9]{1,6})?$"
+_NUMBER = r"^-?[0-9]{1,30}(\.[0-9]{1,30})?$"
 _FIXED = pl.Decimal(38, 14)
 
 
@@ -51,9 +56,9 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
     def report_rows(where: pl.Series, message: pl.Series | str, *, fails: bool = True) -> None:
         report.add_cells(RULE_FAILED if fails else RULE_NOT_APPLIED, table, name, where, message)
 
-    source = input_column(table, rule.from_column, name, context) if rule.from_column else None
+    source = input_column(table, rule.operand_column, name, context) if rule.operand_column else None
     amounts = Amounts(table, context, name)
-    multiplied = bool(source) and rule.operation not in ("add", "subtract")
+    multiplied = bool(source) and rule.operation not in _OF_LIKE_AMOUNTS
     converted = amounts.converted([name, source] if source else [name], multiplied=multiplied)
 
     def read(own: str) -> Parsed:
@@ -82,6 +87,15 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
             report_rows(lacking, f"{title} left it as it is, since {header} is empty.", fails=False)
         failed |= unusable
         due = due & ~lacking & ~unusable
+    elif rule.table:
+        keys = input_column(table, rule.from_column or "", name, context)
+        found = looked_up(table, keys, lookup_named(rule.table, context), due, context, report)
+        operands = only(found.text, found.text.str.contains(_NUMBER).fill_null(False))
+        wrong = due & operands.is_null() & ~found.is_kind(Kind.REFUSED)
+        given = f"The lookup {quote(rule.table)} gives " + quoted(found.text.fill_null(""))
+        report_rows(wrong, given + ", which is no number. Write it there with a point before its decimals, as in 1.25.")
+        failed |= due & operands.is_null()
+        due = due & operands.is_not_null()
 
     numbers = only(field.column.text, due)
     answers = _short_answers(rule, numbers, operands)
@@ -97,7 +111,7 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
 def _short_answers(rule: TransformRule, numbers: pl.Series, operands: pl.Series) -> pl.Series:
     """What `_answer` gives, where Polars' fixed-point numbers are exact. Null for the rest."""
     decimals = int(rule.number or 0)
-    if rule.operation == "divide" or (rule.operation == "round" and decimals < 0):
+    if rule.operation in ("divide", "ending") or (rule.operation == "round" and decimals < 0):
         return repeated(None, len(numbers))
     number, operand = (pl.lit(only(text, text.str.contains(_SHORT))).cast(_FIXED) for text in (numbers, operands))
     result = {
@@ -105,6 +119,7 @@ def _short_answers(rule: TransformRule, numbers: pl.Series, operands: pl.Series)
         "subtract": number - operand,
         "multiply": number * operand,
         "percentage_add": number * (operand + 100) / 100,
+        "at_least": pl.when(number < operand).then(operand).when(number >= operand).then(number),
         "ceil": number.ceil(),
         "floor": number.floor(),
     }.get(str(rule.operation))
@@ -118,8 +133,10 @@ def _answer(operation: str | None, pair: str) -> str | None:
     number, _, unit = first.partition(" ")
     digits, _, other_unit = second.partition(" ")
     operand = Decimal(digits)
-    if unit and other_unit and operation in ("add", "subtract"):
+    if unit and other_unit and operation in _OF_LIKE_AMOUNTS:
         if UNITS[unit].family != UNITS[other_unit].family:
+            return None
+        if operation == "at_least" and unit != other_unit and UNITS[unit].family == TEMPERATURE:
             return None
         # What is added to a temperature is a difference, so the units' offsets play no part.
         operand = _QUOTIENT.divide(_EXACT.multiply(operand, UNITS[other_unit].size), UNITS[unit].size)
@@ -128,3 +145,13 @@ def _answer(operation: str | None, pair: str) -> str | None:
     result = _OPERATIONS[operation](Decimal(number), operand)
     answer = number_text(result if operation == "divide" or result == int(result) else _FRACTION.plus(result))
     return f"{answer} {unit}" if unit else answer
+
+
+def _with_ending(number: Decimal, ending: Decimal) -> Decimal:
+    """The least number from this one up that ends so: 12.99 for 0.99, and 19.90 for 9.90. A price of 0 stays none."""
+    if number <= 0:
+        return number
+    step = 10 ** len(str(int(ending))) if ending >= 1 else 1
+    return _EXACT.add(
+        _EXACT.divide(_EXACT.subtract(number, ending), step).to_integral_value(ROUND_CEILING) * step, ending
+    )

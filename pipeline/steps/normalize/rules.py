@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import polars as pl
+
 from pipeline.context.context import Context
 from pipeline.context.mapping import WITH_NOTATION, rule_target
 from pipeline.core.codes import RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.core.issues import Report
 from pipeline.core.names import quote
-from pipeline.core.table import Column, Kind, Table
+from pipeline.core.table import Column, Kind, Mark, Table
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.rules import TransformRule
 from pipeline.steps.normalize.arithmetic import calculate
@@ -15,6 +17,7 @@ from pipeline.steps.normalize.literals import caught_up, settled
 from pipeline.steps.normalize.splitting import split_column
 from pipeline.steps.normalize.text_edits import TEXT_EDITS, concatenate, edit_text, require_quick
 from pipeline.steps.operands.amounts import Amounts
+from pipeline.steps.operands.lookups import looked_up, lookup_named
 from pipeline.steps.operands.readings import input_column, task_for
 from pipeline.steps.reasons.rules import TRANSFORM_RULES, explain_rule
 
@@ -34,7 +37,7 @@ def apply_rules(table: Table, context: Context, report: Report) -> Table:
 def apply_rule(table: Table, rule: TransformRule, title: str, context: Context, report: Report) -> Table:
     """`title` is what messages call the rule."""
     name = rule_target(rule.field, table, context)
-    if name not in table and (rule.op in TEXT_EDITS or rule.op == "math"):
+    if name not in table and (rule.op in TEXT_EDITS or rule.operation):
         why = "the adapter ignores the" if context.ignores(rule.field) else "the file has no"
         report.add(RULE_NOT_APPLIED, f"{title} does nothing: {why} column {quote(rule.field)}.", name=name)
         return table
@@ -59,8 +62,13 @@ def copied_as(rule: TransformRule, name: str, context: Context) -> PropertyDefin
 def _evaluate(table: Table, name: str, rule: TransformRule, title: str, context: Context, report: Report) -> Column:
     """The column `name` as the rule makes it for every row."""
     column = table.columns.get(name) or Column.absent(table.height)
-    if rule.op == "math":
+    if rule.operation:
         return calculate(table, name, rule, title, context, report)
+    if rule.table:
+        keys = input_column(table, rule.from_column or "", name, context)
+        every_row = pl.repeat(True, table.height, eager=True)
+        found = looked_up(table, keys, lookup_named(rule.table, context), every_row, context, report)
+        return column.overlay(every_row, found.marked(every_row, Mark.OWN_CASE))
     if rule.op == "copy_link":
         source = input_column(table, rule.from_column or "", name, context)
         return replace(table[source].addresses(), aliases=column.aliases, links=None)

@@ -148,7 +148,7 @@ def _survey_operands(table: Table, context: Context) -> None:
     for rule in context.rules.transform_rules:
         wanted = _operands(rule, table, context)
         operands = {table.find(name) or rule_target(name, table, context) for name, _ in wanted} - of_properties
-        changed = {rule_target(earlier.field, table, context) for earlier in not_applied if earlier.op != "math"}
+        changed = {rule_target(earlier.field, table, context) for earlier in not_applied if not earlier.operation}
         if operands & changed or (changed and operands - table.columns.keys()):
             unknowing = without_evidence(context)
             for earlier in not_applied:
@@ -164,6 +164,6 @@ def _operands(rule: TransformRule, table: Table, context: Context) -> list[tuple
     """The columns that a rule reads under the file's notation, and as what."""
     conditions = [rule.when, *(one.conditional for one in rule.conditions)]
     values = [rule.value if rule.op == "set_value" else rule.default, *(one.value for one in rule.conditions)]
-    numbers = filter(None, [rule.field, rule.from_column]) if rule.op == "math" else ()
+    numbers = filter(None, [rule.field, rule.operand_column]) if rule.operation else ()
     of_math = [(rule_target(name, table, context), ReadAs.NUMBER) for name in numbers]
     return [*of_math, *read_by_notation(sources_of(conditions, values))]

@@ -24,6 +24,7 @@ from pipeline.expressions.evaluator import Task
 from pipeline.expressions.placeholders import Script, translate
 from pipeline.expressions.tokens import ReadAs
 from pipeline.steps.operands.amounts import Amounts, property_of, warning_of_own_rates
+from pipeline.steps.operands.lookups import lookup_named, rows_for
 from pipeline.values.cells import Parsed
 from pipeline.values.reader import PLAIN_NUMBER, needs_unit
 
@@ -79,6 +80,12 @@ class OperandReader:
 
     def handed_on(self, name: str, column: Column) -> Column:
         return column
+
+    def lookup(self, name: str, columns: Sequence[str]) -> dict[str, Any]:
+        """As runtime.js takes it, for an expression that reads these columns."""
+        found = lookup_named(name, self._context)
+        rows = rows_for(found, columns, self._table, self._context)
+        return {"name": found.name, "rows": list(rows.items()), "otherwise": found.default}
 
     def to_survey(self, wanted: Iterable[tuple[str, ReadAs]]) -> list[tuple[str, PropertyDefinition]]:
         """The columns that must be surveyed over the whole file before they are read so, and as what."""

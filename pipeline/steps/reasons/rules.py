@@ -31,6 +31,9 @@ _DEEDS = {
     "round": "rounds it to {operand} decimals",
     "ceil": "rounds it up to a whole number",
     "floor": "rounds it down to a whole number",
+    "ending": "rounds it up to end in {operand}",
+    "at_least": "raises it to at least {operand}",
+    "lookup": "sets it to {operand}",
 }
 
 
@@ -113,5 +116,12 @@ def _deed(rule: TransformRule) -> str:
         part=rule.part,
         separator=quote(rule.separator),
         length=rule.length,
-        operand=f"the column {quote(rule.from_column)}" if rule.from_column else rule.number or 0,
+        operand=_operand(rule),
     )
+
+
+def _operand(rule: TransformRule) -> str:
+    column = f"the column {quote(rule.from_column or '')}"
+    if rule.table:
+        return f"what the lookup {quote(rule.table)} has for {column}"
+    return column if rule.from_column else str(rule.number or 0)

@@ -1,5 +1,6 @@
 """Turns decisions on inbox items into an adapter's rules and new options."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -14,7 +15,7 @@ from pipeline.definitions.entity_types import LIST_TYPES, PropertyType
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.steps.normalize.value_mapping import escape_wildcards
-from pipeline.suggest.inbox.items import Item, OpenSetting, Origin, RefusedValue, UnmappedColumn
+from pipeline.suggest.inbox.items import Item, MissingRow, OpenSetting, Origin, RefusedValue, UnmappedColumn
 from pipeline.values.reader import ValueReader
 
 
@@ -66,6 +67,8 @@ class DecidedAdapter:
                 self._replace(value, None)
             case RefusedValue(can_be_left=True) as value, Action.KEEP:
                 self._replace(value, KEEP_STORED)
+            case MissingRow(), _:
+                raise UnfitDecision("Type the value that the lookup is to have for it.")
             case _, Action.KEEP:
                 raise UnfitDecision("Only a value that comes from the file can leave the stored one alone.")
             case OpenSetting() as setting, Action.MAP:
@@ -152,3 +155,18 @@ def _replacing_rule(value: RefusedValue, new: Scalar) -> dict[str, str]:
     else:
         find = f"^{find}$"
     return {"op": "regex_replace", "field": value.name, "find": f"(?i){find}", "replace": replacement}
+
+
+def lookup_value(typed: str) -> Scalar:
+    """What a person typed for a lookup's row. A number that could be read in two ways is refused."""
+    text = typed.replace("\0", "").strip()
+    if not text:
+        raise UnfitDecision("Type the value for this row.")
+    if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", text):
+        raise UnfitDecision(
+            f"{quote(text)} can be read in two ways. Write {text.replace(',', '.')} or {text.replace(',', '')}."
+        )
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]{1,6})?", text):
+        number = float(text.replace(",", "."))
+        return int(number) if number.is_integer() else number
+    return text

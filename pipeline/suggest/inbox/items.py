@@ -1,4 +1,4 @@
-"""The three kinds of open question. Items with one `id` are one question, whichever feeds they come from."""
+"""The kinds of open question. Items with one `id` are one question, whichever feeds they come from."""
 
 import hashlib
 from collections.abc import Iterable
@@ -6,12 +6,19 @@ from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any, ClassVar, Self
 
-from pipeline.core.codes import LEFT_AS_TYPED, REFUSED_CELL, UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE
+from pipeline.core.codes import (
+    LEFT_AS_TYPED,
+    LOOKUP_MISSING,
+    REFUSED_CELL,
+    UNKNOWN_COLUMN,
+    UNKNOWN_OPTION,
+    UNREADABLE_VALUE,
+)
 from pipeline.core.names import caseless, fold
 from pipeline.definitions.entity_types import PropertyDefinition
 
 # The issues of a load that a decision can settle.
-SETTLED_KINDS = (UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE, REFUSED_CELL, LEFT_AS_TYPED)
+SETTLED_KINDS = (UNKNOWN_COLUMN, UNKNOWN_OPTION, UNREADABLE_VALUE, REFUSED_CELL, LEFT_AS_TYPED, LOOKUP_MISSING)
 SETTINGS = {
     "dateOrder": {"DMY": "Day first: 04/05 is 4 May", "MDY": "Month first: 04/05 is 5 April"},
     "decimalSeparator": {",": "Decimal comma: 1.250 is 1250", ".": "Decimal point: 1,250 is 1250"},
@@ -97,6 +104,20 @@ class OpenSetting(Item):
     """Cells that could be read two ways until one of `SETTINGS` is given."""
 
     kind = "setting"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissingRow(Item):
+    """A key that a lookup has no row for."""
+
+    kind = "lookup"
+
+    lookup: str
+    first_row: str
+
+    @property
+    def identity(self) -> str:
+        return f"{self.lookup}\0{caseless(self.text)}"
 
 
 def ranked(items: Iterable[Item]) -> list[Item]:

@@ -16,6 +16,7 @@ from pipeline.steps.normalize import NORMALIZATION
 from pipeline.steps.normalize.columns import fill_defaults
 from pipeline.suggest.headers import match_columns
 from pipeline.suggest.inbox.items import Item, UnmappedColumn, ranked
+from pipeline.suggest.inbox.lookups import missing_rows
 from pipeline.suggest.inbox.values import RefusalTally, checked_columns
 
 _MAPPING, _READING = NORMALIZATION
@@ -49,7 +50,7 @@ def survey(feed: FeedRows, context: Context, loaders: Iterable[LoaderDefinition]
         if outcomes[-1].stops_load:
             return InboxFindings(ranked(columns), obstacle=_first_error(outcomes[-1]))
         tally.add(outcomes)
-    return InboxFindings(ranked([*columns, *tally.items()]), tally.is_cut_short)
+    return InboxFindings(ranked([*columns, *tally.items(), *missing_rows(feed, context)]), tally.is_cut_short)
 
 
 def _needed_headers(feed: FeedRows, layout: Table, context: Context) -> set[str]:

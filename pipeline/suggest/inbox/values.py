@@ -18,6 +18,7 @@ from pipeline.definitions.entity_types import (
     PropertyDefinition,
     PropertyType,
 )
+from pipeline.definitions.option_trees import steps_of
 from pipeline.engine.steps import StepOutcome
 from pipeline.suggest.headers import is_slip, plain
 from pipeline.suggest.inbox.items import SETTINGS, Item, OpenSetting, Origin, RefusedValue
@@ -148,6 +149,7 @@ class OptionMatcher:
 
     def __init__(self, options: Sequence[OptionDefinition]) -> None:
         self._options = [(option, caseless(option.title), plain(option.title)) for option in options]
+        self._leaves = [(option, plain(option.label or "")) for option in options if option.parent]
 
     def key_for(self, value: str) -> str | None:
         """The key of the only option with that code, else the only one a slip away, else the only to begin so."""
@@ -156,6 +158,14 @@ class OptionMatcher:
         keys = (
             [option.key for option, _, _ in self._options if option.code and caseless(option.code) == words]
             or [option.key for option, _, bare in self._options if is_slip(letters, bare)]
-            or [option.key for option, title, _ in self._options if title.startswith(f"{words} ")]
+            or [option.key for option, title, _ in self._options if title.startswith(f"{words} ") and not option.parent]
+            or self._by_last_step(value)
         )
         return keys[0] if len(keys) == 1 else None
+
+    def _by_last_step(self, value: str) -> list[str]:
+        """A supplier's tree has other branches, but often the same leaves. Of several, the one that shares most steps."""
+        *above, leaf = map(plain, steps_of(value.replace("/", ">")))
+        alike = [option for option, own in self._leaves if own == leaf or is_slip(leaf, own)]
+        shared = {option.key: len({*above} & set(map(plain, steps_of(option.title)))) for option in alike}
+        return [key for key in shared if shared[key] == max(shared.values())]

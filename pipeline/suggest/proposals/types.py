@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 
 import polars as pl
-from stdnum import ean
 
 from pipeline.core.currencies import USUAL_CODES, codes_of, currency_in_header
 from pipeline.core.issues import Report
@@ -19,6 +18,7 @@ from pipeline.suggest.meanings import PRICES, meaning_of, thing_of
 from pipeline.suggest.proposals import words
 from pipeline.suggest.proposals.profile import ColumnProfile, Values
 from pipeline.suggest.proposals.words import words_of
+from pipeline.values.constraints import is_gtin
 from pipeline.values.dates import written_date
 from pipeline.values.measurements import quantity
 from pipeline.values.money import CurrencyRule
@@ -70,7 +70,7 @@ def is_code(profile: ColumnProfile) -> bool:
 def are_gtins(profile: ColumnProfile) -> bool:
     """Whether most values have the check digit of one. Of other numbers, a tenth do."""
     texts = profile.sample.column.text[:_GTINS_CHECKED]
-    valid = sum(text.isdigit() and ean.is_valid(text) for text in texts)
+    valid = pl.select(is_gtin(pl.lit(texts)).sum()).item()
     return valid >= max(len(texts) * _VALID_GTINS, 1 if words.BARCODE.within(profile.name) else 3)
 
 

@@ -1,22 +1,34 @@
 """The properties that most catalogs have. They make the starter type, and any type can gain them."""
 
-from pipeline.core.names import fold, free_name
-from pipeline.definitions.entity_types import PropertyDefinition, PropertyType
-from pipeline.definitions.schema import Schema
-from pipeline.suggest.meanings import Meaning, meaning_of
+import polars as pl
 
+from pipeline.core.names import fold, free_name
+from pipeline.definitions.entity_types import OPTIONAL_SETTING_TYPES, PropertyDefinition, PropertyType
+from pipeline.definitions.schema import Schema
+from pipeline.suggest.meanings import PRICES, Meaning, meaning_of
+from pipeline.suggest.proposals.profile import ColumnProfile
+from pipeline.values.constraints import is_gtin
+
+_NEARLY_ALL = 0.95
+# One number in ten has a check digit that fits.
+_BY_CHANCE = 10
+_PICTURE = r"(?i)^https?://.*\.(?:jpe?g|png|webp|gif|avif)\b"
 USUAL = (
-    PropertyDefinition(slug="brand", label="Brand", type=PropertyType.SINGLE_SELECT, option_set="brand"),
-    PropertyDefinition(slug="gtin", label="GTIN", type=PropertyType.STRING),
-    PropertyDefinition(slug="description", label="Description", type=PropertyType.TEXT),
-    PropertyDefinition(slug="price", label="Price", type=PropertyType.NUMBER),
-    PropertyDefinition(slug="grossPrice", label="Gross price", type=PropertyType.NUMBER),
-    PropertyDefinition(slug="retailPrice", label="Retail price", type=PropertyType.NUMBER),
-    PropertyDefinition(slug="cost", label="Cost", type=PropertyType.NUMBER),
+    PropertyDefinition(
+        slug="brand", label="Brand", type=PropertyType.SINGLE_SELECT, option_set="brand", recommended=True
+    ),
+    PropertyDefinition(slug="gtin", label="GTIN", type=PropertyType.STRING, recommended=True),
+    PropertyDefinition(slug="description", label="Description", type=PropertyType.TEXT, recommended=True),
+    PropertyDefinition(slug="price", label="Price", type=PropertyType.NUMBER, min=0, recommended=True),
+    PropertyDefinition(slug="grossPrice", label="Gross price", type=PropertyType.NUMBER, min=0),
+    PropertyDefinition(slug="retailPrice", label="Retail price", type=PropertyType.NUMBER, min=0),
+    PropertyDefinition(slug="cost", label="Cost", type=PropertyType.NUMBER, min=0),
     PropertyDefinition(slug="stock", label="Stock", type=PropertyType.NUMBER),
-    PropertyDefinition(slug="category", label="Category", type=PropertyType.MULTI_SELECT, option_set="category"),
-    PropertyDefinition(slug="pictures", label="Pictures", type=PropertyType.LIST),
-    PropertyDefinition(slug="weight", label="Weight", type=PropertyType.MEASUREMENT, unit="kg"),
+    PropertyDefinition(
+        slug="category", label="Category", type=PropertyType.MULTI_SELECT, option_set="category", recommended=True
+    ),
+    PropertyDefinition(slug="pictures", label="Pictures", type=PropertyType.LIST, picture=True, recommended=True),
+    PropertyDefinition(slug="weight", label="Weight", type=PropertyType.MEASUREMENT, unit="kg", min=0),
     PropertyDefinition(slug="length", label="Length", type=PropertyType.MEASUREMENT, unit="cm"),
     PropertyDefinition(slug="width", label="Width", type=PropertyType.MEASUREMENT, unit="cm"),
     PropertyDefinition(slug="height", label="Height", type=PropertyType.MEASUREMENT, unit="cm"),
@@ -59,3 +71,19 @@ def offered_properties(schema: Schema, type_path: str) -> dict[str, PropertyDefi
     """All that a column can be stored in without defining it: the type's live properties, then the usual ones."""
     live = {slug: prop for slug, prop in schema.properties(type_path).items() if not prop.archived}
     return live | lacking_properties(schema, type_path)
+
+
+def with_proposed_rules(prop: PropertyDefinition, profile: ColumnProfile) -> PropertyDefinition:
+    """A new property with the rules, and the way of showing it, that its name and its column's values suggest."""
+    meaning = meaning_of_property(prop)
+    thing = meaning.thing if meaning else ""
+    barcodes = profile.sample.share(pl.select(is_gtin(pl.lit(profile.sample.column.text))).to_series())
+    proposed = {
+        "min": 0 if thing in (*PRICES, "weight") else None,
+        "format": "gtin"
+        if barcodes >= _NEARLY_ALL and (thing == "gtin" or len(profile.sample) >= _BY_CHANCE)
+        else None,
+        "picture": thing in ("picture", "further picture") or profile.sample.matching(_PICTURE) >= _NEARLY_ALL or None,
+    }
+    fitting = {name: value for name, value in proposed.items() if prop.type in OPTIONAL_SETTING_TYPES[name]}
+    return prop.model_copy(update={name: value for name, value in fitting.items() if value is not None})

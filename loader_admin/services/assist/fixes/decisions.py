@@ -12,13 +12,13 @@ from loader_admin.services.assist.fixes.settings import RENAME_KINDS
 from loader_admin.services.assist.inbox import carry_out
 from loader_admin.services.rules.supplier_rules import change_adapter, with_adapter
 from pipeline.context.mapping import new_names
-from pipeline.core.codes import UNKNOWN_COLUMN, UNKNOWN_OPTION
+from pipeline.core.codes import LOOKUP_MISSING, UNKNOWN_COLUMN, UNKNOWN_OPTION
 from pipeline.core.listed_columns import columns_in
 from pipeline.core.names import listing, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.results.issue_list import IssueGroup
 from pipeline.suggest.inbox.decisions import Action, Decision
-from pipeline.suggest.inbox.items import SETTLED_KINDS, Item, OpenSetting, RefusedValue, UnmappedColumn
+from pipeline.suggest.inbox.items import SETTLED_KINDS, Item, MissingRow, OpenSetting, RefusedValue, UnmappedColumn
 
 MOST_ASKED = 12
 # A long option set, repeated for every value, would make the page heavy: its options are typed instead.
@@ -30,9 +30,36 @@ _SETTING_TITLES = {"dateOrder": "Set the date order", "decimalSeparator": "Set t
 def decision_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
     if group.kind == UNKNOWN_COLUMN:
         yield from _column_fixes(load, group)
+    elif group.kind == LOOKUP_MISSING:
+        yield from _lookup_fixes(load, group)
     elif group.kind in SETTLED_KINDS and group.column:
         yield from _setting_fixes(load, group)
         yield from _value_fixes(load, group, group.column)
+
+
+def _lookup_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:
+    for lookup in sorted({remedy.value or "" for remedy in group.remedies(load.results)}):
+        keys = [item for item in load.open_items if isinstance(item, MissingRow) and item.lookup == lookup]
+        questions = [
+            Question(
+                key=key.id,
+                label=quote(key.text),
+                note=f"{key.rows:,} row{pluralize(key.rows)}",
+                choices=_LEAVE | {TYPED: "Give it the value…"},
+                text_label=f"The value for {quote(key.text)}",
+            )
+            for key in keys[:MOST_ASKED]
+        ]
+        if keys:
+            yield Fix(
+                key=f"lookup-{keys[0].id}",
+                title=f"Add rows to the lookup {quote(lookup)}",
+                effect="They hold for every supplier.",
+                role=Role.OPERATOR,
+                save=partial(_decide, load, keys),
+                questions=questions,
+                unlisted=len(keys[MOST_ASKED:]),
+            )
 
 
 def _setting_fixes(load: FixableLoad, group: IssueGroup) -> Iterator[Fix]:

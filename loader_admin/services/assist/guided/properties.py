@@ -4,7 +4,7 @@ from loader_admin.models import Record
 from loader_admin.services.assist.guided.money import Money, key_of
 from loader_admin.services.rules.schema.proposals import hyphenated_slug, property_slug
 from pipeline.core.currencies import check_currency
-from pipeline.core.names import caseless, fold, free_name, option_key, quote
+from pipeline.core.names import caseless, fold, free_name, quote
 from pipeline.core.sheet_errors import is_sheet_error
 from pipeline.core.table import MEMBER_SEPARATOR
 from pipeline.definitions.base import Problem
@@ -12,7 +12,6 @@ from pipeline.definitions.entity_types import (
     LIST_TYPES,
     SELECT_TYPES,
     EntityTypeDefinition,
-    OptionDefinition,
     OptionSetDefinition,
     PropertyDefinition,
     PropertyType,
@@ -23,8 +22,8 @@ from pipeline.suggest.proposals.plan import IGNORE, NEW, ColumnPlan, FilePlan
 from pipeline.suggest.proposals.profile import FileProfile
 from pipeline.suggest.proposals.results import whole_column
 from pipeline.suggest.proposals.types import MOST_OPTIONS, as_lists
-from pipeline.suggest.proposals.usual import offered_properties
-from pipeline.values.choices import OptionIndex
+from pipeline.suggest.proposals.usual import offered_properties, with_proposed_rules
+from pipeline.values.choices import OptionIndex, new_options
 from pipeline.values.reader import ValueReader
 
 ROOT = "item"
@@ -61,6 +60,9 @@ class Additions:
                 self.problems.append(Problem(("columns", index, field), message))
             else:
                 self.targets[column.header] = self._add(column) if column.target == NEW else self._use(column)
+        for header, slug in self.targets.items():
+            if slug in self.new:
+                self.new[slug] = with_proposed_rules(self.new[slug], file.columns[header])
 
     def _gain_usual(self) -> None:
         """The first type starts with all of the usual properties, and any other gains those that columns go to."""
@@ -103,7 +105,9 @@ class Additions:
             stored = types[changed.path].properties if changed.path in types else []
             properties = {prop.slug: prop for prop in (*stored, *changed.properties)}
             types[changed.path] = EntityTypeDefinition(path=changed.path, properties=list(properties.values()))
-        return Schema(option_sets=list(self._sets.values()), entity_types=list(types.values()))
+        return Schema(
+            option_sets=list(self._sets.values()), entity_types=list(types.values()), lookups=self._schema.lookups
+        )
 
     def _new_path(self) -> str:
         label = self._plan.type_label
@@ -189,13 +193,8 @@ class Additions:
         else:
             slug = free_name(hyphenated_slug(column.label)[:_LONGEST_SLUG] or "options", sets, "-")
             target = OptionSetDefinition(slug=slug, name=column.label)
-        index = OptionIndex(target.options)
-        options = {option.key: option for option in target.options}
-        for label in self._option_labels(column):
-            if not index.knows(label):
-                key = free_name(option_key(label), options, "-")
-                options[key] = OptionDefinition(key=key, label=label)
-        self.option_sets[target.slug] = target.model_copy(update={"options": list(options.values())})
+        options = [*target.options, *new_options(target.options, self._option_labels(column))]
+        self.option_sets[target.slug] = target.model_copy(update={"options": options})
         return target.slug
 
     def _holds_lists(self, column: ColumnPlan) -> bool:

@@ -113,6 +113,9 @@ def property_fields(prop: PropertyDefinition) -> dict[str, Any]:
         "required": prop.required,
         "keep_case": prop.keep_case,
         "level": prop.level,
+        "pattern": prop.pattern or "",
+        "format": prop.format or "",
+        **{name: getattr(prop, name) for name in ("recommended", "picture", "min", "max", "max_length", "unique")},
     }
 
 

@@ -27,8 +27,8 @@ def named_as(row: Labelled, definition: PropertyDefinition | OptionDefinition) -
 def names_of(rows: Iterable[Labelled]) -> set[tuple[int, str, str]]:
     """Each live row's key with each of its names, and the field that holds that name."""
     live = [row for row in rows if not row.archived]
-    labels = {(row.pk, "label", caseless(row.label)) for row in live}
-    return labels | {(row.pk, "aliases", caseless(alias)) for row in live for alias in row.aliases}
+    labels = {(row.pk, "label", _name(row, row.label)) for row in live}
+    return labels | {(row.pk, "aliases", _name(row, alias)) for row in live for alias in row.aliases}
 
 
 def refuse_shared_names(rows: Sequence[Labelled], before: set[tuple[int, str, str]], places: dict[int, Any]) -> None:
@@ -47,7 +47,7 @@ def refuse_shared_names(rows: Sequence[Labelled], before: set[tuple[int, str, st
         if is_shared:
             row = by_key[pk]
             other = next(by_key[key] for key, _, same in sorted(now) if same == name and key != pk)
-            typed = next(text for text in (row.label, *row.aliases) if caseless(text) == name)
+            typed = next(text for text in (row.label, *row.aliases) if _name(row, text) == name)
             key = _key_of(other)
             message = f"{quote(typed)} already means {quote(key)}, so a file could not tell them apart. Choose another."
             raise Invalid.at(message, *places.get(pk, ()), field)
@@ -55,3 +55,8 @@ def refuse_shared_names(rows: Sequence[Labelled], before: set[tuple[int, str, st
 
 def _key_of(row: Labelled) -> str:
     return row.slug if isinstance(row, models.Property) else row.key
+
+
+def _name(row: Labelled, text: str) -> str:
+    """Options below different parents may have one name, since a path tells them apart."""
+    return f"{getattr(row, 'parent', '')}\0{caseless(text)}"

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from loader_admin import models
 from loader_admin.services.events.queueing import catalog_has_changed
 from loader_admin.services.rules.schema.editing import editing, update
 from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
 from loader_admin.services.rules.schema.reading import option_set_definition
-from pipeline.core.names import fold, option_key, quote
+from pipeline.core.names import fold, free_name, option_key, quote
 from pipeline.core.table import Column
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
+from pipeline.definitions.option_trees import STEP, check_parent, placed, steps_of
 from pipeline.values.texts import split_cells
 
 # A pasted line's columns, by their number.
@@ -29,21 +30,36 @@ def save_option_set(definition: OptionSetDefinition) -> models.OptionSet:
     update(option_set, name=definition.name or option_set.name)
     stored = {row.key: row for row in option_set.options.all()}
     before = names_of(stored.values())
-    labels = [row.label for row in stored.values()]
+    _check_parents(option_set, definition)
+    labels = [(row.label, row.parent) for row in stored.values()]
     new = []
     for option in definition.options:
         row = stored.get(option.key) or models.Option(option_set=option_set, key=option.key, label=option.key)
-        values = {"code": option.code or "", **named_as(row, option)}
+        values = option_fields(option) | named_as(row, option)
         if row.pk:
             update(row, **values)
         else:
             new.append(models.Option(option_set=option_set, key=option.key, **{"label": option.key, **values}))
-    if labels != [row.label for row in stored.values()]:
+    if labels != [(row.label, row.parent) for row in stored.values()]:
         catalog_has_changed()  # exports hold labels
     stored |= {row.key: row for row in models.Option.objects.bulk_create(new)}
     places = {stored[option.key].pk: ("options", index) for index, option in enumerate(definition.options)}
     refuse_shared_names(list(stored.values()), before, places)
     return option_set
+
+
+def option_fields(option: OptionDefinition) -> dict[str, Any]:
+    """An option's row, apart from its names."""
+    return {"code": option.code or "", "parent": option.parent or ""}
+
+
+def _check_parents(option_set: models.OptionSet, definition: OptionSetDefinition) -> None:
+    by_key = {option.key: option for option in (*option_set_definition(option_set).options, *definition.options)}
+    for index, option in enumerate(definition.options):
+        try:
+            check_parent(option, by_key)
+        except Invalid as error:
+            raise error.under("options", index) from None
 
 
 class Pasted(NamedTuple):
@@ -56,7 +72,7 @@ class Pasted(NamedTuple):
 @editing()
 def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     """Add every line that is no repeat, or raise `Invalid` and add none. Existing options never change."""
-    by_key = {option.key: option for option in option_set_definition(option_set).options}
+    by_key = {option.key: option for option in placed(option_set_definition(option_set).options)}
     by_label = {fold(alias): option for option in by_key.values() for alias in option.aliases}
     by_label |= {fold(option.title): option for option in by_key.values()}
     pasted = Pasted(added=[], repeats=[])
@@ -69,14 +85,32 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
                 _check_repeat(option, known)
                 pasted.repeats.append(known)
             else:
-                by_key[option.key] = by_label[fold(option.title)] = option
-                pasted.added.append(option)
+                pasted.added.extend(_add_path(option, by_key, by_label))
         except Invalid as error:
             problems.append(Problem(("options",), f"Line {number}: {error.problems[-1]}"))
     if problems:
         raise Invalid(*problems)
     save_option_set(OptionSetDefinition(slug=option_set.slug, options=pasted.added))
     return pasted
+
+
+def _add_path(
+    option: OptionDefinition, by_key: dict[str, OptionDefinition], by_label: dict[str, OptionDefinition]
+) -> Iterator[OptionDefinition]:
+    """The option below the steps of its label, after those of them that are new."""
+    steps, parent = steps_of(option.title), None
+    for depth, label in enumerate(steps, 1):
+        path = STEP.join(steps[:depth])
+        is_last = depth == len(steps)
+        if is_last or fold(path) not in by_label:
+            whole = (
+                option
+                if is_last
+                else OptionDefinition.parse({"key": free_name(option_key(path), by_key, "-"), "label": path})
+            )
+            by_key[whole.key] = by_label[fold(path)] = whole
+            yield whole.model_copy(update={"label": label, "parent": parent}) if parent else whole
+        parent = by_label[fold(path)].key
 
 
 def _lines(text: str, known: Container[str]) -> Iterator[tuple[int, dict[str, str]]]:

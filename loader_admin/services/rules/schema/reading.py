@@ -12,6 +12,7 @@ from pipeline.definitions.entity_types import (
     ProjectDefinition,
     PropertyDefinition,
 )
+from pipeline.definitions.lookup import LookupDefinition
 from pipeline.definitions.schema import Schema, is_within, lineage, root_of
 
 # With these relations fetched, making a definition costs no query.
@@ -27,6 +28,7 @@ def current_schema() -> Schema:
         entity_types=[entity_type_definition(row) for row in ENTITY_TYPES.all()],
         projects=[project_definition(row) for row in models.Project.objects.all()],
         assortments=[assortment_definition(row) for row in ASSORTMENTS.all()],
+        lookups=[LookupDefinition.model_construct(**row.stored) for row in models.Lookup.objects.all()],
     )
 
 
@@ -39,6 +41,7 @@ def option_set_definition(row: models.OptionSet) -> OptionSetDefinition:
             label=option.label,
             aliases=tuple(option.aliases),
             code=option.code or None,
+            parent=option.parent or None,
             archived=option.archived,
         )
         for option in row.options.all()

@@ -72,6 +72,8 @@ def _check_removable(row: SchemaPart) -> None:
             raise Refused(f"{quote(row.path)} is a root, which cannot be removed.")
         case models.Property() if is_built_in(row):
             raise Refused(f"{quote(row.slug)} is built in and cannot be removed.")
+        case models.Option() if row.option_set.options.filter(parent=row.key).exists():
+            raise Refused(f"{quote(row.label)} cannot be deleted while other options lie below it.")
         case models.OptionSet() if row.properties.exists():
             users = [f"{quote(prop.label)} of {prop.entity_type.path}" for prop in row.properties.all()]
             raise Refused(f"The option set {quote(row.slug)} cannot be deleted while it is used by {listing(users)}.")
