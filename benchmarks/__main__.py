@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import console, formats, loads, pages, peers, preprocessor, review, suppliers
+from benchmarks import console, formats, grid, loads, pages, peers, preprocessor, review, suppliers
 from benchmarks.harness import Workload
 
 BENCHMARKS = {
@@ -13,6 +13,7 @@ BENCHMARKS = {
         peers.peers,
         loads.six_steps,
         pages.million,
+        grid.grid,
         loads.awkward_feeds,
         formats.formats,
         suppliers.two_suppliers,

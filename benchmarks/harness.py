@@ -6,12 +6,14 @@ import re
 import statistics
 import subprocess
 import sys
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 import yaml
@@ -53,14 +55,26 @@ def milliseconds(request: Callable[[], httpx.Response], times: int = 5) -> str:
     return f"{statistics.median(seconds) * 1000:,.0f} ms"
 
 
+def _new_database() -> str:
+    server = os.environ.get("DATABASE_URL")
+    if not server:
+        return ""
+    import psycopg
+
+    name = f"benchmark_{uuid.uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+
 class Site:
-    """A new installation on SQLite."""
+    """A new installation: on SQLite or, with DATABASE_URL, in a new database on that PostgreSQL server."""
 
     def __init__(self, scratch: Path, setup: dict[str, Any]) -> None:
         self.folder = Path(mkdtemp(dir=scratch))
         self.environment = os.environ | {
             "LOADER_DATA_DIR": str(self.folder),
-            "DATABASE_URL": "",
+            "DATABASE_URL": _new_database(),
             "PYTHONDONTWRITEBYTECODE": "",
         }
         (self.folder / "setup.json").write_text(json.dumps(setup))

@@ -46,9 +46,6 @@ def _catalog_pages(site: Site) -> Iterator[tuple[str, str]]:
         pages: dict[str, tuple[str, dict[str, str] | None]] = {
             f"{catalog}, first page": ("catalog/", None),
             f"{catalog}, last page": ("catalog/", {"before": f"item {chr(sys.maxunicode)}"}),
-            "A search for one id": ("catalog/", {"search": entity["federatedId"]}),
-            "A search for a word of a name": ("catalog/", {"search": entity["name"].split()[0]}),
-            "A search with no match": ("catalog/", {"search": "no-such-word"}),
             "An item's page": ("catalog/entity/", {"id": entity["federatedId"]}),
             "The list of processes": ("processes/", None),
             "The load's page": (process, None),

@@ -5,8 +5,8 @@ from urllib.parse import urljoin, urlsplit
 
 from django.urls import resolve
 
-# Django's admin and Swagger UI are not our markup.
-NOT_OURS = ("admin", "api")
+# Swagger UI is not our markup.
+NOT_OURS = ("api",)
 TRIES_FOR_A_ROUTE = 8
 
 

@@ -12,8 +12,8 @@ from rest_framework.viewsets import ViewSet
 from loader_admin.api.changes import HistorySerializer, event_json, json_page
 from loader_admin.api.requests import Pages, validated
 from loader_admin.api.sources import EntitySourcesSerializer, source_json
-from loader_admin.services.catalog.entities import MOST_COUNTED, kept_entity
-from loader_admin.services.catalog.exports import exported_records
+from loader_admin.services.catalog.entities import kept_entity
+from loader_admin.services.catalog.exports import listed_records
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import has_history, history_of
 from loader_admin.services.reports.sources import sources_of
@@ -39,7 +39,7 @@ class EntitySerializer(serializers.Serializer):
 class EntityPageSerializer(serializers.Serializer):
     """One page of entities."""
 
-    count = serializers.IntegerField(allow_null=True, help_text=f"Null when filters match over {MOST_COUNTED:,}.")
+    count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)
     results = EntitySerializer(many=True)
@@ -47,7 +47,7 @@ class EntityPageSerializer(serializers.Serializer):
 
 _FILTERS = {
     "type": "The path of a type: its entities and those of its subtypes. `item` unless given.",
-    "search": "Words that are all in the id or the name, in any case. An option's family may supply some.",
+    "search": "Words that are all in an id or the name, or start a word of a text. An option's family may supply some.",
     "loader": "A loader's name: the entities that it created, states or was the last to change.",
     "id": "A federated id, exactly.",
     "parent": "A family's federated id: its options.",
@@ -57,9 +57,11 @@ _FILTERS = {
     "project": "A project's identifier: its members, with their own values.",
     "show": "Only those that are `missing` from a supplier's file, `shared` by suppliers, `corrected`, or `contested`.",
     "missingSince": "A day, as 2026-03-30: those that a supplier's files have lacked since then or longer.",
+    "sort": "A slug, `name` or `@completeness`, after a minus sign for the highest first. The id unless given.",
 }
 _PARAMETERS = [
     *(OpenApiParameter(name, description=description) for name, description in _FILTERS.items()),
+    OpenApiParameter("where", many=True, description="Filters such as `price > 100`, all of which must hold."),
     OpenApiParameter("pageSize", int, description=f"{Pages.page_size} unless given, {Pages.max_page_size} at most."),
 ]
 
@@ -76,14 +78,14 @@ class EntityViewSet(ViewSet):
 
     @extend_schema(operation_id="entities_list", parameters=_PARAMETERS, responses=EntityPageSerializer)
     def list(self, request: Request) -> HttpResponse:
-        """Entities as they are exported, ordered by federated id. Follow `next` for the rest."""
+        """Entities as they are exported, ordered by federated id unless sorted. Follow `next` for the rest."""
         form = catalog_filter(request.query_params, current_schema())
         if not form.is_valid():
             raise serializers.ValidationError(form.errors)
         page, previous, following = form.page(Pages().get_page_size(request))
         queries = {"next": following, "previous": previous}
         links = {name: query and request.build_absolute_uri(query) for name, query in queries.items()}
-        results = json_objects(exported_records(form.selection, page.keys))
+        results = json_objects(listed_records(form.selection, page.keys))
         return json_page(results, count=page.total, **links)
 
     @extend_schema(parameters=[RecordKeySerializer], responses=HistorySerializer)

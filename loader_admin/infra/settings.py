@@ -34,6 +34,7 @@ DEFAULT_FROM_EMAIL = env.str("LOADER_MAIL_FROM", "") or f"Loader Admin <loader-a
 
 INSTALLED_APPS = [
     "loader_admin.infra.application.Application",
+    # Only for its stored log of changes to users, whose rows must go when their user does.
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -131,6 +132,7 @@ TRANSFER_QUEUE = "loader-admin-transfers"
 JOB_KINDS = [
     "loader_admin.services.processes.running.ProcessJob",
     "loader_admin.services.processes.preprocessor.CallbackTimeout",
+    "loader_admin.services.catalog.words.IndexJob",
     "loader_admin.services.events.timers.ScheduleJob",
     "loader_admin.services.events.timers.ExpectationJob",
     "loader_admin.services.fetching.running.FetchJob",

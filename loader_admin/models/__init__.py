@@ -9,7 +9,10 @@ from loader_admin.models.records import (
     Link,
     MemberRemoval,
     Record,
+    RecordBlock,
     RecordCount,
+    RecordWords,
+    SavedView,
 )
 from loader_admin.models.rules import (
     Adapter,

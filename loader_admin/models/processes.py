@@ -83,6 +83,8 @@ class LoaderProcess(Job):
     counts = OrderedJSONField(default=dict)
     assortments = OrderedJSONField(default=dict)
     projects = OrderedJSONField(default=dict)
+    # Of a load that has been pruned: a `services.processes.figures.LoadFigures`.
+    figures = OrderedJSONField(default=dict)
     # The reading settings that were used, and the file's headers.
     source = OrderedJSONField(default=dict)
     headers = OrderedJSONField(default=list)

@@ -1,12 +1,16 @@
-"""The catalog: its records, their counts, its removed members and its revision."""
+"""The catalog: its records, what is derived from them, its removed members and its revision."""
 
 import json
+import uuid
 from functools import cached_property
 from typing import Any
 
 from django.db import models
 
 from loader_admin.models.fields import BytewiseTextField
+from loader_admin.models.jobs import Job
+
+BLOCK_RECORDS = 10_000
 
 
 class KeptRecord(models.Model):
@@ -112,6 +116,52 @@ class RecordCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.count} of {self.type_path} in {self.scope}"
+
+
+class RecordBlock(Job):
+    """The records in one range of keys. It is due while the index of their words is behind."""
+
+    job_name = "block"
+
+    id = models.BigIntegerField(primary_key=True)
+    # Another after each change to one of them.
+    stamp = models.UUIDField(default=uuid.uuid4)
+
+    def __str__(self) -> str:
+        return f"Block {self.pk}"
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        """The first key and the last."""
+        return self.pk * BLOCK_RECORDS, (self.pk + 1) * BLOCK_RECORDS - 1
+
+    @property
+    def lock_name(self) -> str:
+        """One for all, so that they never take more than one worker."""
+        return "blocks"
+
+
+class RecordWords(models.Model):
+    """A record's words, under its key. The migration puts the database's own full-text index on them."""
+
+    id = models.BigIntegerField(primary_key=True)
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return self.words
+
+
+class SavedView(models.Model):
+    """Filters, columns and an order of the catalog, under a name. Everybody sees it."""
+
+    name = models.CharField(max_length=100, unique=True)
+    query = models.TextField()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class CatalogRevision(models.Model):

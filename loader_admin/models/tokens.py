@@ -10,8 +10,6 @@ class ApiToken(AbstractAuthToken):
 
     name = models.CharField(max_length=100, help_text="What it is for, such as the program that uses it.")
     last_used = models.DateTimeField(null=True, editable=False)
-    # Known only while the request that makes the token lasts.
-    text = ""
 
     class Meta:
         verbose_name = "API token"

@@ -2,7 +2,6 @@
 
 from django.urls import include, path
 
-from loader_admin.web.accounts.admin import site
 from loader_admin.web.home.views import health
 
 handler404 = "loader_admin.api.requests.not_found"
@@ -19,11 +18,14 @@ urlpatterns = [
     path("", include("loader_admin.web.feeds.views")),
     path("files/", include("loader_admin.web.dropped.views")),
     path("first-load/", include("loader_admin.web.guided.views")),
+    path("catalog/", include("loader_admin.web.catalog.grid")),
     path("catalog/", include("loader_admin.web.catalog.views")),
     path("catalog/", include("loader_admin.web.corrections.views")),
     path("catalog/", include("loader_admin.web.sources.views")),
     path("catalog/", include("loader_admin.web.projects.views")),
     path("loaders/", include("loader_admin.web.loaders.views")),
+    path("", include("loader_admin.web.suppliers.views")),
+    path("lookups/", include("loader_admin.web.lookups.views")),
     path("", include("loader_admin.web.transfers.views")),
     path("exports/", include("loader_admin.web.exports.views")),
     path("notices/", include("loader_admin.web.notices.views")),
@@ -34,6 +36,7 @@ urlpatterns = [
     path("types/", include("loader_admin.web.schema.types")),
     path("option-sets/", include("loader_admin.web.schema.option_sets")),
     path("api/v1/", include("loader_admin.api.urls")),
-    path("admin/", site.urls),
+    path("admin/", include("loader_admin.web.accounts.users")),
+    path("admin/tokens/", include("loader_admin.web.accounts.tokens")),
     path("health/", health, name="health"),
 ]

@@ -37,6 +37,8 @@ class ChangeWriter:
         self._actions_by_scope: dict[str, Counter[str]] = defaultdict(Counter)
         # For each slug: values on `created` records; `stored` on the others, and `added`, `changed` and `cleared`.
         self.properties: dict[str, Counter[str]] = defaultdict(Counter)
+        # For each slug, how many numbers are `raised` and `lowered`.
+        self._moved: dict[str, Counter[str]] = defaultdict(Counter)
         # `slug`, `scope`, `id`, `row`, `before`, `after` and `percent` of the numbers that move, the furthest first.
         self.moves: pl.DataFrame | None = None
 
@@ -92,6 +94,7 @@ class ChangeWriter:
             "assortments": members["assortment"],
             "projects": members["project"],
             "properties": {slug: dict(tally) for slug, tally in sorted(self.properties.items())},
+            "moved": {slug: dict(tally) for slug, tally in sorted(self._moved.items())},
             "createdByOthers": sum(part.tags.get(FOREIGN, 0) for part in self._parts),
             "outranked": {str(loader): count for loader, count in self._outranked.most_common()},
             "files": files,
@@ -130,6 +133,9 @@ class ChangeWriter:
         numbers = bucket.moved_numbers.select(
             "index", "slug", before=before, after=after, percent=(after - before) / before.abs() * 100
         )
+        ways = {"raised": pl.col("after") > pl.col("before"), "lowered": pl.col("after") < pl.col("before")}
+        for tally in numbers.group_by("slug").agg(**{way: moved.sum() for way, moved in ways.items()}).to_dicts():
+            self._moved[tally.pop("slug")].update(tally)
         # Only those that can be among the furthest are sorted in full.
         distance = pl.col("percent").abs()
         numbers = numbers.filter(distance >= distance.top_k(MOVES_KEPT).min().over("slug"))

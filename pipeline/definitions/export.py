@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, field_validator
 from pipeline.core.currencies import check_currency
 from pipeline.core.table import Scalar
 from pipeline.definitions.base import Definition, Name, Text, Value
+from pipeline.definitions.clauses import check_clause
 from pipeline.definitions.entity_types import Label, TypePath
 from pipeline.definitions.remote import DeliverDefinition
 from pipeline.definitions.secrets import check_header_value, write_only
@@ -22,12 +23,18 @@ class Filters(Definition):
     loader: Text = ""
     id: Text = ""
     parent: Text = ""
+    where: list[Annotated[Text, AfterValidator(check_clause)]] = []
     property: Text = ""
     value: Text = ""
     assortment: Text = ""
     project: Text = ""
     show: Text = ""
     missing_since: Text = ""
+
+    @field_validator("where", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
 
 
 class ExportDefinition(Definition):

@@ -1,5 +1,6 @@
 """A lookup: a table of values by key, which all rules share."""
 
+import re
 from functools import cached_property
 from typing import Self
 
@@ -36,3 +37,18 @@ class LookupDefinition(Definition):
     def by_key(self) -> dict[str, Scalar]:
         """The rows by their `caseless` keys."""
         return {caseless(key): value for key, value in self.rows.items()}
+
+
+def typed_value(typed: str) -> Scalar:
+    """What a person typed or pasted as a row's value. Raises ValueError for a number that has two readings."""
+    text = typed.replace("\0", "").strip()
+    if not text:
+        raise ValueError("Type the value for this row.")
+    if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", text):
+        raise ValueError(
+            f"{quote(text)} can be read in two ways. Write {text.replace(',', '.')} or {text.replace(',', '')}."
+        )
+    if not re.fullmatch(r"-?(0|[1-9][0-9]{0,8})([.,][0-9]{1,6})?", text):
+        return text
+    number = float(text.replace(",", "."))
+    return int(number) if number.is_integer() else number

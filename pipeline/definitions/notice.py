@@ -69,6 +69,8 @@ class NoticeDefinition(HasSecrets):
     events: list[EventType] = Field(min_length=1)
     # None named means all of them, and the exports too.
     loaders: list[Name] = []
+    # In place of the usual message, the report on the file, for its supplier.
+    report: bool = False
     secret: Text | None = write_only()
 
     @field_validator("events", "loaders", mode="before")
@@ -110,6 +112,10 @@ class NoticeDefinition(HasSecrets):
     def _only_webhooks_are_signed(self) -> Self:
         if self.secret and self.channel != Channel.WEBHOOK:
             raise FieldError("Only a webhook is signed. Leave this empty for mail and chat.", "secret")
+        if self.report and self.channel != Channel.MAIL:
+            raise FieldError("The report is a file, so it can only be sent by mail.", "report")
+        if self.report and not self.loaders:
+            raise FieldError("Name the supplier's loader below, or it would get every supplier's reports.", "report")
         return self
 
     @field_serializer("to")

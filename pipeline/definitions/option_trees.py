@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from pydantic import Field
 
@@ -34,12 +35,12 @@ def placed(options: Sequence[OptionDefinition]) -> list[OptionDefinition]:
     if not any(option.parent for option in options):
         return list(options)
     by_key = {option.key: option for option in options}
-    return [
-        PlacedOption.model_construct(**dict(option) | {"above": _ancestors(option, by_key)})
-        if option.parent
-        else option
-        for option in options
-    ]
+    return [_placed(option, _ancestors(option, by_key)) if option.parent else option for option in options]
+
+
+def _placed(option: OptionDefinition, above: tuple[OptionDefinition, ...]) -> PlacedOption:
+    fields: dict[str, Any] = dict(option) | {"above": above}
+    return PlacedOption.model_construct(**fields)
 
 
 def _ancestors(option: OptionDefinition, by_key: dict[str, OptionDefinition]) -> tuple[OptionDefinition, ...]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pipeline.core.table import Scalar, literal_cell
 from pipeline.definitions.adapter import KEEP_STORED, AdapterDefinition
 from pipeline.definitions.base import Path
+from pipeline.definitions.clauses import Clause
 from pipeline.definitions.export import ExportDefinition, names_a_property
 from pipeline.definitions.loader import LoaderDefinition, MissingValues
 from pipeline.definitions.rules import Condition
@@ -139,6 +140,9 @@ def _in_export(export: ExportDefinition) -> Iterator[Reference]:
     yield from _if_given(filters.assortment, Use.ASSORTMENT, ("filters", "assortment"))
     yield from _if_given(filters.property, Use.TESTED, ("filters", "property"))
     yield from _in_cell(filters.value, ("filters", "value"), filters.property)
+    for index, clause in enumerate(map(Clause.parse, filters.where)):
+        yield Reference(clause.slug, Use.TESTED, ("filters", "where", index))
+        yield from (Reference(value, Use.OPTION, ("filters", "where", index), clause.slug) for value in clause.values)
     for header, source in export.columns.items():
         if names_a_property(source):
             yield Reference(str(source), Use.COPIED, ("columns", header))

@@ -7,6 +7,7 @@ from copy import deepcopy
 from typing import Any
 
 from pipeline.core.table import literal_cell
+from pipeline.definitions.clauses import Clause
 from pipeline.definitions.references import Reference, Use
 from pipeline.expressions import is_expression
 
@@ -38,6 +39,10 @@ def _rename_key(table: dict[str, Any], old: str, new: str) -> None:
 
 def _with_name(value: Any, reference: Reference, name: str) -> Any:
     old = reference.name
+    if reference.path[:2] == ("filters", "where"):
+        clause = Clause.parse(value)
+        values = tuple(name if one == old else one for one in clause.values)
+        return str(clause._replace(values=values) if reference.use == Use.OPTION else clause._replace(slug=name))
     if isinstance(value, list):
         return [name if member == old else member for member in value]
     if reference.use == Use.OPTION:

@@ -26,11 +26,12 @@ _SIZE = "size"
 
 
 class Cells(NamedTuple):
-    """Rows to be written. The other two frames have only the columns that may hold numbers, or links."""
+    """Rows to be written. The other frames have only the columns that may hold numbers, links or colors."""
 
     texts: pl.DataFrame
     is_number: pl.DataFrame
     links: pl.DataFrame
+    fills: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Layout:
     delimiter: str = ","
     encoding: str = "utf-8"
     sheet: str | None = None
+    widths: Sequence[int] = ()  # of an xlsx's first columns, whose text then wraps
     days_from_1904: bool = False
     has_formats: bool = False  # an xlsx's `numbers` may also be dates, or have zeros, a percent sign or a unit
 

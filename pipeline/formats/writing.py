@@ -54,6 +54,11 @@ def links_of(name: str) -> str:
     return f"links of {name}"
 
 
+def fills_of(name: str) -> str:
+    """Likewise for their colors in an xlsx."""
+    return f"fills of {name}"
+
+
 def _blocks(format: str, sheet: SheetToWrite) -> Iterator[Cells]:
     pattern = "" if format == "xlsx" and sheet.layout.has_formats else PLAIN_NUMBER
     return (_with_masks(frame, len(sheet.header), sheet.numbers, pattern) for frame in sheet.frames if frame.height)
@@ -69,5 +74,8 @@ def _with_masks(frame: pl.DataFrame, width: int, numbers: Numbers, pattern: str)
     cells = cells.with_columns(map(keep_apostrophes, cells))
     marked = frame.select(pl.lit(True).alias(number) if isinstance(number, str) else number for number in numbers)
     is_number = pl.DataFrame([(cells[mask.name].str.contains(pattern) & mask).fill_null(False) for mask in marked])
-    links = pl.DataFrame({name: frame[links_of(name)] for name in cells.columns if links_of(name) in frame})
-    return Cells(cells, is_number, links)
+    links, fills = (
+        pl.DataFrame({name: frame[called(name)] for name in cells.columns if called(name) in frame})
+        for called in (links_of, fills_of)
+    )
+    return Cells(cells, is_number, links, fills)

@@ -112,7 +112,7 @@ def _names_in_tree(option: OptionDefinition) -> list[str]:
 
 
 def new_options(options: Sequence[OptionDefinition], labels: Iterable[str]) -> list[OptionDefinition]:
-    """An option for each label that finds none. A path such as `Garden > Tools` gets one for each step that lacks it."""
+    """An option for each label that finds none. A path such as `Garden > Tools` gets one for each new step."""
     index = OptionIndex(options)
     keys = {option.key for option in options}
     by_path = {caseless(option.title): option.key for option in placed(options)}

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 def test_from_a_new_loader_to_a_step_result_and_the_catalog(page, installation):
     installation.add_products()
-    page.get_by_role("link", name="Loaders").click()
+    page.get_by_role("link", name="Suppliers").click()
     page.get_by_role("link", name="New loader by hand").click()
     page.locator("[name=name]").fill("Kiln")
     page.locator("[name='federatedMappings.0.value']").fill("SKU")

@@ -150,8 +150,8 @@ def test_signing_out_of_an_ended_session_asks_for_no_password(page):
 
 
 def test_a_form_of_the_users_pages_outlasts_its_session(page, installation):
-    page.goto("/admin/auth/user/add/")
-    page.get_by_label("Username").fill("olga")
+    page.goto("/admin/users/new/")
+    page.get_by_label("User name", exact=True).fill("olga")
     for field in ("password1", "password2"):
         page.locator(f"[name={field}]").fill("a long passphrase")
     page.context.clear_cookies(name="sessionid")
@@ -159,4 +159,4 @@ def test_a_form_of_the_users_pages_outlasts_its_session(page, installation):
     dialog = page.get_by_role("dialog", name="Sign in again")
     dialog.get_by_label("Password").fill(installation.password)
     dialog.get_by_role("button", name="Continue").click()
-    expect(page.get_by_text("was added successfully")).to_contain_text("olga")
+    expect(page.get_by_text("is saved")).to_contain_text("olga")

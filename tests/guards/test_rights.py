@@ -14,11 +14,11 @@ RANKS = {"groupless": 0, "viewer": 1, "operator": 2, "admin": 3}
 OPEN = {"/login/", "/health/", "/session/", "/api/v1/restendpoint/callback", "/api/v1/pull/1/1"}
 OWN_ACCOUNT = {"/logout/", "/password/"}
 OPERATORS_WRITE = (
-    r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters|entities|catalog/entity|catalog/matches)/(?!1/drop-)"
+    r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters|lookups|entities|catalog/(entity|matches|views))/(?!1/drop-)"
     r"|.*/(fetch|deliver|deliveries/1/(approve|discard))/$"
 )
 # Forms, which are of no use to someone who cannot send them.
-ONLY_FOR_WRITERS = r"/(first-load|files/$|.*/(new|edit|import|start|fixes|cell|matches|merge|move)/$)"
+ONLY_FOR_WRITERS = r"/(admin|first-load|files/$|.*/(new|edit|import|start|fixes|cell|matches|merge|move)/$)"
 
 
 def needed(method, address):

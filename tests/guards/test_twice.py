@@ -137,7 +137,8 @@ def test_the_users_pages_say_the_same_to_a_second_click(client, admin):
         return [conditional_escape(message.message) for message in second]
 
     secret = "a long passphrase"
-    (added,) = said("/admin/auth/user/add/", username="new", usable_password="true", password1=secret, password2=secret)
-    assert "<a href" in added
-    (refused,) = said(f"/admin/auth/user/{admin.pk}/delete/", post="yes")
+    assert said("/admin/users/new/", username="new", password1=secret, password2=secret) == [
+        "&quot;new&quot; is saved."
+    ]
+    (refused,) = said(f"/admin/users/{admin.pk}/delete/")
     assert "That would leave no" in refused

@@ -50,5 +50,5 @@ def test_a_token_still_works_and_is_nowhere_in_the_data_folder(release):
         assert files_holding(token, release.data) == []
     console = release.sign_in()
     assert console.get("/admin/").status_code == 200
-    assert "buyer" in console.get("/admin/loader_admin/apitoken/").text
+    assert "buyer" in console.get("/admin/tokens/").text
     database.close()

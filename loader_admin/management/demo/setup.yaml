@@ -23,15 +23,15 @@ entityTypes:
     label: Home goods
     properties:
       - {slug: collectionName, label: Collection, type: string}
-      - {slug: listPrice, label: List Price, type: number, precision: 2}
-      - {slug: finish, label: Finish, type: single_select, optionSet: finish}
+      - {slug: listPrice, label: List Price, type: number, precision: 2, min: 0, recommended: true}
+      - {slug: finish, label: Finish, type: single_select, optionSet: finish, recommended: true}
       - {slug: madeOf, label: Made Of, type: multi_select, optionSet: made-of}
       - {slug: overallWidth, label: Overall Width, type: measurement, unit: cm}
-      - {slug: netWeight, label: Net Weight, type: measurement, unit: kg}
+      - {slug: netWeight, label: Net Weight, type: measurement, unit: kg, min: 0, recommended: true}
       - {slug: availableFrom, label: Available From, type: date}
       - {slug: inStock, label: In Stock, type: boolean}
       - {slug: priceBand, label: Price Band, type: string}
-      - {slug: salesText, label: Sales Text, type: text}
+      - {slug: salesText, label: Sales Text, type: text, recommended: true}
   - {path: "item:home:furniture", label: Furniture}
   - {path: "item:home:lighting", label: Lighting}
   - path: item:knitwear

@@ -24,10 +24,10 @@ from pipeline.definitions.adapter import AdapterDefinition
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
 from pipeline.definitions.loader import LoaderDefinition
-from pipeline.definitions.lookup import LookupDefinition
+from pipeline.definitions.lookup import LookupDefinition, typed_value
 from pipeline.definitions.schema import Schema
 from pipeline.engine.feed_rows import FeedRows
-from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision, lookup_value
+from pipeline.suggest.inbox.decisions import Action, DecidedAdapter, Decision, UnfitDecision
 from pipeline.suggest.inbox.items import Item, MissingRow, RefusedValue, ranked
 from pipeline.suggest.inbox.survey import InboxFindings, survey
 from pipeline.values.choices import OptionIndex, new_options
@@ -88,7 +88,7 @@ def decide(adapter: models.Adapter, decisions: Iterable[Decision], user: User | 
 
 @editing()
 def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision], user: User | None) -> AdapterDefinition:
-    """Saves the approved options and the lookups' new rows, and returns the adapter with the other decisions as its rules."""
+    """Saves new options and lookups' rows, and returns the adapter with the other decisions as its rules."""
     schema = current_schema()
     draft = DecidedAdapter(adapter, schema)
     approved: dict[str, list[OptionDefinition]] = {}
@@ -100,10 +100,10 @@ def carry_out(adapter: AdapterDefinition, decisions: Iterable[Decision], user: U
             if decision.action == Action.APPROVE and isinstance(item, RefusedValue) and item.prop.option_set:
                 _approve(item, schema, approved.setdefault(item.prop.option_set, []), user)
             elif decision.action == Action.MAP and isinstance(item, MissingRow):
-                rows.setdefault(item.lookup, {})[item.text] = lookup_value(decision.target)
+                rows.setdefault(item.lookup, {})[item.text] = typed_value(decision.target)
             else:
                 draft.take(decision)
-        except (UnfitDecision, Invalid) as refusal:
+        except (UnfitDecision, Invalid, ValueError) as refusal:
             problems.append(Problem((item.id,), str(refusal)))
     if problems:
         raise Invalid(*problems)

@@ -1,7 +1,9 @@
-"""Finding entities. Everything is paged by key, so a page costs the same at any depth."""
+"""Listing entities: in order of id from the database's index, and filtered or sorted from the catalog's columns."""
 
+import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
@@ -9,16 +11,14 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Assortment, DeletedRecord, KeptRecord, Project, Record, RecordCount
-from loader_admin.services.catalog.records import is_among, texts_of
-from pipeline.context.records import MEMBER_TYPES
+from loader_admin.services.catalog.finding import Criteria, matching
+from loader_admin.services.catalog.records import keys_of, texts_of
+from pipeline.catalog.filters import Fields
+from pipeline.context.records import KEY, MEMBER_TYPES
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
 
-# A filter's matches are counted no further than this.
-MOST_COUNTED = 10_000
-# The condition of the index on `parent`, which a query must repeat in order to use it.
-IS_OPTION = Q(parent__gt="")
 ProjectOrAssortment = Project | Assortment
 
 
@@ -35,20 +35,22 @@ class Page(NamedTuple):
     keys: pl.DataFrame  # `id` and `scope`
     has_previous: bool
     has_next: bool
-    total: int | None  # None where a filter matches more than MOST_COUNTED
+    total: int
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The entities of a type and its subtypes that meet `conditions`, within an assortment or project if named."""
+    """The entities of a type and its subtypes that meet the filters, within an assortment or project if named."""
 
     schema: Schema
     type_path: str = "item"
     assortment: str = ""
     project: str = ""
+    # Those that an index of the database answers.
     conditions: Q = field(default_factory=Q)
-    # If known, the only items that can meet the conditions.
-    candidates: pl.Series | None = None
+    criteria: Criteria = field(default_factory=Criteria)
+    # A slug, after a minus sign for the highest first. Without one, and in `batches`, the order is that of the ids.
+    sort: str = ""
 
     def __post_init__(self) -> None:
         _check_exists("type", self.type_path, list(self.schema.types))
@@ -75,7 +77,45 @@ class Selection:
             return ASSORTMENT_ITEM
         return PROJECT_ITEM if self.project else None
 
-    def page(self, size: int, after: Key | None = None, before: Key | None = None) -> Page:
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.conditions or self.criteria)
+
+    @cached_property
+    def fields(self) -> Fields:
+        return Fields(self.schema, self.type_path, self.member_type)
+
+    def without_members(self) -> "Selection":
+        """The same among all items, unless it asks for what only members have."""
+        own = self.schema.properties(self.member_type or "")
+        asks_members = any(clause.slug in own for clause in self.criteria.clauses)
+        return self if asks_members else replace(self, assortment="", project="")
+
+    def rows(self, *reading: str) -> pl.LazyFrame:
+        """The entities as columns, with the values that are needed for these fields."""
+        rows = matching(self.fields, self.criteria, self.member_scope, reading)
+        if not self.conditions:
+            return rows
+        return rows.join(
+            keys_of(Record.objects.filter(self.conditions, scope__in=self._scopes())).lazy(), on=KEY, how="semi"
+        )
+
+    @cached_property
+    def _matches(self) -> pl.DataFrame:
+        """The `id` and `scope` of each entity, and its `rank` if they are sorted."""
+        slug = self.sort.removeprefix("-")
+        rank = {"rank": self.fields.sort_key(slug)} if slug else {}
+        return self.rows(*filter(None, [slug])).select("id", "scope", **rank).collect()
+
+    def page(self, size: int, after: Key | None = None, before: Key | None = None, start: int = 0) -> Page:
+        """A sorted list is paged by `start`, and any other by key."""
+        if self.sort:
+            descending = [self.sort.startswith("-"), False, False]
+            ranked = self._matches.lazy().sort("rank", "id", "scope", descending=descending, nulls_last=True)
+            total = self._matches.height
+            return Page(
+                ranked.head(start + size).collect()[start:].drop("rank"), start > 0, start + size < total, total
+            )
         found = self._keys(size + 1, before or after, backwards=bool(before))
         keys = found.head(size).sort("id", "scope")
         has_more = len(found) > size
@@ -85,13 +125,25 @@ class Selection:
 
     def batches(self, size: int) -> Iterator[pl.DataFrame]:
         """All the keys, in order, so many at a time."""
+        if self.criteria:
+            yield from self._matches.select("id", "scope").sort("id", "scope").iter_slices(size)
+            return
         after = None
         while not (keys := self._keys(size, after)).is_empty():
             yield keys
             after = Key(*keys.row(-1))
 
     def _keys(self, limit: int, start: Key | None, backwards: bool = False) -> pl.DataFrame:
-        """The next keys beyond `start`. The covering index holds them, so no record is read."""
+        """The next keys beyond `start`."""
+        if self.criteria:
+            matches = self._matches.lazy().select("id", "scope")
+            if start:
+                beyond = operator.lt if backwards else operator.gt
+                is_level = pl.col("id") == start.federated_id
+                matches = matches.filter(
+                    beyond(pl.col("id"), start.federated_id) | is_level & beyond(pl.col("scope"), start.scope)
+                )
+            return matches.sort("id", "scope", descending=backwards).head(limit).collect()
         found = []
         for scope in self._scopes():
             records = self._listed(scope).order_by("-federated_id" if backwards else "federated_id")
@@ -100,14 +152,14 @@ class Selection:
             found.append(texts_of(records[:limit], id="federated_id").with_columns(scope=pl.lit(scope)))
         return pl.concat(found).sort("id", "scope", descending=backwards).head(limit)
 
-    def total(self) -> int | None:
-        """How many entities it takes. None where a filter matches more than MOST_COUNTED."""
+    def total(self) -> int:
+        if self.criteria:
+            return self._matches.height
         if not self.conditions and not self.member_scope:
             return totals(self.schema)[self.type_path]
         if not self.conditions and self.type_path == "item":
             return sum(RecordCount.objects.filter(scope=self.member_scope).values_list("count", flat=True))
-        counted = sum(self._listed(scope)[: MOST_COUNTED + 1].count() for scope in self._scopes())
-        return counted if counted <= MOST_COUNTED else None
+        return sum(self._listed(scope).count() for scope in self._scopes())
 
     def _scopes(self) -> set[str]:
         return {scope_of(path) for path in self.schema.types_within(self.type_path)}
@@ -117,11 +169,10 @@ class Selection:
         records = Record.objects.filter(self.conditions, scope=scope)
         if self.type_path != scope:
             records = records.filter(type_path__in=self.schema.types_within(self.type_path))
-        is_candidate = Q() if self.candidates is None else is_among("federated_id", self.candidates)
         if not self.member_scope:
-            return records.filter(is_candidate)
+            return records
         # Starting from the members spares a small assortment a walk through every item.
-        members = Record.objects.filter(is_candidate, scope=self.member_scope)
+        members = Record.objects.filter(scope=self.member_scope)
         if not self.conditions and self.type_path == scope:
             return members
         return members.filter(Exists(records.filter(federated_id=OuterRef("federated_id"))))

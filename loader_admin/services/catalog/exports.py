@@ -2,20 +2,19 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
 from django.conf import settings
 
 from loader_admin.models import Record
-from loader_admin.services.catalog.entities import IS_OPTION, Selection
-from loader_admin.services.catalog.records import is_among, one_moment, texts_of
+from loader_admin.services.catalog.entities import Selection
+from loader_admin.services.catalog.records import IS_OPTION, is_among, one_moment, texts_of
 from pipeline.catalog.change_set import batches
 from pipeline.catalog.export import EXPORT_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.catalog.stored import NO_VALUES
-from pipeline.core.table import is_one_of
-from pipeline.definitions.schema import root_of
+from pipeline.core.table import is_one_of, map_distinct
+from pipeline.definitions.schema import root_of, scope_of
 from pipeline.formats.writing import TABLE_FORMATS
 
 FORMATS = ("jsonl", *TABLE_FORMATS)
@@ -52,7 +51,7 @@ def counted_export(selection: Selection, format: str) -> Exported:
 
 def key_batches(selection: Selection) -> Iterator[pl.DataFrame]:
     """The keys of all that an export of the selection holds, in order."""
-    return _with_options(selection) if selection.conditions and _has_families(selection) else selection.batches(BATCH)
+    return _with_options(selection) if selection.is_filtered and _has_families(selection) else selection.batches(BATCH)
 
 
 def records_by_family(selection: Selection, key_frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -91,7 +90,7 @@ class _Spooled:
 def _with_options(selection: Selection) -> Iterator[pl.DataFrame]:
     """The keys of a filtered selection of items, and of the options of each family that meets the filter."""
     # A family is seldom a member itself, so it is looked for among all items.
-    items = replace(selection, assortment="", project="")
+    items = selection.without_members()
     found = [pl.DataFrame(schema={"id": pl.String})]
     for keys in items.batches(BATCH):
         options = texts_of(_OPTIONS.filter(is_among("parent", keys["id"])), id="federated_id")
@@ -104,7 +103,7 @@ def _is_part_of_assortment(selection: Selection, exported: int) -> bool:
     if not selection.assortment:
         return False
     members = Selection(selection.schema, assortment=selection.assortment).total()
-    return bool(selection.conditions) or exported != members
+    return bool(selection.is_filtered) or exported != members
 
 
 def exported_records(selection: Selection, keys: pl.DataFrame) -> pl.DataFrame:
@@ -117,6 +116,13 @@ def exported_records(selection: Selection, keys: pl.DataFrame) -> pl.DataFrame:
     members = _fetch(selection.member_scope, keys["id"], own="data")
     own = records.join(members, on="id", how="left", maintain_order="left")["own"].fill_null(NO_VALUES)
     return records.with_columns(data=laid_over(records["data"], own))
+
+
+def listed_records(selection: Selection, keys: pl.DataFrame) -> pl.DataFrame:
+    """`exported_records` in the order of a page's keys."""
+    records = exported_records(selection, keys)
+    keyed = records.with_columns(scope=map_distinct(records["type"], scope_of))
+    return keys.join(keyed, on=["id", "scope"], maintain_order="left").select(records.columns)
 
 
 def _fetch(scope: str, ids: pl.Series, **fields: str) -> pl.DataFrame:
@@ -132,5 +138,9 @@ def beside_families(records: pl.DataFrame) -> pl.DataFrame:
 
 def _with_families(records: pl.DataFrame) -> pl.DataFrame:
     """The records as `EntityTable` takes them where the catalog has families."""
+    return with_is_family(beside_families(records))
+
+
+def with_is_family(records: pl.DataFrame) -> pl.DataFrame:
     parents = _OPTIONS.filter(is_among("parent", records.filter(parent="")["id"])).values_list("parent", flat=True)
-    return beside_families(records).with_columns(is_family=is_one_of(records["id"], parents.distinct()))
+    return records.with_columns(is_family=is_one_of(records["id"], parents.distinct()))

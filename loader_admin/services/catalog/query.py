@@ -1,35 +1,35 @@
 """The query string that chooses entities, for the catalog page, its exports and the API alike."""
 
-import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
 import polars as pl
 from django import forms
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.http import QueryDict
 
 from loader_admin.infra.errors import Refused
 from loader_admin.models import LoaderConfig, Record
-from loader_admin.services.catalog.entities import IS_OPTION, Key, Page, Selection, totals
-from loader_admin.services.catalog.records import IS_SHARED, has_statement, is_among, is_stated_by, texts_of
-from pipeline.catalog import stored
-from pipeline.catalog.statements.text import CONTESTED, CORRECTION
-from pipeline.core.issues import Report
-from pipeline.core.names import did_you_mean, quote
+from loader_admin.services.catalog.entities import Key, Page, Selection, totals
+from loader_admin.services.catalog.finding import Criteria, stated_by
+from loader_admin.services.catalog.records import IS_OPTION
+from pipeline.catalog.filters import Fields
+from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, PERSON, source_mark
+from pipeline.core.names import quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
 from pipeline.definitions.base import Invalid, Problem
-from pipeline.definitions.entity_types import LIST_TYPES, TEXT_TYPES, PropertyDefinition
-from pipeline.definitions.schema import Schema, root_of
+from pipeline.definitions.clauses import Clause
+from pipeline.definitions.entity_types import TEXT_TYPES
+from pipeline.definitions.schema import Schema
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import clean_value
 from pipeline.values.reader import ValueReader
 
-_CURSORS = ("after", "before")
-_SAME_LINE = r"[^\n]*"
-# A word that more items have than this is found sooner by walking through the list.
-RARE = 20_000
+MOST_CLAUSES = 20
+MOST_WORDS = 10
+_CURSORS = ("after", "before", "start")
 SHOWN = {
     "": "All",
     "missing": "Missing from their supplier's file",
@@ -37,7 +37,12 @@ SHOWN = {
     "corrected": "Corrected by hand",
     "contested": "Corrected, and changed by a supplier since",
 }
-_BY_SOURCES = {"shared": IS_SHARED, "corrected": has_statement(CORRECTION), "contested": has_statement(CONTESTED)}
+_SOURCES = pl.col("sources")
+_BY_SOURCES = {
+    "shared": _SOURCES.str.count_matches(source_mark("[0-9]+", FILE)) > 1,
+    "corrected": _SOURCES.str.contains(source_mark(PERSON, CORRECTION), literal=True),
+    "contested": _SOURCES.str.contains(source_mark(PERSON, CONTESTED), literal=True),
+}
 
 
 def _text(widget: type[forms.Widget] = forms.TextInput) -> forms.CharField:
@@ -57,6 +62,28 @@ class KeyField(forms.CharField):
         return Key(federated_id, scope) if scope else None
 
 
+class ClausesField(forms.Field):
+    """A parameter that may come several times, each with a clause."""
+
+    widget = forms.MultipleHiddenInput
+
+    def clean(self, value: Any) -> tuple[Clause, ...]:
+        texts = [text.replace("\0", "") for text in value or () if text]
+        if len(texts) > MOST_CLAUSES:
+            raise forms.ValidationError(f"At most {MOST_CLAUSES} filters can be combined.")
+        try:
+            return tuple(dict.fromkeys(map(Clause.parse, texts)))
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class SlugsField(ClausesField):
+    """Slugs with commas between them, in one parameter or several."""
+
+    def clean(self, value: Any) -> Any:
+        return list(dict.fromkeys(slug.strip() for text in value or () for slug in text.split(",") if slug.strip()))
+
+
 class EntityFilter(forms.Form):
     """The catalog's filters as a form. Once it is valid, `selection` holds what it chose."""
 
@@ -65,6 +92,7 @@ class EntityFilter(forms.Form):
     loader = _choice("loader")
     id = _text()
     parent = _text()
+    where = ClausesField(required=False)
     property = _choice("property")
     value = _text()
     assortment = _choice("assortment")
@@ -73,14 +101,18 @@ class EntityFilter(forms.Form):
     missingSince = forms.DateField(
         label="Missing since", required=False, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
     )
+    sort = _text()
+    columns = SlugsField(required=False)
     after = KeyField(required=False, strip=False)
     before = KeyField(required=False, strip=False)
+    start = forms.IntegerField(required=False, min_value=0, max_value=10**9)
 
     selection: Selection
 
     def __init__(self, query: QueryDict, schema: Schema, missing_ids: Callable[[int, date | None], pl.Series]) -> None:
         """`missing_ids` gives those that a loader's files have lacked, since a day or at all."""
         super().__init__(query)
+        self.query = query
         self._missing_ids = missing_ids
         self._offer("show", SHOWN)
         self.schema = schema
@@ -89,39 +121,30 @@ class EntityFilter(forms.Form):
         self.properties = schema.properties_within(self.type_path)
         self.loaders = {loader.name: loader for loader in LoaderConfig.objects.only("name")}
         self._offer("type", {path: self._type_choice(path) for path in sorted(self.totals, key=_items_first)})
-        self._offer("loader", {"": "Any loader"} | {name: name for name in self.loaders})
+        self._offer("loader", {"": "Any supplier"} | {name: name for name in self.loaders})
         self._offer("property", {"": "None"} | {slug: prop.marked_title for slug, prop in self.properties.items()})
-        for name, defined in (("assortment", schema.assortments), ("project", schema.projects)):
-            self._offer(name, {"": "Any"} | {each.identifier: each.name or each.identifier for each in defined})
+        self._offer("assortment", {"": "Any"} | schema.assortment_titles())
+        self._offer(
+            "project", {"": "Any"} | {each.identifier: each.name or each.identifier for each in schema.projects}
+        )
 
     def clean(self) -> None:
         given = self.cleaned_data
-        # A family is seldom a member itself, so its name has to find the options that are.
-        of_members = bool(given.get("assortment") or given.get("project"))
-        words = _words(given.get("search", ""))
-        spans_families = of_members or (len(words) > 1 and self._may_list_options())
-        conditions = with_words(words, spans_families) & self._value_condition()
-        if spans_families and not of_members:
-            # The family stands for the options that only its own name finds.
-            conditions = Q(*words, _connector=Q.OR) & conditions
-        loader = self.loaders.get(given.get("loader", ""))
-        if given.get("show") == "missing" or given.get("missingSince"):
-            conditions &= self._missing([loader] if loader else list(self.loaders.values()), given.get("missingSince"))
-        elif loader:
-            conditions &= written_by(loader)
-        conditions &= _BY_SOURCES.get(given.get("show", ""), Q())
-        if given.get("id"):
-            conditions &= Q(federated_id=given["id"])
-        if given.get("parent"):
-            conditions &= options_of(given["parent"])
-        if not self.errors:
-            candidates = items_with_rare_word(words) if spans_families else None
-            try:
-                self.selection = Selection(
-                    self.schema, self.type_path, given["assortment"], given["project"], conditions, candidates
-                )
-            except Refused as error:
-                self.add_error("project" if given["project"] else "assortment", str(error))
+        if given.get("value") and not given.get("property") and "property" not in self.errors:
+            self.add_error("property", f"Choose the property in which to look for {quote(given['value'])}.")
+        words = tuple(dict.fromkeys(clean_value(given.get("search", "")).lower().split()))
+        if len(words) > MOST_WORDS:
+            self.add_error("search", f"Search for at most {MOST_WORDS} words.")
+        if self.errors:
+            return
+        try:
+            selection = Selection(self.schema, self.type_path, given["assortment"], given["project"], self._by_index())
+        except Refused as error:
+            self.add_error("project" if given["project"] else "assortment", str(error))
+            return
+        criteria = Criteria(words, given["where"], self._own_clauses(), self._tests())
+        self.selection = replace(selection, criteria=criteria, sort=given["sort"])
+        self._check(selection.fields, criteria, given["sort"])
 
     def problems(self) -> Invalid:
         """Its errors, each at the name of its filter."""
@@ -129,41 +152,75 @@ class EntityFilter(forms.Form):
 
     def page(self, size: int) -> tuple[Page, str | None, str | None]:
         """The page asked for, and the query strings of the previous and the next."""
-        page = self.selection.page(size, self.cleaned_data["after"], self.cleaned_data["before"])
+        start = self.cleaned_data["start"] or 0
+        page = self.selection.page(size, self.cleaned_data["after"], self.cleaned_data["before"], start)
         if page.keys.is_empty():
             is_past_the_end = page.has_previous or page.has_next
             return page, self.query_string() if is_past_the_end else None, None
-        previous = self.query_string(before=Key(*page.keys.row(0))) if page.has_previous else None
-        following = self.query_string(after=Key(*page.keys.row(-1))) if page.has_next else None
-        return page, previous, following
+        if self.selection.sort:
+            back, on = self.query_string(start=str(max(0, start - size))), self.query_string(start=str(start + size))
+        else:
+            back, on = (
+                self.query_string(before=Key(*page.keys.row(0))),
+                self.query_string(after=Key(*page.keys.row(-1))),
+            )
+        return page, back if page.has_previous else None, on if page.has_next else None
 
-    def query_string(self, **changes: str | Key) -> str:
-        """These filters from their first page, or from the key given as `after` or `before`."""
+    def changed(self, **changes: str | Key | list[str]) -> QueryDict:
+        """These filters from their first page, or from the cursor that is given. An empty change takes one off."""
         query = QueryDict(mutable=True)
-        query.update({name: text for name, text in self.data.items() if text and name not in _CURSORS})
-        for name, change in changes.items():
-            query[name] = f"{change.scope} {change.federated_id}" if isinstance(change, Key) else change
-        return f"?{query.urlencode()}"
+        kept: dict[str, Any] = {name: texts for name, texts in self.query.lists() if name not in _CURSORS}
+        for name, change in (kept | changes).items():
+            given = f"{change.scope} {change.federated_id}" if isinstance(change, Key) else change
+            if texts := list(filter(None, [given] if isinstance(given, str) else given)):
+                query.setlist(name, texts)
+        return query
 
-    def _missing(self, loaders: list[LoaderConfig], since: date | None) -> Q:
-        of_each = (
-            is_stated_by(one.pk) & Q(is_among("federated_id", self._missing_ids(one.pk, since))) for one in loaders
-        )
-        return Q(*of_each, _connector=Q.OR) if loaders else Q(federated_id=None)
+    def query_string(self, **changes: str | Key | list[str]) -> str:
+        return f"?{self.changed(**changes).urlencode()}"
 
-    def _may_list_options(self) -> bool:
-        return root_of(self.type_path) == "item" and Record.objects.filter(IS_OPTION).exists()
-
-    def _value_condition(self) -> Q:
-        value = self.cleaned_data.get("value", "")
-        if slug := self.cleaned_data.get("property"):
+    def _check(self, fields: Fields, criteria: Criteria, sort: str) -> None:
+        checks: list[tuple[str, Callable[[Any], object], Any]] = [
+            *(("where", fields.test, clause) for clause in criteria.clauses),
+            *(("value", fields.test, clause) for clause in criteria.own_clauses),
+            *([("sort", fields.find, sort.removeprefix("-"))] if sort else []),
+        ]
+        for name, check, subject in checks:
             try:
-                return with_value(self.properties[slug], value, self.schema)
-            except Refused as error:
-                self.add_error("value", str(error))
-        elif value and "property" not in self.errors:
-            self.add_error("property", f"Choose the property in which to look for {quote(value)}.")
-        return Q()
+                check(subject)
+            except ValueError as error:
+                self.add_error(name, str(error))
+
+    def _by_index(self) -> Q:
+        given = self.cleaned_data
+        return (Q(federated_id=given["id"]) if given["id"] else Q()) & (
+            options_of(given["parent"]) if given["parent"] else Q()
+        )
+
+    def _own_clauses(self) -> tuple[Clause, ...]:
+        """`property` and `value`: a part of a text, each member of a list, or any other value as a whole."""
+        slug, value = self.cleaned_data["property"], clean_value(self.cleaned_data["value"])
+        if not slug or not value:
+            return (Clause(slug, "filled"),) if slug else ()
+        prop = self.properties[slug]
+        if prop.type in TEXT_TYPES:
+            return (Clause(slug, "contains", (value,)),)
+        members = ValueReader(Source(), self.schema).split(Column.of(pl.Series([value])), prop).text.item() or value
+        return tuple(Clause(slug, "=", (member,)) for member in members.split(MEMBER_SEPARATOR))
+
+    def _tests(self) -> tuple[pl.Expr, ...]:
+        given = self.cleaned_data
+        loader = self.loaders.get(given["loader"])
+        tests = [_BY_SOURCES[given["show"]]] if given["show"] in _BY_SOURCES else []
+        if given["show"] == "missing" or given["missingSince"]:
+            absent = (
+                stated_by(one.pk) & pl.col("id").is_in(self._missing_ids(one.pk, given["missingSince"]).implode())
+                for one in ([loader] if loader else self.loaders.values())
+            )
+            tests.append(pl.any_horizontal(pl.col("id").is_null(), *absent))
+        elif loader:
+            tests.append(_written_by(loader))
+        return tuple(tests)
 
     def _offer(self, name: str, choices: dict[str, str]) -> None:
         field = self.fields[name]
@@ -180,74 +237,12 @@ def _items_first(path: str) -> tuple[bool, list[str]]:
     return parts[0] != "item", parts
 
 
-def with_words(words: list[Q], or_in_family: bool) -> Q:
-    """Entities with every word in their id or name, or else in those of an option's family."""
-    family = Record.objects.filter(scope="item", federated_id=OuterRef("parent"))
-    return Q(*(word | Exists(family.filter(word)) if or_in_family else word for word in words))
-
-
-def items_with_rare_word(words: list[Q]) -> pl.Series | None:
-    """The ids that one rare word finds, with their options. One pass over the index spares a look at each family."""
-    for word in words:
-        ids = texts_of(Record.objects.filter(word, scope="item")[: RARE + 1], id="federated_id")["id"]
-        if len(ids) <= RARE:
-            options = Record.objects.filter(IS_OPTION, is_among("parent", ids))
-            return ids.append(texts_of(options, id="federated_id")["id"])
-    return None
-
-
-def _words(text: str) -> list[Q]:
-    return [Q(search__contains=word) for word in clean_value(text).lower().split()]
-
-
-def written_by(loader: LoaderConfig) -> Q:
+def _written_by(loader: LoaderConfig) -> pl.Expr:
     """Entities that the loader created, states, or was the last to change."""
-    changed = Q(last_process_id__in=loader.processes.order_by().values("pk"))
-    return Q(creator_config_id=loader.pk) | is_stated_by(loader.pk) | changed
+    changed = pl.col("last_process").is_in(list(loader.processes.order_by().values_list("pk", flat=True)))
+    return (pl.col("creator") == loader.pk) | stated_by(loader.pk) | changed
 
 
 def options_of(family_id: str) -> Q:
     # As a subquery, or SQLite would walk every item in order to spare itself a sort.
     return Q(federated_id__in=Record.objects.filter(IS_OPTION, parent=family_id).values("federated_id"))
-
-
-def with_value(prop: PropertyDefinition, typed: str, schema: Schema) -> Q:
-    """Entities whose text contains what was typed, whose list holds it, or whose other value equals it.
-
-    With nothing typed, those that have any value.
-    """
-    typed = clean_value(typed)
-    marker = stored.marker(prop.slug)
-    line = re.escape(marker)
-    # Each plain search comes first and spares most records the pattern, which is slow on SQLite.
-    if not typed:
-        return Q(data__contains=marker) & Q(data__regex=line)
-    if prop.type in TEXT_TYPES:
-        part = _text_fragment(typed)[1:-1]
-        plain = part if part.isascii() else marker
-        return Q(data__icontains=plain) & Q(data__iregex=f'{line}"{_SAME_LINE}{re.escape(part)}')
-    value = _canonical(typed, prop, schema)
-    if prop.type in LIST_TYPES:
-        members = map(_text_fragment, value.split(MEMBER_SEPARATOR))
-        return Q(*(Q(data__contains=each) & Q(data__regex=line + _SAME_LINE + re.escape(each)) for each in members))
-    whole = marker + pl.select(stored.fragment(pl.lit(value), prop)).item()
-    return Q(data__contains=whole) & Q(data__regex=rf"{re.escape(whole)},?\n")
-
-
-def _text_fragment(text: str) -> str:
-    return pl.select(stored.text_fragment(pl.lit(text))).item()
-
-
-def _canonical(typed: str, prop: PropertyDefinition, schema: Schema) -> str:
-    """What was typed, read as a file's cell would be, except that archived options can be looked for too."""
-    options = [option.model_copy(update={"archived": False}) for option in schema.options(prop)]
-    sets = [each.model_copy(update={"options": options}) for each in schema.option_sets if each.slug == prop.option_set]
-    reader = ValueReader(Source(), Schema(option_sets=sets))
-    parsed = reader.read(prop.slug, Column.of(pl.Series([typed])), prop, Report())
-    if fault := parsed.faults.item():
-        raise Refused(fault)
-    if not parsed.unknown.is_empty():
-        unknown = parsed.unknown["value"][0]
-        hint = did_you_mean(unknown, [option.title for option in options])
-        raise Refused(f"{quote(unknown)} is not an option of {prop.title}.{hint}")
-    return parsed.column.text.item() or typed

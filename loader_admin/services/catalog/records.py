@@ -22,6 +22,8 @@ TABLE, DELETED_TABLE = Record._meta.db_table, DeletedRecord._meta.db_table
 _COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data, statements"
 # Stated by the files of two loaders. A pattern of Django's would call Python for each row on SQLite.
 IS_SHARED = Q(RawSQL("sources LIKE %s", [f"%{source_mark('%', FILE)}%{source_mark('%', FILE)}%"], BooleanField()))
+# The condition of the index on `parent`, which a query must repeat in order to use it.
+IS_OPTION = Q(parent__gt="")
 _APPLIED = LoaderProcess.objects.filter(status=Status.COMPLETED)
 
 

@@ -9,9 +9,11 @@ from typing import Any
 
 import polars as pl
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Max, Min
 
-from loader_admin.models import Link, MemberRemoval, RecordCount
+from loader_admin.models import Link, MemberRemoval, Record, RecordCount
+from loader_admin.models.records import BLOCK_RECORDS
+from loader_admin.services.catalog.blocks import mark_changed
 from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among, is_among
 from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangeSet
 from pipeline.catalog.statements.text import is_deleted, links_in_text, sources_in
@@ -26,9 +28,12 @@ _ROWS_PER_STATEMENT = 100
 
 
 def apply_changes(changes: ChangeSet, process_id: int) -> None:
-    """Write the records, and keep their counts and links right."""
+    """Write the records, and keep their counts, links and blocks right."""
     totals: Counter[tuple[str, str]] = Counter()
     columns = [*KEY, "action", "pk", "previous", "creator", "before_type", *AFTER, *STATEMENTS]
+
+    blocks: set[int] = set()
+    last_key = _last_key()
 
     def prepared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         links = links_in_text(frame["after_statements"])
@@ -40,13 +45,21 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
         for frame, links, records in map_ahead(prepared, changes.frames(columns, unseen_too=True)):
             _note_removals(cursor, frame.filter(is_member(pl.col("scope")), action=DELETE)["pk"], process_id)
             _write(writer, records)
+            blocks.update((records.filter(source=TABLE)["pk"] // BLOCK_RECORDS).unique())
             _write_links(cursor, frame, links)
             totals.update(_count(frame.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
             totals.subtract(_count(frame.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
+    if first_new := Record.objects.filter(pk__gt=last_key).aggregate(key=Min("pk"))["key"]:
+        blocks.update(range(first_new // BLOCK_RECORDS, _last_key() // BLOCK_RECORDS + 1))
+    mark_changed(blocks)
     for (scope, type_path), change in totals.items():
         key = {"scope": scope, "type_path": type_path}
         if change and not RecordCount.objects.filter(**key).update(count=F("count") + change):
             RecordCount.objects.create(**key, count=change)
+
+
+def _last_key() -> int:
+    return Record.objects.aggregate(key=Max("pk"))["key"] or 0
 
 
 def _as_records(changes: pl.DataFrame, links: pl.DataFrame, process_id: int) -> pl.DataFrame:

@@ -14,12 +14,14 @@ from django.urls import reverse
 from django.utils import timezone
 from standardwebhooks import Webhook
 
+from loader_admin.infra.downloads import content_type_of
 from loader_admin.infra.environment import mail_domain
 from loader_admin.infra.outbound.terms import PassingFault, TransferFault
 from loader_admin.infra.secrets import quotation, secrets_for
 from loader_admin.models import LoaderProcess, Notice, Outcome, Recipient
-from loader_admin.services.events.announcing import Event
+from loader_admin.services.events.announcing import RECOVERED, Event
 from loader_admin.services.jobs.kind import Attempt
+from loader_admin.services.processes.figures import report_name, report_on
 from loader_admin.services.processes.report import process_json
 from loader_admin.services.rules.recipients import definition_of
 from loader_admin.services.transfers.connecting import TEST_SECONDS, full_address, hidden_part_is_missing, opened
@@ -41,6 +43,8 @@ class Letter:
     title: str
     text: str
     payload: dict[str, Any]
+    # Each with its name.
+    attachments: tuple[tuple[str, bytes], ...] = ()
 
 
 class NoticeJob(TransferJob[Notice]):
@@ -59,8 +63,12 @@ class NoticeJob(TransferJob[Notice]):
             # They are in files, which the event's transaction must not wait for. Every try is to say the same.
             attempt.update(event=_with_issues(notice.event))
         definition = definition_of(notice.recipient)
+        letter = _letter_to_supplier(notice) if definition.report else _letter(notice)
+        if letter is None:
+            self.finish(attempt, Outcome.UNCHANGED, "There is nothing new to report to the supplier.")
+            return
         try:
-            _send(definition, notice.recipient.secrets, _letter(notice), _SENDING_SECONDS)
+            _send(definition, notice.recipient.secrets, letter, _SENDING_SECONDS)
         except TransferFault as fault:
             raise PassingFault(fault.message) from None
         self.finish(attempt, Outcome.DONE, f"Sent to {definition.address}.")
@@ -107,6 +115,19 @@ def _letter(notice: Notice) -> Letter:
     )
 
 
+def _letter_to_supplier(notice: Notice) -> Letter | None:
+    """It has no link and none of our own words. A load that is held and then completes is reported once."""
+    load = LoaderProcess.objects.filter(pk=notice.event["process_id"] or 0).first()
+    sent = notice.recipient.notices.filter(outcome=Outcome.DONE).values_list("event", flat=True)
+    is_new = load and notice.event["type"] != RECOVERED and load.pk not in (event["process_id"] for event in sent)
+    report = report_on(load) if load and is_new else None
+    if not load or not report or not report.defects.kinds:
+        return None
+    title = " ".join(f"Report on your file {load.feed}".split())
+    text = "\n\n".join([*report.lines(), "The attached workbook has each of these rows, with the cells marked."])
+    return Letter(message_id(notice), title, text, {}, ((report_name(load), b"".join(report.workbook())),))
+
+
 def _send(definition: NoticeDefinition, sealed: str, letter: Letter, seconds: int) -> None:
     _SENDERS[definition.channel](definition, secrets_for(definition, sealed), letter, seconds)
 
@@ -117,7 +138,11 @@ def _mail(definition: NoticeDefinition, secrets: dict[str, Any], letter: Letter,
     headers = {"Message-ID": f"<{letter.id}@{mail_domain(settings.BASE_URL)}>", "Auto-Submitted": "auto-generated"}
     try:
         EmailMessage(
-            letter.title, f"{letter.title}\n\n{letter.text}\n", to=definition.mail_addresses, headers=headers
+            letter.title,
+            f"{letter.title}\n\n{letter.text}\n",
+            to=definition.mail_addresses,
+            headers=headers,
+            attachments=[(name, content, content_type_of(name)) for name, content in letter.attachments],
         ).send()
     except (OSError, smtplib.SMTPException, ValueError) as error:
         said = quotation(getattr(error, "strerror", None) or str(error), {"password": settings.EMAIL_HOST_PASSWORD})

@@ -11,6 +11,7 @@ from loader_admin.infra.storage import delete_folder
 from loader_admin.models import Feed, LoaderProcess, MemberRemoval
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.catalog.records import raise_revision
+from loader_admin.services.processes.figures import keep_figures
 
 
 def prune(before: datetime, *, feeds: bool = False, change_sets: bool = False) -> Counter[str]:
@@ -27,6 +28,7 @@ def prune(before: datetime, *, feeds: bool = False, change_sets: bool = False) -
 def _prune_results(old: QuerySet[LoaderProcess]) -> int:
     processes = old.exclude(results="")
     for process in processes:
+        keep_figures(LoaderProcess.objects.get(pk=process.pk))
         old.filter(pk=process.pk).update(results="")
         process.calls.update(reply="")
         delete_folder(f"{process.folder}/results")

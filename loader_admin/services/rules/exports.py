@@ -123,6 +123,7 @@ def selection_of(
     """The entities that an export's filters choose. Raises `Invalid`."""
     query = QueryDict(mutable=True)
     query.update(definition.filters.dump() | {"type": definition.type_path})
+    query.setlist("where", definition.filters.where)
     form = EntityFilter(query, schema, missing_ids)
     if not form.is_valid():
         raise form.problems().under("filters")

@@ -1,68 +1,67 @@
 """The pages that list, make and revoke API tokens."""
 
-from datetime import datetime
-from typing import Any
+from datetime import timedelta
 
 from django import forms
-from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
 
+from loader_admin.infra.access import Role
 from loader_admin.models import ApiToken
 from loader_admin.services.accounts.tokens import make_token
-from loader_admin.web.accounts.site import ForAdmins
+from loader_admin.web.common.views import PageRequest, Routes, posted
+
+urlpatterns = Routes()
 
 
-class TokenForm(forms.ModelForm):
+class TokenForm(forms.Form):
     """A token to be made."""
 
-    class Meta:
-        model = ApiToken
-        fields = ["user", "name", "expiry"]
-        help_texts = {"expiry": "Without one, it works until it is deleted."}
-
-    def clean_expiry(self) -> datetime | None:
-        expiry = self.cleaned_data["expiry"]
-        if expiry and expiry <= timezone.now():
-            raise forms.ValidationError("Give a time in the future, or none.")
-        return expiry
+    user = forms.ModelChoiceField(
+        User.objects.filter(is_active=True).order_by("username"),
+        empty_label="Choose…",
+        help_text="The token has this user's rights.",
+    )
+    name = forms.CharField(max_length=100, help_text="What it is for, such as the program that uses it.")
+    days = forms.IntegerField(
+        label="Days until it expires",
+        required=False,
+        min_value=1,
+        max_value=36_500,
+        help_text="Without a number, it works until it is revoked.",
+    )
 
     def clean(self) -> None:
-        user = self.cleaned_data.get("user")
-        if user and not user.is_active:
-            self.add_error("user", "This user is deactivated, so a token would not work.")
         # Also keeps a reload of the page that shows a token from making another.
-        if ApiToken.objects.filter(user=user, name=self.cleaned_data.get("name")).exists():
+        if ApiToken.objects.filter(user=self.cleaned_data.get("user"), name=self.cleaned_data.get("name")).exists():
             self.add_error("name", "This user has a token of that name, and a token is shown only once.")
 
 
-class TokenAdmin(ForAdmins):
-    """API tokens. One cannot be changed, and deleting it revokes it."""
+@urlpatterns.form("", "token-list", Role.ADMIN)
+def token_list(request: PageRequest) -> HttpResponse:
+    return render(
+        request, "accounts/tokens.html", {"tokens": ApiToken.objects.select_related("user").order_by("-created")}
+    )
 
-    form = TokenForm
-    add_form_template = "accounts/token_form.html"
-    list_display = ["name", "user", "begins_with", "created", "last_used", "expiry", "works"]
-    ordering = ["-created"]
-    search_fields = ["name", "user__username", "token_key"]
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+@urlpatterns.form("new/", "token-new", Role.ADMIN)
+@never_cache
+def token_new(request: PageRequest) -> HttpResponse:
+    form = TokenForm(posted(request))
+    if not form.is_valid():
+        return render(request, "accounts/token_form.html", {"form": form})
+    given = form.cleaned_data
+    token, text = make_token(given["user"], given["name"], given["days"] and timezone.now() + timedelta(given["days"]))
+    # In the answer itself, since a message would be kept in a cookie.
+    return render(request, "accounts/token.html", {"token": token, "text": text})
 
-    def begins_with(self, token: ApiToken) -> str:
-        return f"{token.token_key[:6]}…"
 
-    @admin.display(boolean=True)
-    def works(self, token: ApiToken) -> bool:
-        return token.user.is_active and not token.has_expired
-
-    def save_form(self, request: HttpRequest, form: Any, change: bool) -> ApiToken:
-        form.save(commit=False)
-        token, text = make_token(**form.cleaned_data)
-        token.text = text
-        return token
-
-    def response_add(self, request: HttpRequest, obj: ApiToken, post_url_continue: str | None = None) -> HttpResponse:
-        """Show the token in the answer itself, since a message would be kept in a cookie."""
-        context = self.admin_site.each_context(request) | {"title": f"API token {obj}", "text": obj.text}
-        return TemplateResponse(request, "accounts/token.html", context)
+@urlpatterns.button("revoke/", "token-revoke", Role.ADMIN)
+def token_revoke(request: PageRequest) -> HttpResponse:
+    revoked, _ = ApiToken.objects.filter(pk=request.POST.get("token", "").replace("\0", "")).delete()
+    messages.success(request, "The token is revoked." if revoked else "That token was revoked already.")
+    return redirect("token-list")

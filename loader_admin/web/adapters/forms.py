@@ -32,10 +32,11 @@ _CHOICES = choices.SOURCE_CHOICES | {
         "slugify": "Make a slug, like oak-dining-chair",
         "truncate": "Shorten",
         "math": "Calculate",
+        "lookup": "Look it up",
         "conditional": "Choose a value by conditions",
     },
     "operations": {
-        "": "Choose a calculation",
+        "": "None",
         "add": "Add",
         "subtract": "Subtract",
         "multiply": "Multiply by",
@@ -44,6 +45,8 @@ _CHOICES = choices.SOURCE_CHOICES | {
         "round": "Round to decimals",
         "ceil": "Round up to a whole number",
         "floor": "Round down to a whole number",
+        "ending": "Round up to an ending, like 0.99",
+        "at_least": "Raise to at least",
     },
     "text_cases": {"title": "Capitalise each word: Oak Dining Chair", "keep": "Keep the supplier's capitals"},
 }
@@ -90,7 +93,11 @@ def offers(adapter: models.Adapter) -> dict[str, Any]:
         for key in (*needed, *optional):
             ops_with.setdefault(key, []).append(op)
     return {
-        "choices": _CHOICES | {"types": {"": "Choose a type"} | types},
+        "choices": _CHOICES
+        | {
+            "types": {"": "Choose a type"} | types,
+            "lookups": {"": "Choose a lookup"} | {one.name: one.name for one in schema.lookups},
+        },
         "suggestions": choices.SOURCE_SUGGESTIONS | options | names,
         "ops_with": {key: " ".join(ops) for key, ops in ops_with.items()},
     }

@@ -5,10 +5,12 @@ import re
 from urllib.parse import urlencode
 
 from django import template
+from django.http import QueryDict
 from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from loader_admin.services.catalog.query import EntityFilter
 from loader_admin.web.common.views import url_of
 from pipeline.catalog.statements.text import PERSON
 from pipeline.definitions.entity_types import SELECT_TYPES, PropertyDefinition, PropertyType
@@ -17,6 +19,11 @@ from pipeline.definitions.schema import HEX, Schema, scope_of
 register = template.Library()
 register.simple_tag(url_of)
 
+_WEB = ("http://", "https://")
+_PICTURE = (
+    '<a href="{0}" rel="noreferrer nofollow">'
+    '<img src="{0}" alt="{1} {2}" loading="lazy" referrerpolicy="no-referrer"></a>'
+)
 _SWATCH = '<svg class="swatch" aria-hidden="true"><rect width="100%" height="100%" fill="#{0}"/></svg>{0}'
 
 
@@ -42,10 +49,26 @@ def show_value(fragment: str | None, prop: PropertyDefinition | None, schema: Sc
         return escape("Yes" if value else "No")
     if isinstance(value, dict):
         return format_html("{value}\N{NO-BREAK SPACE}{unit}", **value)
+    if prop and prop.picture and (pictures := _pictures(value if isinstance(value, list) else [value], prop)):
+        return pictures
     if isinstance(value, list):
         members = ((_show_text(member, prop, schema),) for member in value)
         return format_html_join(" ", '<span class="value-member">{}</span>', members)
     return _show_text(value, prop, schema)
+
+
+def _pictures(members: list[str], prop: PropertyDefinition) -> SafeString:
+    """Nothing unless all are addresses. The browser loads them itself, and tells their hosts nothing of this page."""
+    if not all(member.lower().startswith(_WEB) for member in members):
+        return SafeString()
+    numbered = ((member, prop.title, number) for number, member in enumerate(members, 1))
+    return format_html('<span class="pictures">{}</span>', format_html_join("", _PICTURE, numbered))
+
+
+@register.simple_tag
+def grid_query(form: EntityFilter, *names: str) -> QueryDict:
+    """The parts of the grid's address that have these names."""
+    return form.changed(**{name: "" for name in form.query if name not in names})
 
 
 def _show_text(text: str, prop: PropertyDefinition | None, schema: Schema) -> SafeString:
@@ -57,7 +80,7 @@ def _show_text(text: str, prop: PropertyDefinition | None, schema: Schema) -> Sa
         return format_html(_SWATCH, text)
     if prop.target:
         return format_html('<a href="{}">{}</a>', _reference_url(prop.target, text), text)
-    if prop.type in (PropertyType.URL, PropertyType.LIST) and text.lower().startswith(("http://", "https://")):
+    if prop.type in (PropertyType.URL, PropertyType.LIST) and text.lower().startswith(_WEB):
         return format_html('<a href="{0}" rel="noreferrer nofollow">{0}</a>', text)
     return escape(text)
 

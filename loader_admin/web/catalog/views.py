@@ -1,4 +1,4 @@
-"""The catalog's list, an entity's page, and exports."""
+"""An entity's page, and exports."""
 
 from typing import Any
 
@@ -16,29 +16,14 @@ from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.reports.sources import EntitySources, sources_of
 from loader_admin.services.rules.schema import current_schema
-from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of, listing
+from loader_admin.web.catalog.grid import entity_list
+from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of
 from loader_admin.web.common.views import PageRequest, Routes
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import NAME, Schema, lineage
 
-_MORE_FILTERS = ("property", "value", "id", "parent", "assortment", "project", "show", "missingSince")
-
 urlpatterns = Routes()
-
-
-@urlpatterns.page("", "entity-list")
-def entity_list(request: PageRequest) -> HttpResponse:
-    form = catalog_filter(request.GET, current_schema())
-    context: dict[str, Any] = {
-        "form": form,
-        "is_empty": not any(form.totals.values()),
-        "has_more_filters": any(request.GET.get(name) for name in _MORE_FILTERS),
-    }
-    if not form.is_valid():
-        return render(request, "catalog/list.html", context, status=400)
-    context["is_filtered"] = bool(form.selection.conditions or form.selection.member_scope)
-    return render(request, "catalog/list.html", context | listing(form) | {"query": form.query_string()})
 
 
 @urlpatterns.page("export/", "entity-export")

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django import template
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
@@ -15,24 +16,34 @@ register = template.Library()
 
 
 class Section(NamedTuple):
-    """One link of the top bar."""
+    """One link of the top bar. It leads to the first of its `pages`, which are its tabs, by their routes' names."""
 
     label: str
-    url_name: str
     icon: str
+    pages: dict[str, str]
 
 
 NAVIGATION = (
-    Section("Home", "home", icon="home"),
-    Section("Processes", "process-list", icon="activity"),
-    Section("Catalog", "entity-list", icon="package"),
-    Section("Loaders", "config-list", icon="file-import"),
-    Section("Adapters", "adapter-list", icon="adjustments-horizontal"),
-    Section("Exports", "export-list", icon="file-export"),
-    Section("Notices", "notice-list", icon="bell"),
-    Section("Types", "type-list", icon="sitemap"),
-    Section("Option sets", "option-set-list", icon="list-details"),
+    Section("Home", "home", {"home": "Home"}),
+    Section("Catalog", "package", {"entity-list": "Catalog"}),
+    Section(
+        "Suppliers", "file-import", {"config-list": "Suppliers", "adapter-list": "Adapters", "lookup-list": "Lookups"}
+    ),
+    Section("Processes", "activity", {"process-list": "Processes"}),
+    Section("Exports", "file-export", {"export-list": "Exports"}),
+    Section(
+        "Settings",
+        "settings",
+        {
+            "type-list": "Types",
+            "option-set-list": "Option sets",
+            "notice-list": "Notices",
+            "user-list": "Users",
+            "token-list": "API tokens",
+        },
+    ),
 )
+_FOR_ADMINS = ("user-list", "token-list")
 
 
 @register.simple_tag
@@ -45,13 +56,54 @@ def icon(name: str, css_class: str = "") -> SafeString:
 @register.simple_tag(takes_context=True)
 def navigation(context: template.Context) -> list[dict[str, Any]]:
     """The sections, marking the one whose address the current page lies under."""
-    path = context["request"].path
-    links = []
+    current = _section_of(context["request"].path)
+    return [
+        {"label": one.label, "icon": one.icon, "url": reverse(next(iter(one.pages))), "is_current": one is current}
+        for one in NAVIGATION
+    ]
+
+
+@register.simple_tag(takes_context=True)
+def section_tabs(context: template.Context) -> list[dict[str, str]]:
+    section = _section_of(context["request"].path)
+    pages = section.pages.items() if section else ()
+    return [
+        {"label": label, "url": reverse(name)}
+        for name, label in pages
+        if name not in _FOR_ADMINS or context["can_administer"]
+    ]
+
+
+def _section_of(path: str) -> Section | None:
     for section in NAVIGATION:
-        url = reverse(section.url_name)
-        is_current = path == url or (url != "/" and path.startswith(url))
-        links.append({"label": section.label, "icon": section.icon, "url": url, "is_current": is_current})
-    return links
+        if any(path == url or (url != "/" and path.startswith(url)) for url in map(reverse, section.pages)):
+            return section
+    return None
+
+
+@register.simple_block_tag
+def table(content: str, css_class: str = "", scrolls: str = "") -> SafeString:
+    """The table of any list. One that may be wider than its card `scrolls`, under that name."""
+    return render_to_string("common/table.html", {"content": content, "css_class": css_class, "scrolls": scrolls})
+
+
+@register.inclusion_tag("common/column.html", takes_context=True)
+def column(context: template.Context, title: str, sort: str = "", css_class: str = "") -> dict[str, Any]:
+    """A table's heading. With `sort`, it is a link that gives the page's `sort` that name, and then its opposite."""
+    heading = {"title": title, "css_class": css_class}
+    if not sort:
+        return heading
+    query = context["request"].GET.copy()
+    order = {sort: "ascending", f"-{sort}": "descending"}.get(query.get("sort"), "")
+    for cursor in ("page", "start", "after", "before"):
+        query.pop(cursor, None)
+    query["sort"] = f"-{sort}" if order == "ascending" else sort
+    return heading | {"order": order, "url": f"?{query.urlencode()}"}
+
+
+@register.filter
+def percent(number: int | str | None) -> str:
+    return f"{number}%" if isinstance(number, int) else ""
 
 
 @register.filter

@@ -28,10 +28,12 @@ _PAGES: dict[type[Model], str] = {
     models.Feed: "feed-detail",
     models.LoaderConfig: "config-edit",
     models.LoaderProcess: "process-detail",
+    models.Lookup: "lookup-edit",
     models.OptionSet: "option-set-detail",
     models.Project: "project-detail",
     models.Recipient: "notice-edit",
     models.SavedExport: "export-edit",
+    User: "user-edit",
 }
 
 

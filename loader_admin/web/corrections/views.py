@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from loader_admin.infra.access import Role
 from loader_admin.models import KeptRecord, LoaderProcess, Record, Status
 from loader_admin.models.processes import CORRECTION, DELETION, RESTORATION, UNLINKING
-from loader_admin.services.catalog.entities import IS_OPTION, MOST_COUNTED
+from loader_admin.services.catalog.records import IS_OPTION
 from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.kinds.by_hand import start_by_hand
@@ -162,5 +162,5 @@ def matches(request: PageRequest) -> HttpResponse:
         return follow(start_by_hand(DELETION, Entities(filter=query), request.user))
     if process := form.start(request.user):
         return follow(process)
-    context = {"form": form, "query": query, "total": chosen.selection.total(), "most_counted": MOST_COUNTED}
+    context = {"form": form, "query": query, "total": chosen.selection.total()}
     return render(request, "corrections/matches.html", context)

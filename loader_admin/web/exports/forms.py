@@ -69,7 +69,7 @@ def offers(export: models.SavedExport) -> dict[str, Any]:
         "properties": {"": "None"} | properties,
         "shown": SHOWN,
         "projects": {"": "Any"} | {row.identifier: row.name for row in schema.projects},
-        "assortments": {"": "Any"} | {row.identifier: row.name for row in schema.assortments},
+        "assortments": {"": "Any"} | schema.assortment_titles(),
     }
     suggestions = {
         "sources": {slug: BUILT_IN_COLUMNS[slug] for slug in BUILT_IN} | properties,

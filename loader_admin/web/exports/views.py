@@ -50,7 +50,8 @@ class ExportEditor(Editor[models.SavedExport, ExportDefinition]):
     def blank_for(self, request: PageRequest) -> dict[str, Any]:
         """The catalog's page hands its filters over."""
         names = (field.alias or "" for field in Filters.model_fields.values())
-        filters = {name: request.GET[name] for name in names if request.GET.get(name)}
+        filters: dict[str, Any] = {name: request.GET[name] for name in names if request.GET.get(name)}
+        filters["where"] = request.GET.getlist("where")
         return {"typePath": request.GET.get("type") or "item", "filters": filters}
 
     def preview(

@@ -1,7 +1,5 @@
 """The first page, with every loader and how the latest loads went, and the health check."""
 
-from collections import Counter
-
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -17,6 +15,7 @@ from loader_admin.services.processes.overview import daily_outcomes, listed, loa
 from loader_admin.services.reports.sources import contested_corrections
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.transfers.overview import in_trouble
+from loader_admin.web.common.charts import Bar, Chart, Series
 from loader_admin.web.common.views import PageRequest, Routes
 
 RECENT_PROCESSES = 6
@@ -31,7 +30,6 @@ urlpatterns = Routes()
 def home(request: PageRequest) -> HttpResponse:
     loaders = loader_rows()
     recent = list(listed()[:RECENT_PROCESSES])
-    days = daily_outcomes(CHART_DAYS)
     shown = [*recent, *(last for _, last, _ in loaders if last)]
     schema = current_schema()
     contested, has_more_contested = contested_corrections(schema, CONTESTED_ENTITIES)
@@ -47,12 +45,23 @@ def home(request: PageRequest) -> HttpResponse:
         "troubles": in_trouble(),
         "late": [one for one in Expectation.objects.select_related("config") if one.is_late],
         "recent": recent,
-        "days": list(days.items()),
-        "totals": sum(days.values(), Counter()),
-        "most_in_a_day": max(outcomes.total() for outcomes in days.values()),
+        "chart": _outcomes(),
         "is_live": any(process.is_active for process in shown),
     }
     return render(request, "home/home.html", context)
+
+
+def _outcomes() -> Chart:
+    series = [Series("completed", "good"), Series("failed", "bad"), Series("cancelled or unfinished", "plain")]
+    bars = [
+        Bar(
+            f"{day.day} {day:%b}" if day.day == 1 or not place else str(day.day),
+            f"{day.day} {day:%B}",
+            [counts[outcome] for outcome in ("completed", "failed", "other")],
+        )
+        for place, (day, counts) in enumerate(daily_outcomes(CHART_DAYS).items())
+    ]
+    return Chart(f"Outcomes of the last {len(bars)} days", series, bars, shows_totals=True)
 
 
 @login_not_required

@@ -1,4 +1,4 @@
-"""The list of loaders, their editor, what they remember, importing them and testing their addresses."""
+"""The loaders' editor, what they remember, importing them and testing their addresses."""
 
 from typing import Any
 
@@ -29,7 +29,6 @@ from loader_admin.web.common.views import PageRequest, posted
 from loader_admin.web.editors.views import FeedEditor
 from loader_admin.web.fixes.forms import field_name
 from loader_admin.web.loaders.forms import (
-    LOAD_TYPES,
     NEW_LOADER,
     ConfigForm,
     ConfigYamlForm,
@@ -85,12 +84,6 @@ def _point_to(review: models.LoaderProcess | None, request: PageRequest) -> None
 
 
 urlpatterns = LoaderEditor().urls()
-
-
-@urlpatterns.page("", "config-list")
-def config_list(request: PageRequest) -> HttpResponse:
-    loaders = [(row, LOAD_TYPES[" ".join(row.stored["loadType"])]) for row in models.LoaderConfig.objects.all()]
-    return render(request, "loaders/list.html", {"loaders": loaders})
 
 
 @urlpatterns.button("new/test/", "config-trial", Role.ADMIN)

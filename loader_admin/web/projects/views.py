@@ -96,7 +96,7 @@ def _members_page(request: PageRequest, kind: str, container: ProjectOrAssortmen
     query[kind] = container.identifier
     form = catalog_filter(query, current_schema())
     if form.is_valid():
-        context |= listing(form)
+        context |= listing(form, is_sortable=False)
         context["families"] = by_family(context["table"]["rows"])
     context |= {"kind": kind, "container": container, "form": form}
     return render(request, f"projects/{kind}.html", context, status=400 if form.errors else 200)

@@ -1,11 +1,11 @@
 """The pages of option sets and their options, with their forms."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
 from django.db.models import Count
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
@@ -13,11 +13,13 @@ from loader_admin.infra.access import Role
 from loader_admin.models import Option, OptionSet
 from loader_admin.services.rules.schema import save_option_set
 from loader_admin.services.rules.schema.option_sets import Pasted, paste_options
+from loader_admin.services.rules.schema.reading import option_set_definition
 from loader_admin.web.common.views import PageRequest, Routes, page_of, posted, url_of
 from loader_admin.web.schema.forms import SchemaForm, aliases_field, label_field, slug_field
 from loader_admin.web.schema.views import form_page
 from pipeline.core.names import fold, listing, quote
 from pipeline.definitions.entity_types import OptionSetDefinition
+from pipeline.definitions.option_trees import STEP, placed, with_descendants
 
 urlpatterns = Routes(OptionSet.objects.prefetch_related("properties__entity_type"))
 
@@ -46,13 +48,25 @@ class RenameOptionSetForm(SchemaForm):
 
 
 class OptionForm(SchemaForm):
-    """Changes an option's label, aliases and code."""
+    """Changes an option's label, aliases, code and parent."""
 
     label = label_field(help_text="Entities store the key, so they all show the changed label.")
     aliases = aliases_field()
     code = forms.CharField(
         required=False, max_length=200, empty_value=None, help_text="Optional: what another system calls it."
     )
+    parent = forms.TypedChoiceField(
+        label="Lies below", required=False, empty_value=None, help_text="For a tree of categories."
+    )
+
+    def __init__(self, data: QueryDict | None, option: Option) -> None:
+        super().__init__(data, option)
+        options = option_set_definition(option.option_set).options
+        own = with_descendants([option.key], options)
+        titles = sorted(
+            ((one.key, one.title) for one in placed(options) if one.key not in own), key=lambda pair: pair[1]
+        )
+        cast(forms.ChoiceField, self.fields["parent"]).choices = [("", "Nothing"), *titles]
 
     def save(self) -> OptionSet:
         return _save_set(slug=self.row.option_set.slug, options=[self.cleaned_data | {"key": self.row.key}])
@@ -64,7 +78,7 @@ class PasteForm(SchemaForm):
     options = forms.CharField(
         label="One option on each line",
         help_text="Type labels, also on one line with commas, or copy the columns label and code from a spreadsheet. "
-        "Repeats are left out.",
+        "A path such as Garden > Tools makes a tree. Repeats are left out.",
         # A line may start with the tab after an empty key.
         strip=False,
         widget=forms.Textarea({"rows": 7, "wrap": "off", "placeholder": "Oak\nStainless steel\nRecycled cotton"}),
@@ -96,9 +110,15 @@ def option_set_detail(request: PageRequest, option_set: OptionSet) -> HttpRespon
 
 def _search(option_set: OptionSet, query: str) -> list[dict[str, object]]:
     # Not in SQL, where SQLite would tell É from é.
-    options = option_set.options.values("pk", "key", "label", "aliases", "code", "archived")
-    texts = ((row, "|".join([row["key"], row["label"], row["code"], *row["aliases"]])) for row in options)
-    return [dict(row) for row, text in texts if fold(query) in fold(text)]
+    options = option_set.options.values("pk", "key", "aliases", "code", "archived")
+    defined = option_set_definition(option_set).options
+    titles = {one.key: one.title for one in placed(defined)}
+    rows: list[dict[str, Any]] = [dict(row) | {"label": titles[row["key"]]} for row in options if row["key"] in titles]
+    if any(one.parent for one in defined):
+        rows.sort(key=lambda row: str(row["label"]).casefold().split(STEP))
+    return [
+        row for row in rows if fold(query) in fold("|".join([row["key"], row["label"], row["code"], *row["aliases"]]))
+    ]
 
 
 def _report(request: PageRequest, pasted: Pasted) -> None:

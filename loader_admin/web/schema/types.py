@@ -3,25 +3,37 @@
 from typing import Any, ClassVar
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.validators import RegexValidator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
+from django.urls import reverse
+from django.utils.html import format_html
 
 from loader_admin.infra.access import Role
 from loader_admin.models import EntityType, LoaderProcess, OptionSet, Property
 from loader_admin.models.processes import CONVERSION
+from loader_admin.services.catalog.figures import CompletenessTally, newly_broken
 from loader_admin.services.processes.kinds.rewrites import start_rewrite
-from loader_admin.services.rules.schema import save_entity_type
+from loader_admin.services.rules.schema import current_schema, save_entity_type
 from loader_admin.services.rules.schema.proposals import property_slug
 from loader_admin.services.rules.schema.reading import property_definition, type_tree
 from loader_admin.services.rules.schema.usage import has_values
+from loader_admin.web.catalog.lists import completeness_panel
 from loader_admin.web.common.views import PageRequest, Routes, posted
 from loader_admin.web.schema.forms import SchemaForm, aliases_field, label_field, slug_field
 from loader_admin.web.schema.views import form_page
 from pipeline.context.records import MEMBER_TYPES
+from pipeline.core.table import number_text
 from pipeline.core.units import UNITS, symbols_of
-from pipeline.definitions.entity_types import NUMERIC_TYPES, SELECT_TYPES, EntityTypeDefinition, PropertyType
+from pipeline.definitions.entity_types import (
+    NUMERIC_TYPES,
+    OPTIONAL_SETTING_TYPES,
+    SELECT_TYPES,
+    EntityTypeDefinition,
+    PropertyType,
+)
 from pipeline.definitions.schema import BUILT_IN_COLUMNS, FEDERATED_ID, NAME, TYPE_PATH, root_of
 from pipeline.definitions.schema_changes import Conversion
 
@@ -47,6 +59,7 @@ SETTING_TYPES = {
     "currency": {PropertyType.NUMBER},
     "precision": NUMERIC_TYPES,
     "keep_case": {PropertyType.STRING},
+    **OPTIONAL_SETTING_TYPES,
 }
 # The settings that stored values depend on.
 _CONVERTED = ("type", "option_set", "unit", "target", "level", "precision")
@@ -133,14 +146,31 @@ class PropertyForm(SchemaForm):
         choices={"option": "Each variant has its own value", "family": "The whole family shares one value"},
     )
     required = forms.BooleanField(required=False, help_text="Every entity of this type must have a value.")
+    recommended = forms.BooleanField(required=False, help_text="It counts toward completeness, as a required one does.")
+    picture = forms.BooleanField(label="Show as pictures", required=False, help_text="For the web addresses of photos.")
     keep_case = forms.BooleanField(
         label="Keep capitals as they are", required=False, help_text="For codes and brands such as iPad or IKEA."
     )
+    min = forms.FloatField(
+        label="Lowest value", required=False, help_text="A value that breaks this or a rule below is not stored."
+    )
+    max = forms.FloatField(label="Highest value", required=False)
+    max_length = forms.IntegerField(label="Most characters", required=False)
+    pattern = forms.CharField(
+        required=False, empty_value=None, help_text="A regular expression for the whole value, such as [A-Z]{2}-[0-9]+"
+    )
+    format = forms.TypedChoiceField(
+        required=False, empty_value=None, choices={"": "Any", "gtin": "A barcode (GTIN) with its check digit"}
+    )
+    unique = forms.BooleanField(required=False, help_text="No two entities may have the same value.")
 
     propose_slug = staticmethod(property_slug)
 
     def __init__(self, data: QueryDict | None, prop: Property, user: User) -> None:
-        super().__init__(data, prop, option_set=prop.option_set and prop.option_set.slug)
+        bounds = {
+            name: number_text(bound) for name, bound in {"min": prop.min, "max": prop.max}.items() if bound is not None
+        }
+        super().__init__(data, prop, option_set=prop.option_set and prop.option_set.slug, **bounds)
         if root_of(prop.entity_type.path) != "item":
             self.fields["level"].disabled = True
             self.fields["level"].widget = forms.HiddenInput()
@@ -172,7 +202,7 @@ class PropertyForm(SchemaForm):
             return _save_type(path=owner.path, properties=[wanted])
         kept = {
             key: getattr(stored, key)
-            for key in (*_CONVERTED, *(["currency", "keep_case"] if "type" in changed else []))
+            for key in (*_CONVERTED, *(["currency", "keep_case", *OPTIONAL_SETTING_TYPES] if "type" in changed else []))
         }
         _save_type(path=owner.path, properties=[wanted | kept])
         if changed.get("option_set") == _NEW_SET:
@@ -197,6 +227,9 @@ def type_detail(request: PageRequest, entity_type: EntityType) -> HttpResponse:
         "built_in": [(BUILT_IN_COLUMNS[slug], slug, meaning) for slug, meaning in _MEANINGS.items()],
         "is_listed": root_of(entity_type.path) not in MEMBER_TYPES,
     }
+    if context["is_listed"] and tree[entity_type.path].entities:
+        tally = CompletenessTally(current_schema(), entity_type.path)
+        context["completeness"] = completeness_panel(tally.of(), tally.fields.properties, type=entity_type.path)
     return render(request, "schema/types/detail.html", context)
 
 
@@ -217,4 +250,10 @@ def type_edit(request: PageRequest, entity_type: EntityType) -> HttpResponse:
 def property_edit(request: PageRequest, row: EntityType | Property) -> HttpResponse:
     prop = row if isinstance(row, Property) else Property(entity_type=row)
     form = PropertyForm(posted(request), prop, request.user)
-    return form_page(request, form, "schema/types/property_form.html", prop=prop, type=prop.entity_type)
+    before = current_schema() if form.is_bound else None
+    response = form_page(request, form, "schema/types/property_form.html", prop=prop, type=prop.entity_type)
+    for ruled, broken in newly_broken(before, current_schema()) if before else ():
+        url = reverse("entity-list", query={"type": broken.type_path, "where": f"{ruled.slug} invalid"})
+        text = 'Stored values of {} that break its rules stay as they are. <a href="{}">See the {}</a>'
+        messages.warning(request, format_html(text, ruled.title, url, f"{broken.total():,}"))
+    return response

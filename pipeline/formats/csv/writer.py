@@ -19,7 +19,7 @@ def write_csv(header: Sequence[str], blocks: Iterable[Cells], layout: Layout) ->
     head = pl.DataFrame([list(cells) for cells in (header, layout.units) if cells], orient="row")
     titles = _csv_lines(head, pl.DataFrame(), layout.delimiter)
     yield encode(mark + "\r\n" * (layout.header_row - 1) + titles)
-    for cells, is_number, _ in blocks:
+    for cells, is_number, *_ in blocks:
         yield encode(_csv_lines(cells, is_number, layout.delimiter))
 
 

@@ -59,6 +59,8 @@ def write_sheets(sheets: Sequence[tuple[Sequence[str], Iterable[Cells], Layout]]
             # Without today's date in it, the same rows give the same file.
             workbook.set_properties({"created": _NO_DATE})
             style_of = cache(lambda code: workbook.add_format({"num_format": code}))
+            fill_of = cache(lambda color: workbook.add_format({"bg_color": color}))
+            wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
             bold = workbook.add_format({"bold": True})
             names = _sheet_names([layout.sheet for _, _, layout in sheets])
             for name, (header, blocks, layout) in zip(names, sheets, strict=True):
@@ -66,10 +68,18 @@ def write_sheets(sheets: Sequence[tuple[Sequence[str], Iterable[Cells], Layout]]
                 # XlsxWriter's own misses an escape that shares its underscore with the next, as in `_x0041_x0042_`.
                 sheet._escape_control_characters = _escaped
                 written = _write_head(sheet, header, layout, bold)
-                for cells, is_number, links in blocks:
+                for place, width in enumerate(layout.widths):
+                    sheet.set_column(place, place, width, wrapped)
+                for cells, is_number, links, fills in blocks:
                     _check_fit(header, cells, written)
-                    addresses = {cells.get_column_index(column.name): column.to_list() for column in links}
-                    _write_rows(sheet, written, _values(cells, is_number, layout.has_formats), addresses, style_of)
+                    addresses, colors = (
+                        {cells.get_column_index(column.name): column.to_list() for column in frame}
+                        for frame in (links, fills)
+                    )
+                    styles = {place: [color and fill_of(color) for color in own] for place, own in colors.items()}
+                    _write_rows(
+                        sheet, written, _values(cells, is_number, layout.has_formats), addresses, styles, style_of
+                    )
                     written += cells.height
         with path.open("rb") as file:
             yield from iter(partial(file.read, MIB), b"")
@@ -122,6 +132,7 @@ def _write_rows(
     first_row: int,
     columns: list[list[Any]],
     links: dict[int, list[str | None]],
+    fills: dict[int, list[Any]],
     style_of: Callable[[str], Any],
 ) -> None:
     for row, values in enumerate(zip(*columns, strict=True), first_row):
@@ -137,6 +148,9 @@ def _write_rows(
                 sheet.write(row, place, value[0], style_of(value[1]))
             elif value:
                 sheet.write_string(row, place, value)
+        for place, styles in fills.items():
+            if style := styles[row - first_row]:
+                sheet.write_string(row, place, values[place] or "", style)
 
 
 def _typed(text: pl.Series, is_number: pl.Series) -> list[str | float | None]:

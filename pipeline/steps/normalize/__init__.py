@@ -9,6 +9,7 @@ from pipeline.steps.normalize.value_mapping import map_values
 from pipeline.steps.step import Stage, Step
 
 NORMALIZE = "Normalize"
+VALUE_MAPPING, TRANSFORM_RULES, DEFAULT_VALUES = "Value Mapping", "Transform Rules", "Default Values"
 
 CLEANUP = Stage(NORMALIZE, (Step("Whitespace Cleanup", clean_whitespace), Step("HTML Stripping", strip_html)))
 
@@ -22,9 +23,9 @@ NORMALIZATION = (
             Step(typed.MEASUREMENTS, typed.convert_measurements),
             Step(typed.DATES, typed.normalize_dates),
             Step(typed.BOOLEANS, typed.normalize_booleans),
-            Step("Value Mapping", map_values),
-            Step("Transform Rules", apply_rules),
-            Step("Default Values", fill_defaults),
+            Step(VALUE_MAPPING, map_values),
+            Step(TRANSFORM_RULES, apply_rules),
+            Step(DEFAULT_VALUES, fill_defaults),
             Step("Multiselect Parsing", typed.split_lists),
             Step("Approved Value Validation", typed.keep_approved),
             Step("Case Normalization", normalize_case),

@@ -1,6 +1,5 @@
 """Turns decisions on inbox items into an adapter's rules and new options."""
 
-import re
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -155,18 +154,3 @@ def _replacing_rule(value: RefusedValue, new: Scalar) -> dict[str, str]:
     else:
         find = f"^{find}$"
     return {"op": "regex_replace", "field": value.name, "find": f"(?i){find}", "replace": replacement}
-
-
-def lookup_value(typed: str) -> Scalar:
-    """What a person typed for a lookup's row. A number that could be read in two ways is refused."""
-    text = typed.replace("\0", "").strip()
-    if not text:
-        raise UnfitDecision("Type the value for this row.")
-    if re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", text):
-        raise UnfitDecision(
-            f"{quote(text)} can be read in two ways. Write {text.replace(',', '.')} or {text.replace(',', '')}."
-        )
-    if re.fullmatch(r"-?(0|[1-9][0-9]{0,11})([.,][0-9]{1,6})?", text):
-        number = float(text.replace(",", "."))
-        return int(number) if number.is_integer() else number
-    return text

@@ -164,7 +164,7 @@ class OptionMatcher:
         return keys[0] if len(keys) == 1 else None
 
     def _by_last_step(self, value: str) -> list[str]:
-        """A supplier's tree has other branches, but often the same leaves. Of several, the one that shares most steps."""
+        """A supplier's tree often has the same leaves. Of several, those with most of its other steps."""
         *above, leaf = map(plain, steps_of(value.replace("/", ">")))
         alike = [option for option, own in self._leaves if own == leaf or is_slip(leaf, own)]
         shared = {option.key: len({*above} & set(map(plain, steps_of(option.title)))) for option in alike}

@@ -1,6 +1,5 @@
 import pytest
 
-from loader_admin.services.catalog import entities
 from tests.loader_admin.catalog import CHAIR, load_rows, stock_catalog
 from tests.loader_admin.definitions import remove_option
 
@@ -14,9 +13,7 @@ def catalog(client, viewer):
     client.force_login(viewer)
 
 
-@pytest.mark.parametrize("rare", [0, 100], ids=["common words", "rare words"])
-def test_filters(client, monkeypatch, rare):
-    monkeypatch.setattr("loader_admin.services.catalog.query.RARE", rare)
+def test_filters(client):
     remove_option("color", "navy")
     load_rows("Members", [{"federatedId": "F-1", "price": 5, "stock": 1} | {"assortmentId": "eu"}])
     for query, expected in [
@@ -63,12 +60,6 @@ def test_pages_go_both_ways_through_ids_that_kinds_share(client):
     urls, forwards = zip(*walk(f"{URL}?type=custom-entity&pageSize=1", "next"), strict=True)
     assert forwards == (["M1 maker"], ["M1 shop"], ["M2 maker"], ["M2 shop"])
     assert tuple(names for _, names in walk(urls[-1], "previous")) == forwards[::-1]
-
-
-def test_matches_are_counted_only_so_far(client, monkeypatch):
-    monkeypatch.setattr(entities, "MOST_COUNTED", 2)
-    queries = ({}, {"search": "f-"}, {"search": "f"})
-    assert [client.get(URL, query | {"pageSize": 1}).json()["count"] for query in queries] == [5, 2, None]
 
 
 def test_numbers_keep_their_digits(client):

@@ -19,6 +19,7 @@ DEFINITIONS = {
     "projects": {"identifier": "spring"},
     "assortments": {"identifier": "spring-na", "project": "spring"},
     "exports": {"name": "Lamps", "columns": {"SKU": "federatedId"}},
+    "lookups": {"name": "margins", "rows": {"Kiln": 1.4}},
     "notices": {"name": "Lamps", "to": "mailto:lamps@example.com", "events": ["late"]},
 }
 

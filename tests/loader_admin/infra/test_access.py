@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import AnonymousUser, Group, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
@@ -49,7 +50,7 @@ def test_failed_logins_lock_only_that_account(client, viewer, operator):
     assert sign_in(operator, "password") == 302
 
 
-@pytest.mark.parametrize("page", ["", "auth/user/", "auth/user/add/", "auth/group/", "loader_admin/apitoken/"])
+@pytest.mark.parametrize("page", ["", "users/new/", "tokens/", "tokens/new/"])
 def test_the_accounts_pages_are_for_admins(client, operator, admin, page):
     assert client.get(f"/admin/{page}", follow=True).request["PATH_INFO"] == "/login/"
     client.force_login(operator)
@@ -60,15 +61,14 @@ def test_the_accounts_pages_are_for_admins(client, operator, admin, page):
 
 def test_an_admin_adds_a_user_gives_a_token_and_deletes_both(client, admin):
     client.force_login(admin)
-    group = Group.objects.get(name="Operator")
-    form = {"username": "kim", "groups": [group.pk], "usable_password": "true"}
-    assert client.post("/admin/auth/user/add/", {**form, "password1": "1234", "password2": "1234"}).status_code == 200
-    client.post("/admin/auth/user/add/", {**form, "password1": "tall green oak", "password2": "tall green oak"})
+    form = {"username": "kim", "group": "Operator", "is_active": "on"}
+    assert "too short" in client.post("/admin/users/new/", {**form, "password1": "1234", "password2": "1234"}).text
+    client.post("/admin/users/new/", {**form, "password1": "tall green oak", "password2": "tall green oak"})
     kim = User.objects.get(username="kim")
-    assert role_of(kim) == Role.OPERATOR
-    assert client.get(f"/admin/auth/user/{kim.pk}/change/").status_code == 200
-    client.post("/admin/loader_admin/apitoken/add/", {"user": kim.pk, "name": "Shop"})
+    assert (role_of(kim), kim.check_password("tall green oak")) == (Role.OPERATOR, True)
+    assert "already a user" in client.post("/admin/users/new/", form | {"username": "KIM"}).text
+    client.post("/admin/tokens/new/", {"user": kim.pk, "name": "Shop"})
     assert kim.auth_token_set.get().name == "Shop"
-    client.post(f"/admin/auth/user/{kim.pk}/delete/", {"post": "yes"})
+    LogEntry.objects.create(user=kim, action_flag=1)
+    client.post(f"/admin/users/{kim.pk}/delete/")
     assert list(User.objects.all()) == [admin]
-    assert client.post(f"/admin/auth/group/{group.pk}/change/", {"name": "Other"}).status_code == 403

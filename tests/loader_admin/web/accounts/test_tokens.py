@@ -13,7 +13,7 @@ from loader_admin.models import ApiToken
 from loader_admin.services.accounts.tokens import make_token
 
 pytestmark = pytest.mark.django_db
-PAGES = "/admin/loader_admin/apitoken/"
+PAGES = "/admin/tokens/"
 
 
 def ask(token):
@@ -80,23 +80,23 @@ def test_nothing_but_the_whole_token_of_an_active_user_works(viewer):
 def test_an_admin_sees_a_token_once_and_revokes_it(client, admin, viewer):
     client.force_login(admin)
     form = {"user": viewer.pk, "name": "Shop"}
-    made = client.post(f"{PAGES}add/", form)
+    made = client.post(f"{PAGES}new/", form)
     text = re.search(r'aria-label="Token" value="(\w+)"', made.text)[1]
     assert "no-store" in made["Cache-Control"]
     assert "messages" not in made.cookies
     assert ask(text).status_code == 200
 
-    again = client.post(f"{PAGES}add/", form)
+    again = client.post(f"{PAGES}new/", form)
     token = ApiToken.objects.get()
-    for page in (again, *(client.get(url) for url in ("/admin/", PAGES, f"{PAGES}{token.pk}/change/"))):
+    for page in (again, client.get(PAGES)):
         assert ("Shop" in page.text, text in page.text) == (True, False)
-    client.post(f"{PAGES}{token.pk}/delete/", {"post": "yes"})
+    client.post(f"{PAGES}revoke/", {"token": token.pk})
     assert ask(text).status_code == 401
 
 
 def test_the_form_makes_no_token_that_would_not_work(client, admin, viewer):
     client.force_login(admin)
     User.objects.filter(pk=viewer.pk).update(is_active=False)
-    form = {"user": viewer.pk, "name": "Shop", "expiry_0": "2020-01-01", "expiry_1": "12:00"}
-    assert set(client.post(f"{PAGES}add/", form).context["adminform"].form.errors) == {"user", "expiry"}
+    form = {"user": viewer.pk, "name": "Shop", "days": "0"}
+    assert set(client.post(f"{PAGES}new/", form).context["form"].errors) == {"user", "days"}
     assert not ApiToken.objects.exists()

@@ -3,32 +3,27 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
 
 from loader_admin.infra.access import Role, role_of
 from loader_admin.services.accounts.administrators import create_first_administrator
 
-USERS = "/admin/auth/user/"
+USERS = "/admin/users/"
 PASSWORD = "tall green oak"
 
 
 def edit(user, **fields):
-    groups = list(user.groups.values_list("pk", flat=True))
-    form = {"username": user.username, "is_active": True, "is_superuser": user.is_superuser, "groups": groups}
-    return f"{USERS}{user.pk}/change/", form | fields
+    form = {"username": user.username, "is_active": True, "group": role_of(user).group}
+    return f"{USERS}{user.pk}/", form | fields
 
 
 REMOVALS = {
     "deactivating": lambda user: edit(user, is_active=False),
-    "demoting": lambda user: edit(user, is_superuser=False, groups=[Group.objects.get(name="Operator").pk]),
-    "deleting": lambda user: (f"{USERS}{user.pk}/delete/", {"post": "yes"}),
-    "deleting in bulk": lambda user: (USERS, {"action": "delete_selected", "_selected_action": user.pk, "post": "yes"}),
-    "ending the password": lambda user: (
-        f"{USERS}{user.pk}/password/",
-        {"usable_password": "false", "unset-password": "1"},
-    ),
+    "demoting": lambda user: edit(user, group="Operator"),
+    "deleting": lambda user: (f"{USERS}{user.pk}/delete/", {}),
+    "ending the password": lambda user: edit(user, without_password="on"),
 }
 
 
@@ -50,8 +45,7 @@ def test_the_last_admin_stays(client, last, way):
     User.objects.create_superuser("left", password="x", is_active=False)
     call_command("token", "robot", "--group", "Admin")
     page = client.post(*REMOVALS[way](last), follow=True)
-    (message,) = page.context["messages"]
-    assert "That would leave no" in str(message)
+    assert "That would leave no" in page.text
     assert can_administer(last)
 
 
@@ -60,21 +54,6 @@ def test_an_admin_who_is_not_the_last_can_go(client, last, way):
     User.objects.create_superuser("other", password="x")
     client.post(*REMOVALS[way](last))
     assert not can_administer(last)
-
-
-def test_all_admins_cannot_be_deleted_together(client, last):
-    other = User.objects.create_superuser("other", password="x")
-    client.post(USERS, {"action": "delete_selected", "_selected_action": [last.pk, other.pk], "post": "yes"})
-    assert can_administer(last) and can_administer(other)
-
-
-def test_the_admin_group_cannot_be_renamed_or_deleted(client, admin):
-    client.force_login(admin)
-    group = admin.groups.get().pk
-    client.post(f"/admin/auth/group/{group}/change/", {"name": "Other"})
-    client.post(f"/admin/auth/group/{group}/delete/", {"post": "yes"})
-    client.post("/admin/auth/group/", {"action": "delete_selected", "_selected_action": group, "post": "yes"})
-    assert can_administer(admin)
 
 
 def test_the_token_command_keeps_the_last_admin(admin):
@@ -105,12 +84,12 @@ def test_of_two_admins_who_deactivate_themselves_at_once_one_stays(installation)
     def deactivate(user):
         number, name = user
         together.wait()
-        return consoles[name].post(f"{USERS}{number}/change/", data={"username": name, "is_superuser": "on"})
+        return consoles[name].post(f"{USERS}{number}/", data={"username": name, "group": "Admin"})
 
     for _ in range(10):
         installation.sql("UPDATE auth_user SET is_active = true")
         with ThreadPoolExecutor() as pool:
-            assert [answer.status_code for answer in pool.map(deactivate, users)] == [302, 302]
+            assert sorted(answer.status_code for answer in pool.map(deactivate, users)) == [200, 302]
         assert installation.sql("SELECT count(*) FROM auth_user WHERE is_active") == [(1,)]
 
 
@@ -126,8 +105,7 @@ def test_a_new_password_ends_that_users_lockout(client, admin, viewer, operator,
     client.post(*edit(viewer, first_name="Kim"))
     assert sign_in(viewer, "password") == 429
     if way == "by an admin":
-        form = {"usable_password": "true", "password1": PASSWORD, "password2": PASSWORD}
-        client.post(f"{USERS}{viewer.pk}/password/", form)
+        client.post(*edit(viewer, password1=PASSWORD, password2=PASSWORD))
     elif way == "by the command":
         monkeypatch.setattr(getpass, "getpass", lambda prompt: PASSWORD)
         call_command("changepassword", viewer.username)

@@ -50,7 +50,7 @@ def test_the_top_bar_marks_the_section_and_offers_users_to_admins(client, viewer
     client.force_login(admin)
     page = client.get("/types/new/")
     assertContains(page, '<a href="/types/" aria-current="page">')
-    assertContains(page, "/admin/auth/user/")
+    assertContains(client.get("/types/"), 'href="/admin/"')
     client.force_login(viewer)
     assertNotContains(client.get("/types/"), "/admin/")
 

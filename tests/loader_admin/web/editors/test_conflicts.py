@@ -66,7 +66,7 @@ def test_these_are_all_the_kinds():
         return {getattr(pages, "key", None)}.union(*map(keys, pages.__subclasses__()))
 
     reverse("home")
-    assert keys(VersionPages) - {None} == {*KINDS, "notice"}
+    assert keys(VersionPages) - {None} == {*KINDS, "notice", "lookup"}
 
 
 def test_a_notice_has_no_table_and_is_settled_likewise(client, admin):

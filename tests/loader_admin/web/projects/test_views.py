@@ -42,9 +42,7 @@ def test_options_stand_under_their_family_with_their_own_values(client, europe):
     assert "forecast" not in client.get(url_of(Project.objects.get())).text
 
 
-@pytest.mark.parametrize("rare", [0, 1, 100])
-def test_a_familys_name_finds_its_options_on_the_page_and_in_its_export(client, europe, monkeypatch, rare):
-    monkeypatch.setattr("loader_admin.services.catalog.query.RARE", rare)
+def test_a_familys_name_finds_its_options_on_the_page_and_in_its_export(client, europe):
     assert ids_in(client.get(europe, {"search": "shirt"})) == ["F", "A-9", "F-1"]
     assert ids_in(client.get(europe, {"search": "shirt nowhere"})) == []
     response = client.get(europe, {"search": "shirt red"})

@@ -1,3 +1,5 @@
+import uuid
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -24,6 +26,43 @@ class Migration(migrations.Migration):
                 "ordering": ["name"],
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="RecordBlock",
+            fields=[
+                ("due_at", models.DateTimeField(db_index=True, null=True)),
+                ("is_claimed", models.BooleanField(default=False)),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                ("interruptions", models.PositiveSmallIntegerField(default=0)),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("stamp", models.UUIDField(default=uuid.uuid4)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="RecordWords",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("words", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SavedView",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("query", models.TextField()),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.AddField(
+            model_name="loaderprocess",
+            name="figures",
+            field=loader_admin.models.fields.OrderedJSONField(default=dict),
         ),
         migrations.AddField(
             model_name="option",
