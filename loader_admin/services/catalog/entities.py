@@ -19,6 +19,8 @@ from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
 from pipeline.core.names import did_you_mean, quote
 from pipeline.definitions.schema import Schema, assortment_scope, is_within, project_scope, root_of, scope_of
 
+# From here on, sorting all rows is quicker than finding the first ones.
+_DEEP = 100_000
 ProjectOrAssortment = Project | Assortment
 
 
@@ -112,10 +114,9 @@ class Selection:
         if self.sort:
             descending = [self.sort.startswith("-"), False, False]
             ranked = self._matches.lazy().sort("rank", "id", "scope", descending=descending, nulls_last=True)
+            sorted_keys = (ranked.head(start + size) if start < _DEEP else ranked).select("id", "scope").collect()
             total = self._matches.height
-            return Page(
-                ranked.head(start + size).collect()[start:].drop("rank"), start > 0, start + size < total, total
-            )
+            return Page(sorted_keys.slice(start, size), start > 0, start + size < total, total)
         found = self._keys(size + 1, before or after, backwards=bool(before))
         keys = found.head(size).sort("id", "scope")
         has_more = len(found) > size

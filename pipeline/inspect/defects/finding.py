@@ -24,6 +24,8 @@ _CELLS = pl.Schema({"row": ROW_NUMBER(), **dict.fromkeys(["code", "column", "nam
 # Any other rule makes something of our own, such as a selling price, which the supplier must not see.
 _MENDING_OPS = ("find_replace", "regex_replace")
 _SAME_DEFECT = {codes.REFUSED_CELL.code: codes.UNREADABLE_VALUE.code, codes.REPEATED_ID.code: codes.DUPLICATE_ID.code}
+_OF_RULES = [codes.RULE_FAILED.code, codes.EXPRESSION_FAILED.code]
+_UNUSABLE = [codes.UNREADABLE_VALUE.code, codes.REFUSED_CELL.code]
 _EXPLAINED = 20
 
 
@@ -128,6 +130,9 @@ class Defects:
     @cached_property
     def _cells(self) -> pl.DataFrame:
         issues = self._issues.filter(pl.col("code").is_in(list(WORDINGS))).drop("severity")
+        is_rules = pl.col("code").is_in(_OF_RULES)
+        # A rule that fails on an unusable cell adds nothing.
+        issues = issues.filter(~is_rules | ~pl.col("code").is_in(_UNUSABLE).any().over("row"))
         mended = pl.concat([_CELLS.to_frame(), *self._mended()]).join(issues, on=["row", "column"], how="anti")
         # A column that only our rules have is not named, and neither is its value.
         is_theirs = (

@@ -73,7 +73,10 @@ class Additions:
             is_wanted = slug in used or (is_starter and fold(prop.title) not in own)
             if slug in self._stored or not is_wanted:
                 continue
-            self.new[slug] = prop.model_copy(update={"currency": self.money.kept(slug) or prop.currency})
+            # In a stored type, it would make the other suppliers' products incomplete.
+            is_recommended = prop.recommended and not self._plan.type_path
+            currency = self.money.kept(slug) or prop.currency
+            self.new[slug] = prop.model_copy(update={"currency": currency, "recommended": is_recommended})
             self._labels.add(fold(prop.title))
             if prop.option_set and prop.option_set not in self._sets:
                 self.option_sets[prop.option_set] = OptionSetDefinition(slug=prop.option_set, name=prop.label)

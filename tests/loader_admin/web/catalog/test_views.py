@@ -43,7 +43,7 @@ def test_the_list_explains_having_no_rows(reader):
 @pytest.mark.parametrize(
     ("query", "index"),
     [
-        ({"search": "oak", "type": "item:product", "loader": "Items"}, "COVERING INDEX record_listing"),
+        ({"type": "item:product"}, "COVERING INDEX record_listing"),
         ({"parent": "F"}, "INDEX record_parent"),
     ],
 )
