@@ -87,7 +87,7 @@ TEMPLATES = [
                 "fields": "loader_admin.web.editors.tags",
                 **{
                     area: f"loader_admin.web.{area}.tags"
-                    for area in ("catalog", "processes", "review", "schema", "trace", "transfers")
+                    for area in ("catalog", "processes", "review", "schema", "suppliers", "trace", "transfers")
                 },
             },
         },

@@ -14,6 +14,7 @@ import polars as pl
 
 from pipeline.catalog import stored
 from pipeline.catalog.columns import column_of
+from pipeline.catalog.matching import padded_as_gtin
 from pipeline.core.issues import Report
 from pipeline.core.names import did_you_mean, quote
 from pipeline.core.table import MEMBER_SEPARATOR, Column
@@ -126,6 +127,8 @@ class Fields:
             usable = ", ".join(self.operators(prop))
             raise ValueError(f"{prop.title} cannot be filtered with {clause.operator}. Use one of these: {usable}")
         typed = [clean_value(value) for value in clause.values]
+        if not all(typed):
+            raise ValueError(f"Give a value for {prop.title}.")
         match clause.operator:
             case "filled":
                 return _values(prop.slug).is_not_null()
@@ -136,8 +139,7 @@ class Fields:
             case "invalid":
                 return self._is_invalid(prop.slug)
             case "contains":
-                part = typed[0] if prop.slug in _BUILT_IN else _quoted(typed[0])[1:-1]
-                return self._text(prop).str.contains(f"(?i){pl.escape_regex(part)}")
+                return self._contains(prop, typed[0])
             case "=":
                 return self._is_one_of(prop, typed)
             case "!=":
@@ -159,6 +161,16 @@ class Fields:
         ]
         values = (" and " if clause.operator == "between" else " or ").join(named)
         return f"{prop.title} {OPERATORS[clause.operator]} {values}".strip()
+
+    def _contains(self, prop: PropertyDefinition, part: str) -> pl.Expr:
+        text, pattern = self._text(prop), f"(?i){pl.escape_regex(part)}"
+        if prop.slug in _BUILT_IN:
+            return text.str.contains(pattern)
+        # Only a match in a list, or beside an escape, may be one in the JSON and not in the text.
+        in_json = text.str.contains(f"(?i){pl.escape_regex(_quoted(part)[1:-1])}")
+        is_doubtful = in_json & (text.str.starts_with("[") | text.str.contains("\\", literal=True))
+        decoded = stored.texts_in(pl.when(is_doubtful).then(text)).list.join(MEMBER_SEPARATOR)
+        return decoded.str.contains(pattern).fill_null(in_json)
 
     def _text(self, prop: PropertyDefinition) -> pl.Expr:
         return {FEDERATED_ID: pl.col("id"), NAME: pl.col("full_name")}.get(prop.slug, _values(prop.slug))
@@ -217,6 +229,7 @@ class Fields:
                 test = breaks_a_rule(stored.as_text(_values(slug)), prop)
             if prop.unique:
                 own = pl.col(own_column_of(slug))
+                own = padded_as_gtin(own) if prop.format else own
                 test |= own.is_not_null() & (own.count().over("scope", own) > 1)
             tests.append(test if path == self.member_type else test & (pl.col("type") == path))
         return pl.any_horizontal(tests)

@@ -165,6 +165,10 @@ def _stored_values(data: pl.Series, slugs: list[str]) -> pl.Series:
 
 def comparable(fragments: pl.Series) -> pl.Series:
     """The values, with each code of 8 to 14 digits padded as a GTIN."""
+    return fragments.to_frame().select(padded_as_gtin(pl.first())).to_series()
+
+
+def padded_as_gtin(fragments: pl.Expr) -> pl.Expr:
     return fragments.str.extract(_GTIN).str.zfill(14).fill_null(fragments)
 
 

@@ -146,7 +146,7 @@ RULE_FAILED = Area.TRANSFORMING.error(
 
 LOOKUP_MISSING = Area.TRANSFORMING.error(
     "lookup-missing",
-    "A lookup has no row for a value",
+    "A lookup has no usable value for a key",
     "Add the row in the adapter's inbox or to the lookup, or give the lookup a default.",
 )
 

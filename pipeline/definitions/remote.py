@@ -37,7 +37,7 @@ def split_address(url: str, schemes: tuple[str, ...], example: str) -> SplitResu
         is_valid = False
     if not is_valid or not (parts.hostname or parts.scheme == "file"):
         raise ValueError(f"This is not a valid address. Write it like {example}.")
-    if parts.port and parts.password is None and "@" in parts.path + parts.fragment:
+    if parts.port and parts.username is None and "@" in parts.path + parts.fragment:
         raise ValueError("Give a password that holds / or # in its own field. In a path, write %40 for @.")
     if parts.scheme not in schemes:
         raise ValueError(f"The address must start with one of these: {', '.join(f'{one}:' for one in schemes)}")

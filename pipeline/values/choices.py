@@ -111,24 +111,52 @@ def _names_in_tree(option: OptionDefinition) -> list[str]:
     return [*(STEP.join(steps[start:]) for start in range(len(steps))), *option.aliases]
 
 
-def new_options(options: Sequence[OptionDefinition], labels: Iterable[str]) -> list[OptionDefinition]:
-    """An option for each label that finds none. A path such as `Garden > Tools` gets one for each new step."""
-    index = OptionIndex(options)
-    keys = {option.key for option in options}
-    by_path = {caseless(option.title): option.key for option in placed(options)}
-    added = []
-    for steps in (steps_of(label) for label in labels if not index.knows(label) and not index.is_ambiguous(label)):
-        if len(steps) > DEEPEST:
-            steps = [STEP.join(steps)]
+class OptionAdder:
+    """Adds options to a set. A path such as `Garden > Tools` gets one for each new step."""
+
+    def __init__(self, options: Sequence[OptionDefinition]) -> None:
+        self.index = OptionIndex(options)
+        self._keys = {option.key for option in options}
+        self._by_path = {caseless(option.title): option.key for option in placed(options)}
+        self.added: list[OptionDefinition] = []
+
+    def add(self, path: str, **fields: str | None) -> None:
+        """`fields` are the last step's own, such as its key."""
+        steps = self._steps(path)
         parent = None
         for depth, label in enumerate(steps, 1):
-            path = STEP.join(steps[:depth])
-            if caseless(path) not in by_path:
-                by_path[caseless(path)] = key = free_name(option_key(path), keys, "-")
-                keys.add(key)
-                added.append(OptionDefinition.parse({"key": key, "label": label, "parent": parent}))
-            parent = by_path[caseless(path)]
-    return added
+            so_far = STEP.join(steps[:depth])
+            is_last = depth == len(steps)
+            key = None if is_last and fields else self._key_of(so_far)
+            if key is None:
+                own = {"key": free_name(option_key(so_far), self._keys, "-"), "label": label, "parent": parent}
+                self.added.append(OptionDefinition.parse(own | (fields if is_last else {})))
+                self._by_path[caseless(so_far)] = key = self.added[-1].key
+                self._keys.add(key)
+            parent = key
+
+    def _key_of(self, path: str) -> str | None:
+        known = self.index.find(path)
+        return self._by_path.get(caseless(path)) or (known.key if known else None)
+
+    def _steps(self, path: str) -> list[str]:
+        """A digit may follow the sign where an option stands before it: `Garden > 3D Printers`, but not `size > 40`."""
+        steps: list[str] = []
+        for step in steps_of(path):
+            first, *others = step.split(STEP)
+            steps.append(first)
+            for other in others:
+                steps += [other] if self._key_of(STEP.join(steps)) else [steps.pop() + STEP + other]
+        return steps if 1 < len(steps) <= DEEPEST else [path]
+
+
+def new_options(options: Sequence[OptionDefinition], labels: Iterable[str]) -> list[OptionDefinition]:
+    """Those that the set needs for each of the labels to find one."""
+    adder = OptionAdder(options)
+    for label in labels:
+        if not adder.index.knows(label) and not adder.index.is_ambiguous(label):
+            adder.add(label)
+    return adder.added
 
 
 def _rows_with(column: Column, unknown: dict[str, list[str]]) -> pl.DataFrame:

@@ -31,6 +31,7 @@ def test_a_value_is_traced_to_its_file_and_its_rule_is_opened(page):
 def test_a_built_condition_is_previewed_checked_and_saved(page):
     page.goto("/loaders/")
     page.get_by_role("link", name="case", exact=True).click()
+    page.get_by_role("navigation", name="Loader").get_by_role("link", name="Settings").click()
     preview = page.get_by_role("complementary", name="Preview")
     expect(preview).to_contain_text("Vase")
     page.get_by_role("heading", name="Conditional columns").click()
@@ -62,6 +63,7 @@ def test_someone_s_own_javascript_outlasts_a_look_at_another_mode(page, installa
     installation.apply(loaderConfigs=[CASE_CONFIG | {"adapter": "acme", "conditionalColumns": [own]}])
     page.goto("/loaders/")
     page.get_by_role("link", name="case", exact=True).click()
+    page.get_by_role("navigation", name="Loader").get_by_role("link", name="Settings").click()
     otherwise = page.get_by_role("group", name="Otherwise")
     otherwise.get_by_role("combobox").first.select_option("empty")
     expect(page.locator("#preview")).to_contain_text("2 of 2 rows change.")

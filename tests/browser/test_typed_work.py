@@ -102,6 +102,7 @@ def test_switching_to_javascript_shows_what_was_just_typed(page, installation):
     installation.apply(loaderConfigs=[CASE_CONFIG | {"adapter": "acme", "conditionalColumns": [dear]}])
     page.goto("/loaders/")
     page.get_by_role("link", name="case", exact=True).click()
+    page.get_by_role("navigation", name="Loader").get_by_role("link", name="Settings").click()
     condition = page.locator(".builder-condition").first
     for limit in ("250", "300"):
         condition.get_by_role("combobox").first.select_option("all")

@@ -22,7 +22,8 @@ MARKUP = "\"'><x-mark>"
 ODD_TEXTS = ["", "0", "-1", "9" * 30, "²", "a\0b", MARKUP]
 PARAMETERS = """page after before row column show id q type loader config status scope property process rules feed file
     format options cause parent from to where sheet encoding delimiter header_row supplier version limit offset
-    pair search source back take unlink release keep missingSince dryRun key pageSize timing.every fetch.schedule"""
+    pair search source back take unlink release keep missingSince dryRun key pageSize timing.every fetch.schedule
+    sort columns start on operator given token"""
 
 
 @pytest.fixture

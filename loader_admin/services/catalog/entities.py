@@ -88,10 +88,8 @@ class Selection:
         return Fields(self.schema, self.type_path, self.member_type)
 
     def without_members(self) -> "Selection":
-        """The same among all items, unless it asks for what only members have."""
-        own = self.schema.properties(self.member_type or "")
-        asks_members = any(clause.slug in own for clause in self.criteria.clauses)
-        return self if asks_members else replace(self, assortment="", project="")
+        """The same among all items. Clauses need no such look at families, since an option has its family's values."""
+        return self if self.criteria.clauses else replace(self, assortment="", project="")
 
     def rows(self, *reading: str) -> pl.LazyFrame:
         """The entities as columns, with the values that are needed for these fields."""

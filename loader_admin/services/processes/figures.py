@@ -59,7 +59,7 @@ def report_on(load: LoaderProcess) -> SupplierReport | None:
     defects = _defects_of(load) if load.kind == LOAD and load.status in _RAN else None
     if defects is None:
         return None
-    last = whole_files().filter(config=load.config_id, feed__lt=load.feed_id).order_by("-feed", "-pk").first()
+    last = whole_files().filter(config=load.config_id, feed__lt=load.feed_id).order_by("-feed_id", "-pk").first()
     return SupplierReport(
         defects, figures_of(last).defects if last and load.config_id else None, load.status == Status.FAILED
     )

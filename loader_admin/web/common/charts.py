@@ -12,7 +12,7 @@ class Series(NamedTuple):
     tone: str
 
 
-class Bar(NamedTuple):
+class ChartBar(NamedTuple):
     """`tick` stands below it, `title` is read out, and `counts` follow the chart's series."""
 
     tick: str
@@ -26,7 +26,7 @@ class Chart:
 
     title: str
     series: Sequence[Series]
-    bars: Sequence[Bar]
+    bars: Sequence[ChartBar]
     shows_totals: bool = False
 
     @property
@@ -39,6 +39,6 @@ class Chart:
         return [(series, sum(bar.counts[place] for bar in counted)) for place, series in enumerate(self.series)]
 
     @property
-    def stacks(self) -> list[tuple[Bar, int, list[tuple[Series, int]]]]:
+    def stacks(self) -> list[tuple[ChartBar, int, list[tuple[Series, int]]]]:
         """Each bar with its total and its parts."""
         return [(bar, sum(bar.counts), list(zip(self.series, bar.counts, strict=True))) for bar in self.bars]

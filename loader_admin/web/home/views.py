@@ -15,7 +15,7 @@ from loader_admin.services.processes.overview import daily_outcomes, listed, loa
 from loader_admin.services.reports.sources import contested_corrections
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.transfers.overview import in_trouble
-from loader_admin.web.common.charts import Bar, Chart, Series
+from loader_admin.web.common.charts import Chart, ChartBar, Series
 from loader_admin.web.common.views import PageRequest, Routes
 
 RECENT_PROCESSES = 6
@@ -54,7 +54,7 @@ def home(request: PageRequest) -> HttpResponse:
 def _outcomes() -> Chart:
     series = [Series("completed", "good"), Series("failed", "bad"), Series("cancelled or unfinished", "plain")]
     bars = [
-        Bar(
+        ChartBar(
             f"{day.day} {day:%b}" if day.day == 1 or not place else str(day.day),
             f"{day.day} {day:%B}",
             [counts[outcome] for outcome in ("completed", "failed", "other")],

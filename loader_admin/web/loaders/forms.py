@@ -114,7 +114,7 @@ def offers(config: models.LoaderConfig) -> dict[str, Any]:
     named = {
         "adapters": {"": "None"} | {name: name for name in models.Adapter.objects.values_list("name", flat=True)},
         "projects": {"": "None"} | {row.identifier: row.name for row in schema.projects},
-        "assortments": {"": "Choose an assortment"} | {row.identifier: row.name for row in schema.assortments},
+        "assortments": {"": "Choose an assortment"} | schema.assortment_titles(),
     }
     suggestions = {
         "headers": headers,

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Container
 from typing import Any
 
 from loader_admin.web.editors.forms import DefinitionForm, YamlForm
@@ -41,7 +42,7 @@ class LookupForm(DefinitionForm[LookupDefinition]):
                 problems.append(Problem((), f"{place}: {error}"))
                 return value
 
-        pasted = _pasted_rows(self.root.at("pasted").text, problems)
+        pasted = _pasted_rows(self.root.at("pasted").text, stored, problems)
         replaced = set(map(caseless, pasted))
         typed = {key: value for key, value in data.get("rows", {}).items() if caseless(key) not in replaced} | pasted
         rows = {key: read(value, stored.get(key), quote(key)) for key, value in typed.items()}
@@ -62,8 +63,8 @@ def _quoted(value: Scalar) -> str:
     return '"{}"'.format(text.replace('"', '""')) if set(text) & set('"\t\r\n') else text
 
 
-def _pasted_rows(text: str, problems: list[Problem]) -> dict[str, str]:
-    """A first row that has a word where all others have numbers is a header."""
+def _pasted_rows(text: str, stored: Container[str], problems: list[Problem]) -> dict[str, str]:
+    """A first row that has a word where all others have numbers is a header, unless it is stored already."""
     delimiter = next((mark for mark in "\t;" if mark in text), ",")
     try:
         lines = [
@@ -75,7 +76,7 @@ def _pasted_rows(text: str, problems: list[Problem]) -> dict[str, str]:
         return {}
     numbered = [(number, cells) for number, cells in enumerate(lines, 1) if any(cells)]
     has_digits = [any(map(str.isdigit, "".join(cells[1:]))) for _, cells in numbered]
-    has_header = len(numbered) > 1 and not has_digits[0] and all(has_digits[1:])
+    has_header = len(numbered) > 1 and not has_digits[0] and all(has_digits[1:]) and numbered[0][1][0] not in stored
     rows: dict[str, tuple[str, str]] = {}
     for number, cells in numbered[has_header:]:
         if len(cells) < 2 or not cells[0] or not cells[1] or any(cells[2:]):

@@ -12,7 +12,7 @@ from loader_admin.services.processes.figures import LoadFigures, figures_of, rep
 from loader_admin.services.reports.suppliers import suppliers
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.web.catalog.lists import completeness_panel
-from loader_admin.web.common.charts import Bar, Chart, Series
+from loader_admin.web.common.charts import Chart, ChartBar, Series
 from loader_admin.web.common.tables import in_asked_order
 from loader_admin.web.common.views import PageRequest, Routes
 from pipeline.inspect.defects.report import MOST_ROWS
@@ -56,7 +56,7 @@ def _charts(files: list[tuple[LoaderProcess, LoadFigures]]) -> list[Chart]:
     def chart(title: str, series: list[Series], counts: list[tuple[int, ...]]) -> Chart:
         days = [timezone.localtime(load.created_at) for load, _ in files]
         bars = [
-            Bar(formats.date_format(day, "j M"), f"{load.feed}", own)
+            ChartBar(formats.date_format(day, "j M"), f"{load.feed}", own)
             for day, (load, _), own in zip(days, files, counts, strict=True)
         ]
         return Chart(title, series, bars)

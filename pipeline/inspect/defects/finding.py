@@ -11,9 +11,11 @@ from pipeline.context.context import Context
 from pipeline.context.mapping import rule_target
 from pipeline.core import codes
 from pipeline.core.issues import ERROR
+from pipeline.core.names import fold
 from pipeline.core.parts import REASONS
 from pipeline.core.table import ROW_NUMBER, Column, Table, is_one_of
-from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, OPTION_ID
+from pipeline.definitions.references import Use, names_in
+from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, NAME, OPTION_ID
 from pipeline.inspect.defects.wording import FILLED_IN, MENDED, WORDINGS, wanted_for
 from pipeline.results.issue_list import IssueList
 from pipeline.results.reader import Results
@@ -90,6 +92,8 @@ class Defects:
         for code, column, row, name, value, rows in groups.iter_rows():
             problem, wanted = WORDINGS[code]
             prop = self.context.vocabulary.labels().live(name or "")
+            if prop and prop.slug in self._worked_out:
+                prop = prop.without_rules().model_copy(update={"min": 0 if prop.min == 0 else None})
             example = self._as_sent(row, column, value) if row else ""
             found.append(
                 Defect(code, column, rows, row, example, problem, wanted or wanted_for(prop, self.context.schema))
@@ -124,26 +128,53 @@ class Defects:
 
     @cached_property
     def _issues(self) -> pl.DataFrame:
-        frames = (frame.select(*_CELLS, "severity") for frame in IssueList(self.results).frames())
-        return pl.concat([_CELLS.to_frame().with_columns(severity=pl.lit("")), *frames])
+        frames = (frame.select(*_CELLS, "severity", "setting") for frame in IssueList(self.results).frames())
+        return pl.concat([_CELLS.to_frame().with_columns(severity=pl.lit(""), setting=pl.lit("")), *frames])
 
     @cached_property
     def _cells(self) -> pl.DataFrame:
-        issues = self._issues.filter(pl.col("code").is_in(list(WORDINGS))).drop("severity")
+        issues = self._issues.filter(pl.col("code").is_in(list(WORDINGS)))
+        # A sound number that our own rule has taken past a limit.
+        is_number = pl.col("value").str.contains(r"^[0-9]+(\.[0-9]+)?( \S+)?$") & pl.col("setting").is_null()
+        is_ours = pl.col("code").is_in(_UNUSABLE) & pl.col("name").is_in(self._worked_out) & is_number
+        issues = issues.filter(~is_ours.fill_null(False)).select(_CELLS.names())
         is_rules = pl.col("code").is_in(_OF_RULES)
         # A rule that fails on an unusable cell adds nothing.
         issues = issues.filter(~is_rules | ~pl.col("code").is_in(_UNUSABLE).any().over("row"))
         mended = pl.concat([_CELLS.to_frame(), *self._mended()]).join(issues, on=["row", "column"], how="anti")
-        # A column that only our rules have is not named, and neither is its value.
-        is_theirs = (
-            pl.col("column").is_in(self.headers)
-            | pl.col("row").is_null()
-            | (pl.col("code") == codes.MISSING_VALUE.code)
-        )
-        cells = pl.concat([issues, mended]).with_columns(
-            pl.col("code").replace(_SAME_DEFECT), pl.when(is_theirs).then("column").fill_null("")
+        cells = pl.concat([issues, mended])
+        named = [
+            (*pair, self._their_header(*pair)) for pair in cells.select("code", "column").drop_nulls().unique().rows()
+        ]
+        theirs = pl.DataFrame(named, dict.fromkeys(["code", "column", "theirs"], pl.String), orient="row")
+        cells = cells.join(theirs, on=["code", "column"], how="left", maintain_order="left")
+        cells = cells.with_columns(pl.col("code").replace(_SAME_DEFECT), column=pl.col("theirs").fill_null("")).drop(
+            "theirs"
         )
         return cells.unique(["row", "code", "column"], keep="first").sort("row", "column", "code")
+
+    def _their_header(self, code: str, column: str) -> str:
+        """What the supplier calls a column. Nothing for one that only our rules have."""
+        if column in self.headers or code == codes.COLUMN_GONE.code:
+            return column
+        context = self.context
+        mapped = {slug: header for header, slug in context.rules.column_mappings.items()} if context.adapter else {}
+        prop = context.vocabulary.labels().live(column)
+        if column in mapped or (not prop and column in context.config.federated_mappings.values()):
+            return mapped.get(column, column)
+        return prop.title if prop else "Name" if column == NAME else ""
+
+    @cached_property
+    def _worked_out(self) -> list[str]:
+        """The properties that rules calculate. Their limits are ours, and say nothing of the supplier's cells."""
+        context = self.context
+        rules = context.rules.transform_rules if context.adapter else []
+        names = [
+            *(rule.field for rule in rules if rule.op not in _MENDING_OPS),
+            *names_in(context.config, Use.COMPUTED),
+        ]
+        mapped = {fold(header): slug for header, slug in context.rules.column_mappings.items()} if rules else {}
+        return [slug for name in names for slug in context.vocabulary.labels().slugs_for(mapped.get(fold(name), name))]
 
     def _mended(self) -> Iterator[pl.DataFrame]:
         if self.context.adapter is None:

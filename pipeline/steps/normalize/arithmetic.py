@@ -7,7 +7,7 @@ from decimal import Context as Precision
 import polars as pl
 
 from pipeline.context.context import Context
-from pipeline.core.codes import RULE_FAILED, RULE_NOT_APPLIED
+from pipeline.core.codes import LOOKUP_MISSING, RULE_FAILED, RULE_NOT_APPLIED
 from pipeline.core.issues import Report, quoted
 from pipeline.core.names import quote
 from pipeline.core.table import Column, Kind, Table, map_distinct, number_text, only, repeated
@@ -93,7 +93,8 @@ def calculate(table: Table, name: str, rule: TransformRule, title: str, context:
         operands = only(found.text, found.text.str.contains(_NUMBER).fill_null(False))
         wrong = due & operands.is_null() & ~found.is_kind(Kind.REFUSED)
         given = f"The lookup {quote(rule.table)} gives " + quoted(found.text.fill_null(""))
-        report_rows(wrong, given + ", which is no number. Write it there with a point before its decimals, as in 1.25.")
+        advice = ", which is no number. Write it there with a point before its decimals, as in 1.25."
+        report.add_cells(LOOKUP_MISSING, table, keys, wrong, given + advice)
         failed |= due & operands.is_null()
         due = due & operands.is_not_null()
 

@@ -29,10 +29,11 @@ def rows_for(lookup: LookupDefinition, columns: Iterable[str], table: Table, con
         if not prop.option_set:
             continue
         index = context.values.index(prop)
-        for key, value in lookup.rows.items():
-            option = index.find(key)
-            for name in index.names_of(option) if option else ():
-                rows.setdefault(caseless(name), value)
+        named = [(option, key) for key in lookup.rows if (option := index.find(key))]
+        # A row under an option's own name comes before one under the name of an option that was merged into it.
+        for option, key in sorted(named, key=lambda pair: caseless(pair[1]) in map(caseless, pair[0].aliases)):
+            for name in index.names_of(option):
+                rows.setdefault(caseless(name), lookup.rows[key])
     return rows
 
 

@@ -21,6 +21,10 @@ def missing_rows(feed: FeedRows, context: Context) -> Iterator[MissingRow]:
     run = InMemoryRun(feed, context)
     outcomes = (outcome for table in feed.tables() for outcome in run.run(table, stages(context)[:-1]))
     issues = pl.concat(outcome.issues.filter(pl.col("value") != "", code=LOOKUP_MISSING.code) for outcome in outcomes)
-    counts = issues.group_by("setting_value", "value").agg(pl.min("row"), rows=pl.col("row").n_unique())
+    counts = (
+        issues.drop_nulls("setting")
+        .group_by("setting_value", "value")
+        .agg(pl.min("row"), rows=pl.col("row").n_unique())
+    )
     for lookup, key, row, rows in counts.sort("rows", "row", descending=[True, False]).head(MOST_LISTED).iter_rows():
         yield MissingRow(text=key, rows=rows, lookup=lookup, first_row=feed.sheets.label(row))

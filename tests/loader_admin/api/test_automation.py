@@ -125,6 +125,7 @@ def with_secrets(peer):
 
 
 def test_no_secret_is_in_a_dump_a_page_an_answer_the_log_or_the_database(with_secrets, client, caplog, settings):
+    load(prices(5))
     assert "400" in fetch().message and "Not [hidden]" in deliver().message
     work()
     dumped = io.StringIO()

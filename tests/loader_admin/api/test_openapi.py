@@ -78,6 +78,8 @@ def test_every_operation_succeeds_as_described(admin, products, service):
     run(f"{process}undo/")
     call("POST", f"loader-processes/{call('POST', f'{process}rerun/').json()['id']}/cancel/")
 
+    configure("stock")
+    load("sku,name\nZ,Mug\n", "stock")
     configure(preprocessor={"endpoint": service.url, "async": True})
     asked = []
     service.answer = lambda request: asked.append(request) or (202, b"", {})

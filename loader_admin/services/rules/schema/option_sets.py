@@ -9,11 +9,12 @@ from loader_admin.services.events.queueing import catalog_has_changed
 from loader_admin.services.rules.schema.editing import editing, update
 from loader_admin.services.rules.schema.labels import named_as, names_of, refuse_shared_names
 from loader_admin.services.rules.schema.reading import option_set_definition
-from pipeline.core.names import fold, free_name, option_key, quote
+from pipeline.core.names import fold, option_key, quote
 from pipeline.core.table import Column
 from pipeline.definitions.base import Invalid, Problem
 from pipeline.definitions.entity_types import OptionDefinition, OptionSetDefinition
-from pipeline.definitions.option_trees import STEP, check_parent, placed, steps_of
+from pipeline.definitions.option_trees import check_parent, placed
+from pipeline.values.choices import OptionAdder
 from pipeline.values.texts import split_cells
 
 # A pasted line's columns, by their number.
@@ -75,7 +76,8 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
     by_key = {option.key: option for option in placed(option_set_definition(option_set).options)}
     by_label = {fold(alias): option for option in by_key.values() for alias in option.aliases}
     by_label |= {fold(option.title): option for option in by_key.values()}
-    pasted = Pasted(added=[], repeats=[])
+    adder = OptionAdder(list(by_key.values()))
+    pasted = Pasted(added=adder.added, repeats=[])
     problems = []
     for number, cells in _lines(text, by_label):
         try:
@@ -85,32 +87,17 @@ def paste_options(option_set: models.OptionSet, text: str) -> Pasted:
                 _check_repeat(option, known)
                 pasted.repeats.append(known)
             else:
-                pasted.added.extend(_add_path(option, by_key, by_label))
+                count = len(adder.added)
+                adder.add(option.title, key=option.key, code=option.code)
+                # The steps above it may have lines of their own further down.
+                by_key |= {step.key: step.model_copy(update={"label": None}) for step in adder.added[count:-1]}
+                by_key[option.key] = by_label[fold(option.title)] = option
         except Invalid as error:
             problems.append(Problem(("options",), f"Line {number}: {error.problems[-1]}"))
     if problems:
         raise Invalid(*problems)
     save_option_set(OptionSetDefinition(slug=option_set.slug, options=pasted.added))
     return pasted
-
-
-def _add_path(
-    option: OptionDefinition, by_key: dict[str, OptionDefinition], by_label: dict[str, OptionDefinition]
-) -> Iterator[OptionDefinition]:
-    """The option below the steps of its label, after those of them that are new."""
-    steps, parent = steps_of(option.title), None
-    for depth, label in enumerate(steps, 1):
-        path = STEP.join(steps[:depth])
-        is_last = depth == len(steps)
-        if is_last or fold(path) not in by_label:
-            whole = (
-                option
-                if is_last
-                else OptionDefinition.parse({"key": free_name(option_key(path), by_key, "-"), "label": path})
-            )
-            by_key[whole.key] = by_label[fold(path)] = whole
-            yield whole.model_copy(update={"label": label, "parent": parent}) if parent else whole
-        parent = by_label[fold(path)].key
 
 
 def _lines(text: str, known: Container[str]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -155,7 +142,7 @@ def _option(cells: dict[str, str]) -> OptionDefinition:
 
 def _check_repeat(option: OptionDefinition, known: OptionDefinition) -> None:
     """Refuse a repeat that says something else than the known option, since skipping it would lose that."""
-    if option.label and fold(option.label) not in map(fold, (known.title, *known.aliases)):
+    if option.label and known.label and fold(option.label) not in map(fold, (known.title, *known.aliases)):
         raise Invalid.at(f"The key {quote(known.key)} belongs to {quote(known.title)}. Give this line another key.")
     if option.code and option.code != known.code:
         raise Invalid.at(f"{quote(known.title)} is already listed without this code. Edit that option instead.")

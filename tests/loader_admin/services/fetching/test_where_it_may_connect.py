@@ -111,6 +111,7 @@ def test_only_the_listed_folders_are_read_and_written(products, peer, settings, 
 
     assert ("No file matches" if "*" in remote["url"] else "LOADER_FOLDERS") in fetch().message
     if "*" not in remote["url"]:
+        load(prices(1))
         save_export(deliver=remote)
         assert "LOADER_FOLDERS" in deliver().message
     assert private.read("prices.csv").decode() == prices(5)

@@ -23,7 +23,7 @@ def properties(path="item:product"):
 
 
 def test_the_schema_is_read_in_a_few_queries(django_assert_max_num_queries):
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(8):
         current = schema.current_schema()
     wood = current.properties("item:product")["wood"]
     assert [(option.title, option.code) for option in current.options(wood)][:2] == [("Oak", "01"), ("steel", None)]

@@ -66,6 +66,9 @@ def test_filters_combine_and_options_have_their_familys_values(client):
         ("ean empty", "B T1 T2"),
         ("ean filled", "A C"),
         ("description contains BRÛLÉE", "A"),
+        ("description contains n", ""),
+        ("photos contains ,", ""),
+        ("photos contains B.JPG", "A"),
         ("name = ANVIL", "B"),
         ("name contains tee l", "T2"),
         ("brand = loom", "T T1 T2"),
@@ -85,6 +88,7 @@ def test_a_filter_that_cannot_be_used_says_why(client):
         ({"where": "price > many"}, "many"),
         ({"where": "price contains 1"}, "cannot be filtered with"),
         ({"where": "price between 1"}, "both ends"),
+        ({"where": "name contains \u200b"}, "Give a value"),
         ({"where": "color = pink"}, "not an option"),
         ({"where": ["price > 1"] * 21}, "At most 20"),
         ({"sort": "-nothing"}, "no property"),
@@ -214,3 +218,10 @@ def test_a_new_rule_leads_to_the_stored_values_that_break_it(client, tmp_path, c
     )
     call_command("apply", tmp_path / "setup.yaml")
     assert "2, as in C and T2" in capsys.readouterr().out
+
+
+def test_barcodes_that_differ_only_in_leading_zeros_are_listed_as_repeats(client):
+    load("sku,name,price,ean\nD,d,1,04006381333931\n")
+    rules = {"slug": "ean", "type": "string", "format": "gtin", "unique": True}
+    apply(entityTypes=[{"path": "item:product", "properties": [rules]}])
+    assert found(client, where="ean invalid") == "A C D"

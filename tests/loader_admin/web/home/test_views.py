@@ -46,7 +46,7 @@ def test_the_chart_counts_the_outcomes_of_each_day(home, products):
     load(BAD)
     actions.cancel(queue(GOOD))
     page = home()
-    assert page.context["totals"] == {"completed": 1, "failed": 1, "other": 1}
+    assert [count for _, count in page.context["chart"].legend] == [1, 1, 1]
     assertContains(page, f"{now.day} {now:%B}: 0 completed, 1 failed, 1 cancelled or unfinished")
 
 

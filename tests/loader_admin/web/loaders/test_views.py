@@ -227,7 +227,7 @@ def test_duplicate(client, config):
 def test_export_delete_and_import(client, config):
     exported = client.get(url("export", config))
     assert exported["Content-Disposition"] == 'attachment; filename="autumn.yaml"'
-    assert "No loaders yet" in client.post(url("delete", config), follow=True).text
+    assert "No suppliers yet" in client.post(url("delete", config), follow=True).text
     assert "Items, into assortments" in import_text(client, exported.text).text
     assert LoaderConfig.objects.get().definition == config.definition
 

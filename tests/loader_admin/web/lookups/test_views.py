@@ -5,7 +5,7 @@ from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.setup import dump_setup
 from pipeline.definitions.base import Invalid
 from tests.loader_admin.pages import fields
-from tests.loading import apply, configure, load, stored
+from tests.loading import apply, command, configure, load, stored
 
 MARGIN = {"op": "lookup", "field": "price", "table": "margins", "from": "brand", "operation": "multiply"}
 
@@ -88,10 +88,15 @@ def test_a_tree_is_pasted_and_a_suppliers_categories_are_mapped_onto_it_at_once(
     category = {"slug": "category", "type": "single_select", "optionSet": "category"}
     apply(optionSets=[{"slug": "category"}], entityTypes=[{"path": "item:product", "properties": [category]}])
     options = OptionSet.objects.get(slug="category")
-    client.post(f"/option-sets/{options.pk}/", {"options": "Garden > Tools\nKitchen > Tools\nKitchen > Tools > Whisks"})
+    client.post(
+        f"/option-sets/{options.pk}/", {"options": "Garden > Tools\nKitchen > Tools\nKitchen > Tools > Whisks\nGarden"}
+    )
+    client.post(f"/option-sets/{options.pk}/", {"options": "Whisks > Small\nGarden > 3D Printers\nsize > 40"})
     schema = current_schema()
     titles = [option.title for option in schema.options(schema.properties("item:product")["category"])]
-    assert titles == ["Garden", "Garden > Tools", "Kitchen", "Kitchen > Tools", "Kitchen > Tools > Whisks"]
+    assert titles[5:] == ["Kitchen > Tools > Whisks > Small", "Garden > 3D Printers", "size > 40"]
+    assert [option.parent for option in options.options.all()[5:]] == ["kitchen->-tools->-whisks", "garden", ""]
+    assert titles[:5] == ["Garden", "Garden > Tools", "Kitchen", "Kitchen > Tools", "Kitchen > Tools > Whisks"]
     with pytest.raises(Invalid, match="below itself"):
         apply(optionSets=[{"slug": "category", "options": [{"key": "garden", "parent": "garden->-tools"}]}])
 
@@ -104,3 +109,18 @@ def test_a_tree_is_pasted_and_a_suppliers_categories_are_mapped_onto_it_at_once(
     client.post(address, {"map": "suggested", "suggested": [item.id for item in suggested]})
     load(feed)
     assert [one.get("category") for one in stored().values()] == ["garden->-tools", "kitchen->-tools->-whisks", None]
+
+
+def test_a_stored_first_row_is_no_header(client):
+    apply(lookups=[{"name": "codes", "rows": {"first": "none"} | {f"k{number}": number for number in range(600)}}])
+    address = f"/lookups/{Lookup.objects.get().pk}/"
+    client.post(address, fields(client, address))
+    assert len(Lookup.objects.get().stored["rows"]) == 601
+
+
+def test_an_option_keeps_its_own_row_when_another_is_merged_into_it():
+    apply(lookups=[{"name": "margins", "rows": {"Red": 5, "Navy Blue": 2}}])
+    configure(conditionalColumns=[{"toProperty": "price", "default": "lookup('margins', {color})"}])
+    command("merge-options", "color", "red", "navy")
+    load("sku,name,color\nA,Jar,navy\n")
+    assert stored()["A"]["price"] == 2

@@ -88,6 +88,11 @@ def test_the_workbook_has_each_kind_and_then_the_suppliers_own_rows(client, load
         assert ("2331" in text, "K-C" in text, "We had to correct" in text) == (False, False, True)
 
 
+def test_a_defect_is_new_only_against_the_file_just_before(client, loads):
+    third = load(SECOND)
+    assert {novelty for _, novelty in client.get(f"/processes/{third.pk}/report/").context["kinds"]} == {"No"}
+
+
 def test_a_file_that_cannot_be_loaded_is_reported_too(client, loads):
     failed = load("Title,Net\nJar,1\n")
     page = client.get(f"/processes/{failed.pk}/report/")
@@ -112,3 +117,16 @@ def test_a_notice_sends_the_report_and_nothing_else(loads, mail):
     assert b"http" not in text.get_payload(decode=True)
     with pytest.raises(Invalid, match="every supplier's reports"):
         listen("completed", report=True)
+
+
+def test_the_report_has_none_of_our_limits_names_and_faults(client, loads):
+    def kinds(content):
+        found = client.get(f"/processes/{load(content).pk}/report/").context["kinds"]
+        return [(defect.column, defect.wanted) for defect, _ in found if defect.code != "column-gone"]
+
+    properties = [{"slug": "price", "type": "number", "min": 20, "max": 500}]
+    apply(entityTypes=[{"path": "item:product", "properties": properties}])
+    assert kinds("Art,Title,Net\nA,Jar,200\nB,Mug,ask\n") == [("Net", "A number such as 1234.50.")]
+    secret = [{"toProperty": "stock", "default": "{secretMarkup}"}]
+    configure(adapter="Kiln", federatedMappings={"federatedId": "Art"}, conditionalColumns=secret)
+    assert [column for column, _ in kinds("Art,Title\nA,Jar\n")] == [""]

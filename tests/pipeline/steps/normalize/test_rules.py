@@ -40,6 +40,8 @@ SUMS = [
     ("round", "-2.5", None, "-3"),
     ("ceil", "-0.5", None, "0"),
     ("floor", "-0.5", None, "-1"),
+    ("ending", "12.5", 9.9, "19.9"),
+    ("at_least", "-2", 0.5, "0.5"),
 ]
 
 
@@ -48,7 +50,7 @@ def math(field, operation, value=None, **keys):
 
 
 def test_every_operation_is_tried():
-    assert {rule["op"] for rule, _ in OPERATIONS} == KEYS.keys()
+    assert {rule["op"] for rule, _ in OPERATIONS} == KEYS.keys() - {"lookup"}  # which is in cases/quality.yaml
     assert {operation for operation, *_ in SUMS} == set(get_args(Operation))
 
 
