@@ -117,6 +117,12 @@ class Workload:
     def site(self, setup: dict[str, Any] | None = None) -> Site:
         return Site(self.scratch, setup or self.setup())
 
+    def unguarded_site(self) -> Site:
+        """One that does not hold a feed of another seed, in which every name changes."""
+        setup = self.setup()
+        setup["loaderConfigs"][0]["guards"] = {"maxRenamePercent": 100, "maxShiftPercent": 100}
+        return self.site(setup)
+
     def feed(self, rows: int, seed: int = 1) -> Path:
         path = self.scratch / f"feed-{rows}-{seed}.csv"
         if not path.exists():

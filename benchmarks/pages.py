@@ -31,7 +31,7 @@ def feed_page(workload: Workload) -> Iterator[tuple[str, str]]:
 
 
 def million(workload: Workload) -> Iterator[tuple[str, str]]:
-    site = workload.site()
+    site = workload.unguarded_site()
     for what in ("1,000,000 new rows", "The same million again"):
         yield what, site.load(workload.feed(MILLION)).describe(MILLION)
     yield from _catalog_pages(site)

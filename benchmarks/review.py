@@ -10,7 +10,7 @@ _VIEWS = {"first page": "", "last page": "?page=999999", "biggest moves": "?show
 
 
 def review_and_undo(workload: Workload) -> Iterator[tuple[str, str]]:
-    site = workload.site()
+    site = workload.unguarded_site()
     yield from _review(workload, site, ROWS)
     load = site.load(workload.feed(ROWS, seed=2))
     yield f"Loading {load.process['counts']['updated']:,} updated rows", load.describe(ROWS)
