@@ -116,7 +116,7 @@ def user_edit(request: PageRequest, user: User | None = None) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
         else:
-            if saved == request.user:
+            if saved == request.user and saved.password != request.user.password:
                 update_session_auth_hash(request, saved)
             messages.success(request, f"{quote(saved.username)} is saved.")
             return redirect("home" if saved == request.user and role_of(saved) != Role.ADMIN else "user-list")
