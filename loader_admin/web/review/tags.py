@@ -46,8 +46,9 @@ def scope_name(scope: str, schema: Schema) -> str:
     kind, _, identifier = scope.partition(":")
     if kind not in ("project", "assortment"):
         return ""
-    defined = schema.projects if kind == "project" else schema.assortments
-    return next((each.name for each in defined if each.identifier == identifier and each.name), identifier)
+    if kind == "assortment":
+        return schema.assortment_titles().get(identifier, identifier)
+    return next((one.name for one in schema.projects if one.identifier == identifier and one.name), identifier)
 
 
 @register.filter

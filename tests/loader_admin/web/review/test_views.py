@@ -96,7 +96,7 @@ def test_members_are_counted_and_listed_by_assortment(client):
     load("sku,name,assortmentId\nA,Jar,eu\nB,Mug,eu\n")
     process = load("sku,name,assortmentId,price\nA,Jar,eu,free\nC,Pot,eu,1\n")
     assert listed(client, process, show="delete:assortment:eu") == ["B"]
-    for text in ("Removed from Europe", "1 member is removed"):
+    for text in ("Removed from fall › Europe", "1 member is removed"):
         assertContains(client.get(url(process)), text)
     for text in ("show=delete:assortment%3Aeu", "restores 1 member that it removed"):
         assertContains(client.get(f"/processes/{process.pk}/"), text)
