@@ -26,12 +26,14 @@ class Role(IntEnum):
 
 
 def role_of(user: User | AnonymousUser) -> Role | None:
-    """The highest role that the user's groups give, or None."""
-    if not user.is_active:
-        return None
+    return granted_role(user) if user.is_active else None
+
+
+def granted_role(user: User | AnonymousUser) -> Role | None:
+    """The highest role that the user's groups give, whether the user is active or not."""
     if user.is_superuser:
         return Role.ADMIN
-    groups = set(user.groups.values_list("name", flat=True))
+    groups = {group.name for group in user.groups.all()}
     return max((role for role in Role if role.group in groups), default=None)
 
 

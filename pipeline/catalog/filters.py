@@ -191,20 +191,15 @@ class Fields:
             wanted = typed if prop.slug in _BUILT_IN else map(_quoted, typed)
             return self._text(prop).str.contains(f"(?i)^(?:{'|'.join(map(pl.escape_regex, wanted))})$")
         if prop.option_set:
-            members = with_descendants([self._key(text, prop) for text in typed], self.schema.options(prop))
+            options = self.schema.options(prop)
+            index = OptionIndex(options)
+            members = with_descendants([_option_key(text, index, prop) for text in typed], options)
         else:
             members = {member for text in typed for member in self._canonical(text, prop).split(MEMBER_SEPARATOR)}
         fragments = list(members if prop.type == PropertyType.BOOLEAN else map(_quoted, members))
         if prop.type in LIST_TYPES:
             return _values(prop.slug).str.contains_any([start + one for one in fragments for start in "[,"])
         return _values(prop.slug).is_in(fragments)
-
-    def _key(self, typed: str, prop: PropertyDefinition) -> str:
-        """Archived options can be looked for too."""
-        index = OptionIndex(self.schema.options(prop))
-        if option := index.find(typed):
-            return option.key
-        raise ValueError(f"{quote(typed)} is not an option of {prop.title}.{index.why_unknown(typed)}")
 
     def _canonical(self, typed: str, prop: PropertyDefinition) -> str:
         """What was typed, read as a file's cell would be, but not rounded."""
@@ -238,6 +233,13 @@ class Fields:
 def own_column_of(slug: str) -> str:
     """A record's own fragments, where `column_of` has its family's in their place if it has none."""
     return f"own{column_of(slug)}"
+
+
+def _option_key(typed: str, index: OptionIndex, prop: PropertyDefinition) -> str:
+    """Archived options can be looked for too."""
+    if option := index.find(typed):
+        return option.key
+    raise ValueError(f"{quote(typed)} is not an option of {prop.title}.{index.why_unknown(typed)}")
 
 
 def _values(slug: str) -> pl.Expr:

@@ -1,4 +1,4 @@
-"""Option sets as trees: each option's path, what lies below it, and adding one by its path."""
+"""Option sets as trees: each option's path, and what lies below it."""
 
 import re
 from collections.abc import Collection, Sequence

@@ -8,7 +8,7 @@ from django.contrib.auth.models import Group, User
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from loader_admin.infra.access import Role, role_of
+from loader_admin.infra.access import Role, granted_role, role_of
 from loader_admin.infra.errors import Refused
 from loader_admin.services.accounts.administrators import keeping_an_administrator
 from loader_admin.web.common.tables import in_asked_order
@@ -34,18 +34,10 @@ def _password_field(label: str, help_text: str = "") -> forms.CharField:
     return forms.CharField(label=label, help_text=help_text, required=False, strip=False, widget=widget)
 
 
-def _highest_group(user: User) -> Role | None:
-    """Its role, if it were active."""
-    names = {group.name for group in user.groups.all()}
-    return Role.ADMIN if user.is_superuser else max((role for role in Role if role.group in names), default=None)
-
-
 class UserForm(forms.ModelForm):
     """A user with one group, in place of Django's single permissions."""
 
-    group = forms.ChoiceField(
-        choices={role.group: role.group for role in Role} | {"": "None"}, required=False, initial=Role.VIEWER.group
-    )
+    group = forms.ChoiceField(choices={role.group: role.group for role in Role} | {"": "None"}, required=False)
     password1 = _password_field(
         "New password", "At least 8 characters. Without any password, only the user's tokens work."
     )
@@ -60,7 +52,7 @@ class UserForm(forms.ModelForm):
         help_texts = {"username": "Letters, digits and @ . + - _", "is_active": ""}
 
     def __init__(self, data: QueryDict | None, user: User) -> None:
-        role = _highest_group(user) if user.pk else Role.VIEWER
+        role = granted_role(user) if user.pk else Role.VIEWER
         super().__init__(data, instance=user, initial={"group": role.group if role else ""})
         if not user.pk or not user.has_usable_password():
             del self.fields["without_password"]
@@ -99,7 +91,7 @@ class UserForm(forms.ModelForm):
 
 @urlpatterns.form("", "user-list", Role.ADMIN)
 def user_list(request: PageRequest) -> HttpResponse:
-    users = [(user, _highest_group(user)) for user in User.objects.prefetch_related("groups").order_by("username")]
+    users = [(user, granted_role(user)) for user in User.objects.prefetch_related("groups").order_by("username")]
     return render(
         request, "accounts/users.html", {"users": in_asked_order(request, users, _SORT_KEYS), "rights": RIGHTS}
     )
