@@ -49,17 +49,9 @@ class Record(KeptRecord):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scope", "federated_id"], name="record_key")]
         indexes = [
+            # It has no column that a supplier's next file changes, so that such a load need not write to it.
             models.Index(
-                fields=[
-                    "scope",
-                    "federated_id",
-                    "type_path",
-                    "creator_config_id",
-                    "last_process_id",
-                    "search",
-                    "sources",
-                ],
-                name="record_listing",
+                fields=["scope", "federated_id", "type_path", "creator_config_id", "sources"], name="record_listing"
             ),
             models.Index(fields=["parent"], name="record_parent", condition=models.Q(parent__gt="")),
         ]

@@ -15,7 +15,6 @@ from pipeline.catalog.stored import is_number, marker, number_in
 from pipeline.context.records import FIELDS, KEY, Catalog, fetch_all, is_member
 from pipeline.core.files import Files, Manifest, read_frame
 from pipeline.core.limits import Limits
-from pipeline.core.names import fold
 from pipeline.core.table import ROW_NUMBER
 from pipeline.definitions.schema import NAME, TYPE_PATH
 from pipeline.results.reader import page_parts
@@ -242,8 +241,8 @@ class Bucket:
     @cached_property
     def moved_numbers(self) -> pl.DataFrame:
         """Those of the `replaced_values` that are numbers on both sides, with these as `old` and `new`."""
-        numbers = self.replaced_values.filter(is_number(pl.col("before")), is_number(pl.col("after")))
-        return numbers.with_columns(old=number_in(pl.col("before")), new=number_in(pl.col("after")))
+        numbers = self.replaced_values.filter(is_number(pl.col("before")))
+        return numbers.with_columns(old=number_in(pl.col("before")), new=number_in(pl.col("after"))).drop_nulls()
 
     @cached_property
     def renamed(self) -> pl.DataFrame:
@@ -255,5 +254,10 @@ def with_other_name(records: pl.DataFrame) -> pl.DataFrame:
     """The entities whose name after is another than before. Case and spacing make none."""
     before, after = pl.col("before_name"), pl.col("after_name")
     changed = records.filter(~is_member(pl.col("scope")), before != after, before != "")
-    pairs = changed.select(before, after).iter_rows()
-    return changed.filter(pl.Series([fold(old) != fold(new) for old, new in pairs], dtype=pl.Boolean))
+    old, new = (in_one_case(name).str.replace_all(r"\s+", "") for name in (before, after))
+    return changed.filter(old != new)
+
+
+def in_one_case(name: pl.Expr) -> pl.Expr:
+    """By way of both cases, so that `ß`, `ẞ` and `ss` come out alike."""
+    return name.str.to_lowercase().str.to_uppercase()

@@ -9,16 +9,19 @@ from pipeline.catalog.change_set import EVERY_SLUG, Bucket, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
 from pipeline.catalog.matching import Links
 from pipeline.catalog.skipped import keep_unread
+from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import is_deleted
 from pipeline.catalog.stored import (
     CLEAR,
+    NO_DIFFERENCES,
     NO_VALUES,
     differences,
     edited,
     fragment_of_list,
     marker,
     texts_in,
+    value_count,
     without_clears,
 )
 from pipeline.context.placement import Target
@@ -77,9 +80,8 @@ class DraftComparison:
             after_name=pl.when(keeps_name).then("own_name").otherwise("name").fill_null(""),
             after_parent=pl.when(keeps_parent).then("before_parent").otherwise("parent").fill_null(""),
         )
-        edits = self._edits(frame)
-        merged = edited(frame["own_data"], edits)
-        frame = frame.with_columns(after_data=pl.when(is_first).then("after_data").otherwise(merged))
+        edits, after_data = self._merged(frame)
+        frame = frame.with_columns(after_data=after_data)
         said = frame.filter(~pl.col("dropped")).select(
             *KEY,
             said=_with_name(pl.col("said"), ~keeps_name),
@@ -100,12 +102,36 @@ class DraftComparison:
         outside = pl.concat([frame.filter(is_gone, scope="item")["id"], orphans.filter(_IS_NEW)["id"]])
         return self._without(frame, [orphans, frame.filter(is_one_of(frame["id"], outside), role=MEMBER)])
 
-    def _edits(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The `differences` that the drafts make to what their speaker has said so far."""
+    def _merged(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+        """The `differences` that the drafts make to what their speaker has said so far, and the data after them."""
         # Equal text means equal values, so only the records whose text differs are taken apart.
         text_differs = pl.col("own_data") != pl.col("after_data")
         records = frame.with_row_index("position").filter(text_differs, ~pl.col("dropped"))
-        edits = differences(records["own_data"], records["patch"], only_stated=True)
+        if records.is_empty():
+            return NO_DIFFERENCES, frame["after_data"]
+        found = differences(records["own_data"], records["patch"], only_stated=True)
+        doubtful, sure = split_by(found, self._may_not_stand(records, found))
+        sure = sure.with_columns(index=records["position"].gather(sure["index"]))
+        edits = pl.concat([sure, self._standing(doubtful, records)])
+        # A draft that says all of its record is that record's data, which spares putting it together again.
+        has_more = value_count(pl.col("own_data")) > value_count(pl.col("after_data"))
+        gains = found["index"].filter(found["before"].is_null())
+        partial = pl.concat([records.select(pl.arg_where(has_more)).to_series(), gains, doubtful["index"]]).unique()
+        positions = records["position"].gather(partial)
+        merged = edited(frame["own_data"], edits.filter(is_one_of(edits["index"], positions)))
+        return edits, frame["after_data"].clone().scatter(positions, merged.gather(positions))
+
+    def _may_not_stand(self, records: pl.DataFrame, edits: pl.DataFrame) -> pl.Expr:
+        """The few edits that `_standing` has to look at."""
+        fallbacks = {slug for slugs in records["fallback"].unique().drop_nulls() for slug in slugs.split(",")}
+        slugs = [*fallbacks, *self.archived.get_column("slug", default=pl.Series()).unique()]
+        has_unread = records["unread"].fill_null("") != ""
+        return (pl.col("after") == CLEAR) | pl.col("slug").is_in(slugs) | pl.lit(has_unread.gather(edits["index"]))
+
+    def _standing(self, edits: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+        """The edits without what a default, an empty cell or an unread one must not take away."""
+        if edits.is_empty():
+            return edits
         owners = records.select("position", "row", *KEY, "after_type", "fallback", "unread")
         edits = edits.hstack(owners[edits["index"]])
         if not self.archived.is_empty():

@@ -1,7 +1,4 @@
-"""Drafts: what each constructed row says about each record that it touches. A spool hands them back in order of id."""
-
-from collections.abc import Iterator
-from pathlib import Path
+"""Drafts: what each constructed row says about each record that it touches."""
 
 import polars as pl
 
@@ -10,7 +7,6 @@ from pipeline.context.context import Context
 from pipeline.context.placement import Target, targets
 from pipeline.context.records import Catalog
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM
-from pipeline.core.limits import Limits
 from pipeline.core.table import (
     MEMBER_SEPARATOR,
     ROW_NUMBER,
@@ -18,11 +14,9 @@ from pipeline.core.table import (
     Kind,
     Mark,
     Table,
-    is_one_of,
     map_distinct,
     repeated,
 )
-from pipeline.core.threads import map_ahead
 from pipeline.definitions.schema import (
     ASSORTMENT_ID,
     DROPPED,
@@ -49,8 +43,6 @@ DRAFT_SCHEMA = pl.Schema(
 )
 # In a family's `fallback`: the draft comes from an option's row, whose type may be a subtype of the family's.
 TYPE_OF_OPTION = f",{TYPE_PATH},"
-_CHUNKS_IN_MEMORY = 3
-_INDEX = ["row", "scope", "id", "role", "type"]
 
 
 def is_fallback(slug: pl.Expr) -> pl.Expr:
@@ -188,69 +180,3 @@ def _slugs_where(masks: dict[str, pl.Series]) -> pl.Expr:
     varying = {slug: mask for slug, mask in masks.items() if mask.any() and not mask.all()}
     slugs = [pl.when(pl.lit(mask)).then(pl.lit(f",{slug},")) for slug, mask in varying.items()]
     return pl.concat_str([everywhere, *slugs], ignore_nulls=True) if slugs else everywhere
-
-
-class Spool:
-    """Holds drafts in memory or, past a limit, on disk. Those that share an id come back in one bucket."""
-
-    def __init__(self, folder: Path, limits: Limits) -> None:
-        self._folder = folder
-        self._limits = limits
-        self._parts: list[pl.LazyFrame] = []
-        self._index = [DRAFT_SCHEMA.to_frame().select(_INDEX)]
-        self._bytes = 0
-
-    def add(self, drafts: pl.DataFrame) -> None:
-        self._index.append(drafts.select(_INDEX))
-        self._bytes += int(drafts["patch"].str.len_bytes().sum())
-        if self._bytes <= _CHUNKS_IN_MEMORY * self._limits.chunk_bytes:
-            self._parts.append(drafts.lazy())
-        else:
-            # Sorted into small row groups, so that a bucket reads only its own part of each file.
-            path = self._folder / f"{len(self._parts)}.parquet"
-            drafts.sort("id").write_parquet(path, compression="lz4", row_group_size=max(100, drafts.height // 40))
-            self._parts.append(pl.scan_parquet(path, glob=False))
-
-    def has_role(self, *roles: str) -> bool:
-        return any(part["role"].is_in(roles).any() for part in self._index)
-
-    def index(self, skipped: pl.Series) -> pl.DataFrame:
-        """The narrow columns of every draft."""
-        index = pl.concat(self._index)
-        return index.filter(~is_one_of(index["row"], skipped))
-
-    def subjects(self, rows: pl.Series) -> pl.DataFrame:
-        """What these rows' drafts are about: `row`, and either `id` or `family`."""
-        drafts = pl.concat(part.filter(is_one_of(part["row"], rows)) for part in self._index)
-        is_family = pl.col("role") == FAMILY
-        return drafts.select("row", id=pl.when(~is_family).then("id"), family=pl.when(is_family).then("id"))
-
-    def families(self, rows: pl.Series, ids: pl.Series) -> pl.DataFrame:
-        """The drafts that these rows give for the families with these ids."""
-        if rows.is_empty() or ids.is_empty():
-            return DRAFT_SCHEMA.to_frame()
-        is_wanted = pl.col("id").is_in(ids.implode()) & pl.col("row").is_in(rows.implode())
-        # The range lets a file's row groups be passed over.
-        is_near = pl.col("id").is_between(pl.lit(ids.min()), pl.lit(ids.max()))
-        drafts = pl.concat([part.filter(is_near, is_wanted, role=FAMILY) for part in self._parts]).collect()
-        return drafts.sort("row")
-
-    def buckets(self, skipped: pl.Series) -> Iterator[tuple[float, pl.DataFrame]]:
-        """The drafts of the rows that are not skipped, each bucket with the share of the work that came before it."""
-        ids = pl.concat(self._index)["id"].sort()
-        fitting = min(self._limits.chunk_rows, len(ids) * self._limits.chunk_bytes // max(1, self._bytes))
-        # A quarter, since each is compared with a stored record of its own size, and two buckets at once.
-        size = max(1, fitting // 4)
-        starts = ids.gather_every(size).unique(maintain_order=True).to_list()
-        del ids
-
-        def bucket(number: int) -> pl.DataFrame:
-            inside = pl.col("id") >= starts[number]
-            if number + 1 < len(starts):
-                inside &= pl.col("id") < starts[number + 1]
-            drafts = pl.concat([part.filter(inside) for part in self._parts]).collect()
-            return drafts.filter(~is_one_of(drafts["row"], skipped)).sort("id", "scope", "row")
-
-        for number, drafts in enumerate(map_ahead(bucket, range(len(starts)))):
-            if not drafts.is_empty():
-                yield number / len(starts), drafts

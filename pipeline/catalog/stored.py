@@ -22,6 +22,7 @@ _SEARCHED_ONE_BY_ONE = 80
 _EXTRACTED_ONE_BY_ONE = 6
 _SAMPLE = 200
 _NONE_FOUND = pl.DataFrame(schema={"index": pl.UInt32, "slug": pl.String, "fragment": pl.String})
+NO_DIFFERENCES = pl.DataFrame(schema={"index": pl.UInt32} | dict.fromkeys(["slug", "before", "after"], pl.String))
 _BETWEEN = ",\n"
 _ESCAPES = {chr(code): f"\\u{code:04x}" for code in range(32)}
 _ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", MEMBER_SEPARATOR: '","'}
@@ -97,6 +98,11 @@ def has_line(data: pl.Expr, slug: pl.Expr, fragment: pl.Expr) -> pl.Expr:
     return data.str.contains(line + _BETWEEN, literal=True) | data.str.ends_with(line + "\n}")
 
 
+def value_count(data: pl.Expr) -> pl.Expr:
+    """How many values each record has."""
+    return data.str.count_matches("\n", literal=True).clip(lower_bound=1) - 1
+
+
 def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     """How many of the records have a value for each slug."""
     if not slugs:
@@ -115,7 +121,7 @@ def slug_masks(data: pl.Series) -> pl.DataFrame | None:
     Records are much alike, so a few show nearly all slugs, and a count of the lines shows which have others.
     """
     masks = pl.DataFrame()
-    unexplained = data.str.count_matches("\n", literal=True).cast(pl.Int64) - 1
+    unexplained = data.to_frame().select(value_count(pl.first())).to_series()
     while not (others := data.filter(unexplained > 0)).is_empty():
         sample = others.gather_every(max(1, len(others) // _SAMPLE))
         slugs = set(values_in(sample)["slug"]) - set(masks.columns)
@@ -173,6 +179,8 @@ def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
 
 def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = False) -> pl.DataFrame:
     """`index`, `slug`, `before` and `after` of each value that differs. `only_stated` skips those `after` lacks."""
+    if before.is_empty():
+        return NO_DIFFERENCES
     lines = pl.DataFrame({"old": _lines(before), "new": _lines(after)}).with_row_index()
     # Most records have the same slugs on both sides, and comparing those line by line takes half as long.
     pairs = lines.filter(pl.col("old").list.len() == pl.col("new").list.len()).explode("old", "new")
@@ -180,6 +188,8 @@ def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = Fals
     old, new = (pairs.select(_parts(pl.col(side))).unnest(side) for side in ("old", "new"))
     shifted = pairs["index"].filter(old["slug"] != new["slug"]).unique()
     aligned = pairs.select("index", slug=new["slug"], before=old["fragment"], after=new["fragment"])
+    if shifted.is_empty() and (lines["old"].list.len() == lines["new"].list.len()).all():
+        return aligned
     is_shifted = pl.col("index").is_in(shifted.implode())
     others = lines.filter(is_shifted | (pl.col("old").list.len() != pl.col("new").list.len()))
     found = _set_differences(others["old"], others["new"], only_stated)

@@ -21,12 +21,16 @@ class NewerFormat(Exception):
     """A stored file comes from a later release than this one."""
 
 
-def write_frame(files: Files, name: str, frame: pl.DataFrame, row_group_size: int | None = None) -> None:
+def as_parquet(frame: pl.DataFrame, row_group_size: int | None = None) -> bytes:
     buffer = io.BytesIO()
     frame.write_parquet(
         buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=row_group_size
     )
-    files.write(name, buffer.getvalue())
+    return buffer.getvalue()
+
+
+def write_frame(files: Files, name: str, frame: pl.DataFrame) -> None:
+    files.write(name, as_parquet(frame))
 
 
 def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """The Compare step, which serves every kind of process: a plan in, a guarded change set out."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -13,6 +13,7 @@ from pipeline.catalog.guards import Guard, GuardedLoad, Hold, LoaderHistory
 from pipeline.context.records import Catalog
 from pipeline.core.codes import CHANGE_REFUSED
 from pipeline.core.issues import ERROR, Report, StopLoad
+from pipeline.core.threads import map_ahead
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.engine.runner import Runner
 
@@ -94,10 +95,11 @@ def compare(plan: ChangePlan, guards: Sequence[type[Guard]], history: LoaderHist
             of_file = (plan.properties, plan.ids, missing, plan.stated)
             load = GuardedLoad(runner.context, runner.results, plan.catalog, history, writer, *of_file)
             watching = [guard(load) for guard in guards]
-            for bucket in plan.buckets(report):
-                writer.add(bucket)
-                for guard in watching:
-                    guard.watch(bucket)
+            with closing(map_ahead(writer.work_out, plan.buckets(report))) as worked_out:
+                for changes in worked_out:
+                    writer.add(changes)
+                    for guard in watching:
+                        guard.watch(changes.bucket)
             errors = report.frame().filter(severity=ERROR)
             if not errors.is_empty() and plan.drop_failed_rows(errors):
                 issues.extend(errors)

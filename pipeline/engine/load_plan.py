@@ -11,7 +11,7 @@ import polars as pl
 
 from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.compare import DraftComparison, archived_named
-from pipeline.catalog.drafts import FAMILY, MEMBER, Spool, family_drafts, find_parents, make_drafts, named_memberships
+from pipeline.catalog.drafts import FAMILY, MEMBER, family_drafts, find_parents, make_drafts, named_memberships
 from pipeline.catalog.duplicates import Duplicates
 from pipeline.catalog.guards import LoaderHistory
 from pipeline.catalog.matching import Links, Matcher
@@ -20,6 +20,7 @@ from pipeline.catalog.missing import Absences
 from pipeline.catalog.references import resolve_references
 from pipeline.catalog.review import values_left_out
 from pipeline.catalog.skipped import SUBJECTS, SkippedRows, rows_in_doubt, subjects_of, with_family_values
+from pipeline.catalog.spool import Spool
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.suppliers import LoaderSpeaker
 from pipeline.catalog.stored import fragment
@@ -123,14 +124,16 @@ class LoadPlan(ChangePlan):
         archived = archived_named(results, self._targets, context.schema)
         in_doubt = pl.concat([misread, rows_in_doubt(results, context)])
         giving = self._skipped.filter(~is_one_of(self._skipped, in_doubt))
-        for done, drafts in self._spool.buckets(self._skipped):
+        for done, spooled in self._spool.buckets():
             self.runner.watcher.progress(COMPARE, done)
+            if (drafts := spooled.filter(~is_one_of(spooled["row"], self._skipped))).is_empty():
+                continue
             has_drops = drafts["dropped"].any()
             if has_drops and memberships is not None:
                 drafts = without_protected(drafts, memberships, self._skipped)
             elif has_drops:
                 drafts = drafts.filter(dropped=False)
-            of_skipped = self._spool.families(giving, drafts["id"].filter(drafts["role"] == FAMILY))
+            of_skipped = spooled.filter(is_one_of(spooled["row"], giving), role=FAMILY).sort("row")
             if references:
                 known = (references, in_file, self.catalog, context)
                 of_skipped = resolve_references(of_skipped, *known, {}, Report(), self._links)
@@ -148,7 +151,7 @@ class LoadPlan(ChangePlan):
 
     def drop_failed_rows(self, errors: pl.DataFrame) -> bool:
         """A failed row takes its family's values, its memberships and references to it along."""
-        rows_are_linked = self._references() or self._memberships or self._spool.has_role(FAMILY, MEMBER)
+        rows_are_linked = self._references() or self._memberships or self._spool.roles & {FAMILY, MEMBER}
         if self.runner.stops_on_row_error or not rows_are_linked:
             return False
         self._skipped = pl.concat([self._skipped, errors["row"].unique()])
@@ -201,14 +204,14 @@ class LoadPlan(ChangePlan):
             self.attachments["links"] = new
 
     def _spool_drafts(self) -> None:
-        self._spool = Spool(Path(tempfile.mkdtemp(dir=self._scratch)), self._context.limits)
         self._id_parts, self._memberships, self._skipped_subjects = [], [], []
         results = self.runner.results
         chunks = range(len(results.steps[self._constructed].chunks))
+        self._spool = Spool(Path(tempfile.mkdtemp(dir=self._scratch)), self._context.limits, len(chunks))
         tables = map(self._take_note, map_ahead(partial(results.table, self._constructed), chunks))
         # The catalog is asked on this thread, which has the database connection.
         inputs = ((table, self._context, find_parents(table, self._context, self.catalog)) for table in tables)
-        for drafts in map_ahead(lambda given: make_drafts(*given), inputs):
+        for drafts in map_ahead(lambda given: self._spool.sort(make_drafts(*given)), inputs):
             self.runner.watcher.progress(COMPARE, 0)
             self._spool.add(drafts)
 
@@ -228,7 +231,7 @@ class LoadPlan(ChangePlan):
         is_skipped = is_one_of(table.rows, self._skipped)
         if is_skipped.any():
             self._skipped_subjects.append(subjects_of(table.filter(is_skipped), self._context, self.catalog))
-            self._spool.add(family_drafts(table.filter(is_skipped), self._context))
+            self._spool.add(self._spool.sort(family_drafts(table.filter(is_skipped), self._context)))
             table = table.filter(~is_skipped)
         self._types.update(distinct_texts(table[TYPE_PATH].text))
         return table

@@ -19,7 +19,17 @@ from pipeline.catalog.stored import marker
 from pipeline.context.records import KEY_SCHEMA, MEMBER_TYPES, RECORD_SCHEMA, Priorities
 
 TABLE, DELETED_TABLE = Record._meta.db_table, DeletedRecord._meta.db_table
-_COLUMNS = "scope, federated_id, id, last_process_id, creator_config_id, type_path, name, parent, data, statements"
+# The table's names for those columns of RECORD_SCHEMA that it calls otherwise.
+_CALLED = {
+    "id": "federated_id",
+    "pk": "id",
+    "previous": "last_process_id",
+    "creator": "creator_config_id",
+    "type": "type_path",
+}
+_COLUMNS = [_CALLED.get(name, name) for name in RECORD_SCHEMA]
+# These hold JSON text, in which the separator can stand only escaped.
+_JSON_TEXTS, _SEPARATOR = ("data", "statements"), "\x01"
 # Stated by the files of two loaders. A pattern of Django's would call Python for each row on SQLite.
 IS_SHARED = Q(RawSQL("sources LIKE %s", [f"%{source_mark('%', FILE)}%{source_mark('%', FILE)}%"], BooleanField()))
 # The condition of the index on `parent`, which a query must repeat in order to use it.
@@ -103,13 +113,12 @@ def has_statement(kind: str) -> Q:
 
 def keys_of(records: QuerySet[Any]) -> pl.DataFrame:
     """Their keys. The database joins each scope's ids into one text, which is four times as quick as rows are."""
-    as_json = "json_agg(federated_id)::text" if connection.vendor == "postgresql" else "json_group_array(federated_id)"
     try:
         query, parameters = records.values_list("scope", "federated_id").query.sql_with_params()
     except EmptyResultSet:
         return KEY_SCHEMA.to_frame()
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT scope, {as_json} FROM ({query}) found GROUP BY scope", parameters)
+        cursor.execute(f"SELECT scope, {_as_json('federated_id')} FROM ({query}) found GROUP BY scope", parameters)
         by_scope = pl.DataFrame(cursor.fetchall(), schema=KEY_SCHEMA, orient="row")
     return by_scope.with_columns(pl.col("id").str.json_decode(pl.List(pl.String))).explode("id")
 
@@ -121,10 +130,10 @@ def _contains(column: str) -> str:
 def _scan(table: str, condition: str, *parameters: Any) -> Iterator[pl.DataFrame]:
     """All the records that meet a condition, a bucket at a time."""
     page = f"id > %s AND ({condition}) ORDER BY id LIMIT {settings.LIMITS.bucket_records}"
-    last = 0
+    last: Any = 0
     while not (frame := _select(table, page, last, *parameters)).is_empty():
         yield frame
-        last = frame["pk"][-1]
+        last = frame["pk"].max()
 
 
 def is_among(column: str, ids: pl.Series) -> RawSQL:
@@ -149,9 +158,29 @@ def among(ids: pl.Series) -> tuple[str, Any]:
 
 
 def _select(table: str, condition: str, *parameters: Any) -> pl.DataFrame:
+    """The database joins each column into one text. That takes half as long as rows, and holds up no other thread."""
+    joined = "string_agg" if connection.vendor == "postgresql" else "group_concat"
+    columns = (
+        f"{joined}(coalesce({name}, ''), '{_SEPARATOR}')" if name in _JSON_TEXTS else _as_json(name)
+        for name in _COLUMNS
+    )
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {_COLUMNS} FROM {table} WHERE {condition}", parameters)
-        return pl.DataFrame(cursor.fetchall(), schema=RECORD_SCHEMA, orient="row")
+        found = f"SELECT {', '.join(_COLUMNS)} FROM {table} WHERE {condition}"
+        cursor.execute(f"SELECT count(*), {', '.join(columns)} FROM ({found}) found", parameters)
+        count, *texts = cursor.fetchone()
+    if not count:
+        return RECORD_SCHEMA.to_frame()
+    return pl.DataFrame(
+        pl.Series(name, [text]).str.split(_SEPARATOR).explode().replace("", None)
+        if name in _JSON_TEXTS
+        else pl.Series(name, [text]).str.json_decode(pl.List(dtype)).explode()
+        for (name, dtype), text in zip(RECORD_SCHEMA.items(), texts, strict=True)
+    )
+
+
+def _as_json(column: str) -> str:
+    """The SQL for all of a column's values as a JSON array."""
+    return f"json_agg({column})::text" if connection.vendor == "postgresql" else f"json_group_array({column})"
 
 
 @contextmanager

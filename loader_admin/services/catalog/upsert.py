@@ -18,11 +18,13 @@ from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among, i
 from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangeSet
 from pipeline.catalog.statements.text import is_deleted, links_in_text, sources_in
 from pipeline.context.records import KEY, is_member
+from pipeline.core.table import is_one_of
 from pipeline.core.threads import map_ahead
 
 # An index entry has a size limit on PostgreSQL.
 SEARCH_LENGTH = 400
-_UPDATED = ("type_path", "name", "parent", "data", "search", "last_process_id", "statements", "sources")
+# For some columns of the table, the column of `_as_records` that says where they stay as they are.
+_STAYS = {"type_path": "keeps_type", "parent": "keeps_parent", "statements": "stays_sole", "sources": "stays_sole"}
 _SQLITE_CACHE_KIB = 128 * 1024
 _ROWS_PER_STATEMENT = 100
 
@@ -30,14 +32,14 @@ _ROWS_PER_STATEMENT = 100
 def apply_changes(changes: ChangeSet, process_id: int) -> None:
     """Write the records, and keep their counts, links and blocks right."""
     totals: Counter[tuple[str, str]] = Counter()
-    columns = [*KEY, "action", "pk", "previous", "creator", "before_type", *AFTER, *STATEMENTS]
+    columns = [*KEY, "action", "pk", "previous", "creator", "before_type", "before_parent", *AFTER, *STATEMENTS]
 
     blocks: set[int] = set()
     last_key = _last_key()
 
     def prepared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         links = links_in_text(frame["after_statements"])
-        return frame, links, _as_records(frame, links, process_id)
+        return frame, _changed_links(frame, links), _as_records(frame, links, process_id)
 
     with connection.cursor() as cursor, connection.wrap_database_errors:
         writer = _Postgres(cursor) if connection.vendor == "postgresql" else _Sqlite(cursor)
@@ -46,7 +48,7 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
             _note_removals(cursor, frame.filter(is_member(pl.col("scope")), action=DELETE)["pk"], process_id)
             _write(writer, records)
             blocks.update((records.filter(source=TABLE)["pk"] // BLOCK_RECORDS).unique())
-            _write_links(cursor, frame, links)
+            _write_links(writer, links)
             totals.update(_count(frame.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
             totals.subtract(_count(frame.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
     if first_new := Record.objects.filter(pk__gt=last_key).aggregate(key=Min("pk"))["key"]:
@@ -88,6 +90,9 @@ def _as_records(changes: pl.DataFrame, links: pl.DataFrame, process_id: int) -> 
         last_process_id=pl.when(action=UNCHANGED).then("previous").fill_null(process_id),
         statements="after_statements",
         sources=sources_in(changes["after_statements"]),
+        keeps_type=pl.col("before_type").eq_missing(pl.col("after_type")),
+        keeps_parent=pl.col("before_parent").eq_missing(pl.col("after_parent")),
+        stays_sole=pl.all_horizontal(pl.col(STATEMENTS).is_null()),
     )
 
 
@@ -95,23 +100,31 @@ def _write(writer: "_Sqlite | _Postgres", records: pl.DataFrame) -> None:
     for (source, target), part in records.partition_by("source", "target", as_dict=True, include_key=False).items():
         if source and source != target:
             writer.delete(source, part["pk"].to_list())
-        if target:
-            writer.write(target, part.drop("pk"), are_new=source != target)
+        # A column that is not set costs no binding, and no work on its indexes.
+        staying = [name for name, marker in _STAYS.items() if part[marker].all()]
+        rows = part.drop(*set(_STAYS.values()))
+        if target and source == target:
+            writer.update(target, rows.drop("scope", "federated_id", "creator_config_id", *staying))
+        elif target:
+            writer.insert(target, rows.drop("pk"))
 
 
-def _write_links(cursor: Any, changes: pl.DataFrame, links: pl.DataFrame) -> None:
-    """Replace the links of the entities for which they differ."""
+def _changed_links(changes: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """The links of the entities for which they differ. One that has none left has a row without a loader."""
     earlier = links_in_text(changes["before_statements"])
-    differing = pl.concat([earlier, links]).unique(keep="none")["index"].unique()
-    if differing.is_empty():
-        return
-    for (scope,), entities in changes.select(KEY)[differing].partition_by("scope", as_dict=True).items():
-        Link.objects.filter(is_among("federated_id", entities["id"]), scope=scope).delete()
-    new = links.filter(pl.col("index").is_in(differing.implode()))
-    rows = new.hstack(changes.select(KEY)[new["index"]]).select("loader", "scope", "own_id", "id").rows()
-    cursor.executemany(
-        f"INSERT INTO {Link._meta.db_table} (loader_id, scope, own_id, federated_id) VALUES (%s, %s, %s, %s)", rows
+    differing = pl.concat([earlier, links]).unique(keep="none").select("index").unique().sort("index")
+    changed = differing.join(links, on="index", how="left", maintain_order="left")
+    keys = changes.select("scope", federated_id="id")[changed["index"]]
+    return keys.with_columns(
+        loader_id=changed["loader"], own_id=changed["own_id"], had_any=is_one_of(changed["index"], earlier["index"])
     )
+
+
+def _write_links(writer: "_Sqlite | _Postgres", links: pl.DataFrame) -> None:
+    for (scope,), entities in links.filter("had_any").partition_by("scope", as_dict=True).items():
+        Link.objects.filter(is_among("federated_id", entities["federated_id"]), scope=scope).delete()
+    if not (new := links.drop_nulls("loader_id").drop("had_any")).is_empty():
+        writer.insert(Link._meta.db_table, new)
 
 
 def _note_removals(cursor: Any, members: pl.Series, process_id: int) -> None:
@@ -140,21 +153,37 @@ class _Sqlite:
         self._run = cursor.connection.executemany
         cursor.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KIB}")
 
-    def write(self, table: str, rows: pl.DataFrame, *, are_new: bool) -> None:
-        columns = rows.drop("federated_id")
-        shared = {column.name: column[0] for column in columns if column.eq_missing(column.head(1)).all()}
-        own = rows.drop(list(shared))
-        shared_marks = [f"?{number}" for number in range(1, len(shared) + 1)]
-        row_marks = f"({', '.join(shared_marks + ['?'] * own.width)})"
-        insert = f"INSERT INTO {table} ({', '.join([*shared, *own.columns])}) VALUES "
-        or_update = "" if are_new else f" ON CONFLICT (scope, federated_id) DO UPDATE SET {_assignments('excluded')}"
+    def insert(self, table: str, rows: pl.DataFrame) -> None:
+        shared, own = _shared_apart(rows, "federated_id")
+        marks = [f"?{number}" for number in range(1, len(shared) + 1)] + ["?"] * own.width
+        self._in_statements(
+            f"INSERT INTO {table} ({', '.join([*shared, *own.columns])}) VALUES {{}}", shared, own, marks
+        )
+
+    def update(self, table: str, rows: pl.DataFrame) -> None:
+        shared, own = _shared_apart(rows, "pk")
+        values = {name: f"?{number}" for number, name in enumerate(shared, 1)}
+        values |= {name: f"given.column{number}" for number, name in enumerate(own.columns, 1)}
+        key = values.pop("pk")
+        assignments = ", ".join(f"{name} = {value}" for name, value in values.items())
+        statement = f"UPDATE {table} SET {assignments} FROM (VALUES {{}}) given WHERE id = {key}"
+        self._in_statements(statement, shared, own, ["?"] * own.width)
+
+    def _in_statements(self, statement: str, shared: dict[str, Any], own: pl.DataFrame, marks: list[str]) -> None:
+        """Run it with many rows at a time in place of its `{}`. `marks` are those of one row."""
         in_full_statements = own.height - own.height % _ROWS_PER_STATEMENT
         for part, size in ((own.head(in_full_statements), _ROWS_PER_STATEMENT), (own.slice(in_full_statements), 1)):
-            statement = insert + ", ".join([row_marks] * size) + or_update
-            self._run(statement, _statement_parameters(list(shared.values()), part, size))
+            rows = ", ".join([f"({', '.join(marks)})"] * size)
+            self._run(statement.format(rows), _statement_parameters(list(shared.values()), part, size))
 
     def delete(self, table: str, keys: list[int]) -> None:
         self._run(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", [[json.dumps(keys)]])
+
+
+def _shared_apart(rows: pl.DataFrame, key: str) -> tuple[dict[str, Any], pl.DataFrame]:
+    """The values that all rows share, and the other columns with the key."""
+    shared = {column.name: column[0] for column in rows.drop(key) if column.eq_missing(column.head(1)).all()}
+    return shared, rows.drop(list(shared))
 
 
 def _statement_parameters(shared: list[Any], rows: pl.DataFrame, size: int) -> Iterator[tuple[Any, ...]]:
@@ -174,27 +203,21 @@ class _Postgres:
     def __init__(self, cursor: Any) -> None:
         self._cursor = cursor
 
-    def write(self, table: str, rows: pl.DataFrame, *, are_new: bool) -> None:
-        if are_new:
-            self._copy(table, rows)
-            return
+    def update(self, table: str, rows: pl.DataFrame) -> None:
+        rows = rows.rename({"pk": "id"})
         self._cursor.execute(f"CREATE TEMP TABLE updates AS SELECT {', '.join(rows.columns)} FROM {table} LIMIT 0")
-        self._copy("updates", rows)
-        self._cursor.execute(
-            f"UPDATE {table} old SET {_assignments('updates')} FROM updates "
-            "WHERE old.scope = updates.scope AND old.federated_id = updates.federated_id"
-        )
+        self.insert("updates", rows)
+        assignments = ", ".join(f"{name} = updates.{name}" for name in rows.columns if name != "id")
+        # The range keeps the planner from reading the whole table for each part.
+        near = f"old.id BETWEEN {rows['id'].min()!r} AND {rows['id'].max()!r}"
+        self._cursor.execute(f"UPDATE {table} old SET {assignments} FROM updates WHERE old.id = updates.id AND {near}")
         self._cursor.execute("DROP TABLE updates")
 
     def delete(self, table: str, keys: list[int]) -> None:
         self._cursor.execute(f"DELETE FROM {table} WHERE id = ANY(%s)", [keys])
 
-    def _copy(self, table: str, rows: pl.DataFrame) -> None:
+    def insert(self, table: str, rows: pl.DataFrame) -> None:
         buffer = io.BytesIO()
         rows.write_csv(buffer, include_header=False, quote_style="non_numeric")
         with self._cursor.copy(f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)") as copy:
             copy.write(buffer.getbuffer())
-
-
-def _assignments(source: str) -> str:
-    return ", ".join(f"{name} = {source}.{name}" for name in _UPDATED)

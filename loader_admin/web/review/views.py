@@ -19,8 +19,8 @@ from loader_admin.services.rules.loaders import loader_names
 from loader_admin.web.common.views import PageRequest, Routes, page_of, url_of
 from loader_admin.web.fixes.views import holds_shown
 from loader_admin.web.processes.views import problems_of, undo_state
+from pipeline.catalog.bucket_changes import MOVES_KEPT
 from pipeline.catalog.change_set import ChangeList
-from pipeline.catalog.change_writer import MOVES_KEPT
 from pipeline.catalog.review import NOT_STORED, SKIPPED, difference_csv, with_values
 
 CHANGES_PER_PAGE = 20

@@ -1,14 +1,13 @@
 """The guards that a loader's `guards` settings set: on how much of what is stored a load may change."""
 
-import re
 from collections.abc import Iterator
 from typing import ClassVar
 
 import polars as pl
 from pydantic.alias_generators import to_snake
 
-from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE, Bucket
-from pipeline.catalog.change_writer import MOVES_KEPT
+from pipeline.catalog.bucket_changes import MOVES_KEPT
+from pipeline.catalog.change_set import DELETE, UNCHANGED, UPDATE, Bucket, in_one_case
 from pipeline.catalog.guards.base import EXAMPLES, Guard, Hold
 from pipeline.context.records import is_member
 from pipeline.core.issues import quoted
@@ -20,7 +19,7 @@ SMALLEST_GUARDED = 20
 _SHIFT = 5
 # Chinese and Japanese have no spaces, so each of their signs counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = rf"[{_UNSPACED}]|[\pL\pN_--{_UNSPACED}]+"
 
 
 class ShareGuard(Guard):
@@ -136,18 +135,16 @@ class RenameGuard(ShareGuard):
             return
         is_named = bucket.records["action"].is_in([UPDATE, UNCHANGED]) & bucket.records["name"].is_not_null()
         self._named += int(is_named.sum())
-        pairs = bucket.renamed.select("before_name", "after_name").iter_rows()
-        are_replaced = pl.Series([_replaces_most_words(*pair) for pair in pairs], dtype=pl.Boolean)
-        self.found.add_names(bucket.renamed.filter(are_replaced))
+        self.found.add_names(bucket.renamed.filter(_replaces_most_words(pl.col("before_name"), pl.col("after_name"))))
 
     def total(self, subject: str) -> int:
         return self._named
 
 
-def _replaces_most_words(before: str, after: str) -> bool:
+def _replaces_most_words(before: pl.Expr, after: pl.Expr) -> pl.Expr:
     """Whether most of the shorter name's words are not in the other. Only gaining or losing words replaces none."""
-    old, new = (set(_WORD.findall(name.casefold())) for name in (before, after))
-    return 2 * len(old & new) < min(len(old), len(new))
+    old, new = (in_one_case(name).str.extract_all(_WORD) for name in (before, after))
+    return 2 * old.list.set_intersection(new).list.len() < pl.min_horizontal(old.list.n_unique(), new.list.n_unique())
 
 
 class ChangeGuard(Guard):

@@ -1,0 +1,142 @@
+"""Puts a file's drafts in order of id, in bounded memory: each chunk is sorted, and the chunks are merged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import polars as pl
+
+from pipeline.catalog.drafts import DRAFT_SCHEMA, FAMILY
+from pipeline.core.limits import Limits
+from pipeline.core.table import is_one_of
+from pipeline.core.threads import map_ahead
+
+_CHUNKS_IN_MEMORY = 3
+_INDEX = ["row", "scope", "id", "role", "type"]
+
+
+@dataclass(frozen=True)
+class _Page:
+    """Some of a chunk's drafts that follow each other by id. They are held, or lie in a file from `offset` on."""
+
+    first_id: str
+    height: int
+    held: pl.DataFrame | Path
+    offset: int = 0
+    size: int = 0
+
+    def read(self, columns: Sequence[str] = DRAFT_SCHEMA.names()) -> pl.DataFrame:
+        if isinstance(self.held, pl.DataFrame):
+            return self.held.select(columns)
+        with self.held.open("rb") as file:
+            file.seek(self.offset)
+            return pl.read_ipc(file.read(self.size), columns=list(columns)).select(columns)
+
+
+@dataclass(frozen=True)
+class SortedDrafts:
+    """One chunk's drafts, ready to be added to their spool."""
+
+    pages: list[_Page]
+    roles: set[str]
+    bytes: int
+
+
+class Spool:
+    """Holds the drafts of so many `chunks`, in memory if those are few. Those that share an id come back together."""
+
+    def __init__(self, folder: Path, limits: Limits, chunks: int) -> None:
+        self._folder = folder
+        self._limits = limits
+        self._chunks = max(1, chunks)
+        self._pages: list[_Page] = []
+        self._bytes = 0
+        self.roles: set[str] = set()
+
+    def sort(self, drafts: pl.DataFrame) -> SortedDrafts:
+        """Any thread may do this."""
+        # The merge holds up to a page of each chunk, which together make at most one chunk.
+        page_height = max(1, drafts.height // max(self._chunks, 8))
+        frames = drafts.sort("id").iter_slices(page_height)
+        if self._chunks <= _CHUNKS_IN_MEMORY:
+            pages = [_Page(frame["id"][0], frame.height, frame) for frame in frames]
+        else:
+            pages = list(self._written(frames))
+        return SortedDrafts(pages, set(drafts["role"].unique()), int(drafts["patch"].str.len_bytes().sum()))
+
+    def _written(self, frames: Iterator[pl.DataFrame]) -> Iterator[_Page]:
+        path = self._folder / uuid4().hex
+        with path.open("wb") as file:
+            for frame in frames:
+                offset = file.tell()
+                size = file.write(frame.write_ipc(None).getbuffer())
+                yield _Page(frame["id"][0], frame.height, path, offset, size)
+
+    def add(self, drafts: SortedDrafts) -> None:
+        self._pages += drafts.pages
+        self._bytes += drafts.bytes
+        self.roles |= drafts.roles
+
+    def index(self, skipped: pl.Series) -> pl.DataFrame:
+        """The narrow columns of the drafts of all other rows."""
+        return pl.concat(index.filter(~is_one_of(index["row"], skipped)) for index in self._indexes())
+
+    def subjects(self, rows: pl.Series) -> pl.DataFrame:
+        """What these rows' drafts are about: `row`, and either `id` or `family`."""
+        indexes = self._indexes() if len(rows) else [DRAFT_SCHEMA.to_frame()]
+        drafts = pl.concat(index.filter(is_one_of(index["row"], rows)) for index in indexes)
+        is_family = pl.col("role") == FAMILY
+        return drafts.select("row", id=pl.when(~is_family).then("id"), family=pl.when(is_family).then("id"))
+
+    def _indexes(self) -> Iterator[pl.DataFrame]:
+        yield DRAFT_SCHEMA.to_frame().select(_INDEX)
+        for pages, _ in _batched(self._pages, self._limits.chunk_rows):
+            yield pl.concat([page.read(_INDEX) for page in pages])
+
+    def buckets(self) -> Iterator[tuple[float, pl.DataFrame]]:
+        """All drafts in order of id, each bucket with the share of them that came before it."""
+        total = sum(page.height for page in self._pages)
+        fitting = min(self._limits.chunk_rows, total * self._limits.chunk_bytes // max(1, self._bytes))
+        # A quarter, since each is compared with a stored record of its own size, and several buckets at once.
+        size = max(1, fitting // 4)
+        done = 0
+        for complete in self._merged(size):
+            for bucket in _cut_between_ids(complete, size):
+                yield done / total, bucket
+                done += bucket.height
+
+    def _merged(self, least: int) -> Iterator[pl.DataFrame]:
+        """Reads the pages by their first ids. Every draft before the next page's first id has then been read."""
+        batches = _batched(sorted(self._pages, key=lambda page: page.first_id), least)
+        waiting = DRAFT_SCHEMA.to_frame()
+        for frames, next_id in map_ahead(lambda batch: ([page.read() for page in batch[0]], batch[1]), batches):
+            waiting = pl.concat([waiting, *frames])
+            if next_id is None:
+                yield waiting.sort("id", "scope", "row")
+            elif (is_complete := waiting["id"] < next_id).sum() >= least / 2:
+                yield waiting.filter(is_complete).sort("id", "scope", "row")
+                waiting = waiting.filter(~is_complete)
+
+
+def _batched(pages: list[_Page], least: int) -> Iterator[tuple[list[_Page], str | None]]:
+    """The pages in runs of at least so many drafts, each run with the first id of the next."""
+    start = height = 0
+    for place, page in enumerate(pages):
+        if height >= least:
+            yield pages[start:place], page.first_id
+            start, height = place, 0
+        height += page.height
+    if pages:
+        yield pages[start:], None
+
+
+def _cut_between_ids(drafts: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
+    """Sorted drafts in even slices of about this size."""
+    height = -(-drafts.height // max(1, round(drafts.height / size)))
+    start = 0
+    while start < drafts.height:
+        last_id = drafts["id"][min(start + height, drafts.height) - 1]
+        end = drafts["id"].search_sorted(last_id, side="right")
+        yield drafts.slice(start, end - start)
+        start = end
