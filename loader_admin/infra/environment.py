@@ -14,6 +14,8 @@ from filelock import FileLock
 
 from pipeline.core.limits import MIB, Limits
 
+MOST_DAYS = 36_500
+
 
 def open_data_folder(folder: Path) -> str:
     """Create the data folder if it is new, and return its secret key."""
@@ -41,6 +43,13 @@ def read_limits() -> Limits:
     if "PIPELINE_MATERIALIZE_MAX_MB" in os.environ:
         given["materialize_bytes"] = _positive("PIPELINE_MATERIALIZE_MAX_MB", MIB)
     return Limits(**given)
+
+
+def read_days(variable: str, default: int) -> int:
+    given = os.environ.get(variable, "") or str(default)
+    if not given.isdecimal() or int(given) > MOST_DAYS:
+        raise ImproperlyConfigured(f"{variable} must be a number of days from 0 to {MOST_DAYS:,}, not {given!r}.")
+    return int(given)
 
 
 def read_address(variable: str) -> str:

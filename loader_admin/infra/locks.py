@@ -13,10 +13,12 @@ _NOTICE_A_DEAD_HOLDER = "SET tcp_keepalives_idle = 20; SET tcp_keepalives_interv
 
 
 @contextmanager
-def lock(name: str, *, wait: bool = True) -> Iterator[bool]:
-    """Take a lock, and yield whether that worked. A thread may take one that it already holds."""
-    take = _advisory_lock if connection.vendor == "postgresql" else _file_lock
-    with take(name, wait) as taken:
+def lock(name: str, *, wait: bool = True, shared: bool = False) -> Iterator[bool]:
+    """Take a lock, and yield whether that worked. A thread may take one that it already holds.
+
+    Several can hold it `shared`, except on SQLite, which has one writer anyway.
+    """
+    with _advisory_lock(name, wait, shared) if connection.vendor == "postgresql" else _file_lock(name, wait) as taken:
         yield taken
 
 
@@ -25,9 +27,9 @@ def is_free(name: str) -> bool:
         return is_taken
 
 
-def catalog_lock() -> AbstractContextManager[bool]:
+def catalog_lock(*, shared: bool = False) -> AbstractContextManager[bool]:
     """The lock that commits, schema edits and pruning hold. Take it before opening a transaction."""
-    return lock("catalog")
+    return lock("catalog", shared=shared)
 
 
 @contextmanager
@@ -45,11 +47,13 @@ def _file_lock(name: str, wait: bool) -> Iterator[bool]:
 
 
 @contextmanager
-def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
+def _advisory_lock(name: str, wait: bool, shared: bool) -> Iterator[bool]:
+    mode = "_shared" if shared else ""
     key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
     with connection.cursor() as cursor:
         cursor.execute(_NOTICE_A_DEAD_HOLDER)
-        cursor.execute("SELECT true, pg_advisory_lock(%s)" if wait else "SELECT pg_try_advisory_lock(%s)", [key])
+        take = f"true, pg_advisory_lock{mode}" if wait else f"pg_try_advisory_lock{mode}"
+        cursor.execute(f"SELECT {take}(%s)", [key])
         taken = cursor.fetchone()[0]
     session = connection.connection
     try:
@@ -58,4 +62,4 @@ def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
         # A session that has been lost took its locks with it.
         if taken and not session.closed:
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+                cursor.execute(f"SELECT pg_advisory_unlock{mode}(%s)", [key])

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import environ
 
-from loader_admin.infra.environment import mail_domain, open_data_folder, read_address, read_limits, read_mail_settings
+from loader_admin.infra.environment import (
+    mail_domain,
+    open_data_folder,
+    read_address,
+    read_days,
+    read_limits,
+    read_mail_settings,
+)
 
 env = environ.Env()
 
@@ -19,6 +26,7 @@ SECRET_KEY = env.str("LOADER_SECRET_KEY", "") or _generated_key
 DEBUG = env.bool("LOADER_DEBUG", False)
 ALLOWED_HOSTS = env.list("LOADER_ALLOWED_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
 LIMITS = read_limits()
+KEEP_RESULTS_DAYS = read_days("LOADER_KEEP_RESULTS_DAYS", 30)
 # Whether only this machine can reach the server. `serve` sets it.
 ON_LOOPBACK = False
 PREPROCESSOR_HOSTS = env.list("LOADER_PREPROCESSOR_HOSTS", default=[])
@@ -126,18 +134,23 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+# On SQLite, workers would wait for each other's writes to the database and to the broker.
+SHARES_CHUNKS = "postgresql" in DATABASES["default"]["ENGINE"] and not CELERY_BROKER_URL.startswith("sqla+sqlite")
 # Fetches, deliveries and notices have a queue and workers of their own, so that no load waits for another machine.
 TRANSFER_QUEUE = "loader-admin-transfers"
 # Named here, because `services.jobs` lies below the services whose jobs it runs.
 JOB_KINDS = [
     "loader_admin.services.processes.running.ProcessJob",
     "loader_admin.services.processes.preprocessor.CallbackTimeout",
+    "loader_admin.services.processes.sharing.ChunkJob",
+    "loader_admin.services.processes.housekeeping.HousekeepingJob",
     "loader_admin.services.catalog.words.IndexJob",
     "loader_admin.services.events.timers.ScheduleJob",
     "loader_admin.services.events.timers.ExpectationJob",
     "loader_admin.services.fetching.running.FetchJob",
     "loader_admin.services.delivery.exports.DeliveryJob",
     "loader_admin.services.delivery.notices.NoticeJob",
+    "loader_admin.services.delivery.downloads.DownloadJob",
 ]
 
 USE_TZ = True

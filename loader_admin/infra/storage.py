@@ -4,9 +4,10 @@ import errno
 import logging
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,8 +15,16 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, Storage, default_storage, storages
 
 from loader_admin.infra.outages import StorageOutage, is_disk_full
+from pipeline.core.limits import MIB
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 logger = logging.getLogger(__name__)
+# A file whose name ends thus is kept compressed. Those who save and open it do not notice.
+PACKED = ".zst"
 
 
 class GuardedStorage(Storage):
@@ -25,17 +34,17 @@ class GuardedStorage(Storage):
     """
 
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
-        with _configured() as storage:
-            return storage.save(name, content, max_length)
+        with _packed(content) if str(name).endswith(PACKED) else nullcontext(content) as kept, _configured() as storage:
+            return storage.save(name, kept, max_length)
 
     def open(self, name: str, mode: str = "rb") -> File:
         """An object store's file is fetched whole, so that it cannot fail later, while it is read."""
         with _configured() as storage:
-            if isinstance(storage, FileSystemStorage):
+            if isinstance(storage, FileSystemStorage) and not name.endswith(PACKED):
                 return storage.open(name, mode)
             copy = tempfile.NamedTemporaryFile(prefix="loader-admin-")  # noqa: SIM115, the caller closes it
             with storage.open(name, mode) as stored:
-                shutil.copyfileobj(stored, copy)
+                shutil.copyfileobj(zstd.open(stored) if name.endswith(PACKED) else stored, copy, MIB)
             copy.seek(0)
             return File(copy)
 
@@ -50,6 +59,16 @@ class GuardedStorage(Storage):
     def delete(self, name: str) -> None:
         with _configured() as storage:
             storage.delete(name)
+
+
+@contextmanager
+def _packed(content: IO[Any]) -> Iterator[File]:
+    with tempfile.TemporaryFile(prefix="loader-admin-") as copy:
+        with zstd.open(copy, "wb", options={zstd.CompressionParameter.checksum_flag: 1}) as packing:
+            for piece in File(content).chunks(MIB):
+                packing.write(piece)
+        copy.seek(0)
+        yield File(copy)
 
 
 @contextmanager
@@ -99,11 +118,14 @@ def on_disk(name: str) -> Iterator[Path]:
         yield Path(str(file.name))
 
 
-def delete_folder(folder: str) -> None:
+def delete_folder(folder: str, kept: Collection[str] = ()) -> None:
+    """Delete all that is in a folder, but for the files that are `kept`."""
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         for name in folders:
-            delete_folder(f"{folder}/{name}")
+            delete_folder(f"{folder}/{name}", kept)
         for name in files:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)
+            if f"{folder}/{name}" not in kept:
+                default_storage.delete(f"{folder}/{name}")
+        if not any(name.startswith(f"{folder}/") for name in kept):
+            default_storage.delete(folder)

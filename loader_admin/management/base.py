@@ -6,11 +6,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
+from loader_admin.infra.environment import MOST_DAYS
 from loader_admin.infra.errors import Refused
 from loader_admin.infra.installation import prepare
 from pipeline.definitions.base import Invalid
-
-_MOST_DAYS = 36_500
 
 
 class LoaderCommand(BaseCommand):
@@ -43,6 +42,6 @@ class LoaderCommand(BaseCommand):
 
 def day_count(text: str, least: int = 0) -> int:
     """The type of a `--days` argument."""
-    if not text.isdecimal() or not least <= int(text) <= _MOST_DAYS:
-        raise ArgumentTypeError(f"give a number from {least} to {_MOST_DAYS}")
+    if not text.isdecimal() or not least <= int(text) <= MOST_DAYS:
+        raise ArgumentTypeError(f"give a number from {least} to {MOST_DAYS}")
     return int(text)

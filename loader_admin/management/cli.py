@@ -13,6 +13,8 @@ def main() -> None:
     # Loads make many short-lived rows and few cycles, and what is imported lives to the end.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Polars' allocator then hands one thread's freed memory to the next, instead of asking the system for more.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1")
     # Exports are UTF-8 in any locale, and a message may quote any letter.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,7 +1,8 @@
 """The database's tables."""
 
+from loader_admin.models.downloads import Download
 from loader_admin.models.feeds import Feed, FeedVersion
-from loader_admin.models.processes import LoaderProcess, PreprocessorCall, Status
+from loader_admin.models.processes import Chunk, LoaderProcess, PreprocessorCall, Status
 from loader_admin.models.records import (
     CatalogRevision,
     DeletedRecord,
@@ -30,7 +31,7 @@ from loader_admin.models.rules import (
     Versioned,
 )
 from loader_admin.models.schema import Assortment, EntityType, Option, OptionSet, Project, Property
-from loader_admin.models.timers import Expectation, Schedule
+from loader_admin.models.timers import Expectation, Housekeeping, Schedule
 from loader_admin.models.tokens import ApiToken
 from loader_admin.models.transfers import (
     Delivery,

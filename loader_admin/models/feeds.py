@@ -6,13 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
+from loader_admin.infra.storage import PACKED
 from loader_admin.models.fields import OrderedJSONField
 from loader_admin.models.rules import Adapter, LoaderConfig, Version, Versioned
 
 
 def stored_name(feed: "Feed", filename: str) -> str:
     """A new path in the storage. The user's name for a file never becomes part of it."""
-    return f"feeds/{uuid.uuid4().hex}"
+    return f"feeds/{uuid.uuid4().hex}{PACKED}"
 
 
 class Feed(Versioned):

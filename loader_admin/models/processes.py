@@ -194,3 +194,21 @@ class PreprocessorCall(Job):
     def lock_name(self) -> str:
         """One for all of a process's calls, since each lock leaves a file on SQLite."""
         return f"callback-{self.process.key.hex}"
+
+
+class Chunk(Job):
+    """One chunk of a running load's current stage. It is due while any worker may take it."""
+
+    job_name = "chunk"
+
+    process = models.ForeignKey(LoaderProcess, models.CASCADE, related_name="chunks")
+    number = models.PositiveIntegerField()
+    # The names in storage of a `pipeline.engine.handover.Handover` and, once it is done, of its `ChunkOutcome`.
+    handover = models.CharField(max_length=200)
+    outcome = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["number"]
+
+    def __str__(self) -> str:
+        return f"Chunk {self.number}"

@@ -38,3 +38,16 @@ class Expectation(Job):
     @property
     def is_late(self) -> bool:
         return self.since + self.every <= timezone.now()
+
+
+class Housekeeping(Job):
+    """The one row that is due when old files are next to be removed."""
+
+    job_name = "housekeeping"
+
+    started_at = models.DateTimeField(default=timezone.now)
+    # The processes that ended by then have no files left that they do not name.
+    tidied_until = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return "Housekeeping"

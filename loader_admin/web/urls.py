@@ -20,6 +20,7 @@ urlpatterns = [
     path("first-load/", include("loader_admin.web.guided.views")),
     path("catalog/", include("loader_admin.web.catalog.grid")),
     path("catalog/", include("loader_admin.web.catalog.views")),
+    path("catalog/", include("loader_admin.web.catalog.downloads")),
     path("catalog/", include("loader_admin.web.corrections.views")),
     path("catalog/", include("loader_admin.web.sources.views")),
     path("catalog/", include("loader_admin.web.projects.views")),

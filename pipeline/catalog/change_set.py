@@ -124,6 +124,10 @@ class ChangeSet:
         """Format 1 says only what the catalog showed."""
         return self.manifest.format > 1
 
+    def file_names(self) -> set[str]:
+        parts = [*self.parts, *self.manifest.unseen, *self.manifest.said]
+        return {self.name, *(part.file for part in parts), *self.summary["files"].values()}
+
     def frames(self, columns: Sequence[str] | None = None, *, unseen_too: bool = False) -> Iterator[pl.DataFrame]:
         parts = [*self.parts, *self.manifest.unseen] if unseen_too else self.parts
         return (self._read(part, columns) for part in parts)

@@ -17,7 +17,7 @@ _INDEX = ["row", "scope", "id", "role", "type"]
 
 
 @dataclass(frozen=True)
-class _Page:
+class _DraftPage:
     """Some of a chunk's drafts that follow each other by id. They are held, or lie in a file from `offset` on."""
 
     first_id: str
@@ -38,7 +38,7 @@ class _Page:
 class SortedDrafts:
     """One chunk's drafts, ready to be added to their spool."""
 
-    pages: list[_Page]
+    pages: list[_DraftPage]
     roles: set[str]
     bytes: int
 
@@ -50,7 +50,7 @@ class Spool:
         self._folder = folder
         self._limits = limits
         self._chunks = max(1, chunks)
-        self._pages: list[_Page] = []
+        self._pages: list[_DraftPage] = []
         self._bytes = 0
         self.roles: set[str] = set()
 
@@ -60,18 +60,18 @@ class Spool:
         page_height = max(1, drafts.height // max(self._chunks, 8))
         frames = drafts.sort("id").iter_slices(page_height)
         if self._chunks <= _CHUNKS_IN_MEMORY:
-            pages = [_Page(frame["id"][0], frame.height, frame) for frame in frames]
+            pages = [_DraftPage(frame["id"][0], frame.height, frame) for frame in frames]
         else:
             pages = list(self._written(frames))
         return SortedDrafts(pages, set(drafts["role"].unique()), int(drafts["patch"].str.len_bytes().sum()))
 
-    def _written(self, frames: Iterator[pl.DataFrame]) -> Iterator[_Page]:
+    def _written(self, frames: Iterator[pl.DataFrame]) -> Iterator[_DraftPage]:
         path = self._folder / uuid4().hex
         with path.open("wb") as file:
             for frame in frames:
                 offset = file.tell()
                 size = file.write(frame.write_ipc(None).getbuffer())
-                yield _Page(frame["id"][0], frame.height, path, offset, size)
+                yield _DraftPage(frame["id"][0], frame.height, path, offset, size)
 
     def add(self, drafts: SortedDrafts) -> None:
         self._pages += drafts.pages
@@ -119,7 +119,7 @@ class Spool:
                 waiting = waiting.filter(~is_complete)
 
 
-def _batched(pages: list[_Page], least: int) -> Iterator[tuple[list[_Page], str | None]]:
+def _batched(pages: list[_DraftPage], least: int) -> Iterator[tuple[list[_DraftPage], str | None]]:
     """The pages in runs of at least so many drafts, each run with the first id of the next."""
     start = height = 0
     for place, page in enumerate(pages):

@@ -1,9 +1,10 @@
 """What a step knows besides its table."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -100,6 +101,17 @@ class Context:
         paths = [self.rules.type_path, *self.vocabulary.member_types]
         properties = [prop for path in paths for prop in self.schema.properties_within(path).values()]
         return Labels(self.vocabulary.built_in, properties)
+
+    def learned(self) -> dict[str, Any]:
+        """All that the steps so far have left here, as JSON. A step that leaves anything else must add it."""
+        seen = {"names": self.this_load.names, "loaded": self.this_load.loaded}
+        return {"notation": self.values.notation.learned(), "is_part": self.is_part, "lists": self.lists, **seen}
+
+    def learn(self, learned: Mapping[str, Any]) -> None:
+        """Add what another context of this load has `learned`."""
+        self.values.notation.learn(learned["notation"])
+        self.is_part, self.lists = learned["is_part"], learned["lists"]
+        self.this_load.names, self.this_load.loaded = learned["names"], learned["loaded"]
 
     def slug_for(self, name: str, setting: str) -> str:
         """The property that one of the loader's settings names. Stops the load if there is none."""

@@ -5,10 +5,12 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+import polars as pl
+
 Given = TypeVar("Given")
 Made = TypeVar("Made")
-# Each chunk in the works costs its memory, so this does not grow with the machine.
-AT_ONCE = 2
+# Each chunk in the works costs its memory, so this does not grow with the machine. POLARS_MAX_THREADS=1 makes it one.
+AT_ONCE = min(2, pl.thread_pool_size())
 
 
 def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Generator[Made, None, None]:

@@ -13,8 +13,8 @@ from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.parts import load_named, marks_part, own_headers
 from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
-from pipeline.core.threads import map_ahead
-from pipeline.engine.steps import StepOutcome, run_stage, worth_reporting
+from pipeline.engine.chunks import Crew
+from pipeline.engine.steps import worth_reporting
 from pipeline.results.issue_list import IssueList, error_rows
 from pipeline.results.writer import ResultWriter
 from pipeline.steps.step import Stage
@@ -67,10 +67,13 @@ class LoadFailed(Exception):
 class Runner:
     """One load's way through the steps. It keeps the numbers of the rows that errors have skipped."""
 
-    def __init__(self, context: Context, results: ResultWriter, watcher: Watcher | None = None) -> None:
+    def __init__(
+        self, context: Context, results: ResultWriter, watcher: Watcher | None = None, crew: Crew | None = None
+    ) -> None:
         self.context = context
         self.results = results
         self.watcher = watcher or Watcher()
+        self._crew = crew or Crew()
         self.stops_on_row_error = context.config.on_row_error == "stop"
         # Results may hold the steps of an earlier attempt.
         self.skipped = error_rows(results, 0, len(results.steps))
@@ -111,21 +114,21 @@ class Runner:
         self.watcher.found_part(self._mended_load)
 
     def run_stage(self, stage: Stage) -> None:
-        """Take every chunk through a stage, two at a time, and store each step's changes and issues."""
+        """Take every chunk through a stage, and record each step's changes and issues."""
         previous = self.last_step
         count = len(self.results.steps[previous].chunks)
-
-        def work(chunk: int) -> list[StepOutcome]:
-            return run_stage(self.results.table(previous, chunk), stage, self.context)
-
         self.watcher.progress(stage.title, 0)
-        with self._stopping(), self._sharing_time(previous + 1), closing(map_ahead(work, range(count))) as chunks:
+        with (
+            self._stopping(),
+            self._sharing_time(previous + 1),
+            closing(self._crew.work(self.results, stage, self.context)) as chunks,
+        ):
             for done, outcomes in enumerate(chunks, start=1):
                 for step, outcome in enumerate(outcomes, start=previous + 1):
                     if done == 1:
                         self.results.begin(outcome.name)
                     self.results.steps[step].seconds += outcome.seconds
-                    self.results.add_changes(step, outcome.before, outcome.after)
+                    self.results.add_changes(step, outcome.chunk, outcome.table)
                     self.record(step, outcome.issues)
                 if done < count:
                     self.watcher.progress(stage.title, done / count)

@@ -51,9 +51,9 @@ def description_of(name: str) -> str:
     return STEPS[name].description if name in STEPS else _DESCRIPTIONS.get(name, "")
 
 
-def transform(runner: Runner) -> None:
+def transform(runner: Runner, first_stage: int = 0) -> None:
     """Take the rows that were brought in through every stage."""
-    for stage in stages(runner.context):
+    for stage in stages(runner.context)[first_stage:]:
         runner.run_stage(stage)
 
 

@@ -82,6 +82,9 @@ class StepEntry:
     def issue_files(self) -> list[IssueFile]:
         return [found for found in (self.general, *(chunk.issues for chunk in self.chunks)) if found]
 
+    def file_names(self) -> set[str]:
+        return {*(found.file for found in self.issue_files()), *(chunk.file for chunk in self.chunks if chunk.file)}
+
     def summary(self) -> dict[str, Any]:
         return {
             "name": self.name,

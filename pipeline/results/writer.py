@@ -3,7 +3,7 @@
 import uuid
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -26,6 +26,14 @@ from pipeline.results.manifest import (
     StepsManifest,
 )
 from pipeline.results.reader import Results
+
+
+@dataclass
+class StoredChunk:
+    """A chunk whose file is written, and the columns that it has."""
+
+    columns: list[ColumnEntry]
+    entry: ChunkEntry
 
 
 class ResultWriter(Results):
@@ -59,19 +67,14 @@ class ResultWriter(Results):
         self.steps[step].spans.append(Span(table.rows[0], table.rows[-1], table.height))
         linked = (name for name, column in table.columns.items() if column.links is not None)
         self.steps[step].linked = list(dict.fromkeys([*self.steps[step].linked, *linked]))
-        self._store(step, Table(table.rows), table, {ROW_COLUMN: table.rows})
+        self._add(step, self._store(Table(table.rows), table, {ROW_COLUMN: table.rows}), table)
 
     def name_columns(self, step: int, headers: list[str]) -> None:
         self.steps[step].columns = [ColumnEntry(header, header, [], None) for header in headers]
 
-    def add_changes(self, step: int, before: Table, after: Table) -> None:
-        """Store a chunk of a step that works on the rows before it. Each column of `before` is its own base."""
-        if not self.steps[step].chunks:
-            self.steps[step].columns = [
-                ColumnEntry(name, column.header, list(column.aliases), column.base)
-                for name, column in after.columns.items()
-            ]
-        record = self._store(step, before, after, {})
+    def store_changes(self, before: Table, after: Table) -> StoredChunk:
+        """Write what a step did to a chunk, on any thread. Each column of `before` is its own base."""
+        record = self._store(before, after, {})
         masks = []
         for name, old_name in predecessors(before.columns, after.columns).items():
             mask = changed_cells(None if old_name is None else before[old_name], after[name])
@@ -79,6 +82,19 @@ class ResultWriter(Results):
                 record.changed[name] = int(mask.sum())
                 masks.append(mask)
         record.rows_changed = int(any_of(masks).sum()) if masks else 0
+        named = after.columns.items()
+        return StoredChunk([ColumnEntry(name, one.header, list(one.aliases), one.base) for name, one in named], record)
+
+    def add_changes(self, step: int, chunk: StoredChunk, table: Table | None = None) -> None:
+        """List a step's next chunk. With its `table`, the next stage need not read it back."""
+        if not self.steps[step].chunks:
+            self.steps[step].columns = chunk.columns
+        self._add(step, chunk.entry, table)
+
+    def _add(self, step: int, record: ChunkEntry, table: Table | None) -> None:
+        if table and (chunk := len(self.steps[step].chunks)) < AT_ONCE:
+            self._latest[chunk] = (record, table)
+        self.steps[step].chunks.append(record)
 
     def keep_rows(self, step: int) -> None:
         """Give a step that only reports the rows of the step before it."""
@@ -117,7 +133,7 @@ class ResultWriter(Results):
         StepsManifest(steps=self.steps, evidence=self.evidence).write(self.files, name)
         return name
 
-    def _store(self, step: int, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:
+    def _store(self, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:
         """Write the parts of columns that differ from their base. A kind or mark that all cells share is no field."""
         record = ChunkEntry()
         for name, column in after.columns.items():
@@ -137,9 +153,6 @@ class ResultWriter(Results):
         if fields:
             record.file = self._new_name("parquet")
             write_frame(self.files, record.file, pl.DataFrame(fields))
-        if (chunk := len(self.steps[step].chunks)) < AT_ONCE:
-            self._latest[chunk] = (record, after)
-        self.steps[step].chunks.append(record)
         return record
 
     def _store_issues(self, issues: pl.DataFrame) -> IssueFile:

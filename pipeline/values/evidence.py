@@ -99,6 +99,19 @@ class Evidence:
             self.amounts = Counter(dumped["amounts"])
             self.is_counted = True
 
+    def learned(self) -> dict[str, Any]:
+        """Like `dump`, but whole."""
+        return {name: sorted(found) if isinstance(found, set) else found for name, found in vars(self).items()}
+
+    def learn(self, learned: Mapping[str, Any]) -> None:
+        """Adds what was `learned` elsewhere: before this stage, or from another of its chunks."""
+        for name, found in self._sets().items():
+            found.update(learned[name])
+        self.is_stored |= learned["is_stored"]
+        if not self.is_counted:
+            self.amounts.update(learned["amounts"])
+        self.is_counted |= learned["is_counted"]
+
     def _sets(self) -> dict[str, set[str]]:
         return {name: found for name, found in vars(self).items() if isinstance(found, set)}
 

@@ -56,6 +56,16 @@ class Notation:
             else:
                 self.columns.setdefault(key, Evidence()).merge(found)
 
+    def learned(self) -> dict[str, Any]:
+        of_columns = {key: evidence.learned() for key, evidence in self.columns.items()}
+        return {WHOLE_FILE: self.dump()[WHOLE_FILE], **of_columns}
+
+    def learn(self, learned: Mapping[str, Any]) -> None:
+        self.load({WHOLE_FILE: learned[WHOLE_FILE]})
+        for key, found in learned.items():
+            if key != WHOLE_FILE:
+                self.columns.setdefault(key, Evidence()).learn(found)
+
     def end_survey(self) -> None:
         """Stops counting currencies, once every chunk has been seen."""
         for evidence in self.columns.values():

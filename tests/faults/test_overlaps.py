@@ -157,3 +157,47 @@ def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):
     assert login.result().get("/").status_code == 200
     assert (in_time.result(), too_late.result()) == (200, 410)
     assert [site.reaches(each)["status"] for each in (number, punctual, late)] == ["COMPLETED", "COMPLETED", "FAILED"]
+
+
+@pytest.fixture
+def side_by_side(site):
+    if not site.is_on_postgres:
+        pytest.skip("SQLite has one writer at a time.")
+    site.open(CASE_CONFIG | {"name": "other"}, workers=2)
+    return site
+
+
+def test_a_small_load_and_a_correction_pass_a_large_load_that_is_being_written(side_by_side):
+    site = side_by_side
+    large, _ = site.hold(COMMITTING, feed(250, 1))
+    small = site.upload("sku,name,price\nB,Mug,2\n", "other")
+    assert site.reaches(small)["status"] == "COMPLETED"
+    site.run("edit", "B", "price=3")
+    assert site.catalog() == {"B": {"price": 3}}
+    site.gate.close(COMPARING)  # where a second comparison would stay
+    site.gate.open()
+    assert (site.reaches(large)["status"], site.stored(large, "commit_number")) == ("COMPLETED", 3)
+    assert site.catalog() == items(250, 1) | {"B": {"price": 3}}
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_of_two_commits_of_one_product_the_later_is_compared_again(side_by_side, is_stored):
+    site = side_by_side
+    if is_stored:
+        site.load(feed(250, 3))
+    first, _ = site.hold(COMMITTING, feed(250, 1, brand="Oak"))
+    second = site.upload(feed(5, 2, stock=7), "other")
+    wait_for(lambda: site.sql("SELECT 1 FROM pg_locks WHERE locktype = 'transactionid' AND NOT granted"))
+    site.gate.open()
+    assert [site.reaches(number)["status"] for number in (first, second)] == ["COMPLETED"] * 2
+    assert site.catalog() == items(250, 1, brand="Oak") | items(5, 2, stock=7, brand="Oak")
+
+
+def test_a_commit_is_taken_back_if_what_it_only_read_has_changed_while_it_was_written(side_by_side):
+    site = side_by_side
+    site.load(feed(1, 1))
+    large, _ = site.hold(COMMITTING, feed(250, 1))  # which leaves item 0 alone, at a price of 1
+    assert site.reaches(site.upload(feed(1, 2), "other"))["counts"]["updated"] == 1
+    site.gate.open()
+    assert site.reaches(large)["counts"]["updated"] == 1
+    assert site.catalog() == items(250, 1)

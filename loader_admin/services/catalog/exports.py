@@ -1,7 +1,7 @@
 """Entities as a file."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import polars as pl
@@ -9,16 +9,17 @@ from django.conf import settings
 
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import Selection
-from loader_admin.services.catalog.records import IS_OPTION, is_among, one_moment, texts_of
+from loader_admin.services.catalog.records import IS_OPTION, any_families, is_among, one_moment, texts_of
 from pipeline.catalog.change_set import batches
 from pipeline.catalog.export import EXPORT_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.catalog.stored import NO_VALUES
 from pipeline.core.table import is_one_of, map_distinct
-from pipeline.definitions.schema import root_of, scope_of
+from pipeline.definitions.schema import scope_of
 from pipeline.formats.writing import TABLE_FORMATS
 
 FORMATS = ("jsonl", *TABLE_FORMATS)
 BATCH = 5_000
+Progress = Callable[[float], None]
 _OPTIONS = Record.objects.filter(IS_OPTION)
 
 
@@ -33,15 +34,18 @@ def export(selection: Selection, format: str) -> Iterator[bytes]:
     return counted_export(selection, format).pieces
 
 
-def counted_export(selection: Selection, format: str) -> Exported:
-    """The catalog is read at once and as of one moment, so that the pieces can be taken at any pace."""
+def counted_export(selection: Selection, format: str, progress: Progress | None = None) -> Exported:
+    """The catalog is read at once and as of one moment, so that the pieces can be taken at any pace.
+
+    `progress` is told the share of the entities that are written, while the pieces are taken.
+    """
     with one_moment():
-        has_families = _has_families(selection)
+        has_families = any_families(selection.type_path)
         frames = (exported_records(selection, keys) for keys in key_batches(selection))
         if format == "jsonl":
-            records = _Spooled(frames)
+            records = _Spooled(frames, progress)
             return Exported(write_json_lines(records), records.height)
-        records = _Spooled(map(_with_families, frames) if has_families else frames)
+        records = _Spooled(map(_with_families, frames) if has_families else frames, progress)
         is_part = _is_part_of_assortment(selection, records.height)
     table = EntityTable(
         selection.schema, selection.type_path, has_families, selection.member_type, selection.assortment, is_part
@@ -51,12 +55,16 @@ def counted_export(selection: Selection, format: str) -> Exported:
 
 def key_batches(selection: Selection) -> Iterator[pl.DataFrame]:
     """The keys of all that an export of the selection holds, in order."""
-    return _with_options(selection) if selection.is_filtered and _has_families(selection) else selection.batches(BATCH)
+    return (
+        _with_options(selection)
+        if selection.is_filtered and any_families(selection.type_path)
+        else selection.batches(BATCH)
+    )
 
 
 def records_by_family(selection: Selection, key_frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     """These records beside their families, with all of one family in a row and in the same frame."""
-    if not _has_families(selection):
+    if not any_families(selection.type_path):
         return (_with_families(exported_records(selection, keys)) for keys in key_frames)
     keyed = (keys.join(_fetch("item", keys["id"], group="parent"), on="id") for keys in key_frames)
     keys = pl.concat([pl.DataFrame(schema=dict.fromkeys(("id", "scope", "group"), pl.String)), *keyed])
@@ -65,14 +73,11 @@ def records_by_family(selection: Selection, key_frames: Iterable[pl.DataFrame]) 
     return (_with_families(exported_records(selection, keys)).sort(family, "parent", "id") for keys in grouped)
 
 
-def _has_families(selection: Selection) -> bool:
-    return root_of(selection.type_path) == "item" and _OPTIONS.exists()
-
-
 class _Spooled:
     """Frames that wait in a temporary file, to be read once."""
 
-    def __init__(self, frames: Iterable[pl.DataFrame]) -> None:
+    def __init__(self, frames: Iterable[pl.DataFrame], progress: Progress | None) -> None:
+        self._progress = progress
         self._file = tempfile.TemporaryFile(prefix="loader-admin-")  # noqa: SIM115 (reading it closes it)
         self._sizes = []
         self.height = 0
@@ -83,7 +88,9 @@ class _Spooled:
     def __iter__(self) -> Iterator[pl.DataFrame]:
         with self._file as file:
             file.seek(0)
-            for size in self._sizes:
+            for done, size in enumerate(self._sizes):
+                if self._progress:
+                    self._progress(done / len(self._sizes))
                 yield pl.read_ipc(file.read(size))
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from loader_admin.models import Record, RecordBlock
+from loader_admin.models import RecordBlock
 from loader_admin.services.catalog.blocks import scan
-from loader_admin.services.catalog.records import IS_OPTION, one_moment
+from loader_admin.services.catalog.records import any_families, one_moment
 from loader_admin.services.catalog.words import has_words
 from pipeline.catalog.columns import column_of, words_in
 from pipeline.catalog.filters import Fields, own_column_of
 from pipeline.catalog.statements.text import FILE, source_mark
 from pipeline.definitions.clauses import Clause
-from pipeline.definitions.schema import root_of, scope_of
+from pipeline.definitions.schema import scope_of
 
 _OF_FAMILY, _OF_MEMBER = " of family", " of member"
 
@@ -48,7 +48,7 @@ def matching(fields: Fields, criteria: Criteria, member_scope: str | None, readi
             f"word {place}": pl.any_horizontal(_has_word(word, blocks), *labelled[place].values())
             for place, word in enumerate(criteria.words)
         }
-        has_families = root_of(fields.type_path) == "item" and Record.objects.filter(IS_OPTION).exists()
+        has_families = any_families(fields.type_path)
     types = fields.schema.types_within(fields.type_path)
     values = sorted(map(column_of, slugs))
     entities = records.filter(pl.col("scope").is_in(sorted(set(map(scope_of, types))))).with_columns(

@@ -14,9 +14,11 @@ from django.db.models.expressions import RawSQL
 
 from loader_admin.models import CatalogRevision, DeletedRecord, Link, LoaderProcess, Record, RecordCount, Status
 from loader_admin.models.processes import LOAD
+from loader_admin.services.catalog.reads import CatalogReads
 from pipeline.catalog.statements.text import DELETED_LOADER, FILE, PERSON, source_mark
 from pipeline.catalog.stored import marker
 from pipeline.context.records import KEY_SCHEMA, MEMBER_TYPES, RECORD_SCHEMA, Priorities
+from pipeline.definitions.schema import root_of
 
 TABLE, DELETED_TABLE = Record._meta.db_table, DeletedRecord._meta.db_table
 # The table's names for those columns of RECORD_SCHEMA that it calls otherwise.
@@ -43,10 +45,12 @@ class StoredCatalog:
     def __init__(self, priorities: Mapping[int, Priorities] | None = None) -> None:
         """Without `priorities` it can be read, but not resolved."""
         self._priorities = priorities
+        self.reads = CatalogReads()
         applied = _APPLIED.order_by("commit_number").values_list("pk", flat=True)
         self._commit_order = pl.Series([] if priorities is None else list(applied), dtype=pl.Int64)
 
     def fetch(self, scope: str, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:
+        self.reads.add_ids(ids)
         has_any = {
             TABLE: RecordCount.objects.filter(scope=scope, count__gt=0).exists(),
             DELETED_TABLE: deleted_too and DeletedRecord.objects.filter(scope=scope).exists(),
@@ -58,19 +62,23 @@ class StoredCatalog:
         return pl.concat(_select(table, f"scope = %s AND federated_id {test}", scope, wanted) for table in tables)
 
     def options_of(self, ids: pl.Series, *, deleted_too: bool = False) -> pl.DataFrame:
+        self.reads.add_ids(ids)
         test, wanted = among(ids)
         tables = [TABLE, DELETED_TABLE] if deleted_too else [TABLE]
         return pl.concat(_select(table, f"parent > '' AND parent {test}", wanted) for table in tables)
 
     def ids(self, scope: str) -> pl.Series:
+        self.reads.add_scope(scope)
         return keys_of(Record.objects.filter(scope=scope))["id"]
 
     def linking(self, reference_slugs: Sequence[str]) -> Iterator[pl.DataFrame]:
+        self.reads.add_everything()
         tests = ["parent > ''", "type_path IN ('project-item', 'assortment-item')"]
         tests += [_contains("data")] * len(reference_slugs)
         return _scan(TABLE, " OR ".join(tests), *map(marker, reference_slugs))
 
     def holding(self, types: Sequence[str], slugs: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
+        self.reads.add_types(types)
         test, wanted = among(pl.Series(types, dtype=pl.String))
         has_value = " OR ".join([f"{_contains('data')} OR {_contains('statements')}"] * len(slugs)) or "1 = 1"
         markers = [marker(slug) for slug in slugs for _ in range(2)]
@@ -82,13 +90,18 @@ class StoredCatalog:
             RecordCount.objects.filter(count__gt=0).exclude(type_path__in=MEMBER_TYPES).values_list("scope", flat=True)
         )
         in_catalog = Record.objects.filter(is_stated_by(loader), scope__in=set(scopes))
-        return pl.concat([keys_of(in_catalog), keys_of(DeletedRecord.objects.filter(is_stated_by(loader)))])
+        keys = pl.concat([keys_of(in_catalog), keys_of(DeletedRecord.objects.filter(is_stated_by(loader)))])
+        self.reads.add_ids(keys["id"])
+        return keys
 
     def shared(self) -> pl.DataFrame:
+        self.reads.add_everything()
         return pl.concat([keys_of(Record.objects.filter(IS_SHARED)), keys_of(DeletedRecord.objects.filter(IS_SHARED))])
 
     def links_of(self, loader: int) -> pl.DataFrame:
-        return texts_of(Link.objects.filter(loader_id=loader), scope="scope", own_id="own_id", id="federated_id")
+        links = texts_of(Link.objects.filter(loader_id=loader), scope="scope", own_id="own_id", id="federated_id")
+        self.reads.add_ids(links["id"])
+        return links
 
     def priorities(self) -> Mapping[int, Priorities]:
         assert self._priorities is not None
@@ -100,6 +113,11 @@ class StoredCatalog:
     def loaders_of(self, processes: Sequence[int]) -> dict[int, int]:
         loads = _APPLIED.filter(is_among("id", pl.Series(processes)), kind=LOAD).values_list("pk", "config")
         return {pk: config or DELETED_LOADER for pk, config in loads}
+
+
+def any_families(type_path: str) -> bool:
+    """Whether entities of this type may be families or options."""
+    return root_of(type_path) == "item" and Record.objects.filter(IS_OPTION).exists()
 
 
 def is_stated_by(loader: int) -> Q:
@@ -202,11 +220,12 @@ def one_moment() -> Iterator[None]:
         yield
 
 
-def current_revision() -> int:
-    return CatalogRevision.objects.values_list("number", flat=True).first() or 0
+def lock_revision() -> None:
+    """From here to the end of this transaction, no other can raise the revision."""
+    CatalogRevision.objects.select_for_update().get_or_create(pk=1)
 
 
 def raise_revision() -> None:
     """Call this in the transaction of each change to the records, a loader's memory or the stored change sets."""
-    CatalogRevision.objects.get_or_create(pk=1)
+    lock_revision()
     CatalogRevision.objects.update(number=F("number") + 1)

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 from django.db import connection
@@ -29,8 +29,23 @@ _SQLITE_CACHE_KIB = 128 * 1024
 _ROWS_PER_STATEMENT = 100
 
 
-def apply_changes(changes: ChangeSet, process_id: int) -> None:
-    """Write the records, and keep their counts, links and blocks right."""
+class SharedRows(NamedTuple):
+    """What a commit has done to the rows that all commits share."""
+
+    blocks: set[int]
+    counts: Counter[tuple[str, str]]
+
+    def store(self) -> None:
+        """The caller has locked the revision, since two commits would otherwise wait for each other here."""
+        mark_changed(self.blocks)
+        for (scope, type_path), change in self.counts.items():
+            key = {"scope": scope, "type_path": type_path}
+            if change and not RecordCount.objects.filter(**key).update(count=F("count") + change):
+                RecordCount.objects.create(**key, count=change)
+
+
+def write_records(changes: ChangeSet, process_id: int) -> SharedRows:
+    """Write the records, with their links and removals."""
     totals: Counter[tuple[str, str]] = Counter()
     columns = [*KEY, "action", "pk", "previous", "creator", "before_type", "before_parent", *AFTER, *STATEMENTS]
 
@@ -53,11 +68,7 @@ def apply_changes(changes: ChangeSet, process_id: int) -> None:
             totals.subtract(_count(frame.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
     if first_new := Record.objects.filter(pk__gt=last_key).aggregate(key=Min("pk"))["key"]:
         blocks.update(range(first_new // BLOCK_RECORDS, _last_key() // BLOCK_RECORDS + 1))
-    mark_changed(blocks)
-    for (scope, type_path), change in totals.items():
-        key = {"scope": scope, "type_path": type_path}
-        if change and not RecordCount.objects.filter(**key).update(count=F("count") + change):
-            RecordCount.objects.create(**key, count=change)
+    return SharedRows(blocks, totals)
 
 
 def _last_key() -> int:

@@ -1,1 +1,1 @@
-"""What goes out by itself: the files of saved exports (`making`, `exports`), and `notices`."""
+"""What goes out in the background: saved exports (`making`, `exports`), large `downloads`, and `notices`."""

@@ -27,6 +27,10 @@ class Attempt(Generic[AnyJob]):
     def is_current(self) -> bool:
         return self._own().exists()
 
+    def require_current(self) -> None:
+        if not self.is_current():
+            raise Superseded
+
     def update(self, **fields: Any) -> None:
         """Store the fields. Raises `Superseded` unless the job is still this attempt's."""
         if not self._own().update(**fields):

@@ -1,28 +1,27 @@
 """The one way from a process's plan to the catalog: compare, then wait for review or commit.
 
 Compare holds no lock, so the catalog may change while it reads. Its outcome, be it a change set or a failure, counts
-only if the `CatalogState` is the same afterwards as it was before.
+only if nothing that it has read has changed. Commits that leave each other's reading alone are written side by side.
 """
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
+
+from django.db import IntegrityError, OperationalError
 
 from loader_admin.infra.locks import catalog_lock
 from loader_admin.infra.storage import delete_folder
 from loader_admin.models import LoaderProcess, Status
-from loader_admin.services.catalog.records import current_revision, raise_revision
-from loader_admin.services.catalog.upsert import apply_changes
+from loader_admin.services.catalog.records import lock_revision, raise_revision
+from loader_admin.services.catalog.upsert import write_records
 from loader_admin.services.events.queueing import catalog_has_changed
 from loader_admin.services.jobs.kind import Superseded
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.change_feed import last_commit_number
 from loader_admin.services.processes.earlier import StoredHistory
 from loader_admin.services.processes.kinds import Planner, kind_of
-from loader_admin.services.rules.loaders import loader_names, stored_priorities
-from loader_admin.services.rules.schema import current_schema
+from loader_admin.services.processes.standing import CatalogState, Footing
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Hold, holds_in
-from pipeline.definitions.schema import Schema
 from pipeline.engine.compare import COMPARE, compare
 from pipeline.engine.runner import Runner
 from pipeline.engine.stages import UPSERT
@@ -30,30 +29,19 @@ from pipeline.engine.stages import UPSERT
 STALE = "The catalog or the schema has changed since the review, so the changes were worked out again."
 # A dry run's last comparison stands even if it was disturbed, since its approval compares again.
 DRY_RUN_COMPARISONS = 3
-
-
-@dataclass(frozen=True)
-class CatalogState:
-    """All that a comparison and its guards read, or a number that stands for it."""
-
-    revision: int
-    schema: Schema
-    loader_names: dict[int, str]
-    priorities: dict[int, dict[str, Any]]
-
-    @classmethod
-    def read(cls) -> Self:
-        return cls(current_revision(), current_schema(), loader_names(), stored_priorities())
-
-    def still_stands(self) -> bool:
-        return self == self.read()
+_DEADLOCK = "40P01"
 
 
 class Compared(NamedTuple):
-    """A change set, and the runner that holds the steps which led to it."""
+    """A change set, the runner that holds the steps which led to it, and what it rests on."""
 
     changes: ChangeSet
     runner: Runner
+    footing: Footing
+
+
+class Overtaken(Exception):
+    """Another commit has changed what this one rests on, while it was being written."""
 
 
 def review_or_commit(attempt: ProcessAttempt) -> None:
@@ -64,32 +52,53 @@ def review_or_commit(attempt: ProcessAttempt) -> None:
     if process.dry_run and not process.approved_at:
         _hold(attempt, _compare_for_dry_run(planner).changes)
         return
-    state = CatalogState.read()
-    compared = _try_comparing(planner, state)
-    if compared and _needs_review(process, compared.changes) and state.still_stands():
-        _hold(attempt, compared.changes)
-        return
+    compared = _try_comparing(planner)
+    if compared and compared.footing.still_stands():
+        if _needs_review(process, compared.changes):
+            _hold(attempt, compared.changes)
+            return
+        if compared.footing.reads is not None:
+            if _commit_beside_others(planner, compared):
+                return
+            compared = None
     with catalog_lock():
         # The second comparison holds the lock, so no stream of other commits can force a third.
-        if not compared or not state.still_stands():
+        if not compared or not compared.footing.still_stands():
             compared = _compare(planner, CatalogState.read())
         if _needs_review(process, compared.changes):
             _hold(attempt, compared.changes)
         else:
-            _commit(planner, compared)
+            _commit(planner, compared, is_alone=True)
+
+
+def _commit_beside_others(planner: Planner, compared: Compared) -> bool:
+    """False, with nothing written, if another commit has got in its way."""
+    with catalog_lock(shared=True):
+        if not compared.footing.still_stands():
+            return False
+        try:
+            _commit(planner, compared, is_alone=False)
+            return True
+        except (Overtaken, IntegrityError):  # the latter if both create one record
+            pass
+        except OperationalError as error:
+            if getattr(error.__cause__, "sqlstate", None) != _DEADLOCK:
+                raise
+    planner.process.refresh_from_db(fields=["results", "steps"])
+    return False
 
 
 def _compare_for_dry_run(planner: Planner) -> Compared:
     for _ in range(DRY_RUN_COMPARISONS - 1):
-        state = CatalogState.read()
-        compared = _try_comparing(planner, state)
-        if compared and state.still_stands():
+        compared = _try_comparing(planner)
+        if compared and compared.footing.still_stands():
             return compared
     return _compare(planner, CatalogState.read())
 
 
-def _try_comparing(planner: Planner, state: CatalogState) -> Compared | None:
+def _try_comparing(planner: Planner) -> Compared | None:
     """Compare without the lock. None after a failure that a change to the catalog may have caused."""
+    state = CatalogState.read()
     try:
         return _compare(planner, state)
     except Superseded:
@@ -106,7 +115,8 @@ def _compare(planner: Planner, state: CatalogState) -> Compared:
     plan = planner.plan(state.schema)
     attempt.progress(COMPARE, 0)
     history = StoredHistory(attempt.job, state.loader_names)
-    return Compared(compare(plan, kind_of(attempt.job).guards, history, attempt.changes_folder), plan.runner)
+    changes = compare(plan, kind_of(attempt.job).guards, history, attempt.changes_folder)
+    return Compared(changes, plan.runner, Footing(state, history, planner.reads))
 
 
 def _needs_review(process: LoaderProcess, changes: ChangeSet) -> bool:
@@ -130,10 +140,10 @@ def _hold(attempt: ProcessAttempt, changes: ChangeSet) -> None:
     attempt.end(Status.AWAITING_REVIEW, digest=changes.digest, hold_reasons=reasons, **unapproved, **_outcome(changes))
 
 
-def _commit(planner: Planner, compared: Compared) -> None:
+def _commit(planner: Planner, compared: Compared, *, is_alone: bool) -> None:
     """Change the records and the process's status in one transaction. The caller holds the catalog lock."""
     attempt = planner.attempt
-    changes, runner = compared
+    changes, runner, footing = compared
     attempt.progress(UPSERT, 0)
     with planner.committing():
         # Locks the process's row, so a cancel has either come already or waits for the end.
@@ -141,7 +151,12 @@ def _commit(planner: Planner, compared: Compared) -> None:
         step = runner.results.begin(UPSERT)
         runner.results.keep_rows(step)
         with runner.phase(step):
-            apply_changes(changes, attempt.job.pk)
+            shared_rows = write_records(changes, attempt.job.pk)
+        # The rest is brief, and done by one commit at a time.
+        lock_revision()
+        if not is_alone and not footing.still_stands():
+            raise Overtaken
+        shared_rows.store()
         fields = _outcome(changes) | planner.at_commit(changes)
         attempt.end(Status.COMPLETED, commit_number=last_commit_number() + 1, **fields)
         raise_revision()

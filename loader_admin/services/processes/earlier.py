@@ -1,7 +1,6 @@
 """A loader's earlier loads: what it remembers of them, and what the guards ask about them."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 import polars as pl
 from django.db import transaction
@@ -102,6 +101,7 @@ class StoredHistory:
         self._process = process
         self.loader_names = loader_names
         self.loader_id = process.config_id or 0
+        self._other_memories: dict[str, Memory] | None = None
 
     def last_ids(self) -> pl.Series | None:
         last = last_load(self.loader_id)
@@ -110,8 +110,20 @@ class StoredHistory:
     def last_absent(self) -> pl.DataFrame | None:
         return absent_from(self.loader_id)
 
-    @cached_property
+    @property
     def other_memories(self) -> dict[str, Memory]:
+        if self._other_memories is None:
+            self._other_memories = self._read_other_memories()
+        return self._other_memories
+
+    def others_remember_the_same(self) -> bool:
+        """As when they were asked, if they were."""
+        if self._other_memories is None:
+            return True
+        now = self._read_other_memories()
+        return all(now[name].facts == memory.facts for name, memory in self._other_memories.items())
+
+    def _read_other_memories(self) -> dict[str, Memory]:
         return {name: memory_of(pk) for pk, name in self.loader_names.items() if pk != self.loader_id}
 
     def newer_file(self, ids: pl.Series | None) -> str | None:

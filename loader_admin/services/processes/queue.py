@@ -29,6 +29,12 @@ def ahead_of(process: LoaderProcess) -> LoaderProcess | None:
     return None if first == process else first
 
 
+def is_any_waiting() -> bool:
+    """Whether some process needs only a free worker. Work that can wait makes way for it."""
+    pending = LoaderProcess.objects.filter(status=Status.PENDING, foreground=False).only("kind", "config")
+    return any(not ahead_of(process) for process in pending)
+
+
 def wake_next(process: LoaderProcess) -> None:
     """Wake a worker for whichever is first in the line that this process has left."""
     first = ahead_of(process)

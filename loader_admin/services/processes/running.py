@@ -10,6 +10,7 @@ from loader_admin.services.jobs.running import run_job
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.committing import review_or_commit
 from loader_admin.services.processes.queue import ahead_of, wake_next
+from loader_admin.services.processes.sharing import end_sharing
 from pipeline.core.codes import INTERRUPTED, STORAGE_FAULT
 from pipeline.core.issues import IssueKind
 from pipeline.engine.runner import LoadFailed, Watcher
@@ -56,3 +57,4 @@ class ProcessJob(JobKind[LoaderProcess]):
 
     def after(self, job: LoaderProcess) -> None:
         wake_next(job)
+        end_sharing(job)

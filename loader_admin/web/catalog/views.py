@@ -1,22 +1,17 @@
-"""An entity's page, and exports."""
+"""An entity's page."""
 
 from typing import Any
 
 import polars as pl
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from loader_admin.infra.downloads import download
 from loader_admin.models import DeletedRecord, KeptRecord, LoaderConfig, LoaderProcess, Record
 from loader_admin.services.catalog.entities import Selection, kept_entity, memberships
-from loader_admin.services.catalog.exports import FORMATS, export
 from loader_admin.services.catalog.query import options_of
-from loader_admin.services.catalog.records import one_moment
-from loader_admin.services.processes.filtering import catalog_filter
 from loader_admin.services.processes.history import history_of
 from loader_admin.services.reports.sources import EntitySources, sources_of
 from loader_admin.services.rules.schema import current_schema
-from loader_admin.web.catalog.grid import entity_list
 from loader_admin.web.catalog.lists import PAGE_SIZE, entity_table, fragments_of
 from loader_admin.web.common.views import PageRequest, Routes
 from pipeline.catalog.stored import NO_VALUES
@@ -24,21 +19,6 @@ from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.definitions.schema import NAME, Schema, lineage
 
 urlpatterns = Routes()
-
-
-@urlpatterns.page("export/", "entity-export")
-def entity_export(request: PageRequest) -> HttpResponseBase:
-    format = request.GET.get("format", "csv")
-    if format not in FORMATS:
-        raise Http404
-    with one_moment():
-        form = catalog_filter(request.GET, current_schema())
-        content = export(form.selection, format) if form.is_valid() else None
-    if content is None:
-        return entity_list(request)
-    selection = form.selection
-    name = selection.assortment or selection.project or selection.type_path
-    return download(content, f"{name}.{format}")
 
 
 def requested_entity(request: PageRequest, table: type[KeptRecord] = KeptRecord) -> KeptRecord:

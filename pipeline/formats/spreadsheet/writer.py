@@ -1,37 +1,29 @@
 """Writes an xlsx whose cells read back as the texts that they were made from."""
 
+import io
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from datetime import datetime
-from decimal import Decimal
 from functools import cache, partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP64_LIMIT, ZIP_DEFLATED, ZipFile
 
 import polars as pl
 
-from pipeline.core.currencies import is_currency
 from pipeline.core.limits import MIB
 from pipeline.core.names import free_name, quote
-from pipeline.core.units import find_unit
 from pipeline.formats.grid import Cells, Layout
+from pipeline.formats.spreadsheet.row_xml import RowXml
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 _SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
 _SHEET_LINKS, _LONGEST_LINK = 65_530, 2_000  # Excel holds no more
-EXACT_DIGITS = 15  # all that a spreadsheet's number holds
-
-_NUMBER = re.compile(
-    r"(?P<number>-?(?P<whole>[0-9]+)(?:\.(?P<decimals>[0-9]+))?(?P<exponent>E\+[0-9]{2,3})?)"
-    r"(?:(?P<percent>%)| (?P<label>.+))?"
-)
-_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?P<time>T[0-9]{2}:[0-9]{2}:[0-9]{2})?")
-# What XML cannot hold, an underscore that could start an escape, and a start that XlsxWriter may take for markup.
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})|^<(?=r>)")
-_FIRST_YEAR = 1905  # that both ways of counting days can hold
 _NO_DATE = datetime(2000, 1, 1)
+_WRAPPED = {"text_wrap": True, "valign": "top"}
+_ROWS = re.compile(rb"<sheetData>.*</sheetData>", re.DOTALL)
 
 
 class TooLarge(Exception):
@@ -52,37 +44,40 @@ def write_sheets(sheets: Sequence[tuple[Sequence[str], Iterable[Cells], Layout]]
     if any(len(header) > SHEET_COLUMNS for header, _, _ in sheets):
         raise TooLarge(f"An Excel sheet holds at most {SHEET_COLUMNS:,} columns.")
     days_from_1904 = any(layout.days_from_1904 for _, _, layout in sheets)
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "table.xlsx")
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True, "date_1904": days_from_1904}
-        with Workbook(path, options) as workbook:
+    frame = io.BytesIO()
+    with ExitStack() as files:
+        # XlsxWriter makes all of the workbook but its rows, which wait in a file for each sheet.
+        rows: dict[str, IO[bytes]] = {}
+        with Workbook(frame, {"in_memory": True, "date_1904": days_from_1904}) as workbook:
             # Without today's date in it, the same rows give the same file.
             workbook.set_properties({"created": _NO_DATE})
-            style_of = cache(lambda code: workbook.add_format({"num_format": code}))
-            fill_of = cache(lambda color: workbook.add_format({"bg_color": color}))
-            wrapped = workbook.add_format({"text_wrap": True, "valign": "top"})
-            bold = workbook.add_format({"bold": True})
+            style = cache(lambda **properties: str(workbook.add_format(properties)._get_xf_index()))
             names = _sheet_names([layout.sheet for _, _, layout in sheets])
-            for name, (header, blocks, layout) in zip(names, sheets, strict=True):
+            for number, (name, (header, blocks, layout)) in enumerate(zip(names, sheets, strict=True), 1):
                 sheet = workbook.add_worksheet(name)
-                # XlsxWriter's own misses an escape that shares its underscore with the next, as in `_x0041_x0042_`.
-                sheet._escape_control_characters = _escaped
-                written = _write_head(sheet, header, layout, bold)
-                for place, width in enumerate(layout.widths):
-                    sheet.set_column(place, place, width, wrapped)
-                for cells, is_number, links, fills in blocks:
-                    _check_fit(header, cells, written)
-                    addresses, colors = (
-                        {cells.get_column_index(column.name): column.to_list() for column in frame}
-                        for frame in (links, fills)
-                    )
-                    styles = {place: [color and fill_of(color) for color in own] for place, own in colors.items()}
-                    _write_rows(
-                        sheet, written, _values(cells, is_number, layout.has_formats), addresses, styles, style_of
-                    )
-                    written += cells.height
-        with path.open("rb") as file:
-            yield from iter(partial(file.read, MIB), b"")
+                _set_columns(sheet, header, layout, workbook.add_format(_WRAPPED))
+                file = rows[f"xl/worksheets/sheet{number}.xml"] = files.enter_context(TemporaryFile())
+                file.writelines(_rows(sheet, header, blocks, RowXml(layout, style)))
+        packed = files.enter_context(TemporaryFile())
+        _pack(frame, rows, packed)
+        packed.seek(0)
+        yield from iter(partial(packed.read, MIB), b"")
+
+
+def _pack(frame: IO[bytes], rows: dict[str, IO[bytes]], packed: IO[bytes]) -> None:
+    """Copy the workbook, with these rows in place of those that its sheets have."""
+    with ZipFile(frame) as parts, ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as whole:
+        for name in parts.namelist():
+            is_huge = name in rows and rows[name].tell() > ZIP64_LIMIT // 2
+            with whole.open(name, "w", force_zip64=is_huge) as part:
+                if name not in rows:
+                    part.write(parts.read(name))
+                    continue
+                before, after = _ROWS.split(parts.read(name))
+                part.write(before + b"<sheetData>")
+                rows[name].seek(0)
+                shutil.copyfileobj(rows[name], part, MIB)
+                part.write(b"</sheetData>" + after)
 
 
 def _sheet_names(wanted: list[str | None]) -> list[str]:
@@ -97,99 +92,53 @@ def _sheet_names(wanted: list[str | None]) -> list[str]:
     return names
 
 
-def _write_head(sheet: Any, header: Sequence[str], layout: Layout, bold: Any) -> int:
-    """Write the header and its units, and return the number of their last row."""
-    last_row = layout.header_row + bool(layout.units)
-    sheet.freeze_panes(last_row, 0)
+def _set_columns(sheet: Any, header: Sequence[str], layout: Layout, wrapped: Any) -> None:
+    sheet.freeze_panes(layout.header_row + bool(layout.units), 0)
     for place, title in enumerate(header):
         sheet.set_column(place, place, min(max(len(title) + 2, 14), 40))
-        sheet.write_string(layout.header_row - 1, place, title, bold)
-    for place, unit in enumerate(layout.units):
-        if unit:
-            sheet.write_string(layout.header_row, place, unit)
-    return last_row
+    for place, width in enumerate(layout.widths):
+        sheet.set_column(place, place, width, wrapped)
+
+
+def _rows(sheet: Any, header: Sequence[str], blocks: Iterable[Cells], xml: RowXml) -> Iterator[bytes]:
+    """The XML of the header, its units and the rows. Their links and their extent are given to the `sheet`."""
+    layout = xml.layout
+    wrapped: list[str | None] = [xml.style(**_WRAPPED)] * len(layout.widths)
+    written = layout.header_row
+    yield xml.of(_one_row(header), written, [xml.style(bold=True)] * len(header))
+    if layout.units:
+        written += 1
+        yield xml.of(_one_row(layout.units), written, wrapped)
+    for cells in blocks:
+        _check_fit(header, cells.texts, written)
+        _add_links(sheet, cells, written)
+        yield xml.of(cells, written + 1, wrapped)
+        written += cells.texts.height
+    for row, place in ((layout.header_row - 1, 0), (written - 1, max(0, len(header) - 1))):
+        sheet.write_number(row, place, 0)
+
+
+def _one_row(texts: Sequence[str]) -> Cells:
+    nothing = pl.DataFrame()
+    return Cells(pl.DataFrame({str(place): [text] for place, text in enumerate(texts)}), nothing, nothing, nothing)
+
+
+def _add_links(sheet: Any, cells: Cells, first_row: int) -> None:
+    places = list(map(cells.texts.get_column_index, cells.links.columns))
+    for row, addresses in enumerate(cells.links.iter_rows(), first_row):
+        for place, address in zip(places, addresses, strict=True):
+            if address and len(address) <= _LONGEST_LINK and sheet.hlink_count < _SHEET_LINKS:
+                sheet.write_url(row, place, address, string=" ")
 
 
 def _check_fit(header: Sequence[str], cells: pl.DataFrame, written: int) -> None:
     if written + cells.height > SHEET_ROWS:
         raise TooLarge(f"An Excel sheet holds at most {SHEET_ROWS:,} rows.")
     for title, text in zip(header, cells, strict=True):
+        if not (text.str.len_bytes() > CELL_LENGTH).any():
+            continue
         # Excel counts a character beyond the basic plane, such as an emoji, twice.
         too_long = (text.str.len_chars() + text.str.count_matches(r"[^\x00-\uffff]") > CELL_LENGTH).arg_true()
         if len(too_long):
             where = f"Row {written + too_long[0] + 1}, {quote(title)}"
             raise TooLarge(f"{where}: an Excel cell holds at most {CELL_LENGTH:,} characters.")
-
-
-def _values(cells: pl.DataFrame, is_number: pl.DataFrame, has_formats: bool) -> list[list[Any]]:
-    """Each column's cells: a text, a number, or a value and its format."""
-    convert = _formatted if has_formats else _typed
-    return [convert(text, is_number[text.name]) if text.name in is_number else text.to_list() for text in cells]
-
-
-def _write_rows(
-    sheet: Any,
-    first_row: int,
-    columns: list[list[Any]],
-    links: dict[int, list[str | None]],
-    fills: dict[int, list[Any]],
-    style_of: Callable[[str], Any],
-) -> None:
-    for row, values in enumerate(zip(*columns, strict=True), first_row):
-        for place, addresses in links.items():
-            address = addresses[row - first_row]
-            # The link stays when the cell's own value is written over it.
-            if address and len(address) <= _LONGEST_LINK and sheet.hlink_count < _SHEET_LINKS:
-                sheet.write_url(row, place, address, string=" ")
-        for place, value in enumerate(values):
-            if isinstance(value, float):
-                sheet.write_number(row, place, value)
-            elif isinstance(value, tuple):
-                sheet.write(row, place, value[0], style_of(value[1]))
-            elif value:
-                sheet.write_string(row, place, value)
-        for place, styles in fills.items():
-            if style := styles[row - first_row]:
-                sheet.write_string(row, place, values[place] or "", style)
-
-
-def _typed(text: pl.Series, is_number: pl.Series) -> list[str | float | None]:
-    fits = is_number & (text.str.count_matches("[0-9]") <= EXACT_DIGITS)
-    return [float(cell) if is_exact else cell for cell, is_exact in zip(text, fits, strict=True)]
-
-
-def _formatted(text: pl.Series, is_typed: pl.Series) -> list[Any]:
-    return [(formatted_cell(cell) or cell) if typed else cell for cell, typed in zip(text, is_typed, strict=True)]
-
-
-def _escaped(text: str) -> str:
-    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-
-
-def formatted_cell(text: str) -> tuple[float | datetime, str] | None:
-    """The value and format for `1.5`, `00420`, `12.5%`, `750 g` or `2026-03-30`. None for what must be a text."""
-    if number := _NUMBER.fullmatch(text):
-        return _number_cell(number)
-    if date := _DATE.fullmatch(text):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(text)
-            if moment.year >= _FIRST_YEAR:
-                return moment, "yyyy-mm-dd hh:mm:ss" if date["time"] else "yyyy-mm-dd"
-    return None
-
-
-def _number_cell(typed: re.Match[str]) -> tuple[float, str] | None:
-    value = Decimal(typed["number"])
-    whole, decimals, label = typed["whole"], typed["decimals"] or "", typed["label"]
-    if len((whole + decimals).strip("0")) > EXACT_DIGITS or (label and not (find_unit(label) or is_currency(label))):
-        return None
-    is_padded = len(whole) > 1 and whole.startswith("0")
-    digits = "0" * (len(whole) if is_padded else 1) + ("." + "0" * len(decimals) if decimals else "")
-    if typed["percent"]:
-        return float(value.scaleb(-2)), f"{digits}%"
-    if typed["exponent"]:
-        digits += "E+00"
-    elif not is_padded:
-        digits = "General"
-    suffix = "".join(f"\\{character}" for character in f" {label}") if label else ""
-    return float(value), digits + suffix

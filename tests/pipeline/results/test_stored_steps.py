@@ -40,7 +40,7 @@ def test_a_step_stores_only_the_columns_that_it_changed():
     writer.name_columns(0, ["sku", "name"])
     before = table.with_columns({name: replace(column, base=name) for name, column in table.columns.items()})
     after = before.with_columns({"name": before["name"].put(before.rows == 2, "Jar")}).renamed({"sku": "id"})
-    writer.add_changes(writer.begin("Change"), before, after)
+    writer.add_changes(writer.begin("Change"), writer.store_changes(before, after))
 
     results = Results.open(writer.files, writer.save())
     chunk = results.steps[1].chunks[0]

@@ -11,8 +11,10 @@ from django.db import transaction
 from loader_admin.infra.access import Role
 from loader_admin.infra.storage import FILES
 from loader_admin.models import LoaderProcess
+from loader_admin.services.catalog.reads import CatalogReads
+from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes.attempt import ProcessAttempt
-from loader_admin.services.processes.stored import context_from
+from loader_admin.services.processes.stored import context_from, ranked_catalog
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import Guard
 from pipeline.catalog.rewrites.base import Rewrite
@@ -29,6 +31,8 @@ class Planner:
     def __init__(self, attempt: ProcessAttempt) -> None:
         self.attempt = attempt
         self.process = attempt.job
+        # What its latest plan reads. One that does not say so is taken to read everything, and commits alone.
+        self.reads: CatalogReads | None = None
 
     def prepare(self) -> None:
         """Do the work that is needed only once, however often the process is compared."""
@@ -36,6 +40,12 @@ class Planner:
     def plan(self, schema: Schema) -> ChangePlan:
         """A new plan under today's schema. It is asked for again if the catalog changes before the commit."""
         raise NotImplementedError
+
+    def watched_catalog(self, schema: Schema) -> StoredCatalog:
+        """For a plan that reads nothing else, so that commits which touch none of that can go by."""
+        catalog = ranked_catalog(schema)
+        self.reads = catalog.reads
+        return catalog
 
     def committing(self) -> AbstractContextManager[Any]:
         """The transaction in which its changes are applied."""

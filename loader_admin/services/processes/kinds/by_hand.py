@@ -89,7 +89,10 @@ class HandPlanner(Planner):
             except (Invalid, Refused) as error:
                 return RefusedPlan(runner, str(error))
             keys = pl.concat([keys, *(batch.select(KEY) for batch in found)])
-        return self.plan_type(runner, ranked_catalog(schema), request, keys, self.process.pk)
+        # A filter reads the catalog's columns, and a restoration reads later processes too.
+        is_watched = request.filter is None and self.plan_type is not StoredRestoration
+        catalog = self.watched_catalog(schema) if is_watched else ranked_catalog(schema)
+        return self.plan_type(runner, catalog, request, keys, self.process.pk)
 
 
 class StoredRestoration(RestorationPlan):

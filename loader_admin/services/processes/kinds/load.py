@@ -1,7 +1,9 @@
 """The load: a feed goes through the steps, and its constructed rows say what changes."""
 
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
 from django.conf import settings
@@ -17,7 +19,8 @@ from loader_admin.services.processes.actions import start_load
 from loader_admin.services.processes.earlier import StoredHistory, baseline_of, memory_of
 from loader_admin.services.processes.kinds.base import Planner, ProcessKind
 from loader_admin.services.processes.preprocessor import Calls
-from loader_admin.services.processes.stored import context_from, ranked_catalog, results_of, take_snapshot
+from loader_admin.services.processes.sharing import SharingCrew
+from loader_admin.services.processes.stored import context_from, results_of, take_snapshot
 from pipeline.catalog.change_set import ChangeSet
 from pipeline.catalog.guards import GUARDS, OF_SUPPLIERS
 from pipeline.catalog.statements.corrections import PersonSpeaker
@@ -47,10 +50,19 @@ class LoadPlanner(Planner):
     # The runner that has just constructed the rows, and still has a small file's in memory.
     _fresh: Runner | None = None
 
+    @cached_property
+    def _crew(self) -> SharingCrew:
+        return SharingCrew(self.attempt)
+
     def prepare(self) -> None:
-        if not self.process.approved_at:
+        if self.process.approved_at:
+            return
+        if handover := self._crew.resume(self._last_load()):
+            self._fresh = self._runner(deepcopy(handover.steps), self.process.snapshot)
+            self._fresh.context.learn(handover.learned)
+        else:
             self._fresh = self._read()
-            self._transform(self._fresh)
+        self._transform(self._fresh, handover.stage if handover else 0)
 
     def plan(self, schema: Schema) -> ChangePlan:
         runner = self._constructed()
@@ -62,7 +74,7 @@ class LoadPlanner(Planner):
             summaries = [step.summary() for step in runner.results.steps]
             self.attempt.update(snapshot=snapshot, results=runner.results.save(), steps=summaries)
             self._transform(runner)
-        return LoadPlan(runner, self._speaker(ranked_catalog(schema)), StoredHistory(self.process, {}))
+        return LoadPlan(runner, self._speaker(self.watched_catalog(schema)), StoredHistory(self.process, {}))
 
     def _speaker(self, catalog: Catalog) -> Speaker:
         return LoaderSpeaker(self.process.config_id or DELETED_LOADER, self.process.pk, catalog)
@@ -113,9 +125,9 @@ class LoadPlanner(Planner):
             step.seconds = (timezone.now() - first_call.sent_at).total_seconds()  # the waits for callbacks too
         return runner
 
-    def _transform(self, runner: Runner) -> None:
+    def _transform(self, runner: Runner, first_stage: int = 0) -> None:
         try:
-            transform(runner)
+            transform(runner, first_stage)
         finally:
             source = self.process.source | {"columns": runner.context.values.notation.choices()}
             self.attempt.update(source=source, baseline=asdict(runner.context.this_load))
@@ -128,7 +140,7 @@ class LoadPlanner(Planner):
         context = context_from(snapshot, self._last_load())
         context.values.notation.delimiter = self.process.source.get("delimiter")
         context.is_part = self.process.part_of_id is not None
-        return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt)
+        return Runner(context, ResultWriter(FILES, self.attempt.results_folder, steps), self.attempt, self._crew)
 
 
 class CorrectionsPlanner(LoadPlanner):

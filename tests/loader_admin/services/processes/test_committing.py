@@ -5,15 +5,16 @@ from contextlib import contextmanager
 import pytest
 from django.utils import timezone
 
-from loader_admin.models import Property
+from loader_admin.models import Property, RecordCount
 from loader_admin.services.catalog.records import StoredCatalog
 from loader_admin.services.processes import actions, committing
 from loader_admin.services.processes.attempt import ProcessAttempt
 from loader_admin.services.processes.earlier import forget, memory_of
 from loader_admin.services.processes.pruning import prune
+from loader_admin.services.processes.standing import Footing
 from loader_admin.services.rules.schema.removing import set_archived
 from tests.loader_admin.definitions import remove_property
-from tests.loading import apply, configure, finish, load, queue, stored
+from tests.loading import apply, command, configure, finish, load, queue, stored
 
 JAR = "sku,name,price\nA,Jar,4\n"
 
@@ -48,9 +49,9 @@ class Overlap:
                 self._change(after)
 
         @contextmanager
-        def noted():
+        def noted(**mode):
             self.locks_taken += not self._is_changing
-            with catalog_lock():
+            with catalog_lock(**mode):
                 self._holds_lock = True
                 yield
                 self._holds_lock = False
@@ -88,6 +89,50 @@ def test_a_load_that_is_always_overtaken_compares_twice_and_loses_nothing(overla
     process = load(JAR)
     assert (overlap.locked, process.counts["updated"]) == ([False, True], 1)
     assert (stored()["A"]["price"], stored()["A"]["stock"]) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    "elsewhere",
+    [lambda: load("sku,name\nB,Mug\n", "other"), lambda: command("edit", "C", "name=Cup", "--create", "item:product")],
+)
+def test_a_commit_of_other_entities_costs_no_second_comparison(overlap, elsewhere):
+    overlap.after_each(elsewhere)
+    process = load(JAR)
+    assert (overlap.locked, process.commit_number, len(stored())) == ([False], 2, 2)
+
+
+def test_a_product_that_its_file_lacks_counts_as_read(overlap):
+    configure(whenMissing="delete")
+    load(JAR + "B,Mug,1\n")
+    overlap.after_each(lambda: load("sku,stock\nB,3\n", "other"))
+    assert (load(JAR).counts["deleted"], overlap.locked, stored()["B"]["stock"]) == (0, [False, True], 3)
+
+
+def test_a_product_to_match_that_has_come_meanwhile_is_found(overlap):
+    configure(matchOn=["brand"])
+    overlap.after_each(lambda: load("sku,name,brand\nB,Jar,Kiln\n", "other"))
+    load("sku,name,brand,price\nA,Jar,Kiln,4\n")
+    assert {sku: values["price"] for sku, values in stored().items()} == {"B": 4}
+
+
+def test_a_unique_value_that_another_entity_has_got_meanwhile_is_refused(overlap):
+    apply(entityTypes=[{"path": "item:product", "properties": [{"slug": "code", "type": "string", "unique": True}]}])
+    overlap.after_each(lambda: load("sku,name,code\nB,Mug,X1\n", "other"))
+    assert (load("sku,name,code\nA,Jar,X1\n").status, list(stored())) == ("FAILED", ["B"])
+
+
+def test_a_currency_that_another_loader_has_learned_meanwhile_holds_the_load(overlap):
+    overlap.after_each(lambda: load("sku,name,price\nB,Mug,30 DKK\n", "other"))
+    assert "was in DKK" in load("sku,name,price\nA,Jar,4 EUR\n").hold_reasons[0]
+
+
+def test_a_commit_that_is_overtaken_while_it_is_written_is_taken_back_and_compared_again(overlap, monkeypatch):
+    answers = iter([True, True, False])
+    monkeypatch.setattr(Footing, "still_stands", lambda footing: next(answers))
+    overlap.after_each(lambda: None)
+    process = load(JAR)
+    assert (process.counts["created"], overlap.locked, RecordCount.objects.get().count) == (1, [False, True], 1)
+    assert [step["name"] for step in process.steps][-3:] == ["Construct Entities", "Compare", "Upsert"]
 
 
 def test_a_dry_run_that_is_always_overtaken_ends_without_the_lock(overlap):
