@@ -6,7 +6,7 @@ WORKERS ?= 3
 # The tests start hundreds of processes, each of which would otherwise compile the code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-cluster lint install pins
+.PHONY: run test test-slow test-cluster lint bench install pins
 
 run: install
 	$(BIN)/loader-admin serve --demo
@@ -21,6 +21,11 @@ test-slow: install
 # The database and task tests again, on a PostgreSQL and a Redis that it starts on loopback.
 test-cluster: install
 	$(BIN)/python -m tests.servers $(BIN)/pytest -n $(WORKERS) $(CLUSTER_TESTS) --ignore tests/faults/test_outages.py
+
+# On SQLite, and then on a PostgreSQL and a Redis that it starts. `ONLY="peers disk"` runs some of them.
+bench: install
+	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m tests.servers --durable $(BIN)/python -m benchmarks $(ONLY)
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,13 +1,18 @@
-"""What a person waits for in the console: proposals, previews, traces and a small upload."""
+"""What a person waits for in the console: proposals, previews, traces, a small upload and a large export."""
 
+import io
 import json
+import re
 import statistics
 import time
 from collections.abc import Iterator
 from functools import partial
 
+from python_calamine import CalamineWorkbook
+
 from benchmarks.harness import Workload, milliseconds
 from benchmarks.loads import ROWS
+from benchmarks.weekly import LARGE
 
 _CONDITIONAL = {"toProperty": "name", "conditions": [{"conditional": "asNumber({price}) > 100", "value": "Dear"}]}
 
@@ -60,3 +65,23 @@ def small_upload(workload: Workload) -> Iterator[tuple[str, str]]:
             seconds.append(time.perf_counter() - started)
     yield "A 100-row upload, from the click to its review", f"{statistics.median(seconds[1:]):.2f} s"
     yield "The same, right after the start", f"{seconds[0]:.2f} s"
+
+
+def large_export(workload: Workload) -> Iterator[tuple[str, str]]:
+    site = workload.site()
+    site.load(workload.feed(LARGE))
+    with site.console() as client:
+        site.time_to_index()
+        started = time.perf_counter()
+        page = client.post("catalog/export/?format=xlsx").raise_for_status()
+        while 'id="poll"' in page.text:
+            time.sleep(0.5)
+            page = client.get(page.url)
+        (address,) = re.findall(r'href="(/catalog/downloads/\d+/)"', page.text)
+        content = client.get(address).raise_for_status().content
+        seconds = time.perf_counter() - started
+    rows = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).height - 1
+    yield (
+        f"An xlsx of {rows:,} products, from the click to the last byte",
+        f"{seconds:.1f} s, {len(content) / 1e6:.0f} MB",
+    )

@@ -1,4 +1,4 @@
-"""The same rows in each format, and ten times as many where the format's limit allows it."""
+"""The same rows in each format, ten times as many, and a workbook at the size limit."""
 
 import gzip
 import json
@@ -14,10 +14,11 @@ import polars as pl
 import xlsxwriter
 
 from benchmarks.harness import Run, Workload, median
-from pipeline.core.limits import Limits
+from pipeline.core.limits import MIB, Limits
 
 ROWS = 100_000
 _SHEETS = 10
+_MOST_WORKBOOK_ROWS = 680_000
 _OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 _OF_A_FAMILY = ("Style Name", "Description", "Brand")
 _IN_A_LIST = ("Colour", "Region", "Width", "Height")
@@ -33,9 +34,9 @@ def _zip(feed: Path, path: Path) -> None:
         archive.write(feed, "feed.csv")
 
 
-def _xlsx(feed: Path, path: Path, sheets: int = 1) -> None:
+def _xlsx(feed: Path, path: Path, sheets: int = 1, shares_texts: bool = False) -> None:
     rows = _rows(feed)
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
+    with xlsxwriter.Workbook(path, {"constant_memory": not shares_texts}) as workbook:
         for part in rows.iter_slices(rows.height // sheets):
             sheet = workbook.add_worksheet()
             for number, row in enumerate([rows.columns, *part.iter_rows()]):
@@ -126,25 +127,36 @@ VARIANTS = {
 
 
 def formats(workload: Workload) -> Iterator[tuple[str, str]]:
+    """In turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [[_load(workload, name, ROWS) for name in VARIANTS] for _ in range(3)]
+    runs = [median(list(of_format)) for of_format in zip(*rounds, strict=True)]
+    for name, run in zip(VARIANTS, runs, strict=True):
+        yield f"{ROWS:,} rows, {name}", f"{run.describe(ROWS)}; {run.seconds / runs[0].seconds:.2f} times as long"
+
+
+def ten_times_the_rows(workload: Workload) -> Iterator[tuple[str, str]]:
     """A format whose limit is less than a million rows is compared with a tenth of the rows instead."""
     for name, variant in VARIANTS.items():
-        path = _written(workload, variant, ROWS)
-        usual = median([_load(workload, variant, path, ROWS) for _ in range(3)])
-        yield f"{ROWS:,} rows, {name}, {path.stat().st_size / 1e6:,.0f} MB", usual.describe(ROWS)
-        rows = ROWS * 10 if path.stat().st_size * 10.2 < variant.limit else ROWS // 10
-        other = _load(workload, variant, _written(workload, variant, rows), rows)
-        ratio = max(other.seconds, usual.seconds) / min(other.seconds, usual.seconds)
-        yield f"{rows:,} rows, {name}", f"{other.describe(rows)}; ten times the rows take {ratio:.1f} times as long"
+        fewer = ROWS if _written(workload, name, ROWS).stat().st_size * 10.2 < variant.limit else ROWS // 10
+        small, large = (_load(workload, name, rows) for rows in (fewer, fewer * 10))
+        yield f"{name}, {fewer * 10:,} rows against {fewer:,}", f"{large.seconds / small.seconds:.1f} times as long"
 
 
-def _written(workload: Workload, variant: Variant, rows: int) -> Path:
-    path = workload.scratch / f"saved{variant.suffix}"
-    variant.write(workload.feed(rows), path)
-    return path
+def largest_workbook(workload: Workload) -> Iterator[tuple[str, str]]:
+    """With a table of shared texts, as Excel saves it, which takes more memory than texts in their cells."""
+    path = workload.kept("largest.xlsx", partial(_xlsx, workload.feed(_MOST_WORKBOOK_ROWS), shares_texts=True))
+    run = workload.site().load(path)
+    rows = run.process["counts"]["created"]
+    yield f"A workbook of {path.stat().st_size / MIB:.0f} MiB, {rows:,} rows", f"{run.describe(rows)}; {run.phases()}"
 
 
-def _load(workload: Workload, variant: Variant, path: Path, rows: int) -> Run:
-    setup = workload.setup()
+def _written(workload: Workload, name: str, rows: int) -> Path:
+    variant = VARIANTS[name]
+    return workload.kept(f"{name}-{rows}{variant.suffix}", partial(variant.write, workload.feed(rows)))
+
+
+def _load(workload: Workload, name: str, rows: int) -> Run:
+    variant, path, setup = VARIANTS[name], _written(workload, name, rows), workload.setup()
     (adapter,) = setup["adapters"]
     mappings = adapter["columnMappings"]
     headers = pl.read_csv(workload.feed(rows), n_rows=0).columns
@@ -155,7 +167,7 @@ def _load(workload: Workload, variant: Variant, path: Path, rows: int) -> Run:
     # Excel 2003 XML is so wordy that these rows are past the default limit.
     site.environment["LOADER_LIMIT_SPREADSHEET_BYTES"] = str(max(_LIMITS.spreadsheet_bytes, path.stat().st_size))
     run = site.load(path)
-    shutil.rmtree(site.folder)
+    site.close()
     if run.process["counts"]["created"] < rows:
         raise RuntimeError(f"{path.name} gave only {run.process['counts']}")
     return run

@@ -1,13 +1,10 @@
 """The catalog's grid with a million products."""
 
-import time
 from collections.abc import Iterator
 from functools import partial
 
-from benchmarks.harness import Site, Workload, milliseconds
+from benchmarks.harness import Workload, milliseconds
 from benchmarks.loads import MILLION
-
-_BEHIND = "from loader_admin.models import RecordBlock as B; print(B.objects.exclude(due_at=None).count())"
 
 
 def grid(workload: Workload) -> Iterator[tuple[str, str]]:
@@ -17,7 +14,7 @@ def grid(workload: Workload) -> Iterator[tuple[str, str]]:
     site = workload.site(setup)
     yield "1,000,000 new rows", site.load(workload.feed(MILLION)).describe(MILLION)
     with site.console() as client:
-        yield "Indexing them afterwards, in the background", _time_to_index(site)
+        yield "Indexing them afterwards, in the background", f"{site.time_to_index():.0f} s"
         (entity,) = client.get("api/v1/entities/", params={"pageSize": 1}).json()["results"]
         queries: dict[str, dict[str, str | list[str]]] = {
             "The first page": {},
@@ -44,10 +41,3 @@ def grid(workload: Workload) -> Iterator[tuple[str, str]]:
         yield "The list of suppliers", milliseconds(partial(client.get, "loaders/"))
         site.run("edit", entity["federatedId"], "price=1")
         yield "The first sort after a correction", milliseconds(partial(client.get, "catalog/?sort=price"), times=1)
-
-
-def _time_to_index(site: Site) -> str:
-    started = time.monotonic()
-    while site.run("shell", "--no-imports", "--command", _BEHIND).output.strip() != "0":
-        time.sleep(10)
-    return f"{time.monotonic() - started:.0f} s"

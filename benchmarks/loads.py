@@ -12,6 +12,18 @@ MILLION = 1_000_000
 WIDE = 300
 
 
+def ten_million(workload: Workload) -> Iterator[tuple[str, str]]:
+    runs = {}
+    for rows in (MILLION, 10 * MILLION):
+        with workload.site() as site:
+            run = runs[rows] = site.load(workload.feed(rows))
+        ratio = run.seconds / runs[MILLION].seconds
+        yield (
+            f"{run.process['counts']['created']:,} new rows",
+            f"{run.describe(rows)}; {ratio:.1f} times as long; {run.phases()}",
+        )
+
+
 def six_steps(workload: Workload) -> Iterator[tuple[str, str]]:
     setup = workload.setup()
     (adapter,), (config,) = setup.pop("adapters"), setup["loaderConfigs"]

@@ -23,7 +23,7 @@ def two_suppliers(workload: Workload) -> Iterator[tuple[str, str]]:
     for title, (differing, settings) in variants.items():
         theirs = _second_feed(workload, ROWS, differing)
         rounds = []
-        for _ in range(3):
+        for _ in range(5):
             site = _site(workload, settings)
             rounds.append([site.load(workload.feed(ROWS)), _load_second(site, theirs)])
         first, second = (median(list(runs)) for runs in zip(*rounds, strict=True))

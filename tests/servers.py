@@ -160,10 +160,11 @@ class Postgres(_Server):
         command = [initdb, "--pgdata=.", "--username=loader", "--auth=trust", "--no-sync", *language]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **self._as_owner)
 
-    def start(self):
+    def start(self, *, durable=False):
+        """Unless `durable`, it does not wait for the disk."""
         address = ["-h", "127.0.0.1", "-p", str(self.port)]
         probe = [program("pg_isready"), "--quiet", *address]
-        command = [program("postgres"), "-D", ".", "-F", "-k", "", *address]
+        command = [program("postgres"), "-D", ".", f"--fsync={durable}", "-k", "", *address]
         self._start(command, lambda: subprocess.call(probe) == 0, **self._as_owner)
 
     def close(self):
@@ -173,8 +174,12 @@ class Postgres(_Server):
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Postgres()) as postgres, closing(Redis()) as redis:
-        postgres.start()
-        redis.start()
-        servers = {"DATABASE_URL": postgres.url, "CELERY_BROKER_URL": redis.url}
-        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | servers))
+    is_durable = sys.argv[1] == "--durable"
+    try:
+        with closing(Postgres()) as postgres, closing(Redis()) as redis:
+            postgres.start(durable=is_durable)
+            redis.start()
+            servers = {"DATABASE_URL": postgres.url, "CELERY_BROKER_URL": redis.url}
+            sys.exit(subprocess.call(sys.argv[1 + is_durable :], env=os.environ | servers))
+    except pytest.skip.Exception as missing:
+        sys.exit(f"This needs PostgreSQL and Redis, and {missing}.")

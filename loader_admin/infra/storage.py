@@ -25,6 +25,8 @@ else:
 logger = logging.getLogger(__name__)
 # A file whose name ends thus is kept compressed. Those who save and open it do not notice.
 PACKED = ".zst"
+_OPTION = zstd.CompressionParameter
+_PACKING: dict[int, int] = {_OPTION.compression_level: 1, _OPTION.nb_workers: 2, _OPTION.checksum_flag: 1}
 
 
 class GuardedStorage(Storage):
@@ -64,7 +66,7 @@ class GuardedStorage(Storage):
 @contextmanager
 def _packed(content: IO[Any]) -> Iterator[File]:
     with tempfile.TemporaryFile(prefix="loader-admin-") as copy:
-        with zstd.open(copy, "wb", options={zstd.CompressionParameter.checksum_flag: 1}) as packing:
+        with zstd.open(copy, "wb", options=_PACKING) as packing:
             for piece in File(content).chunks(MIB):
                 packing.write(piece)
         copy.seek(0)

@@ -6,7 +6,6 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -15,8 +14,7 @@ from loader_admin.management.base import LoaderCommand
 from loader_admin.models import LoaderProcess, Status
 from loader_admin.services.jobs.waking import run_brief_jobs
 from loader_admin.services.processes import actions
-from loader_admin.services.processes.kinds import kind_named, kind_of
-from loader_admin.services.processes.kinds.rewrites import start_rewrite
+from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.queue import ahead_of, in_foreground
 from loader_admin.services.processes.report import count_lines, process_json
 from loader_admin.services.processes.running import run
@@ -80,29 +78,8 @@ class ProcessCommand(LoaderCommand):
             sys.exit(HELD)
 
 
-class RewriteCommand(ProcessCommand):
-    """A command that changes the schema or the priorities. Its arguments are named as the keys of its request."""
-
-    kind: str
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        add_dry_run_argument(parser)
-        super().add_arguments(parser)
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        rewrite = kind_named(self.kind).rewrite
-        assert rewrite
-        request = rewrite.request_type.parse({key: options.get(key) for key in rewrite.request_type.model_fields})
-        self.start_and_report(partial(start_rewrite, self.kind, request, None), options)
-
-
 def add_dry_run_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="Work out the changes and wait for approval.")
-
-
-def add_drop_argument(parser: ArgumentParser) -> None:
-    explanation = "Drop the values that cannot be carried over, which otherwise fail the whole change."
-    parser.add_argument("--drop-unreadable", action="store_true", help=explanation)
 
 
 def _lines(process: LoaderProcess, outcome: dict[str, Any]) -> Iterator[str]:

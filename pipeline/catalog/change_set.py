@@ -116,6 +116,11 @@ class ChangeSet:
         return self.manifest.parts
 
     @property
+    def all_parts(self) -> list[ChangePart]:
+        """With those of the changes that the catalog does not show."""
+        return [*self.parts, *self.manifest.unseen]
+
+    @property
     def summary(self) -> dict[str, Any]:
         return self.manifest.summary
 
@@ -125,17 +130,16 @@ class ChangeSet:
         return self.manifest.format > 1
 
     def file_names(self) -> set[str]:
-        parts = [*self.parts, *self.manifest.unseen, *self.manifest.said]
+        parts = [*self.all_parts, *self.manifest.said]
         return {self.name, *(part.file for part in parts), *self.summary["files"].values()}
 
     def frames(self, columns: Sequence[str] | None = None, *, unseen_too: bool = False) -> Iterator[pl.DataFrame]:
-        parts = [*self.parts, *self.manifest.unseen] if unseen_too else self.parts
-        return (self._read(part, columns) for part in parts)
+        return (self.read(part, columns) for part in (self.all_parts if unseen_too else self.parts))
 
     def among(self, keys: pl.DataFrame) -> pl.DataFrame:
         """The changes to these records, unseen ones too."""
-        near = _near([*self.parts, *self.manifest.unseen], keys["id"])
-        return pl.concat([CHANGE_SCHEMA.to_frame(), *(self._read(part).join(keys, KEY, "semi") for part in near)])
+        near = _near(self.all_parts, keys["id"])
+        return pl.concat([CHANGE_SCHEMA.to_frame(), *(self.read(part).join(keys, KEY, "semi") for part in near)])
 
     def said_of(self, keys: pl.DataFrame) -> pl.DataFrame:
         """What its file said of these records, as in SAID_SCHEMA. Format 1 has only the ids, and may have said all."""
@@ -145,7 +149,7 @@ class ChangeSet:
         near = (read_frame(self.files, part.file) for part in _near(self.manifest.said, keys["id"]))
         return pl.concat([SAID_SCHEMA.to_frame(), *(said.join(keys, on=KEY, how="semi") for said in near)])
 
-    def _read(self, part: ChangePart, columns: Sequence[str] | None = None) -> pl.DataFrame:
+    def read(self, part: ChangePart, columns: Sequence[str] | None = None) -> pl.DataFrame:
         wanted = columns or CHANGE_SCHEMA.names()
         lacking = [] if self.has_statements else [name for name in STATEMENTS if name in wanted]
         frame = read_frame(self.files, part.file, [name for name in wanted if name not in lacking])

@@ -17,6 +17,7 @@ from pipeline.catalog.typed import TypedReader
 from pipeline.context.context import Context
 from pipeline.context.records import KEY, KEY_SCHEMA
 from pipeline.core.codes import DELETES_WITHHELD, STILL_REFERRED_TO, UNREADABLE_VALUE
+from pipeline.core.id_sets import without_ids
 from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.names import listing
 from pipeline.core.table import ROW_NUMBER, Column, is_one_of, repeated
@@ -46,8 +47,7 @@ class Absences:
         self, buckets: Iterable[Bucket], ids: pl.Series, skipped: SkippedRows, report: Report
     ) -> Iterator[Bucket]:
         """The buckets of the file's rows, which have these `ids`, and then those of the missing entities."""
-        named = pl.concat([ids, skipped.subjects["family"]]).drop_nulls().to_frame("id")
-        lacking = self._stated.join(named, on="id", how="anti")
+        lacking = without_ids(self._stated, pl.concat([ids, skipped.subjects["family"]]))
         referrers = Referrers(lacking if self._deletes else lacking.clear(), self._catalog, self._context.schema)
         for bucket in buckets:
             if not lacking.is_empty():

@@ -13,6 +13,8 @@ from pipeline.core.table import is_one_of
 from pipeline.core.threads import map_ahead
 
 _CHUNKS_IN_MEMORY = 3
+# Past this, room on the disk counts for more than the time that compressing takes.
+_CHUNKS_UNCOMPRESSED = 30
 _INDEX = ["row", "scope", "id", "role", "type"]
 
 
@@ -67,10 +69,11 @@ class Spool:
 
     def _written(self, frames: Iterator[pl.DataFrame]) -> Iterator[_DraftPage]:
         path = self._folder / uuid4().hex
+        is_large = self._chunks > _CHUNKS_UNCOMPRESSED
         with path.open("wb") as file:
             for frame in frames:
                 offset = file.tell()
-                size = file.write(frame.write_ipc(None).getbuffer())
+                size = file.write(frame.write_ipc(None, compression="lz4" if is_large else "uncompressed").getbuffer())
                 yield _DraftPage(frame["id"][0], frame.height, path, offset, size)
 
     def add(self, drafts: SortedDrafts) -> None:

@@ -2,7 +2,9 @@
 
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Protocol, Self
 
 import polars as pl
@@ -15,6 +17,9 @@ class Files(Protocol):
     def write(self, name: str, content: bytes) -> None: ...
 
     def read(self, name: str) -> bytes: ...
+
+
+Write = Callable[[Files, str, pl.DataFrame], None]
 
 
 class NewerFormat(Exception):
@@ -31,6 +36,23 @@ def as_parquet(frame: pl.DataFrame, row_group_size: int | None = None) -> bytes:
 
 def write_frame(files: Files, name: str, frame: pl.DataFrame) -> None:
     files.write(name, as_parquet(frame))
+
+
+@contextmanager
+def writing_behind() -> Iterator[Write]:
+    """A `write_frame` that lets its caller go on to the next frame meanwhile. All is written when the block ends."""
+    with ThreadPoolExecutor(1) as thread:
+        last = thread.submit(lambda: None)
+
+        def write(files: Files, name: str, frame: pl.DataFrame) -> None:
+            nonlocal last
+            last.result()
+            last = thread.submit(write_frame, files, name, frame)
+
+        try:
+            yield write
+        finally:
+            last.result()
 
 
 def read_frame(files: Files, name: str, columns: Sequence[str] | None = None) -> pl.DataFrame:

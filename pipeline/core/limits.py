@@ -9,8 +9,8 @@ MIB = 1024 * 1024
 class Limits:
     """The limits of one installation. Its settings may replace any of these defaults."""
 
-    csv_bytes: int = 1024 * MIB
-    rows: int = 5_000_000
+    csv_bytes: int = 4096 * MIB
+    rows: int = 10_000_000
     columns: int = 2_000
     cell_bytes: int = MIB
     spreadsheet_bytes: int = 100 * MIB

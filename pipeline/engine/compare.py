@@ -12,6 +12,7 @@ from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.guards import Guard, GuardedLoad, Hold, LoaderHistory
 from pipeline.context.records import Catalog
 from pipeline.core.codes import CHANGE_REFUSED
+from pipeline.core.id_sets import without_ids
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.threads import map_ahead
 from pipeline.definitions.entity_types import PropertyDefinition
@@ -115,7 +116,7 @@ def _missing_ids(plan: ChangePlan, history: LoaderHistory) -> pl.Series | None:
     """The ids of the loader's last file that this one lacks. None unless there are two whole files."""
     if plan.ids is None or plan.runner.context.is_part or (last_ids := history.last_ids()) is None:
         return None
-    return last_ids.to_frame("id").join(plan.ids.to_frame("id"), on="id", how="anti")["id"].sort()
+    return without_ids(last_ids.to_frame("id"), plan.ids)["id"].sort()
 
 
 def _finish(plan: ChangePlan, load: GuardedLoad, guards: list[Guard]) -> ChangeSet:

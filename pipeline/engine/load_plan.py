@@ -26,6 +26,7 @@ from pipeline.catalog.statements.suppliers import LoaderSpeaker
 from pipeline.catalog.stored import fragment
 from pipeline.catalog.uniqueness import UniqueValues
 from pipeline.context.placement import Target, targets
+from pipeline.core.id_sets import distinct_ids
 from pipeline.core.issues import Report
 from pipeline.core.table import Kind, Table, distinct_texts, is_one_of, only
 from pipeline.core.threads import map_ahead
@@ -225,7 +226,7 @@ class LoadPlan(ChangePlan):
         self._headers = {name: column.header for name, column in table.columns.items() if column.header}
         own_id = next(name for name in (OPTION_ID, FAMILY_ID, *ID_COLUMNS) if name in table)
         self._headers[""] = self._headers.get(own_id, own_id)
-        self._id_parts += [table[name].text for name in ID_COLUMNS if name in table]
+        self._id_parts += [table[name].text.drop_nulls() for name in ID_COLUMNS if name in table]
         if self._context.config.loads_assortments:
             self._memberships.append(named_memberships(table))
         is_skipped = is_one_of(table.rows, self._skipped)
@@ -238,7 +239,8 @@ class LoadPlan(ChangePlan):
 
     def _describe_file(self) -> None:
         """Fill in what the guards are told of the file."""
-        self.ids = pl.concat(self._id_parts).drop_nulls().unique()
+        self.ids = distinct_ids(pl.concat(self._id_parts, rechunk=False))
+        self._id_parts = []
         for target in self._targets:
             slug = target.prop.slug
             self.slugs.add(slug)

@@ -9,6 +9,7 @@ import polars as pl
 
 from pipeline.context.context import Context
 from pipeline.core.codes import CATALOGUE
+from pipeline.core.files import writing_behind
 from pipeline.core.issues import ERROR, Report, StopLoad
 from pipeline.core.parts import load_named, marks_part, own_headers
 from pipeline.core.sheets import Sheets
@@ -90,13 +91,13 @@ class Runner:
     def bring_rows(self, name: str, source: RowSource) -> None:
         """Run a step that brings in rows: Parse or the Preprocessor."""
         step = self.results.begin(name, brings_rows=True)
-        with self.phase(step):
+        with self.phase(step), writing_behind() as write:
             seen: dict[str, None] = {}
             try:
                 for given, report in source.chunks():
                     table = self._without_reasons(given)
                     if table.height:
-                        self.results.add_rows(step, table)
+                        self.results.add_rows(step, table, write)
                     seen.update(dict.fromkeys(table.columns))
                     self.record(step, report.frame())
                     self.watcher.progress(name, source.progress)

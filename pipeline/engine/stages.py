@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from pipeline.context.context import Context
+from pipeline.core.threads import AT_ONCE
 from pipeline.engine.compare import COMPARE
 from pipeline.engine.intake import PARSE
 from pipeline.engine.runner import Runner
+from pipeline.expressions.placeholders import is_expression
 from pipeline.remote.protocol import PREPROCESSOR
 from pipeline.steps.construct import construct, survey_stored_columns
 from pipeline.steps.normalize import NORMALIZATION
@@ -53,7 +55,10 @@ def description_of(name: str) -> str:
 
 def transform(runner: Runner, first_stage: int = 0) -> None:
     """Take the rows that were brought in through every stage."""
-    for stage in stages(runner.context)[first_stage:]:
+    context = runner.context
+    if any(column.conditions or is_expression(column.default) for column in context.config.conditional_columns):
+        context.evaluator.warm_up(min(AT_ONCE, len(runner.results.steps[-1].chunks)))
+    for stage in stages(context)[first_stage:]:
         runner.run_stage(stage)
 
 

@@ -1,7 +1,8 @@
 """Runs conditions and values over a chunk of rows."""
 
-import threading
-from collections.abc import Collection, Sequence
+from collections import deque
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import methodcaller
 from typing import Any, Protocol
@@ -52,15 +53,28 @@ class Task:
 
 
 class Evaluator:
-    """One for each load. Each thread gets an engine process, which starts with its first expression."""
+    """One for each load. It has an engine process for each thread that uses it at once."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._of_thread = threading.local()
+        self._idle: deque[Sandbox] = deque()
 
-    @property
-    def _sandbox(self) -> Sandbox:
-        return vars(self._of_thread).setdefault("sandbox", Sandbox(self._limits))
+    def warm_up(self, engines: int) -> None:
+        """Let so many engines start while other work is done."""
+        while len(self._idle) < engines:
+            self._idle.append(Sandbox(self._limits))
+            self._idle[-1].start()
+
+    @contextmanager
+    def _sandbox(self) -> Iterator[Sandbox]:
+        try:
+            sandbox = self._idle.pop()
+        except IndexError:
+            sandbox = Sandbox(self._limits)
+        try:
+            yield sandbox
+        finally:
+            self._idle.append(sandbox)
 
     def choose(
         self, task: Task, current: Column | None, conditions: Sequence[tuple[str, Scalar]], default: Scalar
@@ -96,7 +110,6 @@ class Evaluator:
         blank = Column.constant(None, table.height)
         if not where.any():
             return blank
-        self._sandbox.start()
         selected = [table[found].pick(methodcaller("filter", where)) for found in names.values()]
         firsts, places = distinct_rows(selected, int(where.sum()))
         inputs = [column.pick(methodcaller("gather", firsts)) for column in selected]
@@ -134,9 +147,10 @@ class Evaluator:
             parameters.append(values)
         single = [] if as_condition else _with_stray_lists(names, inputs, task.reader)
         lookups = [task.reader.lookup(name, names) for name in lookups_named(source)]
-        texts, outcomes = self._sandbox.run(
-            source, as_condition, batches(inputs, parameters, height), single, task.name, lookups
-        )
+        with self._sandbox() as sandbox:
+            texts, outcomes = sandbox.run(
+                source, as_condition, batches(inputs, parameters, height), single, task.name, lookups
+            )
         cells = _with_stops(answers(texts, outcomes, [*inputs, *priced], script.writes_numbers), inputs, as_condition)
         for places, is_taken_for_number in script.joins.items():
             if is_taken_for_number or (not as_condition and task.reader.holds_numbers(task.name)):

@@ -73,7 +73,7 @@ class Sandbox:
         self._engine: subprocess.Popen[bytes] | None = None
 
     def start(self) -> subprocess.Popen[bytes]:
-        """The engine. Calling this early lets it start while the batches are put together."""
+        """The engine, which takes a twentieth of a second to be ready."""
         if self._engine is None or self._engine.returncode is not None:
             limits = (self._limits.expression_seconds, self._limits.expression_bytes, self._limits.cell_bytes)
             script = Path(__file__).with_name("engine.py")

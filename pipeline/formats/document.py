@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Set
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +142,8 @@ class DocumentReading(Reading):
         columns = {}
         # Row by row, since a pass over all the records for each column keeps missing the processor's cache.
         absent = repeat(ABSENT)
-        by_column = zip(*(tuple(map(record.get, self.columns, absent)) for _, record, _, _ in batch), strict=True)
+        cells = list(chain.from_iterable(map(record.get, self.columns, absent) for _, record, _, _ in batch))
+        by_column = (cells[place :: len(self.columns)] for place in range(len(self.columns)))
         for name, values in zip(self.columns, by_column, strict=True):
             try:
                 column = columns[name] = _column(name, values)
@@ -188,7 +189,7 @@ def half_character(row: int, column: str | None = None) -> StopLoad:
     return StopLoad(BROKEN_FILE, message, row=row, column=column)
 
 
-def _column(name: str, values: tuple[Any, ...]) -> Column:
+def _column(name: str, values: list[Any]) -> Column:
     if set(map(type, values)) == {str}:
         return Column.of(clean_text(pl.Series(values=values, dtype=pl.String)), header=name)
     texts, kinds = zip(*map(cell_of, values), strict=True)

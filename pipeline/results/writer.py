@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from pipeline.core.codes import LEFT_AS_TYPED
-from pipeline.core.files import Files, write_frame
+from pipeline.core.files import Files, Write, write_frame
 from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, any_of
 from pipeline.core.threads import AT_ONCE
@@ -62,19 +62,19 @@ class ResultWriter(Results):
         self.steps.append(StepEntry(name, origin))
         return step
 
-    def add_rows(self, step: int, table: Table) -> None:
+    def add_rows(self, step: int, table: Table, write: Write = write_frame) -> None:
         """Store a chunk of a step that brings in rows. `name_columns` follows the last one."""
         self.steps[step].spans.append(Span(table.rows[0], table.rows[-1], table.height))
         linked = (name for name, column in table.columns.items() if column.links is not None)
         self.steps[step].linked = list(dict.fromkeys([*self.steps[step].linked, *linked]))
-        self._add(step, self._store(Table(table.rows), table, {ROW_COLUMN: table.rows}), table)
+        self._add(step, self._store(Table(table.rows), table, {ROW_COLUMN: table.rows}, write), table)
 
     def name_columns(self, step: int, headers: list[str]) -> None:
         self.steps[step].columns = [ColumnEntry(header, header, [], None) for header in headers]
 
     def store_changes(self, before: Table, after: Table) -> StoredChunk:
         """Write what a step did to a chunk, on any thread. Each column of `before` is its own base."""
-        record = self._store(before, after, {})
+        record = self._store(before, after, {}, write_frame)
         masks = []
         for name, old_name in predecessors(before.columns, after.columns).items():
             mask = changed_cells(None if old_name is None else before[old_name], after[name])
@@ -133,7 +133,7 @@ class ResultWriter(Results):
         StepsManifest(steps=self.steps, evidence=self.evidence).write(self.files, name)
         return name
 
-    def _store(self, before: Table, after: Table, fields: dict[str, pl.Series]) -> ChunkEntry:
+    def _store(self, before: Table, after: Table, fields: dict[str, pl.Series], write: Write) -> ChunkEntry:
         """Write the parts of columns that differ from their base. A kind or mark that all cells share is no field."""
         record = ChunkEntry()
         for name, column in after.columns.items():
@@ -152,7 +152,7 @@ class ResultWriter(Results):
                 record.stored.setdefault(name, {})[LINKS] = _stored_links(column.links, fields)
         if fields:
             record.file = self._new_name("parquet")
-            write_frame(self.files, record.file, pl.DataFrame(fields))
+            write(self.files, record.file, pl.DataFrame(fields))
         return record
 
     def _store_issues(self, issues: pl.DataFrame) -> IssueFile:

@@ -67,8 +67,8 @@ def laughs():
 
 
 FILES = {
-    "large.csv": (sized(DEFAULT.csv_bytes + 1), "limit of 1 GiB for CSV"),
-    "long.csv": (text(lambda: "sku\n" + "A\n" * (DEFAULT.rows + 1)), "limit of 5,000,000 rows"),
+    "large.csv": (sized(DEFAULT.csv_bytes + 1), "limit of 4 GiB for CSV"),
+    "long.csv": (text(lambda: "sku\n" + "A\n" * (DEFAULT.rows + 1)), "limit of 10,000,000 rows"),
     "wide.csv": (text(lambda: ("sku" + ",a" * DEFAULT.columns + "\n") * 2), "limit of 2,000 columns"),
     "cell.csv": (text(lambda: "sku,name\nA," + "a" * (DEFAULT.cell_bytes + 1)), "limit of 1 MiB"),
     "large.xlsx": (sized(DEFAULT.spreadsheet_bytes + 1), "limit of 100 MiB for a spreadsheet"),
@@ -82,7 +82,7 @@ FILES = {
     "laughs.xml": (text(laughs), "DTD entities"),
     "bomb.gz": (
         packed(lambda: gzip.compress(b"A\n" * MIB) * 20_000),
-        "Unpacked, the file is larger than the limit of 1 GiB",
+        "Unpacked, the file is larger than the limit of 4 GiB",
     ),
     "bomb.zip": (packed(understated_zip), "damaged"),
     "names.zip": (packed(lambda: zipped({f"{n:060000}": "" for n in range(150)})), "list of files is longer"),

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from loader_admin.management.foreground import RewriteCommand, add_drop_argument
+from loader_admin.management.rewriting import RewriteCommand, add_drop_argument
 from loader_admin.models.processes import CONVERSION
 from pipeline.definitions.entity_types import PropertyType
 

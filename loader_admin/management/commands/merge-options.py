@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from loader_admin.management.foreground import RewriteCommand
+from loader_admin.management.rewriting import RewriteCommand
 from loader_admin.models.processes import OPTION_MERGE
 
 

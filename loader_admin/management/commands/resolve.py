@@ -1,6 +1,6 @@
 """`loader-admin resolve`: let the loaders' priorities take effect."""
 
-from loader_admin.management.foreground import RewriteCommand
+from loader_admin.management.rewriting import RewriteCommand
 from loader_admin.models.processes import RESOLUTION
 
 

@@ -36,6 +36,8 @@ _JSON_TEXTS, _SEPARATOR = ("data", "statements"), "\x01"
 IS_SHARED = Q(RawSQL("sources LIKE %s", [f"%{source_mark('%', FILE)}%{source_mark('%', FILE)}%"], BooleanField()))
 # The condition of the index on `parent`, which a query must repeat in order to use it.
 IS_OPTION = Q(parent__gt="")
+# As an array, 100,000 ids take PostgreSQL and its driver a second longer than as JSON.
+_LONG_LIST = 100
 _APPLIED = LoaderProcess.objects.filter(status=Status.COMPLETED)
 
 
@@ -170,9 +172,11 @@ def texts_of(records: QuerySet[Any], **fields: str) -> pl.DataFrame:
 def among(ids: pl.Series) -> tuple[str, Any]:
     """The end of a condition, and its one parameter."""
     wanted = ids.drop_nulls().to_list()
-    if connection.vendor == "postgresql":
+    if connection.vendor != "postgresql":
+        return "IN (SELECT value FROM json_each(%s))", json.dumps(wanted)
+    if len(wanted) < _LONG_LIST:
         return "= ANY(%s)", wanted
-    return "IN (SELECT value FROM json_each(%s))", json.dumps(wanted)
+    return f"IN (SELECT json_array_elements_text(%s){'::bigint' * ids.dtype.is_integer()})", json.dumps(wanted)
 
 
 def _select(table: str, condition: str, *parameters: Any) -> pl.DataFrame:

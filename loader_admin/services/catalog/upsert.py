@@ -1,10 +1,8 @@
 """Applies a change set to the record table in bulk. The caller holds the catalog lock and a transaction."""
 
-import io
-import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -14,8 +12,9 @@ from django.db.models import F, Max, Min
 from loader_admin.models import Link, MemberRemoval, Record, RecordCount
 from loader_admin.models.records import BLOCK_RECORDS
 from loader_admin.services.catalog.blocks import mark_changed
-from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among, is_among
-from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangeSet
+from loader_admin.services.catalog.bulk import BulkWrite, PostgresWrites, SqliteWrites
+from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among
+from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangePart, ChangeSet
 from pipeline.catalog.statements.text import is_deleted, links_in_text, sources_in
 from pipeline.context.records import KEY, is_member
 from pipeline.core.table import is_one_of
@@ -25,8 +24,8 @@ from pipeline.core.threads import map_ahead
 SEARCH_LENGTH = 400
 # For some columns of the table, the column of `_as_records` that says where they stay as they are.
 _STAYS = {"type_path": "keeps_type", "parent": "keeps_parent", "statements": "stays_sole", "sources": "stays_sole"}
-_SQLITE_CACHE_KIB = 128 * 1024
-_ROWS_PER_STATEMENT = 100
+_READ = [*KEY, "action", "pk", "previous", "creator", "before_type", "before_parent", *AFTER, *STATEMENTS]
+_Writes = SqliteWrites | PostgresWrites
 
 
 class SharedRows(NamedTuple):
@@ -46,29 +45,40 @@ class SharedRows(NamedTuple):
 
 def write_records(changes: ChangeSet, process_id: int) -> SharedRows:
     """Write the records, with their links and removals."""
-    totals: Counter[tuple[str, str]] = Counter()
-    columns = [*KEY, "action", "pk", "previous", "creator", "before_type", "before_parent", *AFTER, *STATEMENTS]
-
+    writes = PostgresWrites() if connection.vendor == "postgresql" else SqliteWrites()
     blocks: set[int] = set()
+    totals: Counter[tuple[str, str]] = Counter()
     last_key = _last_key()
 
-    def prepared(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-        links = links_in_text(frame["after_statements"])
-        return frame, _changed_links(frame, links), _as_records(frame, links, process_id)
+    def prepared(part: ChangePart) -> tuple[list[BulkWrite], SharedRows]:
+        return _prepare(changes.read(part, _READ), process_id, writes)
 
     with connection.cursor() as cursor, connection.wrap_database_errors:
-        writer = _Postgres(cursor) if connection.vendor == "postgresql" else _Sqlite(cursor)
+        writes.begin(cursor)
         # The next part is made ready while the database takes this one.
-        for frame, links, records in map_ahead(prepared, changes.frames(columns, unseen_too=True)):
-            _note_removals(cursor, frame.filter(is_member(pl.col("scope")), action=DELETE)["pk"], process_id)
-            _write(writer, records)
-            blocks.update((records.filter(source=TABLE)["pk"] // BLOCK_RECORDS).unique())
-            _write_links(writer, links)
-            totals.update(_count(frame.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
-            totals.subtract(_count(frame.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
+        for ready, of_part in map_ahead(prepared, changes.all_parts):
+            for write in ready:
+                write(cursor)
+            blocks |= of_part.blocks
+            totals.update(of_part.counts)
     if first_new := Record.objects.filter(pk__gt=last_key).aggregate(key=Min("pk"))["key"]:
         blocks.update(range(first_new // BLOCK_RECORDS, _last_key() // BLOCK_RECORDS + 1))
     return SharedRows(blocks, totals)
+
+
+def _prepare(changes: pl.DataFrame, process_id: int, writes: _Writes) -> tuple[list[BulkWrite], SharedRows]:
+    """One part's writes, in their order. The blocks of new records are not known yet."""
+    links = links_in_text(changes["after_statements"])
+    records = _as_records(changes, links, process_id)
+    leaving = changes.filter(is_member(pl.col("scope")), action=DELETE)["pk"]
+    ready: list[BulkWrite] = [
+        partial(_note_removals, leaving, process_id),
+        *_record_writes(records, writes),
+        *_link_writes(_changed_links(changes, links), writes),
+    ]
+    counts = Counter(_count(changes.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
+    counts.subtract(_count(changes.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
+    return ready, SharedRows(set((records.filter(source=TABLE)["pk"] // BLOCK_RECORDS).unique()), counts)
 
 
 def _last_key() -> int:
@@ -107,17 +117,18 @@ def _as_records(changes: pl.DataFrame, links: pl.DataFrame, process_id: int) -> 
     )
 
 
-def _write(writer: "_Sqlite | _Postgres", records: pl.DataFrame) -> None:
+def _record_writes(records: pl.DataFrame, writes: _Writes) -> Iterator[BulkWrite]:
     for (source, target), part in records.partition_by("source", "target", as_dict=True, include_key=False).items():
         if source and source != target:
-            writer.delete(source, part["pk"].to_list())
+            yield writes.delete(source, part["pk"].to_list())
         # A column that is not set costs no binding, and no work on its indexes.
         staying = [name for name, marker in _STAYS.items() if part[marker].all()]
         rows = part.drop(*set(_STAYS.values()))
         if target and source == target:
-            writer.update(target, rows.drop("scope", "federated_id", "creator_config_id", *staying))
+            changed = rows.drop("scope", "federated_id", "creator_config_id", *staying)
+            yield writes.update(target, changed.rename({"pk": "id"}))
         elif target:
-            writer.insert(target, rows.drop("pk"))
+            yield writes.insert(target, rows.drop("pk"))
 
 
 def _changed_links(changes: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
@@ -131,14 +142,19 @@ def _changed_links(changes: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _write_links(writer: "_Sqlite | _Postgres", links: pl.DataFrame) -> None:
+def _link_writes(links: pl.DataFrame, writes: _Writes) -> Iterator[BulkWrite]:
     for (scope,), entities in links.filter("had_any").partition_by("scope", as_dict=True).items():
-        Link.objects.filter(is_among("federated_id", entities["federated_id"]), scope=scope).delete()
+        yield partial(_remove_links, scope, entities["federated_id"])
     if not (new := links.drop_nulls("loader_id").drop("had_any")).is_empty():
-        writer.insert(Link._meta.db_table, new)
+        yield writes.insert(Link._meta.db_table, new)
 
 
-def _note_removals(cursor: Any, members: pl.Series, process_id: int) -> None:
+def _remove_links(scope: str, ids: pl.Series, cursor: Any) -> None:
+    test, wanted = among(ids)
+    cursor.execute(f"DELETE FROM {Link._meta.db_table} WHERE scope = %s AND federated_id {test}", [scope, wanted])
+
+
+def _note_removals(members: pl.Series, process_id: int, cursor: Any) -> None:
     """Call it while the members' records, which these keys are of, still exist."""
     if members.is_empty():
         return
@@ -154,81 +170,3 @@ def _count(frame: pl.DataFrame, type_column: str) -> dict[tuple[str, str], int]:
     """How many of the changes there are for each scope and type."""
     groups = frame.select("scope", type_column).drop_nulls().group_by("scope", type_column).len()
     return {(scope, type_path): count for scope, type_path, count in groups.iter_rows()}
-
-
-class _Sqlite:
-    """Writes records with few statements and few parameters."""
-
-    def __init__(self, cursor: Any) -> None:
-        # The driver's own connection, since Django's cursor has no numbered parameters.
-        self._run = cursor.connection.executemany
-        cursor.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KIB}")
-
-    def insert(self, table: str, rows: pl.DataFrame) -> None:
-        shared, own = _shared_apart(rows, "federated_id")
-        marks = [f"?{number}" for number in range(1, len(shared) + 1)] + ["?"] * own.width
-        self._in_statements(
-            f"INSERT INTO {table} ({', '.join([*shared, *own.columns])}) VALUES {{}}", shared, own, marks
-        )
-
-    def update(self, table: str, rows: pl.DataFrame) -> None:
-        shared, own = _shared_apart(rows, "pk")
-        values = {name: f"?{number}" for number, name in enumerate(shared, 1)}
-        values |= {name: f"given.column{number}" for number, name in enumerate(own.columns, 1)}
-        key = values.pop("pk")
-        assignments = ", ".join(f"{name} = {value}" for name, value in values.items())
-        statement = f"UPDATE {table} SET {assignments} FROM (VALUES {{}}) given WHERE id = {key}"
-        self._in_statements(statement, shared, own, ["?"] * own.width)
-
-    def _in_statements(self, statement: str, shared: dict[str, Any], own: pl.DataFrame, marks: list[str]) -> None:
-        """Run it with many rows at a time in place of its `{}`. `marks` are those of one row."""
-        in_full_statements = own.height - own.height % _ROWS_PER_STATEMENT
-        for part, size in ((own.head(in_full_statements), _ROWS_PER_STATEMENT), (own.slice(in_full_statements), 1)):
-            rows = ", ".join([f"({', '.join(marks)})"] * size)
-            self._run(statement.format(rows), _statement_parameters(list(shared.values()), part, size))
-
-    def delete(self, table: str, keys: list[int]) -> None:
-        self._run(f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(?))", [[json.dumps(keys)]])
-
-
-def _shared_apart(rows: pl.DataFrame, key: str) -> tuple[dict[str, Any], pl.DataFrame]:
-    """The values that all rows share, and the other columns with the key."""
-    shared = {column.name: column[0] for column in rows.drop(key) if column.eq_missing(column.head(1)).all()}
-    return shared, rows.drop(list(shared))
-
-
-def _statement_parameters(shared: list[Any], rows: pl.DataFrame, size: int) -> Iterator[tuple[Any, ...]]:
-    """The parameters of each statement of `size` rows: the values that all rows share, then each row's own.
-
-    Binding is what costs. Inserting 100,000 records into SQLite 3.40 in memory took 0.64 s with a statement for each,
-    0.54 s with 100 to a statement, and 0.31 s with the five shared values also bound only once.
-    """
-    values = chain.from_iterable(zip(*(column.to_list() for column in rows), strict=True))
-    for _ in range(rows.height // size):
-        yield (*shared, *islice(values, size * rows.width))
-
-
-class _Postgres:
-    """Writes records with COPY."""
-
-    def __init__(self, cursor: Any) -> None:
-        self._cursor = cursor
-
-    def update(self, table: str, rows: pl.DataFrame) -> None:
-        rows = rows.rename({"pk": "id"})
-        self._cursor.execute(f"CREATE TEMP TABLE updates AS SELECT {', '.join(rows.columns)} FROM {table} LIMIT 0")
-        self.insert("updates", rows)
-        assignments = ", ".join(f"{name} = updates.{name}" for name in rows.columns if name != "id")
-        # The range keeps the planner from reading the whole table for each part.
-        near = f"old.id BETWEEN {rows['id'].min()!r} AND {rows['id'].max()!r}"
-        self._cursor.execute(f"UPDATE {table} old SET {assignments} FROM updates WHERE old.id = updates.id AND {near}")
-        self._cursor.execute("DROP TABLE updates")
-
-    def delete(self, table: str, keys: list[int]) -> None:
-        self._cursor.execute(f"DELETE FROM {table} WHERE id = ANY(%s)", [keys])
-
-    def insert(self, table: str, rows: pl.DataFrame) -> None:
-        buffer = io.BytesIO()
-        rows.write_csv(buffer, include_header=False, quote_style="non_numeric")
-        with self._cursor.copy(f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)") as copy:
-            copy.write(buffer.getbuffer())

@@ -37,7 +37,7 @@ def history_of(scope: str, federated_id: str, start: str = "") -> HistoryPage:
     """A page of a record's history, from an earlier page's `older` or else from the latest process."""
     scopes = _scopes_followed(scope, federated_id)
     pending = set(map(int, start.split("-"))) if _CURSOR.fullmatch(start) else _last_processes(scopes, federated_id)
-    latest_first = listed().filter(status=Status.COMPLETED).order_by("-finished_at", "-pk")
+    latest_first = listed().filter(status=Status.COMPLETED).order_by("-commit_number")
     events: list[HistoryEvent] = []
     for _ in range(PAGE_SIZE):
         process = latest_first.filter(pk__in=pending).first()

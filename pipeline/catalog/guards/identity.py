@@ -94,10 +94,10 @@ class LostZerosGuard(Guard):
 
     def watch(self, bucket: Bucket) -> None:
         before, after = (pl.col(state).str.extract('^"([0-9]+)"$') for state in ("before", "after"))
-        is_shorter = after.str.len_bytes() < before.str.len_bytes()
+        is_shorter = pl.col("after").str.len_bytes() < pl.col("before").str.len_bytes()
         is_same_number = before.str.strip_chars_start("0") == after.str.strip_chars_start("0")
         padded = bucket.replaced_values.filter(pl.col("before").str.starts_with('"0'))
-        shortened = padded.filter(is_shorter, is_same_number)
+        shortened = padded.filter(is_shorter).filter(is_same_number)
         if not shortened.is_empty() and "own_data" in bucket.records:
             # Two suppliers that are known to share a product may each pad its barcode in their own way.
             owners = bucket.records.select("own_data", "is_stranger")[shortened["index"]]

@@ -30,6 +30,7 @@ from pipeline.formats.nested.places import Group, Keys, field_name, main_group, 
 from pipeline.formats.reading import FileStart, too_many_columns
 
 _JSON_START = re.compile(rb'(\[\s*)*\{\s*("(?:[^"\\]|\\.)*"\s*:|\})|\[\s*\]\s*\Z')
+_NESTED = frozenset([tuple, list])  # an object and an array
 _SAMPLE = 200  # the records of a list that show its fields
 
 
@@ -155,16 +156,20 @@ class JsonReading(DocumentReading):
             if len(self._lists) < most_columns:
                 self._lists.add(name)
             for item in value:
-                inner = self._flatten(item, name, depth + 1) if type(item) in (tuple, list) else {name: item}
+                inner = self._flatten(item, name, depth + 1) if type(item) in _NESTED else {name: item}
                 for inner_column, member in inner.items():
                     values.setdefault(inner_column, []).append(member)
                 if len(values) > most_columns:
                     raise too_many_columns(self.limits, self._row)
             return values if value else {name: None}
+        # Most objects are flat, and have the same keys as many others.
+        keys, items = zip(*value, strict=True) if value else ((), ())
+        if len(keys) <= most_columns and _NESTED.isdisjoint(map(type, items)) and (own := _own_columns(name, keys)):
+            return dict(zip(own, items, strict=True))
         for key, item in value:
             if (column := _column_name(name, key)) is None:
                 raise half_character(self._row)
-            if type(item) in (tuple, list):
+            if type(item) in _NESTED:
                 for inner_column, member in self._flatten(item, column, depth + 1).items():
                     values[self._free(inner_column, values)] = member
             else:
@@ -187,6 +192,13 @@ def _column_name(parent: str, key: str) -> str | None:
         return None
     name = clean_name(key) or "(no name)"
     return f"{parent}.{name}" if parent else name
+
+
+@lru_cache(maxsize=256)
+def _own_columns(parent: str, keys: tuple[str, ...]) -> list[str] | None:
+    """Each key's column, if each has one to itself."""
+    columns = list(filter(None, (_column_name(parent, key) for key in keys)))
+    return columns if len(set(columns)) == len(keys) else None
 
 
 def _items(value: Any) -> list[Any]:

@@ -66,6 +66,7 @@ def ask_worker(
         "top_rows": TOP_ROWS,
         "unpacked": limits.spreadsheet_unpacked_bytes,
         "cells": limits.spreadsheet_cells,
+        "slice": limits.chunk_bytes,
     }
     command = [sys.executable, "-P", "-c", _WORKER, json.dumps(request), str(Path(__file__).parent)]
     with subprocess.Popen(

@@ -162,5 +162,5 @@ def test_what_is_asked_of_a_file_is_asked_of_the_feed(save):
 
 def test_an_upload_is_held_to_the_largest_limit():
     check_size(300 * MIB, "feed.xml.GZ", Limits())
-    with pytest.raises(StopLoad, match="1 GiB for an archive"):
-        check_size(1025 * MIB, "feed.zip", Limits())
+    with pytest.raises(StopLoad, match="4 GiB for an archive"):
+        check_size(4097 * MIB, "feed.zip", Limits())

@@ -59,7 +59,7 @@ def test_rows_and_selectors(read, seed):
 
 
 def test_a_record_that_stands_for_a_huge_table_is_refused_at_its_first_row(refusal):
-    record = {"title": "x" * 500_000, "c": [{"s": [{"sku": "A"}] * 3_000}]}
+    record = {"title": "x" * 500_000, "c": [{"s": [{"sku": "A"}] * 10_000}]}
     stop = refusal(json.dumps([record]), known=KNOWN)
     assert (stop.kind.code, stop.row) == ("file-over-limit", 1)
 

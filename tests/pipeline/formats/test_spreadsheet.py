@@ -16,6 +16,12 @@ WITH_ID = KnownNames(["sku", "name", "price"], ids=["sku"])
 SHEET = "worksheets/sheet1"
 
 
+@pytest.fixture(params=[{}, {"chunk_bytes": 100}], ids=["whole", "in slices"])
+def read(read, request):
+    """With such small chunks, every xlsx counts as a large one, of which each row is a slice."""
+    return lambda *given, limits=None, **options: read(*given, limits=request.param | (limits or {}), **options)
+
+
 def test_typed_cells(read):
     cells = [
         (12, "12", Kind.TYPED),

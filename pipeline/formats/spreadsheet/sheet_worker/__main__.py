@@ -44,7 +44,7 @@ def open_book(request: dict[str, Any]) -> Book:
     if request["markup"]:
         cap_memory(request["cells"], path.stat().st_size)
         return _TEXT_FORMATS[request["markup"]](pieces(path, request["encoding"]), request["cells"])
-    return Workbook(path, request["unpacked"], request["cells"])
+    return Workbook(path, request["unpacked"], request["cells"], request["slice"])
 
 
 def candidates(book: Book, wanted: list[str] | None, all_visible: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
 
-_PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 20
 _PARSED_BYTES = 1 << 16
 
 START, END, TEXT = "start", "end", "text"
@@ -35,10 +35,10 @@ def column_place(letters: bytes) -> int:
     return number - 1
 
 
-def whole_rows(part: IO[bytes]) -> Iterator[bytes]:
+def whole_rows(part: IO[bytes], size: int = PIECE_BYTES) -> Iterator[bytes]:
     """XML in pieces that end with a row, where there is one."""
     rest = b""
-    while data := part.read(_PIECE_BYTES):
+    while data := part.read(size):
         piece, row_end, rest = (rest + data).rpartition(b"row>")
         if not row_end:
             piece, rest = rest, b""
@@ -90,14 +90,18 @@ def has_errors(archive: zipfile.ZipFile) -> bool:
     return errors
 
 
+def errors_as_text(piece: bytes) -> bytes:
+    for spelling, as_text in _SPELLINGS.items():
+        piece = spelling.sub(as_text, piece)
+    return piece
+
+
 def with_errors_as_text(archive: zipfile.ZipFile) -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as target:
         for part in archive.infolist():
             with archive.open(part) as original, target.open(part.filename, "w") as written:
                 for piece in whole_rows(original):
-                    for spelling, as_text in _SPELLINGS.items() if _is_sheet(part) else ():
-                        piece = spelling.sub(as_text, piece)
-                    written.write(piece)
+                    written.write(errors_as_text(piece) if _is_sheet(part) else piece)
     copy.seek(0)
     return copy

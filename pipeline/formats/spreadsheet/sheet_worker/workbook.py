@@ -6,6 +6,7 @@ from pathlib import Path
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from .book import Book, cap_memory
+from .large_xlsx import LargeXlsx, SpooledSheet
 from .notes import Fault, Notes
 from .ods_notes import ods_notes
 from .parts import has_errors, part_names, with_errors_as_text
@@ -14,20 +15,21 @@ from .xls_notes import xls_notes
 from .xlsx_notes import xlsx_notes
 
 _OLD_FORMAT_GROWTH = 8  # an xls is not packed, but takes fewer bytes for a cell than XML does
+_SLICES_READ_WHOLE = 5
 
 
 class Workbook(Book):
-    def __init__(self, path: Path, most_unpacked: int, most_cells: int) -> None:
+    def __init__(self, path: Path, most_unpacked: int, most_cells: int, slice_bytes: int) -> None:
         self._path = path
         self._most_cells = most_cells
-        self._book = _open(path, most_unpacked, most_cells)
-        self._loaded: dict[str, CalamineSheet] = {}
+        self._book = _open(path, most_unpacked, most_cells, slice_bytes)
+        self._loaded: dict[str, CalamineSheet | SpooledSheet] = {}
         self._sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.names = self._book.sheet_names
         self.worksheets = [sheet.name for sheet in self._sheets]
         self.visible = [sheet.name for sheet in self._sheets if sheet.visible == SheetVisibleEnum.Visible]
 
-    def sheet(self, name: str) -> CalamineSheet:
+    def sheet(self, name: str) -> CalamineSheet | SpooledSheet:
         """A sheet's values. Of the earlier sheets only the largest is kept, which is the likeliest to be read."""
         if name not in self._loaded:
             by_size = sorted(self._loaded, key=lambda other: self._loaded[other].height * self._loaded[other].width)
@@ -71,7 +73,7 @@ def _is_packed(path: Path) -> bool:
         return file.read(2) == b"PK"
 
 
-def _open(path: Path, most_unpacked: int, most_cells: int) -> CalamineWorkbook:
+def _open(path: Path, most_unpacked: int, most_cells: int, slice_bytes: int) -> CalamineWorkbook | LargeXlsx:
     with path.open("rb") as file:
         if not _is_packed(path):
             cap_memory(most_cells, _OLD_FORMAT_GROWTH * path.stat().st_size)
@@ -81,6 +83,8 @@ def _open(path: Path, most_unpacked: int, most_cells: int) -> CalamineWorkbook:
             if unpacked > most_unpacked:
                 raise Fault("unpacked")
             cap_memory(most_cells, unpacked)
+            if unpacked > _SLICES_READ_WHOLE * slice_bytes and "xl/workbook.xml" in part_names(archive):
+                return LargeXlsx(path, most_cells, slice_bytes)
             content = with_errors_as_text(archive) if has_errors(archive) else file
         content.seek(0)
         return CalamineWorkbook.from_filelike(content)

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import IO
 
 from .notes import BUILT_IN_FORMATS, Cell, Notes, is_telling
-from .parts import END, START, column_place, events, part_names, whole_rows
+from .parts import END, PIECE_BYTES, START, column_place, events, part_names, whole_rows
 from .xlsx_links import XlsxLinks
 
 _YES = ("1", "true")
@@ -50,7 +50,7 @@ def xlsx_notes(archive: zipfile.ZipFile, sheet_place: int, most_cells: int, exte
     name = _sheet_part(archive, book.sheet_ids[sheet_place])
     links = XlsxLinks(archive, name, notes)
     with archive.open(name) as part:
-        for piece in _usual_pieces(part):
+        for piece in usual_pieces(part):
             links.search(piece)
             if b" hidden=" in piece:
                 notes.hidden_rows.update(map(int, _HIDDEN_ROW.findall(piece)))
@@ -76,6 +76,17 @@ def _read_book(archive: zipfile.ZipFile) -> _Book:
         elif tag == "calcPr" and attributes.get("fullCalcOnLoad") in _YES:
             book.awaits_calculation = True
     return book
+
+
+def sheet_parts(archive: zipfile.ZipFile) -> list[str]:
+    """The part of each sheet, in their order. It is empty for one that has none."""
+    found = []
+    for sheet_id in _read_book(archive).sheet_ids:
+        try:
+            found.append(_sheet_part(archive, sheet_id))
+        except (KeyError, StopIteration):
+            found.append("")
+    return found
 
 
 def _sheet_part(archive: zipfile.ZipFile, sheet_id: str) -> str:
@@ -130,10 +141,10 @@ def _uncalculated(piece: bytes, awaits_calculation: bool) -> Iterator[tuple[rang
         )
 
 
-def _usual_pieces(part: IO[bytes]) -> Iterator[bytes]:
+def usual_pieces(part: IO[bytes], size: int = PIECE_BYTES) -> Iterator[bytes]:
     """The sheet's XML as spreadsheet programs spell it: no prefixes, and a position first in each row and cell."""
     respeller = _Respeller()
-    for piece in whole_rows(part):
+    for piece in whole_rows(part, size):
         if not _USUAL_START.search(piece) or any(tag.search(piece) for tag in _UNUSUAL_TAGS):
             yield _ROW_OR_CELL.sub(respeller.respell, _PREFIXED_TAG.sub(rb"<\1", piece))
         else:

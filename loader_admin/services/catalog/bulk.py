@@ -1,0 +1,95 @@
+"""Writing frames to a table in bulk. Any thread can get a write ready, and the connection's own then only runs it."""
+
+import io
+import json
+from collections.abc import Callable
+from itertools import chain, islice
+from typing import Any
+
+import polars as pl
+
+# Takes Django's cursor.
+BulkWrite = Callable[[Any], object]
+_SQLITE_CACHE_KIB = 16 * 1024
+_ROWS_PER_STATEMENT = 100
+
+
+class SqliteWrites:
+    """With few statements and few parameters. The rows of an update have their key in `id`."""
+
+    def begin(self, cursor: Any) -> None:
+        cursor.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KIB}")
+
+    def insert(self, table: str, rows: pl.DataFrame) -> BulkWrite:
+        shared, own = _shared_apart(rows, "federated_id")
+        marks = [f"?{number}" for number in range(1, len(shared) + 1)] + ["?"] * own.width
+        statement = f"INSERT INTO {table} ({', '.join([*shared, *own.columns])}) VALUES {{}}"
+        return _in_statements(statement, shared, own, marks)
+
+    def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
+        shared, own = _shared_apart(rows, "id")
+        values = {name: f"?{number}" for number, name in enumerate(shared, 1)}
+        values |= {name: f"given.column{number}" for number, name in enumerate(own.columns, 1)}
+        key = values.pop("id")
+        assignments = ", ".join(f"{name} = {value}" for name, value in values.items())
+        statement = f"UPDATE {table} SET {assignments} FROM (VALUES {{}}) given WHERE id = {key}"
+        return _in_statements(statement, shared, own, ["?"] * own.width)
+
+    def delete(self, table: str, keys: list[int]) -> BulkWrite:
+        statement = f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(%s))"
+        return lambda cursor: cursor.execute(statement, [json.dumps(keys)])
+
+
+def _shared_apart(rows: pl.DataFrame, key: str) -> tuple[dict[str, Any], pl.DataFrame]:
+    """The values that all rows share, and the other columns with the key."""
+    shared = {column.name: column[0] for column in rows.drop(key) if column.eq_missing(column.head(1)).all()}
+    return shared, rows.drop(list(shared))
+
+
+def _in_statements(statement: str, shared: dict[str, Any], own: pl.DataFrame, marks: list[str]) -> BulkWrite:
+    """The statement with many rows at a time in place of its `{}`. `marks` are those of one row.
+
+    Binding is what costs. Inserting 100,000 records into SQLite 3.40 in memory took 0.64 s with a statement for each,
+    0.54 s with 100 to a statement, and 0.31 s with the five shared values also bound only once.
+    """
+    values = chain.from_iterable(zip(*(column.to_list() for column in own), strict=True))
+    full_statements, single_rows = divmod(own.height, _ROWS_PER_STATEMENT)
+    runs = []
+    for count, size in ((full_statements, _ROWS_PER_STATEMENT), (single_rows, 1)):
+        parameters = [(*shared.values(), *islice(values, size * own.width)) for _ in range(count)]
+        runs.append((statement.format(", ".join([f"({', '.join(marks)})"] * size)), parameters))
+    # The driver's own connection, since Django's cursor has no numbered parameters.
+    return lambda cursor: [cursor.connection.executemany(*run) for run in runs]
+
+
+class PostgresWrites:
+    """With COPY."""
+
+    def begin(self, cursor: Any) -> None:
+        """Each row is found by its key. Whatever the statistics say, that is quicker than reading the table."""
+        cursor.execute("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off")
+
+    def insert(self, table: str, rows: pl.DataFrame) -> BulkWrite:
+        buffer = io.BytesIO()
+        rows.write_csv(buffer, include_header=False, quote_style="non_numeric")
+
+        def run(cursor: Any) -> None:
+            with cursor.copy(f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)") as copy:
+                copy.write(buffer.getbuffer())
+
+        return run
+
+    def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
+        copy = self.insert("updates", rows)
+        assignments = ", ".join(f"{name} = updates.{name}" for name in rows.columns if name != "id")
+
+        def run(cursor: Any) -> None:
+            cursor.execute(f"CREATE TEMP TABLE updates AS SELECT {', '.join(rows.columns)} FROM {table} LIMIT 0")
+            copy(cursor)
+            cursor.execute(f"UPDATE {table} old SET {assignments} FROM updates WHERE old.id = updates.id")
+            cursor.execute("DROP TABLE updates")
+
+        return run
+
+    def delete(self, table: str, keys: list[int]) -> BulkWrite:
+        return lambda cursor: cursor.execute(f"DELETE FROM {table} WHERE id = ANY(%s)", [keys])
