@@ -66,9 +66,9 @@ class GuardedStorage(Storage):
 @contextmanager
 def _packed(content: IO[Any]) -> Iterator[File]:
     with tempfile.TemporaryFile(prefix="loader-admin-") as copy:
-        with zstd.open(copy, "wb", options=_PACKING) as packing:
-            for piece in File(content).chunks(MIB):
-                packing.write(piece)
+        packer = zstd.ZstdCompressor(options=_PACKING)
+        copy.writelines(map(packer.compress, File(content).chunks(MIB)))
+        copy.write(packer.flush())
         copy.seek(0)
         yield File(copy)
 

@@ -1,8 +1,8 @@
 """Working ahead on the next chunks. Polars lets go of the interpreter's lock, so this fills a second core."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import polars as pl
@@ -17,20 +17,18 @@ def map_ahead(work: Callable[[Given], Made], inputs: Iterable[Given]) -> Generat
     """Like `map`, but works on the next input meanwhile. Close it to wait for what is still in the works."""
     with ThreadPoolExecutor(AT_ONCE) as pool:
         pending: deque[Future[Made]] = deque()
-        for future in _submitted(pool, work, inputs):
-            pending.append(future)
+        remaining = iter(inputs)
+        while True:
+            try:
+                given = next(remaining)
+            except StopIteration:
+                break
+            except Exception:
+                # As with `map`, it comes after what the earlier inputs come to.
+                yield from (future.result() for future in pending)
+                raise
+            pending.append(pool.submit(work, given))
             if len(pending) == AT_ONCE:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-
-
-def _submitted(pool: Executor, work: Callable[[Given], Made], inputs: Iterable[Given]) -> Iterator[Future[Made]]:
-    """A fault in making an input waits its turn, behind what the earlier inputs come to."""
-    try:
-        for given in inputs:
-            yield pool.submit(work, given)
-    except Exception as fault:
-        failed: Future[Made] = Future()
-        failed.set_exception(fault)
-        yield failed

@@ -70,6 +70,9 @@ def edit(request: PageRequest) -> HttpResponse:
 @never_cache
 def cell(request: PageRequest) -> HttpResponse:
     """One cell of the catalog's grid: its value, its form, or the wait for the process that `process` names."""
+    number = request.GET.get("process", "")[:18]
+    # Before the entity, or a commit in between would show the old value as the saved one.
+    process = LoaderProcess.objects.filter(pk=number).first() if number.isdecimal() else None
     entity, schema = requested_entity(request, Record), current_schema()
     slug = request.GET.get("property", "")
     prop = schema.properties(entity.type_path).get(slug)
@@ -80,10 +83,9 @@ def cell(request: PageRequest) -> HttpResponse:
     form = ValuesForm(posted(request), schema, _named(entity), [prop], fragments, auto_id=f"cell-{entity.pk}-%s")
     if form.is_valid() and not form.changed_values():
         return redirect(address)
-    if process := form.start(request.user):
-        return redirect(f"{address}&process={process.pk}")
+    if started := form.start(request.user):
+        return redirect(f"{address}&process={started.pk}")
     form.fields[f"value-{slug}"].widget.attrs["autofocus"] = True
-    number = request.GET.get("process", "")[:18]
     context = {
         "entity": entity,
         "slug": slug,
@@ -92,7 +94,7 @@ def cell(request: PageRequest) -> HttpResponse:
         "schema": schema,
         "address": address,
         "form": form if form.is_bound or "edit" in request.GET else None,
-        "process": LoaderProcess.objects.filter(pk=number).first() if number.isdecimal() else None,
+        "process": process,
     }
     return render(request, "corrections/cell.html", context)
 

@@ -118,7 +118,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_faults(refusal, fault, no_file_is_left):
     content, member, code, words = FAULTS[fault]
-    stop = refusal(content, "feed.zip", member=member)
+    stop = refusal(content, "feed.zip", member=member, limits={"csv_bytes": 1024 * MIB})
     assert (stop.kind.code, words in stop.message) == (code, True), stop.message
     assert list(no_file_is_left.iterdir()) == []
 
