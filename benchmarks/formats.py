@@ -18,7 +18,7 @@ from pipeline.core.limits import MIB, Limits
 
 ROWS = 100_000
 _SHEETS = 10
-_MOST_WORKBOOK_ROWS = 680_000
+_MOST_WORKBOOK_ROWS = 735_000
 _OFFICE = "urn:schemas-microsoft-com:office:spreadsheet"
 _OF_A_FAMILY = ("Style Name", "Description", "Brand")
 _IN_A_LIST = ("Colour", "Region", "Width", "Height")

@@ -1,6 +1,7 @@
 """Feeds, step results and change sets, in whichever Django storage is configured."""
 
 import errno
+import fcntl
 import logging
 import os
 import shutil
@@ -25,6 +26,7 @@ else:
 logger = logging.getLogger(__name__)
 # A file whose name ends thus is kept compressed. Those who save and open it do not notice.
 PACKED = ".zst"
+_COPY = "loader-admin-copy-"
 _OPTION = zstd.CompressionParameter
 _PACKING: dict[int, int] = {_OPTION.compression_level: 1, _OPTION.nb_workers: 2, _OPTION.checksum_flag: 1}
 
@@ -44,7 +46,9 @@ class GuardedStorage(Storage):
         with _configured() as storage:
             if isinstance(storage, FileSystemStorage) and not name.endswith(PACKED):
                 return storage.open(name, mode)
-            copy = tempfile.NamedTemporaryFile(prefix="loader-admin-")  # noqa: SIM115, the caller closes it
+            _remove_abandoned_copies()
+            copy = tempfile.NamedTemporaryFile(prefix=_COPY)  # noqa: SIM115, the caller closes it
+            fcntl.flock(copy, fcntl.LOCK_SH)
             with storage.open(name, mode) as stored:
                 shutil.copyfileobj(zstd.open(stored) if name.endswith(PACKED) else stored, copy, MIB)
             copy.seek(0)
@@ -118,6 +122,16 @@ def on_disk(name: str) -> Iterator[Path]:
     """A stored file as a local path, which readers need."""
     with default_storage.open(name) as file:
         yield Path(str(file.name))
+
+
+def _remove_abandoned_copies() -> None:
+    """Remove the temporary copies of stored files that killed processes have left. One in use is locked, or empty."""
+    for path in Path(tempfile.gettempdir()).glob(f"{_COPY}*"):
+        with suppress(OSError):
+            if path.stat().st_size:
+                with path.open("rb") as copy:
+                    fcntl.flock(copy, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    path.unlink()
 
 
 def delete_folder(folder: str, kept: Collection[str] = ()) -> None:

@@ -1,9 +1,10 @@
 """Puts a file's drafts in order of id, in bounded memory: each chunk is sorted, and the chunks are merged."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from uuid import uuid4
+from threading import Lock
+from typing import IO
 
 import polars as pl
 
@@ -20,20 +21,11 @@ _INDEX = ["row", "scope", "id", "role", "type"]
 
 @dataclass(frozen=True)
 class _DraftPage:
-    """Some of a chunk's drafts that follow each other by id. They are held, or lie in a file from `offset` on."""
+    """Some of a chunk's drafts that follow each other by id. They are held, or these bytes of the spool's file."""
 
     first_id: str
     height: int
-    held: pl.DataFrame | Path
-    offset: int = 0
-    size: int = 0
-
-    def read(self, columns: Sequence[str] = DRAFT_SCHEMA.names()) -> pl.DataFrame:
-        if isinstance(self.held, pl.DataFrame):
-            return self.held.select(columns)
-        with self.held.open("rb") as file:
-            file.seek(self.offset)
-            return pl.read_ipc(file.read(self.size), columns=list(columns)).select(columns)
+    drafts: pl.DataFrame | range
 
 
 @dataclass(frozen=True)
@@ -48,8 +40,9 @@ class SortedDrafts:
 class Spool:
     """Holds the drafts of so many `chunks`, in memory if those are few. Those that share an id come back together."""
 
-    def __init__(self, folder: Path, limits: Limits, chunks: int) -> None:
-        self._folder = folder
+    def __init__(self, file: IO[bytes], limits: Limits, chunks: int) -> None:
+        self._file = file
+        self._appending = Lock()
         self._limits = limits
         self._chunks = max(1, chunks)
         self._pages: list[_DraftPage] = []
@@ -58,23 +51,26 @@ class Spool:
 
     def sort(self, drafts: pl.DataFrame) -> SortedDrafts:
         """Any thread may do this."""
-        # The merge holds up to a page of each chunk, which together make at most one chunk.
-        page_height = max(1, drafts.height // max(self._chunks, 8))
+        # The merge holds up to a page of each chunk, which together are no more than would be kept in memory.
+        page_height = max(1, drafts.height // max(self._chunks // _CHUNKS_IN_MEMORY, 10))
         frames = drafts.sort("id").iter_slices(page_height)
-        if self._chunks <= _CHUNKS_IN_MEMORY:
-            pages = [_DraftPage(frame["id"][0], frame.height, frame) for frame in frames]
-        else:
-            pages = list(self._written(frames))
+        pages = [_DraftPage(frame["id"][0], frame.height, self._kept(frame)) for frame in frames]
         return SortedDrafts(pages, set(drafts["role"].unique()), int(drafts["patch"].str.len_bytes().sum()))
 
-    def _written(self, frames: Iterator[pl.DataFrame]) -> Iterator[_DraftPage]:
-        path = self._folder / uuid4().hex
-        is_large = self._chunks > _CHUNKS_UNCOMPRESSED
-        with path.open("wb") as file:
-            for frame in frames:
-                offset = file.tell()
-                size = file.write(frame.write_ipc(None, compression="lz4" if is_large else "uncompressed").getbuffer())
-                yield _DraftPage(frame["id"][0], frame.height, path, offset, size)
+    def _kept(self, page: pl.DataFrame) -> pl.DataFrame | range:
+        if self._chunks <= _CHUNKS_IN_MEMORY:
+            return page
+        content = page.write_ipc(None, compression="lz4" if self._chunks > _CHUNKS_UNCOMPRESSED else "uncompressed")
+        with self._appending:
+            start = self._file.tell()
+            size = self._file.write(content.getbuffer())
+            self._file.flush()
+        return range(start, start + size)
+
+    def _read(self, page: _DraftPage) -> pl.DataFrame:
+        if isinstance(page.drafts, pl.DataFrame):
+            return page.drafts
+        return pl.read_ipc(os.pread(self._file.fileno(), len(page.drafts), page.drafts.start))
 
     def add(self, drafts: SortedDrafts) -> None:
         self._pages += drafts.pages
@@ -95,14 +91,14 @@ class Spool:
     def _indexes(self) -> Iterator[pl.DataFrame]:
         yield DRAFT_SCHEMA.to_frame().select(_INDEX)
         for pages, _ in _batched(self._pages, self._limits.chunk_rows):
-            yield pl.concat([page.read(_INDEX) for page in pages])
+            yield pl.concat([self._read(page) for page in pages]).select(_INDEX)
 
     def buckets(self) -> Iterator[tuple[float, pl.DataFrame]]:
         """All drafts in order of id, each bucket with the share of them that came before it."""
         total = sum(page.height for page in self._pages)
         fitting = min(self._limits.chunk_rows, total * self._limits.chunk_bytes // max(1, self._bytes))
-        # A quarter, since each is compared with a stored record of its own size, and several buckets at once.
-        size = max(1, fitting // 4)
+        # A fifth, since each is compared with a stored record and its statements, and several buckets at once.
+        size = max(1, fitting // 5)
         done = 0
         for complete in self._merged(size):
             for bucket in _cut_between_ids(complete, size):
@@ -112,14 +108,17 @@ class Spool:
     def _merged(self, least: int) -> Iterator[pl.DataFrame]:
         """Reads the pages by their first ids. Every draft before the next page's first id has then been read."""
         batches = _batched(sorted(self._pages, key=lambda page: page.first_id), least)
-        waiting = DRAFT_SCHEMA.to_frame()
-        for frames, next_id in map_ahead(lambda batch: ([page.read() for page in batch[0]], batch[1]), batches):
-            waiting = pl.concat([waiting, *frames])
-            if next_id is None:
-                yield waiting.sort("id", "scope", "row")
-            elif (is_complete := waiting["id"] < next_id).sum() >= least / 2:
-                yield waiting.filter(is_complete).sort("id", "scope", "row")
-                waiting = waiting.filter(~is_complete)
+        complete: list[pl.DataFrame] = []
+        waiting: list[pl.DataFrame] = []
+        for frames, next_id in map_ahead(lambda batch: (list(map(self._read, batch[0])), batch[1]), batches):
+            open_pages, waiting = [*waiting, *frames], []
+            for page in open_pages:
+                end = page.height if next_id is None else page["id"].search_sorted(next_id)
+                complete += [page.head(end)] if end else []
+                waiting += [page.slice(end)] if end < page.height else []
+            if complete and (next_id is None or sum(map(len, complete)) >= least / 2):
+                yield pl.concat(complete).sort("id", "scope", "row")
+                complete = []
 
 
 def _batched(pages: list[_DraftPage], least: int) -> Iterator[tuple[list[_DraftPage], str | None]]:

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -72,7 +71,7 @@ class LoadPlan(ChangePlan):
 
     @contextmanager
     def prepared(self) -> Iterator[None]:
-        with tempfile.TemporaryDirectory(prefix="loader-admin-") as scratch:
+        with tempfile.TemporaryFile(prefix="loader-admin-") as scratch:
             self._scratch = scratch
             self._links = Links(self.catalog.links_of(self._history.loader_id))
             if isinstance(self._speaker, LoaderSpeaker):
@@ -208,7 +207,7 @@ class LoadPlan(ChangePlan):
         self._id_parts, self._memberships, self._skipped_subjects = [], [], []
         results = self.runner.results
         chunks = range(len(results.steps[self._constructed].chunks))
-        self._spool = Spool(Path(tempfile.mkdtemp(dir=self._scratch)), self._context.limits, len(chunks))
+        self._spool = Spool(self._scratch, self._context.limits, len(chunks))
         tables = map(self._take_note, map_ahead(partial(results.table, self._constructed), chunks))
         # The catalog is asked on this thread, which has the database connection.
         inputs = ((table, self._context, find_parents(table, self._context, self.catalog)) for table in tables)
