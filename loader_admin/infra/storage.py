@@ -31,6 +31,13 @@ _OPTION = zstd.CompressionParameter
 _PACKING: dict[int, int] = {_OPTION.compression_level: 1, _OPTION.nb_workers: 2, _OPTION.checksum_flag: 1}
 
 
+class _TemporaryCopy(File):
+    def close(self) -> None:
+        # Closing frees its lock, and another process may then remove it as abandoned before this one does.
+        with suppress(FileNotFoundError):
+            super().close()
+
+
 class GuardedStorage(Storage):
     """Django's default storage, through which every file passes on its way to the configured one.
 
@@ -52,7 +59,7 @@ class GuardedStorage(Storage):
             with storage.open(name, mode) as stored:
                 shutil.copyfileobj(zstd.open(stored) if name.endswith(PACKED) else stored, copy, MIB)
             copy.seek(0)
-            return File(copy)
+            return _TemporaryCopy(copy)
 
     def exists(self, name: str) -> bool:
         with _configured() as storage:

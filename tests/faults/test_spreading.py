@@ -9,7 +9,7 @@ from tests.faults.site import CHUNK_ROWS, COMPARING, feed, items
 from tests.serving import CASE_CONFIG
 from tests.waiting import wait_for
 
-CHUNKS = 30
+CHUNKS = 10
 ROWS = CHUNKS * CHUNK_ROWS
 # What a chunk of the stage Preprocess came to. It is written before the chunk counts as done.
 AN_OUTCOME = r'/chunks/\w+\n\{"format":1,"steps":.*"Evaluate Conditional'

@@ -4,6 +4,7 @@ import time
 import uuid
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from django.conf import settings
 from django.db import transaction
@@ -19,6 +20,7 @@ from loader_admin.services.processes.queue import is_any_waiting
 from loader_admin.services.processes.stored import context_from
 from pipeline.context.context import Baseline, Context
 from pipeline.core.issues import IssueKind
+from pipeline.core.memory import Fact
 from pipeline.core.threads import map_ahead
 from pipeline.engine.chunks import Crew, StoredStep
 from pipeline.engine.handover import ChunkOutcome, Handover
@@ -60,7 +62,7 @@ class SharingCrew(Crew):
         name = f"{_folder(self._process)}/{uuid.uuid4().hex}"
         Handover(
             rules=self._process.snapshot,
-            last_load=context.last_load,
+            last_load=replace(context.last_load, facts=[Fact(*fact) for fact in context.last_load.facts]),
             learned=context.learned(),
             stage=stages(context).index(stage),
             steps=results.steps,

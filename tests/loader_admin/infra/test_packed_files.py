@@ -34,3 +34,4 @@ def test_the_copy_of_a_killed_process_goes_and_one_in_use_stays(tmp_path, monkey
         (tmp_path / "loader-admin-copy-killed").write_bytes(ROWS)
         with on_disk(name) as another:
             assert set(tmp_path.iterdir()) == {in_use, another}
+            another.unlink()  # as another process may, between its closing and its removal
