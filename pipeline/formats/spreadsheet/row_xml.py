@@ -37,15 +37,14 @@ class RowXml:
     layout: Layout
     style: Callable[..., str]
 
-    def of(self, cells: Cells, first_row: int, styles: list[str | None]) -> bytes:
-        """`styles` has each column's own style, as far as it goes. Empty cells are left out."""
+    def of(self, cells: Cells, first_row: int, styles: list[str | None]) -> pl.Expr:
+        """The rows, for any thread to work out `as_bytes`. `styles` has each column's own style, as far as it goes."""
         rows = pl.int_range(first_row, first_row + cells.texts.height, eager=True).cast(pl.String)
         columns = []
         for place, text in enumerate(cells.texts):
             style = pl.lit(styles[place] if place < len(styles) else None, pl.String)
             columns.append(self._cells(f'<c r="{column_letters(place)}' + pl.lit(rows) + '"', text, cells, style))
-        xml = pl.concat_str('<row r="' + pl.lit(rows) + '">', *columns, pl.lit("</row>"), ignore_nulls=True)
-        return pl.select(xml.str.join().cast(pl.Binary)).item()
+        return pl.concat_str('<row r="' + pl.lit(rows) + '">', *columns, pl.lit("</row>"), ignore_nulls=True)
 
     def _cells(self, opening: pl.Expr, text: pl.Series, cells: Cells, style: pl.Expr) -> pl.Expr:
         rest = _as_text(text)
@@ -77,6 +76,10 @@ class RowXml:
         return (value - (_DAY_0_FROM_1904 if self.layout.days_from_1904 else _DAY_0)) / timedelta(days=1)
 
 
+def as_bytes(rows: pl.Expr) -> bytes:
+    return pl.select(rows.str.join().cast(pl.Binary)).item()
+
+
 def column_letters(place: int) -> str:
     before, last = divmod(place, len(ascii_uppercase))
     return (column_letters(before - 1) if before else "") + ascii_uppercase[last]
@@ -86,8 +89,10 @@ def _as_text(text: pl.Series) -> pl.Expr:
     """What follows a text cell's position and style. Null for an empty one."""
     if (is_odd := text.str.contains(f"{_UNWRITABLE}|_{_LIKE_AN_ESCAPE}").fill_null(False)).any():
         text = map_distinct(only(text, is_odd), _escaped).fill_null(text)
-    escaped = pl.lit(text.replace("", None).str.replace_many(_ENTITIES))
-    keeps_spaces = pl.when(text.str.contains(r"^\s|\s$")).then(pl.lit(' xml:space="preserve"')).otherwise(pl.lit(""))
+    escaped = pl.lit(text).replace("", None).str.replace_many(_ENTITIES)
+    keeps_spaces = (
+        pl.when(pl.lit(text).str.contains(r"^\s|\s$")).then(pl.lit(' xml:space="preserve"')).otherwise(pl.lit(""))
+    )
     return pl.concat_str(pl.lit(' t="inlineStr"><is><t'), keeps_spaces, pl.lit(">"), escaped, pl.lit("</t></is></c>"))
 
 

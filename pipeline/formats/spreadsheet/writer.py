@@ -15,8 +15,9 @@ import polars as pl
 
 from pipeline.core.limits import MIB
 from pipeline.core.names import free_name, quote
+from pipeline.core.threads import map_ahead
 from pipeline.formats.grid import Cells, Layout
-from pipeline.formats.spreadsheet.row_xml import RowXml
+from pipeline.formats.spreadsheet.row_xml import RowXml, as_bytes
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_LENGTH = 1_048_576, 16_384, 32_767
 _SHEET_NAME = re.compile(r"(?!')[^][:*?/\\]{1,31}(?<!')")
@@ -105,15 +106,20 @@ def _rows(sheet: Any, header: Sequence[str], blocks: Iterable[Cells], xml: RowXm
     layout = xml.layout
     wrapped: list[str | None] = [xml.style(**_WRAPPED)] * len(layout.widths)
     written = layout.header_row
-    yield xml.of(_one_row(header), written, [xml.style(bold=True)] * len(header))
+    yield as_bytes(xml.of(_one_row(header), written, [xml.style(bold=True)] * len(header)))
     if layout.units:
         written += 1
-        yield xml.of(_one_row(layout.units), written, wrapped)
-    for cells in blocks:
-        _check_fit(header, cells.texts, written)
-        _add_links(sheet, cells, written)
-        yield xml.of(cells, written + 1, wrapped)
-        written += cells.texts.height
+        yield as_bytes(xml.of(_one_row(layout.units), written, wrapped))
+
+    def made_ready() -> Iterator[pl.Expr]:
+        nonlocal written
+        for cells in blocks:
+            _check_fit(header, cells.texts, written)
+            _add_links(sheet, cells, written)
+            yield xml.of(cells, written + 1, wrapped)
+            written += cells.texts.height
+
+    yield from map_ahead(as_bytes, made_ready())
     for row, place in ((layout.header_row - 1, 0), (written - 1, max(0, len(header) - 1))):
         sheet.write_number(row, place, 0)
 

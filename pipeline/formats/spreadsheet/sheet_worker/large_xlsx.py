@@ -1,6 +1,5 @@
 """An xlsx whose sheets calamine is given a slice at a time, since it holds all that it is given at 100 bytes a cell."""
 
-import io
 import pickle
 import shutil
 import tempfile
@@ -8,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from itertools import islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook
 
@@ -26,7 +25,7 @@ class SpooledSheet:
         self.start: Cell | None = None
         self.end: Cell | None = None
         self.merged_cell_ranges: list[tuple[Cell, Cell]] = []
-        self._file = tempfile.TemporaryFile(prefix="loader-admin-")  # noqa: SIM115, it lasts as long as the process
+        self._file = _temporary_file()
         # Of each run of rows: its first row and column, and its place in the file.
         self._runs: list[tuple[int, int, int]] = []
 
@@ -74,7 +73,7 @@ class LargeXlsx:
         self._slice_bytes = slice_bytes
         self._path = path
         self._most_cells = most_cells
-        self._without_sheets = io.BytesIO()
+        self._without_sheets = _temporary_file()
         with zipfile.ZipFile(path) as archive:
             self._parts = sheet_parts(archive)
             names = [name for name in archive.namelist() if name.lower().endswith((".xml", ".rels"))]
@@ -82,7 +81,7 @@ class LargeXlsx:
                 for name in dict.fromkeys(name for name in names if name not in self._parts):
                     with archive.open(name) as original, copy.open(name, "w") as written:
                         shutil.copyfileobj(original, written)
-        with CalamineWorkbook.from_filelike(io.BytesIO(self._without_sheets.getvalue())) as book:
+        with _opened(self._without_sheets) as book:
             self.sheets_metadata, self.sheet_names = book.sheets_metadata, book.sheet_names
         self._sheets: dict[str, SpooledSheet] = {}
 
@@ -90,13 +89,13 @@ class LargeXlsx:
         if name not in self._sheets:
             sheet = self._sheets[name] = SpooledSheet()
             for content in self._slices(self._parts[self.sheet_names.index(name)]):
-                with content, CalamineWorkbook.from_filelike(content) as book:
+                with content, _opened(content) as book:
                     sheet.add(book.get_sheet_by_name(name))
                 if sheet.height * sheet.width > self._most_cells:
                     raise Fault("cells", [name])
         return self._sheets[name]
 
-    def _slices(self, part: str) -> Iterator[io.BytesIO]:
+    def _slices(self, part: str) -> Iterator[IO[bytes]]:
         with zipfile.ZipFile(self._path) as archive, archive.open(part) as original:
             xml = bytearray()
             for piece in usual_pieces(original, min(PIECE_BYTES, self._slice_bytes)):
@@ -107,9 +106,21 @@ class LargeXlsx:
                     yield content
             yield self._with_sheet(part, xml)
 
-    def _with_sheet(self, part: str, xml: bytearray) -> io.BytesIO:
-        content = io.BytesIO(self._without_sheets.getvalue())
+    def _with_sheet(self, part: str, xml: bytearray) -> IO[bytes]:
+        content = _temporary_file()
+        self._without_sheets.seek(0)
+        shutil.copyfileobj(self._without_sheets, content)
         with zipfile.ZipFile(content, "a") as copy:
             copy.writestr(part, xml)
-        content.seek(0)
         return content
+
+
+def _temporary_file() -> IO[bytes]:
+    """One without a name, of which nothing is left when this process is killed."""
+    return tempfile.TemporaryFile(prefix="loader-admin-")
+
+
+def _opened(file: IO[bytes]) -> CalamineWorkbook:
+    """By a path, since calamine would copy a file object into memory."""
+    file.seek(0)
+    return CalamineWorkbook.from_path(f"/dev/fd/{file.fileno()}")
