@@ -17,12 +17,16 @@ OPERATORS_WRITE = (
     r"/(api/v1/)?(processes|loader-processes|feeds|files|adapters|lookups|entities|catalog/(entity|matches|views))/(?!1/drop-)"
     r"|.*/(fetch|deliver|deliveries/1/(approve|discard))/$"
 )
+# A large export is a way of reading, though it is asked for with a POST.
+VIEWERS_WRITE = r"/catalog/(export|downloads/1/discard)/$"
 # Forms, which are of no use to someone who cannot send them.
 ONLY_FOR_WRITERS = r"/(admin|first-load|files/$|.*/(new|edit|import|start|fixes|cell|matches|merge|move)/$)"
 
 
 def needed(method, address):
     if method == "GET" and not re.match(ONLY_FOR_WRITERS, address):
+        return RANKS["viewer"]
+    if re.match(VIEWERS_WRITE, address):
         return RANKS["viewer"]
     return RANKS["operator" if re.match(OPERATORS_WRITE, address) else "admin"]
 

@@ -14,7 +14,6 @@ from pipeline.core.issues import Report, StopLoad, quoted
 from pipeline.core.limits import MIB, Limits
 from pipeline.core.names import SPACES
 from pipeline.core.table import ROW_NUMBER, Table
-from pipeline.core.threads import map_ahead
 from pipeline.definitions.source import Source
 from pipeline.formats.clean import TEXT_MARK, clean_value, empty_to_null
 from pipeline.formats.csv.records import Records
@@ -94,9 +93,6 @@ class CsvReading(GridReading):
         return super()._no_data()
 
     def _blocks(self, last_head_row: int, width: int) -> Iterator[pl.DataFrame]:
-        return map_ahead(lambda block: block.collect(engine="in-memory"), self._blocks_to_clean(last_head_row, width))
-
-    def _blocks_to_clean(self, last_head_row: int, width: int) -> Iterator[pl.LazyFrame]:
         records = self._records(self._delimiter, min(_BLOCK_BYTES, self.limits.chunk_bytes))
         names = [text_column(place) for place in range(width)]
         short_rows = ShortRows(self.head, width, partial(self._records, self._delimiter, _HEAD_BYTES))
@@ -111,7 +107,7 @@ class CsvReading(GridReading):
                 cells = cells.str.replace(_GUARD.pattern, "$1").str.replace(TEXT_MARK.pattern, "$1")
             plain = _plain_block(records, names, short_rows.full_length)
             for block in chain(plain, self._relaxed_blocks(records, width, short_rows)):
-                yield block.lazy().with_columns(cells).with_columns(empty_to_null(pl.col(name)) for name in names)
+                yield block.with_columns(cells).with_columns(empty_to_null(pl.col(name)) for name in names)
 
     def _relaxed_blocks(self, records: Records, width: int, short_rows: ShortRows) -> Iterator[pl.DataFrame]:
         filled = (short_rows.rejoined(record) for record in records.relaxed() if is_filled(record[1]))
