@@ -26,6 +26,8 @@ from pipeline.formats.text import TextFile, choose_encoding
 _DELIMITERS = ",;\t|"
 _HEAD_BYTES = 64 * 1024
 _BLOCK_BYTES = 4 * MIB
+# A row costs far more than its bytes, and a block of a narrow file would have millions.
+_COLUMN_BYTES = MIB // 4
 _SEP_LINE = re.compile(r'("?)sep=([\t -!#-~])\1[,;\t| ]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
 # The apostrophe that keeps a spreadsheet from running a cell as a formula. Text such as '=1 is written with two.
 _GUARD = re.compile(r"^'('*[=+@-])")
@@ -93,7 +95,7 @@ class CsvReading(GridReading):
         return super()._no_data()
 
     def _blocks(self, last_head_row: int, width: int) -> Iterator[pl.DataFrame]:
-        records = self._records(self._delimiter, min(_BLOCK_BYTES, self.limits.chunk_bytes))
+        records = self._records(self._delimiter, min(_BLOCK_BYTES, _COLUMN_BYTES * width, self.limits.chunk_bytes))
         names = [text_column(place) for place in range(width)]
         short_rows = ShortRows(self.head, width, partial(self._records, self._delimiter, _HEAD_BYTES))
         while records.fill():
