@@ -1,4 +1,4 @@
-"""An xlsx's rows as XML, made a column at a time. XlsxWriter makes them a cell at a time, in ten times as long."""
+"""An xlsx's rows as XML, made a column at a time. XlsxWriter makes them a cell at a time, which is far slower."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""An xlsx whose sheets calamine is given a slice at a time, since it holds all that it is given at 100 bytes a cell."""
+"""An xlsx whose sheets calamine is given a slice at a time, since it holds all that it is given in memory."""
 
 import pickle
 import shutil
