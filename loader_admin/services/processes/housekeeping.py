@@ -4,12 +4,12 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Max
 from django.utils import timezone
 
-from loader_admin.models import Housekeeping, LoaderProcess, Status
-from loader_admin.models.processes import FINISHED, LOAD
+from loader_admin.models import Housekeeping, LoaderConfig, LoaderProcess
+from loader_admin.models.processes import FINISHED
 from loader_admin.services.jobs.kind import Attempt, JobKind
+from loader_admin.services.processes.earlier import last_load
 from loader_admin.services.processes.pruning import prune_results, remove_leftovers
 from loader_admin.services.processes.queue import is_any_waiting
 from pipeline.core.issues import IssueKind
@@ -57,8 +57,6 @@ def _prune_some(job: Housekeeping) -> bool:
     # What an upgrade finds gets the whole time too, in which the setting can be changed.
     if not settings.KEEP_RESULTS_DAYS or before < job.started_at:
         return False
-    applied = LoaderProcess.objects.filter(kind=LOAD, status=Status.COMPLETED, part_of=None).exclude(config=None)
-    last_loads = applied.order_by().values("config").annotate(last=Max("commit_number")).values("last")
-    kept = LoaderProcess.objects.filter(commit_number__in=last_loads)
-    old = LoaderProcess.objects.filter(status__in=FINISHED, finished_at__lt=before).exclude(pk__in=kept.values("pk"))
+    kept = [load.pk for load in map(last_load, LoaderConfig.objects.values_list("pk", flat=True)) if load]
+    old = LoaderProcess.objects.filter(status__in=FINISHED, finished_at__lt=before).exclude(pk__in=kept)
     return prune_results(old.exclude(results="")[:_AT_A_TIME]) > 0

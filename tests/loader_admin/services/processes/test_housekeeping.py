@@ -51,6 +51,11 @@ def test_old_step_results_are_pruned(loads, settings, days_later, installed_days
     assert stored()["A"]["price"] == 4
 
 
+def test_after_an_undo_the_load_that_stands_keeps_its_results(loads):
+    finish(actions.undo(loads[-1], None))
+    assert keep_house(31) == [False, True, False, False]
+
+
 def test_only_the_files_that_a_process_does_not_name_are_removed(loads):
     process = loads[-1]
     dead = [f"{process.folder}/{name}" for name in ("results/0/a.parquet", "changes/0/b/0.parquet", "chunks/c")]
