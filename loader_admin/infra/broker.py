@@ -9,7 +9,7 @@ from loader_admin.infra.locks import lock
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "loader_admin.infra.settings")
 
-IS_EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+sqlite")
+IS_EMBEDDED = settings.BROKER_IS_EMBEDDED
 QUEUE = "loader-admin"
 _EMBEDDED_TIMEOUTS = {"connect_args": {"timeout": 30}}
 _REDIS_TIMEOUTS = {"socket_connect_timeout": 2, "socket_timeout": 10}

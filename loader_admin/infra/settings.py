@@ -134,8 +134,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+BROKER_IS_EMBEDDED = CELERY_BROKER_URL.startswith("sqla+sqlite")
 # On SQLite, workers would wait for each other's writes to the database and to the broker.
-SHARES_CHUNKS = "postgresql" in DATABASES["default"]["ENGINE"] and not CELERY_BROKER_URL.startswith("sqla+sqlite")
+SHARES_CHUNKS = "postgresql" in DATABASES["default"]["ENGINE"] and not BROKER_IS_EMBEDDED
 # Fetches, deliveries and notices have a queue and workers of their own, so that no load waits for another machine.
 TRANSFER_QUEUE = "loader-admin-transfers"
 # Named here, because `services.jobs` lies below the services whose jobs it runs.

@@ -132,6 +132,10 @@ class LoaderProcess(Job):
         return f"processes/{self.key.hex}"
 
     @property
+    def chunks_folder(self) -> str:
+        return f"{self.folder}/chunks"
+
+    @property
     def sheets(self) -> Sheets:
         """Those that it read as one table."""
         return Sheets(self.source.get("sheets", ()))

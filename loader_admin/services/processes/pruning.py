@@ -40,7 +40,7 @@ def prune_results(processes: QuerySet[LoaderProcess]) -> int:
 def remove_leftovers(process: LoaderProcess) -> None:
     """Remove the files that a finished process does not name, such as those of attempts that were killed."""
     process.chunks.all().delete()
-    delete_folder(f"{process.folder}/chunks")
+    delete_folder(process.chunks_folder)
     # Without its manifest, there is no telling which of the others are needed.
     with suppress(FileNotFoundError):
         steps = results_of(process).steps

@@ -59,7 +59,7 @@ class SharingCrew(Crew):
         return self._gather(handover, count, context)
 
     def _offer(self, results: ResultWriter, stage: Stage, context: Context) -> Handover:
-        name = f"{_folder(self._process)}/{uuid.uuid4().hex}"
+        name = f"{self._process.chunks_folder}/{uuid.uuid4().hex}"
         Handover(
             rules=self._process.snapshot,
             last_load=replace(context.last_load, facts=[Fact(*fact) for fact in context.last_load.facts]),
@@ -95,7 +95,7 @@ class SharingCrew(Crew):
         """Pauses after each chunk of its own, and after each short wait for those of others."""
 
         def work(chunk: Chunk) -> tuple[Chunk, str]:
-            return chunk, handover.work_on(chunk.number, context, FILES, _folder(self._process))
+            return chunk, handover.work_on(chunk.number, context, FILES, self._process.chunks_folder)
 
         while True:
             with closing(map_ahead(work, self._take_free_chunks())) as worked:
@@ -131,7 +131,7 @@ class ChunkJob(JobKind[Chunk]):
             if process := LoaderProcess.objects.filter(pk=chunk.process_id, status=Status.RUNNING).only("key").first():
                 handover = Handover.read(FILES, chunk.handover)
                 context = context_from(handover.rules)
-                attempt.release(outcome=handover.work_on(chunk.number, context, FILES, _folder(process)))
+                attempt.release(outcome=handover.work_on(chunk.number, context, FILES, process.chunks_folder))
 
     def fail(self, attempt: Attempt[Chunk], fault: IssueKind, cause: str) -> None:
         """Leaves the chunk to the load's own worker, which reports the fault if it meets it too."""
@@ -144,10 +144,6 @@ def end_sharing(process: LoaderProcess) -> None:
         return
     if process.chunks.exclude(process__status=Status.RUNNING).delete()[0]:
         with suppress(OSError):  # housekeeping tries again
-            delete_folder(_folder(process))
+            delete_folder(process.chunks_folder)
     for chunk in ChunkJob().due().filter(is_claimed=False).order_by("pk"):
         wake(chunk)
-
-
-def _folder(process: LoaderProcess) -> str:
-    return f"{process.folder}/chunks"
