@@ -132,8 +132,9 @@ def test_pages_a_login_and_callbacks_during_a_commit(site, service, meanwhile):
     service.answer = lambda request: {}
     site.open(*(CASE_CONFIG | {"name": sku, "preprocessor": {"endpoint": service.url, "async": True}} for sku in "AB"))
     console = site.sign_in()
-    punctual, late = (site.upload(f"sku,name\n{sku},Mug\n", sku) for sku in "AB")
-    site.reaches(late, "AWAITING_CALLBACK")
+    # One after the other, since the loads of two loaders may start in either order.
+    uploads = (site.upload(f"sku,name\n{sku},Mug\n", sku) for sku in "AB")
+    punctual, late = (site.reaches(upload, "AWAITING_CALLBACK")["id"] for upload in uploads)
 
     def call_back(request):
         url = f"{site.url}/api/v1/restendpoint/callback"
