@@ -66,15 +66,17 @@ class BucketChanges:
         before, after = pl.col("old"), pl.col("new")
         numbers = self.bucket.moved_numbers.select(
             "index", "slug", before=before, after=after, percent=(after - before) / before.abs() * 100
-        )
-        kept = [numbers.clear()]
-        distance = pl.col("percent").abs()
-        for (slug,), of_slug in numbers.partition_by("slug", as_dict=True).items():
-            shift = of_slug["after"] - of_slug["before"]
-            self.moved[slug].update(raised=int((shift > 0).sum()), lowered=int((shift < 0).sum()))
+        ).with_row_index("place")
+        shift, distance = pl.col("after") - pl.col("before"), pl.col("percent").abs()
+        by_slug = numbers.group_by("slug").agg(
+            raised=(shift > 0).sum(),
+            lowered=(shift < 0).sum(),
             # Only those that can be among the furthest are sorted in full.
-            kept.append(of_slug.filter(distance >= distance.top_k(MOVES_KEPT).min()))
-        numbers = pl.concat(kept)
+            kept=pl.col("place").filter(distance >= distance.top_k(MOVES_KEPT).min()),
+        )
+        for slug, raised, lowered in by_slug.drop("kept").iter_rows():
+            self.moved[slug].update(raised=raised, lowered=lowered)
+        numbers = numbers[by_slug["kept"].explode().drop_nulls()]
         moves = self.bucket.records.select("action", *KEY, "row")[numbers["index"]].hstack(numbers)
         self.moves = moves.filter(action=UPDATE).select("slug", *KEY, "row", "before", "after", "percent")
 

@@ -42,6 +42,9 @@ SAID_SCHEMA = pl.Schema(
     dict.fromkeys([*KEY, "said"], pl.String()) | dict.fromkeys(["says_type", "says_parent"], pl.Boolean())
 )
 EVERY_SLUG = "*"
+_NONE_REPLACED = pl.DataFrame(schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String) | {"index": pl.UInt32})
+_NO_MOVES = pl.DataFrame(schema=_NONE_REPLACED.schema | dict.fromkeys(["old", "new"], pl.Float64))
+_NAMING = (*KEY, "action", "before_name", "after_name")
 
 
 def as_before(records: pl.DataFrame) -> pl.DataFrame:
@@ -240,28 +243,30 @@ class Bucket:
     def replaced_values(self) -> pl.DataFrame:
         """`id`, `slug`, `before` and `after` of each stored value that changes, and its record's `index`."""
         if self.differences is None or self.differences.is_empty():
-            return pl.DataFrame(
-                schema=dict.fromkeys(["id", "slug", "before", "after"], pl.String) | {"index": pl.UInt32}
-            )
+            return _NONE_REPLACED
         edits = self.differences.filter(pl.col("before").is_not_null())
         return edits.select(self.records["id"].gather(edits["index"]), "slug", "before", "after", "index")
 
     @cached_property
     def moved_numbers(self) -> pl.DataFrame:
         """Those of the `replaced_values` that are numbers on both sides, with these as `old` and `new`."""
+        if self.replaced_values.is_empty():
+            return _NO_MOVES
         numbers = self.replaced_values.filter(is_number(pl.col("before")))
         return numbers.with_columns(old=number_in(pl.col("before")), new=number_in(pl.col("after"))).drop_nulls()
 
     @cached_property
     def renamed(self) -> pl.DataFrame:
         """The entities that get another name."""
-        return with_other_name(self.records.filter(action=UPDATE))
+        return with_other_name(self.records[_NAMING].filter(action=UPDATE))
 
 
 def with_other_name(records: pl.DataFrame) -> pl.DataFrame:
     """The entities whose name after is another than before. Case and spacing make none."""
     before, after = pl.col("before_name"), pl.col("after_name")
     changed = records.filter(~is_member(pl.col("scope")), before != after, before != "")
+    if changed.is_empty():
+        return changed
     old, new = (in_one_case(name).str.replace_all(r"\s+", "") for name in (before, after))
     return changed.filter(old != new)
 

@@ -14,6 +14,7 @@ from pipeline.core.files import Files, write_frame
 
 _ENTITY_WORDS = {CREATE: "created", UPDATE: "updated", UNCHANGED: "unchanged", DELETE: "deleted"}
 _MEMBER_WORDS = {CREATE: "adds", UPDATE: "updates", DELETE: "deletes", UNCHANGED: "unchanged"}
+_MOVES_SORTED_TOGETHER = 10
 
 
 class ChangeWriter:
@@ -35,8 +36,12 @@ class ChangeWriter:
         self.properties: dict[str, Counter[str]] = defaultdict(Counter)
         # For each slug, how many numbers are `raised` and `lowered`.
         self._moved: dict[str, Counter[str]] = defaultdict(Counter)
-        # `slug`, `scope`, `id`, `row`, `before`, `after` and `percent` of the numbers that move, the furthest first.
-        self.moves: pl.DataFrame | None = None
+        self._moves: list[pl.DataFrame] = []
+
+    @property
+    def moves(self) -> pl.DataFrame | None:
+        """`slug`, `scope`, `id`, `row`, `before`, `after` and `percent` of the numbers that move, furthest first."""
+        return furthest(pl.concat(self._moves)) if self._moves else None
 
     def work_out(self, bucket: Bucket) -> BucketChanges:
         """What `add` takes. Any thread may do this."""
@@ -51,7 +56,9 @@ class ChangeWriter:
                 totals[slug].update(tally)
         self._outranked += changes.bucket.outranked
         if changes.moves is not None:
-            self.moves = furthest(changes.moves if self.moves is None else pl.concat([self.moves, changes.moves]))
+            self._moves.append(changes.moves)
+            if len(self._moves) > _MOVES_SORTED_TOGETHER:
+                self._moves = [furthest(pl.concat(self._moves))]
         self._store(self._said, "said-", changes.said)
         self._store(self._unseen, "unseen-", changes.unseen)
         self._store(self._parts, "", changes.seen)
@@ -73,8 +80,8 @@ class ChangeWriter:
             else:
                 for action, word in _ENTITY_WORDS.items():
                     counts[word] += actions[action]
-        if self.moves is not None:
-            attachments = attachments | {"moves": self.moves}
+        if (moves := self.moves) is not None:
+            attachments = attachments | {"moves": moves}
         files = {name: f"{self._folder}/{name}.parquet" for name in attachments}
         for name, frame in attachments.items():
             write_frame(self._files, files[name], frame)

@@ -62,7 +62,8 @@ class DraftComparison:
         frame = beside_stored(settled, self.speaker.catalog).filter(~(pl.col("dropped") & _IS_NEW))
         frame = self.links.beside(self._without_deleted(frame))
         frame = frame.with_columns(after_data=without_clears(frame["patch"]))
-        for check in (self._check_types, self._check_nesting, self._check_new):
+        of_stored = [self._check_types, self._check_nesting] if frame["pk"].count() else []
+        for check in (*of_stored, self._check_new):
             frame = check(frame)
         return frame
 
@@ -94,6 +95,8 @@ class DraftComparison:
         """The drafts without those that would hang on an item that a person has deleted."""
         is_gone = is_deleted(pl.col("before_statements"))
         joining = frame.filter(pl.col("parent").is_not_null(), pl.col("parent").ne_missing(pl.col("before_parent")))
+        if joining.is_empty() and not frame.select(is_gone.any()).item():
+            return frame
         families = self.speaker.catalog.fetch("item", joining["parent"].unique(), deleted_too=True)
         gone_families = families.filter(is_deleted(pl.col("statements")))["id"]
         orphans = joining.filter(is_one_of(joining["parent"], gone_families))

@@ -81,8 +81,8 @@ def number_in(fragments: pl.Expr) -> pl.Expr:
 
 
 def is_number(fragments: pl.Expr) -> pl.Expr:
-    """Whether `number_in` finds one, at less cost."""
-    return ~pl.any_horizontal(fragments.str.starts_with(start) for start in '"[tfn')
+    """Whether `number_in` finds one, at less cost: it starts with a brace, a minus or a digit."""
+    return (fragments >= "{") | fragments.is_between(pl.lit("-"), pl.lit(":"))
 
 
 def marker(slug: str) -> str:
@@ -169,6 +169,8 @@ def without_clears(patch: pl.Series) -> pl.Series:
 
 def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
     """`index`, `slug` and `fragment` of every value, or at least of those of `slugs`."""
+    if data.is_empty():
+        return _NONE_FOUND
     if slugs is None or len(slugs) > _EXTRACTED_ONE_BY_ONE:
         return _taken_apart(_lines(data), slugs)
     records = data.to_frame("data").with_row_index()

@@ -178,6 +178,8 @@ class Report:
 
 def quoted(text: pl.Series) -> pl.Series:
     """Each cell as a message shows it: `quote` for a whole column."""
+    if text.is_empty():
+        return text
     cut = (text.str.slice(0, QUOTED_LENGTH) + "…").zip_with(text.str.len_chars() > QUOTED_LENGTH, text)
     return '"' + cut + '"'
 

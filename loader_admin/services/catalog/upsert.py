@@ -134,6 +134,8 @@ def _record_writes(records: pl.DataFrame, writes: _Writes) -> Iterator[BulkWrite
 def _changed_links(changes: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
     """The links of the entities for which they differ. One that has none left has a row without a loader."""
     earlier = links_in_text(changes["before_statements"])
+    if earlier.is_empty() and links.is_empty():
+        return links
     differing = pl.concat([earlier, links]).unique(keep="none").select("index").unique().sort("index")
     changed = differing.join(links, on="index", how="left", maintain_order="left")
     keys = changes.select("scope", federated_id="id")[changed["index"]]
@@ -143,6 +145,8 @@ def _changed_links(changes: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
 
 
 def _link_writes(links: pl.DataFrame, writes: _Writes) -> Iterator[BulkWrite]:
+    if links.is_empty():
+        return
     for (scope,), entities in links.filter("had_any").partition_by("scope", as_dict=True).items():
         yield partial(_remove_links, scope, entities["federated_id"])
     if not (new := links.drop_nulls("loader_id").drop("had_any")).is_empty():

@@ -12,8 +12,9 @@ from pipeline.catalog.change_writer import ChangeWriter
 from pipeline.catalog.stored import as_text
 from pipeline.context.context import Context
 from pipeline.context.records import Catalog
-from pipeline.core.issues import IssueKind, quoted
+from pipeline.core.issues import IssueKind
 from pipeline.core.memory import Fact, Memory
+from pipeline.core.names import quote
 from pipeline.core.table import Table
 from pipeline.definitions.entity_types import PropertyDefinition
 from pipeline.results.issue_list import IssueList
@@ -129,18 +130,22 @@ class GuardFindings:
 
     def add_edits(self, edits: pl.DataFrame) -> None:
         """Count replaced values, with their slugs as the subjects."""
-        for (slug,), of_slug in edits.partition_by("slug", as_dict=True).items():
-            first = of_slug.sort("index").head(EXAMPLES)
-            first = first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after")))
-            self.add(slug, of_slug.height, _before_and_after(*first))
+        for slug, count in edits["slug"].value_counts().iter_rows():
+            self.counts[slug] += count
+            if lacking := EXAMPLES - len(self.examples[slug]):
+                first = edits.filter(slug=slug).sort("index").head(lacking)
+                self._add_examples(
+                    slug, first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after")))
+                )
 
     def add_names(self, renamed: pl.DataFrame) -> None:
-        first = renamed.head(EXAMPLES).select("id", "before_name", "after_name")
-        self.add("", renamed.height, _before_and_after(*first))
+        if not renamed.is_empty():
+            self.counts[""] += renamed.height
+            self._add_examples("", renamed["id", "before_name", "after_name"].head(EXAMPLES - len(self.examples[""])))
 
-
-def _before_and_after(ids: pl.Series, before: pl.Series, after: pl.Series) -> pl.Series:
-    return ids + ": " + quoted(before) + " → " + quoted(after).fill_null("empty")
+    def _add_examples(self, subject: str, changes: pl.DataFrame) -> None:
+        for record, before, after in changes.iter_rows():
+            self.examples[subject].append(f"{record}: {quote(before)} → {'empty' if after is None else quote(after)}")
 
 
 def counted(count: int, noun: str) -> str:

@@ -28,7 +28,7 @@ class ForeignNameGuard(Guard):
         self._candidates: list[pl.DataFrame] = []
 
     def watch(self, bucket: Bucket) -> None:
-        if "is_stranger" not in bucket.records:
+        if "is_stranger" not in bucket.records or not bucket.records["is_stranger"].any():
             return
         # A name that is outranked counts too, since the row's other values would fill that product's gaps.
         strangers = bucket.records.filter("is_stranger", ~is_fallback(pl.lit(NAME))).with_columns(after_name="name")

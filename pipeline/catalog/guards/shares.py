@@ -135,7 +135,8 @@ class RenameGuard(ShareGuard):
             return
         is_named = bucket.records["action"].is_in([UPDATE, UNCHANGED]) & bucket.records["name"].is_not_null()
         self._named += int(is_named.sum())
-        self.found.add_names(bucket.renamed.filter(_replaces_most_words(pl.col("before_name"), pl.col("after_name"))))
+        if not (renamed := bucket.renamed).is_empty():
+            self.found.add_names(renamed.filter(_replaces_most_words(pl.col("before_name"), pl.col("after_name"))))
 
     def total(self, subject: str) -> int:
         return self._named

@@ -19,10 +19,13 @@ IS_ID = pl.col("slug") == FEDERATED_ID
 SAME_ID = '""'
 _FIELDS = {"id": FEDERATED_ID, "name": NAME}
 _ORIGIN = ["index", "loader", "kind", "process"]
+_NO_ENTRIES = pl.DataFrame(schema={name: STATEMENT_SCHEMA.get(name, pl.String) for name in ENTRY_COLUMNS})
 
 
 def entries_of(statements: pl.DataFrame, slugs: pl.Series | None = None) -> pl.DataFrame:
     """All entries, or those of `slugs`. The entries of one slug are in the order of their statements."""
+    if statements.is_empty():
+        return _NO_ENTRIES
     values = values_in(statements["data"], slugs)
     found = [statements.select(*_ORIGIN, "row")[values["index"]].hstack(values.drop("index")).select(ENTRY_COLUMNS)]
     for field, slug in _FIELDS.items():
@@ -55,7 +58,9 @@ def new_entries(frame: pl.DataFrame, loader: int, kind: str, process: int) -> pl
 def split_by(frame: pl.DataFrame, condition: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that meet the condition, and the others."""
     meets = frame.select(condition.fill_null(False)).to_series()
-    return frame.filter(meets), frame.filter(~meets)
+    if meets.all():
+        return frame, frame.clear()
+    return (frame.filter(meets), frame.filter(~meets)) if meets.any() else (frame.clear(), frame)
 
 
 def of_records(indexes: pl.Series) -> pl.Expr:

@@ -23,11 +23,14 @@ def resolved(statements: pl.DataFrame, catalog: Catalog, process: int | None) ->
     if plural.is_empty() or (plural := ranked(plural, catalog)).is_empty():
         return single, Counter()
     open_records, open_slugs = _open_values(plural, catalog)
+    is_strongest = plural["index"].is_first_distinct()
+    is_own = (plural["process"] == (process or 0)) & (plural["loader"] != PERSON)
+    shown = plural.filter(is_strongest)
+    if open_records.is_empty() and not (is_own & ~is_strongest).any():
+        return pl.concat([single, shown[single.columns]]), Counter()
     chosen = winners(plural.filter(of_records(open_records)), catalog, open_slugs)
-    strongest = plural.filter(pl.col("index").is_first_distinct())
-    shown = _with_chosen(strongest, open_records, open_slugs, chosen)
-    own = plural.filter(pl.col("process") == (process or 0), pl.col("loader") != PERSON)
-    return pl.concat([single, shown.select(single.columns)]), _outranked(own, shown, chosen)
+    shown = _with_chosen(shown, open_records, open_slugs, chosen)
+    return pl.concat([single, shown[single.columns]]), _outranked(plural.filter(is_own), shown, chosen)
 
 
 def _open_values(statements: pl.DataFrame, catalog: Catalog) -> tuple[pl.Series, pl.Series | None]:

@@ -39,7 +39,7 @@ class LoaderSpeaker(Speaker):
 
     def _without_needless_fallbacks(self, frame: pl.DataFrame, is_shared: pl.Expr) -> pl.DataFrame:
         """A default gives way to any source's value. It stays in its patch only where none shows, or the same."""
-        listed = frame.filter(is_shared)["fallback"].unique().drop_nulls()
+        listed = frame.select(pl.col("fallback").filter(is_shared).unique().drop_nulls()).to_series()
         for slug in {slug for slugs in listed for slug in slugs.split(",")} - {"", NAME, TYPE_PATH}:
             given, own, shown = (fragment_in(pl.col(data), slug) for data in ("patch", "own_data", "before_data"))
             is_same = given.eq_missing(shown)
@@ -102,9 +102,9 @@ class LoaderSpeaker(Speaker):
 
     def _contested(self, earlier: pl.DataFrame, now: pl.DataFrame) -> pl.DataFrame:
         """Each correction under which this loader changes what would show. That value is in `theirs`."""
-        corrections = entries_of(now.filter(kind=CORRECTION)).filter(~IS_ID).select(*VALUE_KEY, "fragment")
-        if corrections.is_empty():
-            return corrections
+        if (personal := now.filter(kind=CORRECTION)).is_empty():
+            return personal
+        corrections = entries_of(personal).filter(~IS_ID).select(*VALUE_KEY, "fragment")
         slugs = corrections["slug"].unique()
         is_corrected = of_records(corrections["index"])
         corrections = corrections.filter(of_records(now.drop_nulls("id")["index"]))

@@ -35,6 +35,7 @@ STATEMENT_SCHEMA = pl.Schema({"index": pl.UInt32(), **_HEAD, "data": pl.String()
 _BETWEEN = ",\t"
 _VALUES = ',"values":'
 _AS_SHOWN = '"shown"'
+_NO_LINKS = pl.DataFrame(schema={"index": pl.UInt32, "loader": pl.Int64, "own_id": pl.String})
 _SOURCE = r'\{"loader":[0-9]+,"kind":"[a-z]+"'
 
 
@@ -90,6 +91,8 @@ def source_mark(loader: int | str, kind: str) -> str:
 
 def sources_in(text: pl.Series) -> pl.Series:
     """Each record's sources in short, for an index to hold: `,1 file,,2 file,`."""
+    if not text.count():
+        return text
     heads = text.str.extract_all(_SOURCE).list.join("")
     distinct = heads.drop_nulls().unique()
     marks = distinct.str.replace_all(r'\{"loader":([0-9]+),"kind":"([a-z]+)"', source_mark("${1}", "${2}"))
@@ -100,6 +103,8 @@ def sources_in(text: pl.Series) -> pl.Series:
 def links_in_text(text: pl.Series) -> pl.DataFrame:
     """`index`, `loader` and `own_id` for each supplier that knows one of the entities under another id."""
     linked = text.to_frame("text").with_row_index().filter(pl.col("text").str.contains(',"id":"[^"]'))
+    if linked.is_empty():
+        return _NO_LINKS
     return _taken_apart(linked).filter(pl.col("id") != "").select("index", "loader", own_id="id")
 
 
