@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Set
+from contextlib import suppress
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
@@ -114,19 +115,20 @@ class DocumentReading(Reading):
         general = Report()
         names: dict[str, Value] = {}
         batch: list[Record] = []
-        size = 0
+        size = most_rows = 0
         for row in self._rows(general):
             number, values, row_size, _ = row
             if not any(cell_of(value)[0] for value in values.values()):
                 continue
             names |= values
-            if len(names) > self.limits.columns:
-                raise too_many_columns(self.limits, number)
-            full = len(batch) >= self.limits.rows_per_chunk(len(names)) or size + row_size > self.limits.chunk_bytes
-            if batch and full:
+            if has_new_names := len(names) > len(self.columns):
+                if len(names) > self.limits.columns:
+                    raise too_many_columns(self.limits, number)
+                most_rows = self.limits.rows_per_chunk(len(names))
+            if batch and (len(batch) >= most_rows or size + row_size > self.limits.chunk_bytes):
                 yield self._table(batch), Report()
                 batch, size = [], 0
-            if len(names) > len(self.columns):
+            if has_new_names:
                 self.columns = list(names)
             batch.append(row)
             size += row_size
@@ -143,13 +145,13 @@ class DocumentReading(Reading):
         # Row by row, since a pass over all the records for each column keeps missing the processor's cache.
         absent = repeat(ABSENT)
         cells = list(chain.from_iterable(map(record.get, self.columns, absent) for _, record, _, _ in batch))
-        by_column = (cells[place :: len(self.columns)] for place in range(len(self.columns)))
-        for name, values in zip(self.columns, by_column, strict=True):
-            try:
-                column = columns[name] = _column(name, values)
-            except (UnicodeError, TypeError):
-                place = next(place for place, value in enumerate(values) if has_half_character(cell_of(value)[0]))
-                raise half_character(rows[place], name) from None
+        width = len(self.columns)
+        texts = _as_texts(cells)
+        for place, name in enumerate(self.columns):
+            if texts is None:
+                column = columns[name] = _column(name, cells[place::width], rows)
+            else:
+                column = columns[name] = Column.of(texts.gather_every(width, place), header=name)
             too_large = column.text.str.len_bytes() > self.limits.cell_bytes
             if too_large.any():
                 raise cell_too_large(self.limits, rows.filter(too_large)[0], name)
@@ -189,8 +191,20 @@ def half_character(row: int, column: str | None = None) -> StopLoad:
     return StopLoad(BROKEN_FILE, message, row=row, column=column)
 
 
-def _column(name: str, values: list[Any]) -> Column:
+def _as_texts(values: list[Any]) -> pl.Series | None:
+    """The values as cells, if all of them are sound texts."""
     if set(map(type, values)) == {str}:
-        return Column.of(clean_text(pl.Series(values=values, dtype=pl.String)), header=name)
+        with suppress(UnicodeError, TypeError):
+            return clean_text(pl.Series(values=values, dtype=pl.String))
+    return None
+
+
+def _column(name: str, values: list[Any], rows: pl.Series) -> Column:
+    if (sound := _as_texts(values)) is not None:
+        return Column.of(sound, header=name)
     texts, kinds = zip(*map(cell_of, values), strict=True)
-    return Column.of(pl.Series(values=texts, dtype=pl.String), pl.Series(values=kinds, dtype=pl.UInt8), name)
+    try:
+        return Column.of(pl.Series(values=texts, dtype=pl.String), pl.Series(values=kinds, dtype=pl.UInt8), name)
+    except (UnicodeError, TypeError):
+        place = next(place for place, text in enumerate(texts) if has_half_character(text))
+        raise half_character(rows[place], name) from None

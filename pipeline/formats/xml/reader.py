@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 from xml.parsers import expat
 
 from pipeline.core.codes import BROKEN_FILE
@@ -16,6 +16,8 @@ from pipeline.formats.nested.places import report_places
 from pipeline.formats.reading import FileStart, too_many_columns
 from pipeline.formats.xml.doctype import WithoutDoctype, uses_entity
 from pipeline.formats.xml.outline import Element, column_at, name_columns, row_elements
+from pipeline.formats.xml.parser import Events, Parser
+from pipeline.formats.xml.uniform import UniformRun, columns_of
 
 _XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")
 _NAMES_PER_COLUMN = 20  # room in the outline for what lies outside the rows
@@ -64,58 +66,30 @@ class XmlReading(DocumentReading):
             report_places([row.group().path for row in elements], report)
         wanted = {node for row in elements for node in row.below() if fold(node.column) in paths}
         rows = _Rows(self._document, set(elements), wanted, self.limits)
-        parser = _parser()
-        parser.StartElementHandler, parser.EndElementHandler = rows.start, rows.end
-        parser.CharacterDataHandler = rows.texts.append
-        for _ in self._parse(parser):
+        for _ in self._parse(rows):
             self.progress = (1 + self._file.share_read) / 2
             yield from rows.take()
 
     def _outline(self) -> Element:
-        document = Element()
-        open_nodes = [document]
-        names = 0
-
-        def start(tag: str, attributes: dict[str, str]) -> None:
-            nonlocal names
-            parent = open_nodes[-1]
-            if (node := parent.children.get(tag)) is None:
-                if len(open_nodes) > self.limits.document_depth:
-                    raise too_deep(self.limits, None)
-                node = parent.children[tag] = Element(tag, parent)
-                names += 1
-            if attributes:
-                names += len(attributes.keys() - node.attributes.keys())
-                node.attributes |= attributes
-            if node.last_parent == parent.count:
-                node.repeats = True
-            node.last_parent = parent.count
-            node.count += 1
-            open_nodes.append(node)
-
-        parser = _parser()
-        parser.StartElementHandler, parser.EndElementHandler = start, lambda _: open_nodes.pop()
-        for _ in self._parse(parser):
+        outline = _Outline(self.limits)
+        for _ in self._parse(outline):
             self.progress = self._file.share_read / 2
-            if names > self.limits.columns * _NAMES_PER_COLUMN:
+            if outline.names > self.limits.columns * _NAMES_PER_COLUMN:
                 raise too_many_columns(self.limits, None)
-        return document
+        return outline.document
 
-    def _parse(self, parser: expat.XMLParserType) -> Iterator[None]:
-        """Feed the parser, pausing after each piece."""
-        fed = 0
+    def _parse(self, events: Events) -> Iterator[None]:
+        """Feed a parser, pausing after each piece."""
+        parser = Parser(events)
         text = WithoutDoctype(self.pieces(), self.limits)
         try:
             for piece in text:
-                data = (piece if fed else piece.lstrip()).encode()  # nothing may stand before the declaration
-                fed += len(data)
-                parser.Parse(data)
-                if fed - parser.CurrentByteIndex > self.limits.record_bytes:  # expat holds an unfinished tag whole
+                parser.feed(piece)
+                if parser.held_bytes > self.limits.record_bytes:
                     raise record_too_large(self.limits, None)
                 yield
-            if fed:
-                parser.Parse("", True)
-                yield
+            parser.close()
+            yield
         except expat.ExpatError as error:
             place = f"line {error.lineno:,}, character {error.offset + 1:,}"
             if text.had_doctype and expat.ErrorString(error.code) == expat.errors.XML_ERROR_UNDEFINED_ENTITY:
@@ -125,18 +99,56 @@ class XmlReading(DocumentReading):
             raise StopLoad(BROKEN_FILE, message) from None
 
 
-class _Rows:
+class _Outline(Events):
+    """Turns the parser's events into the file's shape."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.document = self.node = Element()
+        self.names = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        parent = self.node
+        if (node := parent.children.get(tag)) is None:
+            if len(list(parent.above())) >= self._limits.document_depth:
+                raise too_deep(self._limits, None)
+            node = parent.children[tag] = Element(tag, parent)
+            self.names += 1
+        if attributes:
+            self.names += len(attributes.keys() - node.attributes.keys())
+            node.attributes |= attributes
+        if node.last_parent == parent.count:
+            node.repeats = True
+        node.last_parent = parent.count
+        node.count += 1
+        self.node = node
+
+    def end(self, tag: str) -> None:
+        self.node = self.node.parent or self.node
+
+    def takes_runs_of(self, node: Element) -> bool:
+        return True
+
+    def run(self, run: UniformRun) -> None:
+        for node in (run.node, *run.node.below()):
+            node.count += len(run)
+
+
+class _Rows(Events):
     """Turns the parser's events into records."""
+
+    is_well_formed = True
 
     def __init__(self, document: Element, rows: set[Element], wanted: set[Element], limits: Limits) -> None:
         """`wanted` are the elements within the rows that are handed over as entries too."""
         self._limits = limits
         self.texts: list[str] = []  # of the open row, in order
+        self.text = self.texts.append
         self._rows = rows
         self._wanted = wanted
         self._entries: list[tuple[int, Lists]] = [(0, {})]  # of the row and each open entry: its first cell and lists
         self._entry_count = 0
-        self._node = document
+        self.node = document
         self._open: list[list[int]] = []  # each one's first text, first cell, and whether it has text of its own
         self._last_tag = 0  # how many texts came before it
         self._cells: list[tuple[str, str]] = []
@@ -144,7 +156,7 @@ class _Rows:
         self._number = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        node = self._node = self._node.children[tag]
+        node = self.node = self.node.children[tag]
         if not self._open:
             if node not in self._rows:
                 return
@@ -158,9 +170,9 @@ class _Rows:
         self._last_tag = len(self.texts)
         self._open.append([self._last_tag, len(self._cells), False])
 
-    def end(self, _: str) -> None:
-        node = self._node
-        self._node = node.parent or node
+    def end(self, tag: str) -> None:
+        node = self.node
+        self.node = node.parent or node
         if not self._open:
             return
         first_text, first_cell, has_text = self._open.pop()
@@ -174,6 +186,15 @@ class _Rows:
         if node in self._wanted:
             self._finish_entry(node)
         self._last_tag = len(self.texts)
+
+    def takes_runs_of(self, node: Element) -> bool:
+        columns = list(columns_of(node))
+        return node in self._rows and self._wanted.isdisjoint(node.below()) and len(set(columns)) == len(columns)
+
+    def run(self, run: UniformRun) -> None:
+        for values, size in run.values():
+            self._number += 1
+            self._done.append((self._number, values, size, None))
 
     def _has_text_since_tag(self) -> bool:
         return bool("".join(self.texts[self._last_tag :]).strip())
@@ -212,13 +233,3 @@ def _by_column(cells: list[tuple[str, str]]) -> dict[str, Any]:
     for name, text in cells:
         lists[name].append(text)
     return {name: texts if len(texts) > 1 else texts[0] for name, texts in lists.items()}
-
-
-def _parser() -> expat.XMLParserType:
-    def refuse(*_: object) -> NoReturn:
-        raise StopLoad(BROKEN_FILE, "The XML's DOCTYPE is broken. Take it out, or export the file again.")
-
-    parser = expat.ParserCreate("utf-8")
-    parser.buffer_text = True
-    parser.StartDoctypeDeclHandler = refuse  # a sound one was taken out before
-    return parser

@@ -12,6 +12,7 @@ from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits
 from pipeline.formats.clean import SPACES
 from pipeline.formats.csv.records import Records
+from pipeline.formats.xml.uniform import UniformRun
 from tests.pipeline.formats.test_documents import JSON, XML
 from tests.pipeline.formats.workbooks import xlsx
 
@@ -134,3 +135,50 @@ def test_polars_splits_what_it_takes_as_the_csv_module_would(lines, line_end):
     rows = [[cell or "" for cell in row] for row in records.plain(["x", "y"], 2).rows()]
     taken = io.StringIO(text.removesuffix(records.text), newline="")
     assert rows == [row[:2] if not any(row[2:]) else row for row in csv.reader(taken)]
+
+
+written_texts = st.lists(
+    st.sampled_from(
+        ["a", " ", "é", "\r\n", "\r", "\t", ">", "'", "&lt;", "&amp;", "&#38;", "&#x80;", "&#013;", "amp;"]
+    ),
+    max_size=4,
+).map("".join)
+oddities = st.sampled_from(
+    [
+        "<!-- </item><item id='x'><sku>x</sku></item> -->",
+        '<item id="x"><sku><![CDATA[</item><item id="y"><sku>y</sku><size><w u="y">y</w></size></item>]]></sku></item>',
+        '<item id="x"><sku>1</sku><sku>2</sku></item>',
+        '<item id="x"><sku/><size><w u=""/></size></item>',
+        '<item id="x"><sku>1</sku><size>a<w u="m">2</w></size></item>',
+        '<item id="x"><sku>&nbsp;</sku><size><w u="m">2</w></size></item>',
+        '<item id="x"><sku>\x01</sku><size><w u="m">2</w></size></item>',
+        "</items><items>",
+    ]
+)
+uniform_items = st.tuples(*[written_texts] * 4).map(
+    lambda texts: '\n<item id="{}"><sku>{}</sku> <size><w u="{}">{}</w></size></item>'.format(*texts)
+)
+
+
+@settings(quick, max_examples=150)
+@given(
+    items=st.lists(st.one_of(*[uniform_items.map(lambda item: item * 3)] * 5, oddities), min_size=3, max_size=9),
+    size=st.integers(60, 500),
+)
+def test_runs_of_uniform_xml_give_what_the_parser_gives(read, items, size):
+    def result(**options):
+        try:
+            return read(f"<feed><items>{''.join(items)}</items></feed>", "feed.xml", encoding="utf-8", **options)
+        except StopLoad as stop:
+            return stop.message
+
+    # No run is taken from a file's first piece.
+    assert result(limits={"chunk_bytes": size}) == result()
+
+
+def test_most_of_a_uniform_xml_is_read_in_runs(read, monkeypatch):
+    in_runs = []
+    monkeypatch.setattr(UniformRun, "values", lambda run: in_runs.append(len(run)) or [])
+    single = read(as_xml([("A", "Jar", "4")] * 1000), "feed.xml", limits={"chunk_bytes": 5000}).records
+    assert len(single) + sum(in_runs) == 1000
+    assert len(single) < 300
