@@ -5,7 +5,6 @@ import fcntl
 import logging
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
@@ -16,19 +15,12 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import FileSystemStorage, Storage, default_storage, storages
 
 from loader_admin.infra.outages import StorageOutage, is_disk_full
+from loader_admin.infra.packing import is_packed, packed, patch_folder, patch_of, unpacked
+from pipeline.core.files import PACKED
 from pipeline.core.limits import MIB
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
 logger = logging.getLogger(__name__)
-# A file whose name ends thus is kept compressed. Those who save and open it do not notice.
-PACKED = ".zst"
 _COPY = "loader-admin-copy-"
-_OPTION = zstd.CompressionParameter
-_PACKING: dict[int, int] = {_OPTION.compression_level: 1, _OPTION.nb_workers: 2, _OPTION.checksum_flag: 1}
 
 
 class _TemporaryCopy(File):
@@ -45,19 +37,19 @@ class GuardedStorage(Storage):
     """
 
     def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
-        with _packed(content) if str(name).endswith(PACKED) else nullcontext(content) as kept, _configured() as storage:
+        with packed(content) if str(name).endswith(PACKED) else nullcontext(content) as kept, _configured() as storage:
             return storage.save(name, kept, max_length)
 
     def open(self, name: str, mode: str = "rb") -> File:
         """An object store's file is fetched whole, so that it cannot fail later, while it is read."""
         with _configured() as storage:
-            if isinstance(storage, FileSystemStorage) and not name.endswith(PACKED):
+            if isinstance(storage, FileSystemStorage) and not is_packed(name):
                 return storage.open(name, mode)
             _remove_abandoned_copies()
             copy = tempfile.NamedTemporaryFile(prefix=_COPY)  # noqa: SIM115, the caller closes it
             fcntl.flock(copy, fcntl.LOCK_SH)
-            with storage.open(name, mode) as stored:
-                shutil.copyfileobj(zstd.open(stored) if name.endswith(PACKED) else stored, copy, MIB)
+            with unpacked(storage, name) as content:
+                shutil.copyfileobj(content, copy, MIB)
             copy.seek(0)
             return _TemporaryCopy(copy)
 
@@ -72,16 +64,6 @@ class GuardedStorage(Storage):
     def delete(self, name: str) -> None:
         with _configured() as storage:
             storage.delete(name)
-
-
-@contextmanager
-def _packed(content: IO[Any]) -> Iterator[File]:
-    with tempfile.TemporaryFile(prefix="loader-admin-") as copy:
-        packer = zstd.ZstdCompressor(options=_PACKING)
-        copy.writelines(map(packer.compress, File(content).chunks(MIB)))
-        copy.write(packer.flush())
-        copy.seek(0)
-        yield File(copy)
 
 
 @contextmanager
@@ -110,6 +92,22 @@ def save(name: str, content: File) -> str:
         raise
 
 
+def save_as_patch(base: str, content: File) -> str | None:
+    """Store what a file does not share with another, and return its name. None if that is not worth it, or fails."""
+    try:
+        with _configured() as storage:
+            patch = patch_of(storage, base, b"".join(content.chunks()))
+    except OSError:
+        return None
+    return patch and save(patch[0], ContentFile(patch[1]))
+
+
+def has_patches(base: str) -> bool:
+    with suppress(FileNotFoundError):
+        return base.endswith(PACKED) and bool(default_storage.listdir(patch_folder(base))[1])
+    return False
+
+
 class StoredFiles:
     """The storage as the pipeline sees it. Implements `pipeline.core.files.Files`."""
 
@@ -117,7 +115,7 @@ class StoredFiles:
         save(name, ContentFile(content))
 
     def read(self, name: str) -> bytes:
-        with _configured() as storage, storage.open(name) as file:
+        with _configured() as storage, unpacked(storage, name) as file:
             return file.read()
 
 

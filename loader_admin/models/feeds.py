@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 
-from loader_admin.infra.storage import PACKED
 from loader_admin.models.fields import OrderedJSONField
 from loader_admin.models.rules import Adapter, LoaderConfig, Version, Versioned
+from pipeline.core.files import PACKED
 
 
 def stored_name(feed: "Feed", filename: str) -> str:

@@ -10,6 +10,9 @@ from typing import Protocol, Self
 import polars as pl
 from pydantic import BaseModel, ConfigDict
 
+# A store may compress a file whose name ends thus, and then reads it back as it was written.
+PACKED = ".zst"
+
 
 class Files(Protocol):
     """A store of named files. Each name is written once."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from pipeline.core.codes import LEFT_AS_TYPED
-from pipeline.core.files import Files, Write, write_frame
+from pipeline.core.files import PACKED, Files, Write, write_frame
 from pipeline.core.issues import ERROR
 from pipeline.core.table import Table, any_of
 from pipeline.core.threads import AT_ONCE
@@ -129,7 +129,7 @@ class ResultWriter(Results):
             by_column = pl.col("column").replace_strict(position, default=-1, return_dtype=pl.Int32)
             entry.general = self._store_issues(general.sort("row", by_column, "code", "message"))
         self._general.clear()
-        name = self._new_name("json")
+        name = self._new_name(f"json{PACKED}")
         StepsManifest(steps=self.steps, evidence=self.evidence).write(self.files, name)
         return name
 

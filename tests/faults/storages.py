@@ -9,6 +9,8 @@ from pathlib import Path
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage
 
+from loader_admin.infra.packing import zstd
+from pipeline.core.files import PACKED
 from tests.waiting import wait_for
 
 
@@ -34,7 +36,10 @@ class Gate:
 
     def pass_with(self, name, content):
         with suppress(FileNotFoundError):
-            if re.search(self._closed.read_bytes(), name.encode() + b"\n" + b"".join(content.chunks())):
+            pattern, written = self._closed.read_bytes(), b"".join(content.chunks())
+            if written and name.endswith(PACKED):
+                written = zstd.decompress(written)
+            if re.search(pattern, name.encode() + b"\n" + written):
                 self._closed.rename(self._holding)
                 # A link, since that can be made under a limit on the size of files.
                 self._holder.symlink_to(str(os.getpid()))

@@ -19,7 +19,7 @@ from loader_admin.services.assist.guided.files import unfinished_feeds
 from loader_admin.services.assist.live_feeds import rules_for
 from loader_admin.services.processes.actions import upload
 from loader_admin.services.processes.earlier import ids_of
-from loader_admin.services.processes.feeds import require_file
+from loader_admin.services.processes.feeds import remove_file, require_file
 from loader_admin.services.rules import adapters, loaders
 from loader_admin.services.rules.schema import current_schema
 from loader_admin.services.rules.schema.editing import editing
@@ -208,4 +208,4 @@ def discard(pk: int) -> None:
         if feed is None:
             return
         feed.delete()
-    feed.file.delete(save=False)
+    remove_file(str(feed.file))

@@ -14,7 +14,7 @@ from loader_admin.infra.errors import Refused
 from loader_admin.models import Feed, LoaderConfig, LoaderProcess, Status
 from loader_admin.models.processes import CORRECTIONS, FINISHED, LOAD, UNDO
 from loader_admin.services.events.timers import note_arrival
-from loader_admin.services.processes.feeds import FeedMappings, require_file, store_feed
+from loader_admin.services.processes.feeds import FeedMappings, remove_file, require_file, store_feed
 from loader_admin.services.processes.kinds import kind_of
 from loader_admin.services.processes.queue import wake_next, wake_worker
 from loader_admin.services.processes.stored import changes_of, take_snapshot
@@ -65,8 +65,8 @@ def upload(
         if not key:
             raise
         if feed is not file:
-            feed.file.delete(save=False)
             feed.delete()
+            remove_file(str(feed.file))
         return LoaderProcess.objects.get(idempotency_key=key)
 
 

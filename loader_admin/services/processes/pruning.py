@@ -12,6 +12,7 @@ from loader_admin.infra.storage import delete_folder
 from loader_admin.models import Feed, LoaderProcess, MemberRemoval
 from loader_admin.models.processes import FINISHED
 from loader_admin.services.catalog.records import raise_revision
+from loader_admin.services.processes.feeds import remove_file
 from loader_admin.services.processes.figures import keep_figures
 from loader_admin.services.processes.stored import changes_of, results_of
 
@@ -68,5 +69,5 @@ def _prune_feeds(before: datetime) -> int:
     feeds = Feed.objects.filter(created_at__lt=before).exclude(file="").exclude(processes__in=recent)
     for feed in feeds:
         Feed.objects.filter(pk=feed.pk).update(file="")
-        feed.file.delete(save=False)
+        remove_file(str(feed.file))
     return len(feeds)

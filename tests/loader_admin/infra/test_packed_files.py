@@ -6,7 +6,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import storages
 
 from loader_admin.infra.outages import StorageOutage
-from loader_admin.infra.storage import PACKED, on_disk, save
+from loader_admin.infra.storage import on_disk, save
+from pipeline.core.files import PACKED
 
 ROWS = b"A1,Jar,4.50\r\n" * 300_000
 
