@@ -142,9 +142,9 @@ def cell_texts(fragments: pl.Series, prop: PropertyDefinition, schema: Schema) -
         return fragments
     if prop.type == PropertyType.MEASUREMENT:
         return pl.select(stored.measurement_text(pl.lit(fragments))).to_series()
-    texts = pl.select(stored.texts_in(pl.lit(fragments))).to_series()
     if prop.type not in LIST_TYPES:
-        return texts.list.first()
+        return pl.select(stored.text_in(pl.lit(fragments))).to_series()
+    texts = pl.select(stored.texts_in(pl.lit(fragments))).to_series()
     joined = texts.list.join("|")
     is_lone = texts.list.len() == 1
     # A cell is split on the first of | ; and line break and , that it holds. So a lone member with one is closed by |.

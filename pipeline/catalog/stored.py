@@ -57,8 +57,10 @@ def texts_in(fragments: pl.Expr) -> pl.Expr:
 
 
 def text_in(fragments: pl.Expr) -> pl.Expr:
-    """The reverse of `text_fragment`."""
-    return texts_in(fragments).list.first()
+    """The reverse of `text_fragment`. Most texts need only lose their quotes, which is far quicker than decoding."""
+    is_plain = fragments.str.starts_with('"') & ~fragments.str.contains("\\", literal=True)
+    decoded = texts_in(pl.when(~is_plain).then(fragments)).list.first()
+    return pl.when(is_plain).then(fragments.str.slice(1).str.head(-1)).otherwise(decoded)
 
 
 def as_text(fragments: pl.Expr) -> pl.Expr:

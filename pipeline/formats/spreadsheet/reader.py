@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, islice, takewhile, tee
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -126,9 +126,16 @@ class SpreadsheetReading(GridReading):
         self._facts = SheetFacts(**facts)
         self._merges = list(map(Merge._make, self._facts.merges))
         batches = ([_as_shown(*row) for row in batch] for batch in takewhile(bool, self._messages))
-        first, self._batches = tee(batches)
-        rows = ((number, cells) for number, cells, _ in chain.from_iterable(first) if is_filled(cells))
-        self.head = find_header(rows, self._source.header_row, self._known, self._merges, self._facts.width)
+        # Not `tee`, which holds on to dozens of batches at a time.
+        looked_at: list[list[SheetRow]] = []
+
+        def top_rows() -> Iterator[Row]:
+            for batch in batches:
+                looked_at.append(batch)
+                yield from ((number, cells) for number, cells, _ in batch if is_filled(cells))
+
+        self.head = find_header(top_rows(), self._source.header_row, self._known, self._merges, self._facts.width)
+        self._batches = chain(looked_at, batches)
 
     def peek(self, rows: int) -> Peek:
         merged = self._merged_cells()

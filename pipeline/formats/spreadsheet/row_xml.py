@@ -89,7 +89,9 @@ def _as_text(text: pl.Series) -> pl.Expr:
     """What follows a text cell's position and style. Null for an empty one."""
     if (is_odd := text.str.contains(f"{_UNWRITABLE}|_{_LIKE_AN_ESCAPE}").fill_null(False)).any():
         text = map_distinct(only(text, is_odd), _escaped).fill_null(text)
-    escaped = pl.lit(text).replace("", None).str.replace_many(_ENTITIES)
+    escaped = pl.lit(text).replace("", None)
+    if text.str.contains("[&<>]").any():
+        escaped = escaped.str.replace_many(_ENTITIES)
     keeps_spaces = (
         pl.when(pl.lit(text).str.contains(r"^\s|\s$")).then(pl.lit(' xml:space="preserve"')).otherwise(pl.lit(""))
     )

@@ -70,7 +70,6 @@ class LargeXlsx:
     """Answers as a `CalamineWorkbook` does. Each slice is a workbook of its own, with the same texts and styles."""
 
     def __init__(self, path: Path, most_cells: int, slice_bytes: int) -> None:
-        self._slice_bytes = slice_bytes
         self._path = path
         self._most_cells = most_cells
         self._without_sheets = _temporary_file()
@@ -81,6 +80,9 @@ class LargeXlsx:
                 for name in dict.fromkeys(name for name in names if name not in self._parts):
                     with archive.open(name) as original, copy.open(name, "w") as written:
                         shutil.copyfileobj(original, written)
+            shared_bytes = sum(archive.getinfo(name).file_size for name in names if "sharedstrings" in name.lower())
+        # The shared texts are parsed again for each slice, so the more there are, the fewer slices.
+        self._slice_bytes = min(max(slice_bytes, shared_bytes // 2), 3 * slice_bytes)
         with _opened(self._without_sheets) as book:
             self.sheets_metadata, self.sheet_names = book.sheets_metadata, book.sheet_names
         self._sheets: dict[str, SpooledSheet] = {}
