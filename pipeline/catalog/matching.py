@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import polars as pl
 
@@ -26,6 +27,11 @@ class Links:
 
     pairs: pl.DataFrame = field(default_factory=LINK_SCHEMA.to_frame)
 
+    @cached_property
+    def _by_id(self) -> pl.DataFrame:
+        """So that each bucket is joined with its own share of them."""
+        return self.pairs.sort("id")
+
     def entity_ids(self, ids: pl.Series, scopes: pl.Series | str) -> pl.Series:
         if self.pairs.is_empty():
             return ids
@@ -47,7 +53,10 @@ class Links:
         if self.pairs.is_empty():
             return drafts.with_columns(is_matched=False, own_id=pl.lit(""))
         own = pl.col("own_id")
-        joined = drafts.join(self.pairs, on=KEY, how="left", maintain_order="left")
+        ids = self._by_id["id"]
+        lowest, highest = str(drafts["id"].min()), str(drafts["id"].max())
+        near = self._by_id[ids.search_sorted(lowest, "left") : ids.search_sorted(highest, "right")]
+        joined = drafts.join(near, on=KEY, how="left", maintain_order="left")
         return joined.with_columns(
             is_matched=own.is_not_null(), own_id=pl.when(own != pl.col("id")).then(own).fill_null("")
         )
@@ -112,7 +121,7 @@ class Matcher:
     def _unambiguous(self, matches: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         """The matches of one id to one entity. The rows of all others fail."""
         named = ", ".join(self.slugs)
-        several = matches.group_by(_OWN).agg(pl.col("id").sort().head(2), count=pl.len()).filter(pl.col("count") > 1)
+        several = matches.filter(pl.len().over(_OWN) > 1).group_by(_OWN).agg(pl.col("id").sort().head(2))
         entities = quoted(several["id"].list.first()) + " and " + quoted(several["id"].list.last())
         self._fail(rows, several, f" has the same {named} as several products, among them " + entities + ".")
         matches = matches.join(several, on=_OWN, how="anti", maintain_order="left")
@@ -122,7 +131,7 @@ class Matcher:
         in_file = in_file.with_columns(id=placed.entity_ids(in_file["own_id"], in_file["scope"]))
         # An entity that the loader knows under another id keeps that link, unless a row is matched to it.
         absent_links = self.known.pairs.join(matches, on=KEY, how="anti")
-        claims = pl.concat([in_file, absent_links]).unique()
+        claims = pl.concat([in_file, absent_links]).filter(pl.col("id").is_duplicated()).unique()
         rivals = claims.join(claims, on=KEY, suffix="_other").filter(pl.col("own_id") != pl.col("own_id_other"))
         rivals = rivals.sort("own_id_other").unique(_OWN, keep="first")
         message = " and " + quoted(rivals["own_id_other"]) + " would both be the product " + quoted(rivals["id"])

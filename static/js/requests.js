@@ -78,12 +78,19 @@
     ctx.request.headers["X-CSRFToken"] = main.dataset.csrfToken;
   });
 
+  // A further poll would start the move again, and the first would have used up the news that it brings.
+  let isMovingOn = false;
+  document.addEventListener("htmx:before:request", (event) => {
+    if (isMovingOn) event.preventDefault();
+  });
+
   let hasDeclined = false;
   document.addEventListener("htmx:before:response", async (event) => {
     const { response: { raw }, sourceElement, sourceEvent } = event.detail.ctx;
     // A page that moves on by itself gives up its place in the history, or Back would lead forward again.
     if (sourceElement.id === "poll" && raw.headers.has("HX-Redirect")) {
       event.preventDefault();
+      isMovingOn = true;
       return location.replace(raw.headers.get("HX-Redirect"));
     }
     const signedOut = raw.redirected && new URL(raw.url).searchParams.has("next");

@@ -1,3 +1,5 @@
+import time
+
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_faults
@@ -30,3 +32,24 @@ def test_a_cell_is_corrected_by_keyboard_and_home_asks_when_the_supplier_changes
     expect(page.get_by_text("Done: Correct A.")).to_be_visible()
     expect(page.locator("#contested")).to_have_count(0)
     assert installation.api.get("entities/").json()["results"][0]["properties"] == {"price": 5}
+
+
+def test_a_page_that_is_slow_to_come_still_has_its_news(page, installation):
+    installation.add_products()
+    installation.add_loaders(CASE_CONFIG)
+    installation.reaches(installation.upload("sku,name,price\nA,Jar,4\n"))
+    installation.run("edit", "A", "price=3")
+    installation.reaches(installation.upload("sku,name,price\nA,Jar,5\n"))
+    page.goto("/")
+
+    moves = []
+
+    def hold(route):
+        moves.append(route.request.url)
+        time.sleep(1.5)
+        route.continue_()
+
+    page.route(f"{installation.url}/", hold)
+    page.get_by_role("button", name="Release it: Price of A").click()
+    expect(page.get_by_text("Done: Correct A.")).to_be_visible()
+    assert len(moves) == 1

@@ -24,7 +24,9 @@ from pipeline.core.threads import map_ahead
 SEARCH_LENGTH = 400
 # For some columns of the table, the column of `_as_records` that says where they stay as they are.
 _STAYS = {"type_path": "keeps_type", "parent": "keeps_parent", "statements": "stays_sole", "sources": "stays_sole"}
-_READ = [*KEY, "action", "pk", "previous", "creator", "before_type", "before_parent", *AFTER, *STATEMENTS]
+_STAYS |= {"name": "keeps_name", "search": "keeps_search"}
+_READ = [*KEY, "action", "pk", "previous", "creator", *AFTER, *STATEMENTS]
+_READ += ["before_type", "before_name", "before_parent"]
 _Writes = SqliteWrites | PostgresWrites
 
 
@@ -69,12 +71,14 @@ def write_records(changes: ChangeSet, process_id: int) -> SharedRows:
 def _prepare(changes: pl.DataFrame, process_id: int, writes: _Writes) -> tuple[list[BulkWrite], SharedRows]:
     """One part's writes, in their order. The blocks of new records are not known yet."""
     links = links_in_text(changes["after_statements"])
+    changed_links = _changed_links(changes, links)
     records = _as_records(changes, links, process_id)
+    records = records.with_columns(keeps_search=pl.col("keeps_name") & changed_links.is_empty())
     leaving = changes.filter(is_member(pl.col("scope")), action=DELETE)["pk"]
     ready: list[BulkWrite] = [
         partial(_note_removals, leaving, process_id),
         *_record_writes(records, writes),
-        *_link_writes(_changed_links(changes, links), writes),
+        *_link_writes(changed_links, writes),
     ]
     counts = Counter(_count(changes.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
     counts.subtract(_count(changes.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
@@ -87,7 +91,7 @@ def _last_key() -> int:
 
 def _as_records(changes: pl.DataFrame, links: pl.DataFrame, process_id: int) -> pl.DataFrame:
     """The rows to write, each with its `pk` and the table that it is in (`source`) and goes to (`target`), if any."""
-    own_ids = links.group_by("index").agg(own_ids=pl.col("own_id").str.join("\n"))
+    own_ids = links.group_by("index").agg(own_ids="own_id").with_columns(pl.col("own_ids").list.join("\n"))
     changes = changes.with_row_index().join(own_ids, on="index", how="left", maintain_order="left")
     found_by = pl.concat_str("id", "own_ids", "after_name", separator="\n", ignore_nulls=True)
 
@@ -112,6 +116,7 @@ def _as_records(changes: pl.DataFrame, links: pl.DataFrame, process_id: int) -> 
         statements="after_statements",
         sources=sources_in(changes["after_statements"]),
         keeps_type=pl.col("before_type").eq_missing(pl.col("after_type")),
+        keeps_name=pl.col("before_name").eq_missing(pl.col("after_name")),
         keeps_parent=pl.col("before_parent").eq_missing(pl.col("after_parent")),
         stays_sole=pl.all_horizontal(pl.col(STATEMENTS).is_null()),
     )

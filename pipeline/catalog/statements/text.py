@@ -37,6 +37,7 @@ _VALUES = ',"values":'
 _AS_SHOWN = '"shown"'
 _NO_LINKS = pl.DataFrame(schema={"index": pl.UInt32, "loader": pl.Int64, "own_id": pl.String})
 _SOURCE = r'\{"loader":[0-9]+,"kind":"[a-z]+"'
+_LINKED = r'\{"loader":-?[0-9]+,"kind":"[a-z]+","process":\w+,"row":\w+,"id":"(?:[^"\\]|\\.)+"'
 
 
 def statements_of(records: pl.DataFrame, state: str = "before", process: str = "previous") -> pl.DataFrame:
@@ -67,9 +68,11 @@ def statements_text(statements: pl.DataFrame, shown: pl.Series) -> pl.DataFrame:
     ordered = statements.sort("index", "loader", "kind", "process")
     data = pl.when(pl.col("data") == shown.gather(ordered["index"])).then(pl.lit(_AS_SHOWN)).otherwise("data")
     head = pl.struct(_HEAD.names()).struct.json_encode().str.head(-1)
-    each = ordered.select("index", text=pl.concat_str(head, pl.lit(_VALUES), data, pl.lit("}")))
-    joined = each.group_by("index", maintain_order=True).agg("text")
-    return joined.with_columns(text=pl.concat_str(pl.lit("["), pl.col("text").list.join(_BETWEEN), pl.lit("]")))
+    index = pl.col("index")
+    opening = pl.when(index.is_first_distinct()).then(pl.lit("[")).otherwise(pl.lit(_BETWEEN))
+    closing = pl.when(index.is_last_distinct()).then(pl.lit("}]")).otherwise(pl.lit("}"))
+    each = ordered.select("index", text=pl.concat_str(opening, head, pl.lit(_VALUES), data, closing))
+    return each.group_by("index", maintain_order=True).agg("text").with_columns(pl.col("text").list.join(""))
 
 
 def is_deleted(text: pl.Expr) -> pl.Expr:
@@ -102,10 +105,11 @@ def sources_in(text: pl.Series) -> pl.Series:
 
 def links_in_text(text: pl.Series) -> pl.DataFrame:
     """`index`, `loader` and `own_id` for each supplier that knows one of the entities under another id."""
-    linked = text.to_frame("text").with_row_index().filter(pl.col("text").str.contains(',"id":"[^"]'))
-    if linked.is_empty():
+    if not text.str.contains(',"id":"[^"]').any():
         return _NO_LINKS
-    return _taken_apart(linked).filter(pl.col("id") != "").select("index", "loader", own_id="id")
+    heads = text.str.extract_all(_LINKED).to_frame("head").with_row_index().explode("head").drop_nulls()
+    head = (pl.col("head") + "}").str.json_decode(pl.Struct({"loader": pl.Int64(), "id": pl.String()}))
+    return heads.select("index", head).unnest("head").rename({"id": "own_id"})
 
 
 def _taken_apart(listed: pl.DataFrame) -> pl.DataFrame:

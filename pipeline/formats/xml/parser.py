@@ -11,7 +11,7 @@ from pipeline.formats.xml.outline import Element
 from pipeline.formats.xml.uniform import UniformRun, may_be_uniform
 
 
-class Events(ABC):
+class XmlEvents(ABC):
     """Follows one pass over a file. `node` is the innermost open element."""
 
     node: Element
@@ -33,10 +33,10 @@ class Events(ABC):
         """Stands for all the events of these elements."""
 
 
-class Parser:
+class XmlParser:
     """Raises `ExpatError` for broken XML."""
 
-    def __init__(self, events: Events) -> None:
+    def __init__(self, events: XmlEvents) -> None:
         self._events = events
         self._expat = expat.ParserCreate("utf-8")
         self._expat.buffer_text = True

@@ -16,7 +16,7 @@ from pipeline.formats.nested.places import report_places
 from pipeline.formats.reading import FileStart, too_many_columns
 from pipeline.formats.xml.doctype import WithoutDoctype, uses_entity
 from pipeline.formats.xml.outline import Element, column_at, name_columns, row_elements
-from pipeline.formats.xml.parser import Events, Parser
+from pipeline.formats.xml.parser import XmlEvents, XmlParser
 from pipeline.formats.xml.uniform import UniformRun, columns_of
 
 _XML_START = re.compile(rb"<\?xml|<!--|<!DOCTYPE|<[\w:.-]+(\s+[\w:.-]+\s*=|\s*/?>\s*<)")
@@ -71,16 +71,16 @@ class XmlReading(DocumentReading):
             yield from rows.take()
 
     def _outline(self) -> Element:
-        outline = _Outline(self.limits)
+        outline = _Outliner(self.limits)
         for _ in self._parse(outline):
             self.progress = self._file.share_read / 2
             if outline.names > self.limits.columns * _NAMES_PER_COLUMN:
                 raise too_many_columns(self.limits, None)
         return outline.document
 
-    def _parse(self, events: Events) -> Iterator[None]:
+    def _parse(self, events: XmlEvents) -> Iterator[None]:
         """Feed a parser, pausing after each piece."""
-        parser = Parser(events)
+        parser = XmlParser(events)
         text = WithoutDoctype(self.pieces(), self.limits)
         try:
             for piece in text:
@@ -99,7 +99,7 @@ class XmlReading(DocumentReading):
             raise StopLoad(BROKEN_FILE, message) from None
 
 
-class _Outline(Events):
+class _Outliner(XmlEvents):
     """Turns the parser's events into the file's shape."""
 
     def __init__(self, limits: Limits) -> None:
@@ -134,7 +134,7 @@ class _Outline(Events):
             node.count += len(run)
 
 
-class _Rows(Events):
+class _Rows(XmlEvents):
     """Turns the parser's events into records."""
 
     is_well_formed = True
