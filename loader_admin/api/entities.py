@@ -55,7 +55,7 @@ _FILTERS = {
     "value": "With `property`: a part of its text, a member of its list, or its whole value.",
     "assortment": "An assortment's identifier: its members, with their own values.",
     "project": "A project's identifier: its members, with their own values.",
-    "show": "Only those that are `missing` from a supplier's file, `shared` by suppliers, `corrected`, or `contested`.",
+    "show": "Only what is `stated` by a supplier, `missing` from its file, `shared`, `corrected` or `contested`.",
     "missingSince": "A day, as 2026-03-30: those that a supplier's files have lacked since then or longer.",
     "sort": "A slug, `name` or `@completeness`, after a minus sign for the highest first. The id unless given.",
 }

@@ -1,11 +1,9 @@
 """Feeds, step results and change sets, in whichever Django storage is configured."""
 
 import errno
-import fcntl
 import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
@@ -18,16 +16,15 @@ from loader_admin.infra.outages import StorageOutage, is_disk_full
 from loader_admin.infra.packing import is_packed, packed, patch_folder, patch_of, unpacked
 from pipeline.core.files import PACKED
 from pipeline.core.limits import MIB
+from pipeline.core.scratch import close_copy, temporary_copy
 
 logger = logging.getLogger(__name__)
-_COPY = "loader-admin-copy-"
 
 
 class _TemporaryCopy(File):
     def close(self) -> None:
-        # Closing frees its lock, and another process may then remove it as abandoned before this one does.
-        with suppress(FileNotFoundError):
-            super().close()
+        assert self.file
+        close_copy(self.file)
 
 
 class GuardedStorage(Storage):
@@ -45,9 +42,7 @@ class GuardedStorage(Storage):
         with _configured() as storage:
             if isinstance(storage, FileSystemStorage) and not is_packed(name):
                 return storage.open(name, mode)
-            _remove_abandoned_copies()
-            copy = tempfile.NamedTemporaryFile(prefix=_COPY)  # noqa: SIM115, the caller closes it
-            fcntl.flock(copy, fcntl.LOCK_SH)
+            copy = temporary_copy()
             with unpacked(storage, name) as content:
                 shutil.copyfileobj(content, copy, MIB)
             copy.seek(0)
@@ -127,16 +122,6 @@ def on_disk(name: str) -> Iterator[Path]:
     """A stored file as a local path, which readers need."""
     with default_storage.open(name) as file:
         yield Path(str(file.name))
-
-
-def _remove_abandoned_copies() -> None:
-    """Remove the temporary copies of stored files that killed processes have left. One in use is locked, or empty."""
-    for path in Path(tempfile.gettempdir()).glob(f"{_COPY}*"):
-        with suppress(OSError):
-            if path.stat().st_size:
-                with path.open("rb") as copy:
-                    fcntl.flock(copy, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    path.unlink()
 
 
 def delete_folder(folder: str, kept: Collection[str] = ()) -> None:

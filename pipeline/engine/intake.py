@@ -1,6 +1,5 @@
 """The steps that bring in a load's rows: Parse, and the Preprocessor where there is one."""
 
-import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from pipeline.core.issues import Remedy, Report, StopLoad
 from pipeline.core.memory import Topic
 from pipeline.core.names import fold, listing, quote
 from pipeline.core.parts import REASONS, own_headers
+from pipeline.core.scratch import close_copy, temporary_copy
 from pipeline.core.sheets import Sheets
 from pipeline.core.table import Table
 from pipeline.definitions.schema import ID_COLUMNS, NAME, OPTION_NAME
@@ -125,6 +125,9 @@ def _send_document(runner: Runner, path: Path, filename: str, service: Service) 
     elif returned.reply.raw_data is None:
         parse(runner, path, filename)
     else:
-        with tempfile.NamedTemporaryFile(prefix="loader-admin-") as copy:
+        copy = temporary_copy()
+        try:
             Path(copy.name).write_bytes(returned.reply.raw_data.encode())
             parse(runner, Path(copy.name), filename, Source(encoding="utf-8").over(runner.context.source))
+        finally:
+            close_copy(copy)

@@ -17,7 +17,7 @@ from pipeline.context.context import Baseline, Context
 from pipeline.core.issues import ERROR, with_place
 from pipeline.engine.compare import compare
 from pipeline.engine.intake import parse
-from pipeline.engine.load_plan import LoadPlan
+from pipeline.engine.plans.load import LoadPlan
 from pipeline.engine.runner import LoadFailed, Runner
 from pipeline.engine.stages import transform
 from pipeline.results.issue_list import issue_groups

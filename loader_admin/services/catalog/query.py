@@ -32,6 +32,7 @@ MOST_WORDS = 10
 _CURSORS = ("after", "before", "start")
 SHOWN = {
     "": "All",
+    "stated": "Stated by a supplier",
     "missing": "Missing from their supplier's file",
     "shared": "From several suppliers",
     "corrected": "Corrected by hand",
@@ -39,6 +40,7 @@ SHOWN = {
 }
 _SOURCES = pl.col("sources")
 _BY_SOURCES = {
+    "stated": _SOURCES.str.contains(source_mark("[0-9]+", FILE)).fill_null(True),
     "shared": _SOURCES.str.count_matches(source_mark("[0-9]+", FILE)) > 1,
     "corrected": _SOURCES.str.contains(source_mark(PERSON, CORRECTION), literal=True),
     "contested": _SOURCES.str.contains(source_mark(PERSON, CONTESTED), literal=True),
@@ -219,7 +221,7 @@ class EntityFilter(forms.Form):
             )
             tests.append(pl.any_horizontal(pl.col("id").is_null(), *absent))
         elif loader:
-            tests.append(_written_by(loader))
+            tests.append(stated_by(loader.pk) if given["show"] == "stated" else _written_by(loader))
         return tuple(tests)
 
     def _offer(self, name: str, choices: dict[str, str]) -> None:

@@ -47,7 +47,7 @@ def overview(request: PageRequest, config: LoaderConfig) -> HttpResponse:
     files = [(load, figures_of(load)) for load in loads]
     context: dict[str, Any] = {"config": config, "supplier": supplier, "files": files[::-1], "charts": _charts(files)}
     context["completeness"] = completeness_panel(
-        supplier.completeness, supplier.properties, type=supplier.root, loader=config.name
+        supplier.completeness, supplier.properties, type=supplier.root, loader=config.name, show="stated"
     )
     return render(request, "suppliers/overview.html", context)
 

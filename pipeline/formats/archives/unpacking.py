@@ -1,7 +1,6 @@
 """Unpacks an archive's feed into a temporary file, since readers pass over a file more than once."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import IO, NamedTuple
 from pipeline.core.codes import UNSUPPORTED_FILE
 from pipeline.core.issues import StopLoad
 from pipeline.core.limits import Limits, size_text
+from pipeline.core.scratch import close_copy, temporary_copy
 from pipeline.formats.archives.gzip_stream import GZIP_START, PIECE_BYTES, inflated
 from pipeline.formats.archives.members import chosen_member, content_of, is_zip_archive, opened
 from pipeline.formats.reading import over_limit
@@ -120,7 +120,8 @@ def _with_start(packed: _Packed, stack: ExitStack) -> tuple[PlainFile, IO[bytes]
     start = packed.start()
     if start.startswith(GZIP_START) or (start[_TAR_MARK] == b"ustar" and b"\0" in start[: _TAR_MARK.start]):
         raise _archive_inside()
-    copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="loader-admin-"))  # noqa: SIM115
+    copy = temporary_copy()
+    stack.callback(close_copy, copy)
     copy.write(start)
     copy.flush()
     return PlainFile(Path(copy.name), packed.filename, packed.member), copy

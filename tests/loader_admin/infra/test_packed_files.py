@@ -1,4 +1,8 @@
+import gzip
+import os
 import random
+import subprocess
+import sys
 import tempfile
 
 import pytest
@@ -36,3 +40,18 @@ def test_the_copy_of_a_killed_process_goes_and_one_in_use_stays(tmp_path, monkey
         with on_disk(name) as another:
             assert set(tmp_path.iterdir()) == {in_use, another}
             another.unlink()  # as another process may, between its closing and its removal
+
+
+def test_a_killed_process_leaves_an_archives_feed_only_until_the_next_file_is_opened(tmp_path, monkeypatch):
+    archive, folder = tmp_path / "feed.csv.gz", tmp_path / "temporary"
+    archive.write_bytes(gzip.compress(ROWS))
+    folder.mkdir()
+    killed = (
+        "import os, sys, pathlib; from pipeline.formats.archives.unpacking import unpacked_start\n"
+        "with unpacked_start(pathlib.Path(sys.argv[1]), 'feed.csv.gz', None): os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", killed, archive], env=os.environ | {"TMPDIR": str(folder)}, check=True)
+    assert len(list(folder.iterdir())) == 1
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    with on_disk(save(f"feeds/d{PACKED}", ContentFile(ROWS))) as in_use:
+        assert list(folder.iterdir()) == [in_use]

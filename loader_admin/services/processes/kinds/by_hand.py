@@ -25,8 +25,8 @@ from pipeline.definitions.base import Invalid
 from pipeline.definitions.corrections import Correction, Entities
 from pipeline.definitions.schema import Schema, root_of, scope_of
 from pipeline.engine.compare import ChangePlan, RefusedPlan
-from pipeline.engine.hand_plans import CorrectionPlan, DeletionPlan, HandPlan, UnlinkingPlan
-from pipeline.engine.restoration_plan import RestorationPlan
+from pipeline.engine.plans.by_hand import CorrectionPlan, DeletionPlan, HandPlan, UnlinkingPlan
+from pipeline.engine.plans.restoration import RestorationPlan
 
 _CHECKED = 50
 

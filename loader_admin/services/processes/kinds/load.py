@@ -35,7 +35,7 @@ from pipeline.definitions.schema import FEDERATED_ID, TYPE_PATH, Schema
 from pipeline.definitions.source import Source
 from pipeline.engine.compare import COMPARE, ChangePlan
 from pipeline.engine.intake import PARSE, take_in
-from pipeline.engine.load_plan import LoadPlan
+from pipeline.engine.plans.load import LoadPlan
 from pipeline.engine.runner import Runner
 from pipeline.engine.stages import phases, transform
 from pipeline.formats.files import peek

@@ -30,7 +30,7 @@ from pipeline.definitions.base import Definition, Invalid
 from pipeline.definitions.schema import Schema, root_of
 from pipeline.definitions.schema_parts import carried_over, describe_changes
 from pipeline.engine.compare import ChangePlan, RefusedPlan
-from pipeline.engine.rewrite_plan import RewritePlan
+from pipeline.engine.plans.rewrite import RewritePlan
 
 
 def start_rewrite(kind: str, request: Definition, user: User | None, **fields: Any) -> LoaderProcess:

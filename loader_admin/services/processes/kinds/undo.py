@@ -16,7 +16,7 @@ from pipeline.catalog.rewrites.resolve import Resolve
 from pipeline.definitions.schema import Schema
 from pipeline.definitions.schema_parts import carried_over
 from pipeline.engine.compare import ChangePlan, RefusedPlan
-from pipeline.engine.undo_plan import UndoPlan
+from pipeline.engine.plans.undo import UndoPlan
 
 
 class UndoPlanner(RulesPlanner):

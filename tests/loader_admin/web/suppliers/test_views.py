@@ -1,3 +1,4 @@
+import html
 import io
 import re
 import zipfile
@@ -130,3 +131,19 @@ def test_the_report_has_none_of_our_limits_names_and_faults(client, loads):
     secret = [{"toProperty": "stock", "default": "{secretMarkup}"}]
     configure(adapter="Kiln", federatedMappings={"federatedId": "Art"}, conditionalColumns=secret)
     assert [column for column, _ in kinds("Art,Title\nA,Jar\n")] == [""]
+
+
+def test_a_suppliers_links_list_as_many_products_as_they_count(client, products, viewer):
+    price = {"slug": "price", "type": "number", "recommended": True}
+    apply(entityTypes=[{"path": "item:product", "properties": [price]}])
+    configure(whenMissing="delete")
+    configure("other")
+    for loader, skus in (("case", "AB"), ("other", "AB"), ("case", "A")):
+        load("sku,name\n" + "".join(f"{sku},Jar\n" for sku in skus), loader)
+    client.force_login(viewer)
+    page = client.get(f"/loaders/{products.pk}/overview/").text
+    links = re.findall(r'href="(/catalog/[^"]+)">(\d+) (?:without|in the)', page)
+    assert [count for _, count in links] == ["1", "1"]
+    for address, _ in links:
+        found = client.get("/api/v1/entities/?" + html.unescape(address).partition("?")[2]).json()["results"]
+        assert [entity["federatedId"] for entity in found] == ["A"]

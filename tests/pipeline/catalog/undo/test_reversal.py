@@ -1,6 +1,6 @@
 from pipeline.catalog.undo.reversal import Undone
 from pipeline.engine.compare import compare
-from pipeline.engine.undo_plan import UndoPlan
+from pipeline.engine.plans.undo import UndoPlan
 from pipeline.results.issue_list import IssueList
 from tests.pipeline.catalog.support import PROPERTIES, EarlierLoads, MemoryCatalog, new_runner, schema_of
 

@@ -17,7 +17,7 @@ from pipeline.core.codes import VALUE_DROPPED
 from pipeline.core.issues import Report, quoted
 from pipeline.definitions.corrections import Entities
 from pipeline.definitions.schema import Schema
-from pipeline.engine.hand_plans import HandPlan
+from pipeline.engine.plans.by_hand import HandPlan
 
 
 class RestorationPlan(HandPlan[Entities]):
