@@ -149,11 +149,19 @@ def _contains(column: str) -> str:
 
 def _scan(table: str, condition: str, *parameters: Any) -> Iterator[pl.DataFrame]:
     """All the records that meet a condition, a bucket at a time."""
-    page = f"id > %s AND ({condition}) ORDER BY id LIMIT {settings.LIMITS.bucket_records}"
-    last: Any = 0
-    while not (frame := _select(table, page, last, *parameters)).is_empty():
-        yield frame
-        last = frame["pk"].max()
+    # By ranges of keys. With the condition under the limit, PostgreSQL may sort the whole table for each page.
+    page = f"SELECT id FROM {table} WHERE id > %s ORDER BY id LIMIT {settings.LIMITS.bucket_records}"
+    done = 0
+    while True:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT max(id) FROM ({page}) page", [done])
+            (last,) = cursor.fetchone()
+        if last is None:
+            return
+        frame = _select(table, f"id > %s AND id <= %s AND ({condition}) ORDER BY id", done, last, *parameters)
+        if not frame.is_empty():
+            yield frame
+        done = last
 
 
 def is_among(column: str, ids: pl.Series) -> RawSQL:
