@@ -76,9 +76,7 @@ def measurement_text(fragments: pl.Expr) -> pl.Expr:
 
 def number_in(fragments: pl.Expr) -> pl.Expr:
     """The number in a number's or a measurement's fragment. Null for any other."""
-    start = len('{"value":')
-    measured = fragments.str.slice(start, fragments.str.find(",", literal=True).cast(pl.Int64).clip(start) - start)
-    digits = pl.when(fragments.str.starts_with("{")).then(measured).otherwise(fragments)
+    digits = fragments.str.strip_prefix('{"value":').str.splitn(",", 2).struct.field("field_0")
     return digits.cast(pl.Float64, strict=False)
 
 

@@ -63,7 +63,7 @@ def _in_statements(statement: str, shared: dict[str, Any], own: pl.DataFrame, ma
 
 
 class PostgresWrites:
-    """With COPY."""
+    """Inserts with COPY, and updates from an array for each column."""
 
     def begin(self, cursor: Any) -> None:
         """Each row is found by its key. Whatever the statistics say, that is quicker than reading the table."""
@@ -80,16 +80,14 @@ class PostgresWrites:
         return run
 
     def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
-        copy = self.insert("updates", rows)
-        assignments = ", ".join(f"{name} = updates.{name}" for name in rows.columns if name != "id")
+        # Django's own cursor would write the values into the statement, which takes ten times as long.
+        from psycopg import Cursor
 
-        def run(cursor: Any) -> None:
-            cursor.execute(f"CREATE TEMP TABLE updates AS SELECT {', '.join(rows.columns)} FROM {table} LIMIT 0")
-            copy(cursor)
-            cursor.execute(f"UPDATE {table} old SET {assignments} FROM updates WHERE old.id = updates.id")
-            cursor.execute("DROP TABLE updates")
-
-        return run
+        arrays = (f"unnest(%b::{'bigint' if one.dtype.is_integer() else 'text'}[]) AS {one.name}" for one in rows)
+        assignments = ", ".join(f"{name} = new.{name}" for name in rows.columns if name != "id")
+        statement = f"UPDATE {table} old SET {assignments} FROM (SELECT {', '.join(arrays)}) new WHERE old.id = new.id"
+        columns = [column.to_list() for column in rows]
+        return lambda cursor: Cursor(cursor.connection).execute(statement, columns, prepare=False)
 
     def delete(self, table: str, keys: list[int]) -> BulkWrite:
         return lambda cursor: cursor.execute(f"DELETE FROM {table} WHERE id = ANY(%s)", [keys])
