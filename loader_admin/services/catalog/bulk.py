@@ -80,13 +80,13 @@ class PostgresWrites:
         return run
 
     def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
-        # Django's own cursor would write the values into the statement, which takes ten times as long.
-        from psycopg import Cursor
+        from psycopg import Cursor  # installed only with the extra `cluster`
 
         arrays = (f"unnest(%b::{'bigint' if one.dtype.is_integer() else 'text'}[]) AS {one.name}" for one in rows)
         assignments = ", ".join(f"{name} = new.{name}" for name in rows.columns if name != "id")
         statement = f"UPDATE {table} old SET {assignments} FROM (SELECT {', '.join(arrays)}) new WHERE old.id = new.id"
         columns = [column.to_list() for column in rows]
+        # Django's own cursor would write the values into the statement, which takes far longer.
         return lambda cursor: Cursor(cursor.connection).execute(statement, columns, prepare=False)
 
     def delete(self, table: str, keys: list[int]) -> BulkWrite:
