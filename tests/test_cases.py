@@ -1,7 +1,6 @@
 """Runs each small input in cases/*.yaml and checks its stated result."""
 
 import json
-import os
 import re
 from dataclasses import replace
 
@@ -21,15 +20,10 @@ ALL_CASES = [
     if file.stem != "setup"
     for case in yaml.safe_load(file.read_text())
 ]
-# Handing every row over as a chunk is slow. These are the files whose steps learn from all rows, or report on them.
-SPREAD = tuple(f"{name}: " for name in ("abroad", "expressions", "normalization", "reading", "validation", "values"))
 
 
 @pytest.mark.parametrize("case", ALL_CASES)
-def test_case(case, products, any_chunk_size, tmp_path, settings, request):
-    is_spread = settings.SHARES_CHUNKS and settings.LIMITS.chunk_rows == 1
-    if is_spread and not (os.environ.get("SPREAD_ALL_CASES") or any(name in request.node.name for name in SPREAD)):
-        pytest.skip("Only with SPREAD_ALL_CASES=1.")
+def test_case(case, products, any_chunk_size, tmp_path, settings):
     # A long file is cut into a few chunks, since one for each row would take minutes.
     chunk_rows = max(settings.LIMITS.chunk_rows, case.get("repeat", 0) // 5)
     settings.LIMITS = replace(settings.LIMITS, expression_seconds=1, chunk_rows=chunk_rows)
