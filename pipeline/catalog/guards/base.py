@@ -1,8 +1,9 @@
 """What a guard is given, and what it gives."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, ClassVar, Protocol
 
 import polars as pl
@@ -123,29 +124,29 @@ class GuardFindings:
         self.counts: Counter[str] = Counter()
         self.examples: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, subject: str, count: int, examples: pl.Series) -> None:
+    def add(self, subject: str, count: int, examples: Iterable[str]) -> None:
+        """Only the examples that are still needed are taken, so a generator need not word the others."""
         if count:
             self.counts[subject] += count
-            self.examples[subject] = [*self.examples[subject], *examples.head(EXAMPLES)][:EXAMPLES]
+            self.examples[subject] += islice(examples, EXAMPLES - len(self.examples[subject]))
 
     def add_edits(self, edits: pl.DataFrame) -> None:
         """Count replaced values, with their slugs as the subjects."""
         for slug, count in edits["slug"].value_counts().iter_rows():
-            self.counts[slug] += count
-            if lacking := EXAMPLES - len(self.examples[slug]):
-                first = edits.filter(slug=slug).sort("index").head(lacking)
-                self._add_examples(
-                    slug, first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after")))
-                )
+            self.add(slug, count, _edits_in_words(edits, slug))
 
     def add_names(self, renamed: pl.DataFrame) -> None:
-        if not renamed.is_empty():
-            self.counts[""] += renamed.height
-            self._add_examples("", renamed["id", "before_name", "after_name"].head(EXAMPLES - len(self.examples[""])))
+        self.add("", renamed.height, _before_and_after(renamed["id", "before_name", "after_name"].head(EXAMPLES)))
 
-    def _add_examples(self, subject: str, changes: pl.DataFrame) -> None:
-        for record, before, after in changes.iter_rows():
-            self.examples[subject].append(f"{record}: {quote(before)} → {'empty' if after is None else quote(after)}")
+
+def _edits_in_words(edits: pl.DataFrame, slug: str) -> Iterator[str]:
+    first = edits.filter(slug=slug).sort("index").head(EXAMPLES)
+    yield from _before_and_after(first.select("id", before=as_text(pl.col("before")), after=as_text(pl.col("after"))))
+
+
+def _before_and_after(changes: pl.DataFrame) -> Iterator[str]:
+    for record, before, after in changes.iter_rows():
+        yield f"{record}: {quote(before)} → {'empty' if after is None else quote(after)}"
 
 
 def counted(count: int, noun: str) -> str:
