@@ -8,6 +8,7 @@ import polars as pl
 
 from pipeline.catalog import change_set
 from pipeline.catalog.change_set import CLEARED, CREATE, FOREIGN, UNCHANGED, UPDATE, Bucket
+from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.statements.text import PERSON
 from pipeline.catalog.stored import count_values
 from pipeline.context.records import KEY, is_member
@@ -84,19 +85,21 @@ class BucketChanges:
         """The changes with a tag for each edit. Those are counted on the way, by property and into `tag_counts`."""
         updates = changes.filter(action=UPDATE)
         edits = edits.filter(pl.col("index").is_in(updates["index"].implode()))
-        cleared = pl.when(pl.col("after").is_null()).then(pl.lit(CLEARED))
-        outcome = cleared.when(pl.col("before").is_null()).then(pl.lit("added")).otherwise(pl.lit("changed"))
-        outcomes = [edits.select("index", "slug", outcome=outcome)]
+        cleared, given = split_by(edits, pl.col("after").is_null())
+        added, changed = split_by(given, pl.col("before").is_null())
+        outcomes = [(CLEARED, cleared), ("added", added), ("changed", changed)]
         for field, slug in change_set.FIELD_SLUGS.items():
             differing = updates.filter(pl.col(f"before_{field}") != pl.col(f"after_{field}"))
-            outcomes.append(differing.select("index", slug=pl.lit(slug), outcome=pl.lit("changed")))
-        edited = pl.concat(outcomes)
-        tag = pl.col("outcome").replace("added", "changed") + ":" + pl.col("slug")
-        kinds = edited.group_by("slug", "outcome", maintain_order=True).agg("index").with_columns(tag=tag)
+            outcomes.append(("changed", differing.select("index", slug=pl.lit(slug))))
+        kinds = pl.concat(
+            part.group_by("slug", maintain_order=True).agg("index").with_columns(outcome=pl.lit(outcome))
+            for outcome, part in outcomes
+        )
+        kinds = kinds.with_columns(tag=pl.col("outcome").replace("added", "changed") + ":" + pl.col("slug"))
         for slug, figure, name, count in kinds.select("slug", "outcome", "tag", pl.col("index").list.len()).rows():
             self.properties[slug][figure] += count
             tag_counts[name] = tag_counts.get(name, 0) + count
-        clearing = edited.filter(outcome=CLEARED).select("index", tag="outcome").unique()
+        clearing = cleared.select(pl.col("index").unique(), tag=pl.lit(CLEARED))
         if not clearing.is_empty():
             tag_counts[CLEARED] = clearing.height
         tagged = pl.concat([kinds.select("index", "tag").sort("tag").explode("index"), clearing])

@@ -122,7 +122,7 @@ class Edits:
         return value or CLEAR
 
     def _taken(self, records: pl.DataFrame, slug: str, loader: int) -> pl.DataFrame:
-        given = winners(statements_of(records).filter(loader=loader), self.catalog, pl.Series([slug]))
+        given = winners(statements_of(records, loader=loader), self.catalog, pl.Series([slug]))
         if given.is_empty():
             raise Invalid.at(f"That source no longer gives a value for {slug}.", "take", slug)
         return records.select(KEY)[given["index"]].hstack(given.select("slug", "fragment"))

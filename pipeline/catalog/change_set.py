@@ -93,7 +93,7 @@ class ChangePart:
 
 
 class ChangesManifest(Manifest):
-    format: int = 2
+    format: int = 3
     parts: list[ChangePart]
     # The records whose statements change while the catalog shows the same.
     unseen: list[ChangePart] = []

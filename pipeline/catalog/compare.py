@@ -7,23 +7,13 @@ import polars as pl
 
 from pipeline.catalog.change_set import EVERY_SLUG, Bucket, beside_stored
 from pipeline.catalog.drafts import FAMILY, FLAT, MEMBER, OPTION, is_fallback
+from pipeline.catalog.edits import NO_DIFFERENCES, Overlay, overlay
 from pipeline.catalog.matching import Links
 from pipeline.catalog.skipped import keep_unread
 from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import is_deleted
-from pipeline.catalog.stored import (
-    CLEAR,
-    NO_DIFFERENCES,
-    NO_VALUES,
-    differences,
-    edited,
-    fragment_of_list,
-    marker,
-    texts_in,
-    value_count,
-    without_clears,
-)
+from pipeline.catalog.stored import CLEAR, NO_VALUES, fragment_of_list, marker, texts_in, without_clears
 from pipeline.context.placement import Target
 from pipeline.context.records import KEY, are_related
 from pipeline.core.codes import DELETED_FAMILY, MISSING_VALUE, TYPE_CLASH, UNKNOWN_OPTION
@@ -112,17 +102,14 @@ class DraftComparison:
         records = frame.with_row_index("position").filter(text_differs, ~pl.col("dropped"))
         if records.is_empty():
             return NO_DIFFERENCES, frame["after_data"]
-        found = differences(records["own_data"], records["patch"], only_stated=True)
+        found, partial = overlay(records["own_data"], records["patch"])
         doubtful, sure = split_by(found, self._may_not_stand(records, found))
-        sure = sure.with_columns(index=records["position"].gather(sure["index"]))
         edits = pl.concat([sure, self._standing(doubtful, records)])
-        # A draft that says all of its record is that record's data, which spares putting it together again.
-        has_more = value_count(pl.col("own_data")) > value_count(pl.col("after_data"))
-        gains = found["index"].filter(found["before"].is_null())
-        partial = pl.concat([records.select(pl.arg_where(has_more)).to_series(), gains, doubtful["index"]]).unique()
-        positions = records["position"].gather(partial)
-        merged = edited(frame["own_data"], edits.filter(is_one_of(edits["index"], positions)))
-        return edits, frame["after_data"].clone().scatter(positions, merged.gather(positions))
+        merged = Overlay(edits, pl.concat([partial, doubtful["index"]]).unique()).applied(
+            records["own_data"], records["after_data"]
+        )
+        edits = edits.with_columns(index=records["position"].gather(edits["index"]))
+        return edits, frame["after_data"].clone().scatter(records["position"], merged)
 
     def _may_not_stand(self, records: pl.DataFrame, edits: pl.DataFrame) -> pl.Expr:
         """The few edits that `_standing` has to look at."""
@@ -135,7 +122,7 @@ class DraftComparison:
         """The edits without what a default, an empty cell or an unread one must not take away."""
         if edits.is_empty():
             return edits
-        owners = records.select("position", "row", *KEY, "after_type", "fallback", "unread")
+        owners = records.select("row", *KEY, "after_type", "fallback", "unread")
         edits = edits.hstack(owners[edits["index"]])
         if not self.archived.is_empty():
             edits = keep_archived(edits, self.drafts.select("row", *KEY).join(self.archived, on="row"))
@@ -149,7 +136,7 @@ class DraftComparison:
         may_set = pl.col("before").is_null() | ~is_fallback(pl.col("slug"))
         edits = edits.filter(pl.when(pl.col("after") == CLEAR).then(may_clear).otherwise(may_set))
         edits = keep_unread(edits, self.headers, self.report)
-        return edits.select(index="position", slug="slug", before="before", after=pl.col("after").replace(CLEAR, None))
+        return edits.select("index", "slug", "before", after=pl.col("after").replace(CLEAR, None))
 
     def _check_types(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Fail the records whose type would become an unrelated one, and return the others."""

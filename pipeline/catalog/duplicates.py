@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.catalog.drafts import DRAFT_SCHEMA, FAMILY, FLAT, MEMBER, OPTION, TYPE_OF_OPTION, is_fallback
+from pipeline.catalog.edits import edited
 from pipeline.catalog.statements.entries import split_by
-from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, edited, fragment_of_list, texts_in, values_in
+from pipeline.catalog.stored import CLEAR, NO_VALUES, as_text, fragment_of_list, texts_in, values_in
 from pipeline.context.records import KEY, are_related
 from pipeline.context.vocabulary import ASSORTMENT_ITEM
 from pipeline.core.codes import DUPLICATE_ID, FAMILY_CONFLICT, REPEATED_ID

@@ -2,10 +2,11 @@
 
 import polars as pl
 
+from pipeline.catalog.edits import edited
 from pipeline.catalog.matching import Links
 from pipeline.catalog.statements.entries import split_by
 from pipeline.catalog.statements.text import is_deleted
-from pipeline.catalog.stored import CLEAR, edited, text_fragment, texts_in, values_in
+from pipeline.catalog.stored import CLEAR, text_fragment, texts_in, values_in
 from pipeline.context.context import Context
 from pipeline.context.placement import Target
 from pipeline.context.records import KEY, RECORD_SCHEMA, Catalog

@@ -19,7 +19,8 @@ from pipeline.catalog.change_set import (
     ChangeList,
     ChangeSet,
 )
-from pipeline.catalog.stored import NO_VALUES, as_text, differences, text_fragment
+from pipeline.catalog.edits import differences
+from pipeline.catalog.stored import NO_VALUES, as_text, text_fragment
 from pipeline.core import codes
 from pipeline.core.codes import DOUBTFUL_ENCODING, ROUTINE_NOTICES, UNKNOWN_REFERENCE
 from pipeline.core.issues import ERROR

@@ -127,4 +127,4 @@ def keep_unread(edits: pl.DataFrame, headers: dict[str, str], report: Report) ->
         message = quoted(of_slug["id"]) + " keeps what is stored here, since another of its rows could not be read."
         report.add_rows(VALUE_KEPT, of_slug["row"], message, column=headers.get(slug, slug), name=slug)
     joined = lists.with_columns(after=fragment_of_list(members)).filter(before != after)
-    return pl.concat([edits.join(kept, on=["position", "slug"], how="anti", maintain_order="left"), joined])
+    return pl.concat([edits.join(kept, on=["index", "slug"], how="anti", maintain_order="left"), joined])

@@ -1,4 +1,4 @@
-"""A record's values as canonical JSON text, and the only code that writes it.
+"""A record's values as canonical JSON text. Only this module and `edits` write it.
 
 Values are sorted by slug and stand one to a line. JSON text holds no raw line break, so whole columns can be
 taken apart and put together with string operations, and a value, once written, is carried as it is.
@@ -20,9 +20,7 @@ CLEAR = "null"
 _SEARCHED_ONE_BY_ONE = 80
 # Likewise for taking their values out.
 _EXTRACTED_ONE_BY_ONE = 6
-_SAMPLE = 200
 _NONE_FOUND = pl.DataFrame(schema={"index": pl.UInt32, "slug": pl.String, "fragment": pl.String})
-NO_DIFFERENCES = pl.DataFrame(schema={"index": pl.UInt32} | dict.fromkeys(["slug", "before", "after"], pl.String))
 _BETWEEN = ",\n"
 _ESCAPES = {chr(code): f"\\u{code:04x}" for code in range(32)}
 _ESCAPES |= {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", MEMBER_SEPARATOR: '","'}
@@ -117,26 +115,6 @@ def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     return {slug: by_marker.get(marker(slug), 0) for slug in slugs}
 
 
-def slug_masks(data: pl.Series) -> pl.DataFrame | None:
-    """A column for each slug that any record has, which says which do. None where there are very many.
-
-    Records are much alike, so a few show nearly all slugs, and a count of the lines shows which have others.
-    """
-    masks = pl.DataFrame()
-    unexplained = data.to_frame().select(value_count(pl.first())).to_series()
-    while not (others := data.filter(unexplained > 0)).is_empty():
-        sample = others.gather_every(max(1, len(others) // _SAMPLE))
-        slugs = set(values_in(sample)["slug"]) - set(masks.columns)
-        if masks.width + len(slugs) > _SEARCHED_ONE_BY_ONE:
-            return None
-        found = data.to_frame().select(
-            pl.first().str.contains(marker(slug), literal=True).alias(slug) for slug in slugs
-        )
-        unexplained -= found.sum_horizontal()
-        masks = masks.hstack(found) if masks.width else found
-    return masks
-
-
 def fragment_in(data: pl.Expr, slug: str) -> pl.Expr:
     """Each record's value for one slug."""
     return data.str.extract(f"{re.escape(marker(slug))}(.*)").str.strip_suffix(",")
@@ -156,8 +134,8 @@ def gather(fragments: Mapping[str, pl.Expr]) -> pl.Expr:
 
 def assembled(values: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
     """The `data` that each group of values makes. They have a `slug` and a `fragment`."""
-    lines = values.select(*by, line='"' + pl.col("slug") + '":' + pl.col("fragment")).group_by(by).agg("line")
-    return lines.select(*by, data=_enclosed(_in_order(pl.col("line")).list.join(_BETWEEN)))
+    lines = values.sort(*by, "slug").select(*by, line='"' + pl.col("slug") + '":' + pl.col("fragment"))
+    return lines.group_by(by).agg("line").select(*by, data=from_lines(pl.col("line")))
 
 
 def without_clears(patch: pl.Series) -> pl.Series:
@@ -172,7 +150,7 @@ def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
     if data.is_empty():
         return _NONE_FOUND
     if slugs is None or len(slugs) > _EXTRACTED_ONE_BY_ONE:
-        return _taken_apart(_lines(data), slugs)
+        return values_of_lines(lines_of(data), slugs)
     records = data.to_frame("data").with_row_index()
     found = (
         records.select("index", slug=pl.lit(slug), fragment=fragment_in(pl.col("data"), slug))
@@ -181,44 +159,30 @@ def values_in(data: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
     return pl.concat([_NONE_FOUND, *found]).drop_nulls()
 
 
-def differences(before: pl.Series, after: pl.Series, *, only_stated: bool = False) -> pl.DataFrame:
-    """`index`, `slug`, `before` and `after` of each value that differs. `only_stated` skips those `after` lacks."""
-    if before.is_empty():
-        return NO_DIFFERENCES
-    lines = pl.DataFrame({"old": _lines(before), "new": _lines(after)}).with_row_index()
-    # Most records have the same slugs on both sides, and comparing those line by line takes half as long.
-    pairs = lines.filter(pl.col("old").list.len() == pl.col("new").list.len()).explode("old", "new")
-    pairs = pairs.filter(pl.col("old") != pl.col("new"))
-    old, new = (pairs.select(_parts(pl.col(side))).unnest(side) for side in ("old", "new"))
-    shifted = pairs["index"].filter(old["slug"] != new["slug"]).unique()
-    aligned = pairs.select("index", slug=new["slug"], before=old["fragment"], after=new["fragment"])
-    if shifted.is_empty() and (lines["old"].list.len() == lines["new"].list.len()).all():
-        return aligned
-    is_shifted = pl.col("index").is_in(shifted.implode())
-    others = lines.filter(is_shifted | (pl.col("old").list.len() != pl.col("new").list.len()))
-    found = _set_differences(others["old"], others["new"], only_stated)
-    return pl.concat([aligned.filter(~is_shifted), found.with_columns(index=others["index"].gather(found["index"]))])
+def lines_of(data: pl.Series) -> pl.Series:
+    """Each record's values as a list of `"slug":fragment`."""
+    # Slicing copies no text, as `strip_prefix` does.
+    body = data.str.slice(2).str.head(-2).replace("", None)
+    return body.str.split(_BETWEEN).fill_null([])
 
 
-def _set_differences(old: pl.Series, new: pl.Series, only_stated: bool) -> pl.DataFrame:
-    gained = _taken_apart(new.list.set_difference(old)).rename({"fragment": "after"})
-    lost = _taken_apart(old.list.set_difference(new), gained["slug"] if only_stated else None)
-    lost = lost.rename({"fragment": "before"})
-    joined = gained.join(lost, on=["index", "slug"], how="left" if only_stated else "full", coalesce=True)
-    return joined.select("index", "slug", "before", "after")
+def from_lines(lines: pl.Expr) -> pl.Expr:
+    """The reverse of `lines_of`."""
+    return _enclosed(lines.list.join(_BETWEEN))
 
 
-def edited(data: pl.Series, edits: pl.DataFrame) -> pl.Series:
-    """Apply `differences`: take out each `before` and put in each `after`. Either may be null."""
-    if edits.is_empty():
-        return data
-    key = '"' + pl.col("slug") + '":'
-    removed = (key + pl.col("before")).drop_nulls()
-    added = (key + pl.col("after")).drop_nulls()
-    by_record = edits.group_by("index").agg(removed=removed, added=added).sort("index")
-    lines = _lines(data.gather(by_record["index"])).list.set_difference(by_record["removed"])
-    body = pl.select(_in_order(pl.lit(lines.list.concat(by_record["added"]))).list.join(_BETWEEN)).to_series()
-    return data.clone().scatter(by_record["index"], pl.select(_enclosed(pl.lit(body))).to_series())
+def values_of_lines(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
+    """`index`, `slug` and `fragment` of each of the records' lines."""
+    line = pl.col("line")
+    long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
+    if slugs is not None:
+        long = long.filter(line.str.contains_any(pl.lit('"' + slugs.unique() + '":').implode()))
+    return long.select("index", line_parts(line)).unnest("line")
+
+
+def line_parts(line: pl.Expr) -> pl.Expr:
+    """A struct of its `slug` and its `fragment`."""
+    return line.str.slice(1).str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])
 
 
 def _closed(data: pl.Expr) -> pl.Expr:
@@ -226,31 +190,5 @@ def _closed(data: pl.Expr) -> pl.Expr:
     return data.str.replace(",\n}", "\n}", literal=True).replace("{\n}", NO_VALUES)
 
 
-def _in_order(lines: pl.Expr) -> pl.Expr:
-    # A quote sorts before every character of a slug, so sorting the lines sorts the slugs.
-    # `list.sort` gives the same, at forty times the cost.
-    return lines.list.eval(pl.element().sort())
-
-
 def _enclosed(body: pl.Expr) -> pl.Expr:
     return pl.concat_str(pl.lit("{\n"), body, pl.lit("\n}")).replace("{\n\n}", NO_VALUES)
-
-
-def _lines(data: pl.Series) -> pl.Series:
-    """Each record's values as a list of `"slug":fragment`."""
-    # Slicing copies no text, as `strip_prefix` does.
-    body = data.str.slice(2).str.head(-2).replace("", None)
-    return body.str.split(_BETWEEN).fill_null([])
-
-
-def _taken_apart(lines: pl.Series, slugs: pl.Series | None = None) -> pl.DataFrame:
-    """`index`, `slug` and `fragment` of each of the records' lines."""
-    line = pl.col("line")
-    long = lines.to_frame("line").with_row_index().explode("line").drop_nulls("line")
-    if slugs is not None:
-        long = long.filter(line.str.contains_any(pl.lit('"' + slugs.unique() + '":').implode()))
-    return long.select("index", _parts(line)).unnest("line")
-
-
-def _parts(line: pl.Expr) -> pl.Expr:
-    return line.str.slice(1).str.splitn('":', 2).struct.rename_fields(["slug", "fragment"])

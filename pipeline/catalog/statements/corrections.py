@@ -3,11 +3,12 @@
 import polars as pl
 
 from pipeline.catalog.change_set import Bucket
+from pipeline.catalog.edits import differences
 from pipeline.catalog.statements.entries import SAME_ID, VALUE_KEY, entries_of, new_entries, split_by, statements_from
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, PERSON, statements_of
-from pipeline.catalog.stored import CLEAR, NO_VALUES, differences, text_fragment
+from pipeline.catalog.stored import CLEAR, NO_VALUES, text_fragment
 from pipeline.context.records import Catalog
 from pipeline.core.issues import Report
 from pipeline.definitions.schema import FEDERATED_ID, NAME

@@ -2,12 +2,13 @@
 
 import polars as pl
 
-from pipeline.catalog.change_set import Bucket, with_action
+from pipeline.catalog.change_set import UPDATE, Bucket, with_action
+from pipeline.catalog.edits import Comparisons
 from pipeline.catalog.statements.entries import IS_ID, VALUE_KEY, entries_of, of_records, split_by, statements_from
 from pipeline.catalog.statements.ranking import winners
 from pipeline.catalog.statements.resolving import resolved
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, statements_text
-from pipeline.catalog.stored import CLEAR, NO_VALUES, differences
+from pipeline.catalog.stored import CLEAR, NO_VALUES
 from pipeline.context.records import FIELDS, Catalog
 from pipeline.core.table import is_one_of
 
@@ -24,7 +25,8 @@ def settle(records: pl.DataFrame, statements: pl.DataFrame, catalog: Catalog, pr
     records = records.with_columns(value.alias(name) for name, value in defaults.items() if name not in records)
     statements = statements.filter(of_records(statements.drop_nulls("id")["index"]))
     statements = _without_retired(statements, catalog)
-    shown, outranked = resolved(statements, catalog, process)
+    comparisons = Comparisons()
+    shown, outranked = resolved(statements, catalog, process, comparisons)
 
     positions = records.with_row_index()["index"]
     shown = positions.to_frame().join(shown, on="index", how="left", maintain_order="left")
@@ -34,8 +36,9 @@ def settle(records: pl.DataFrame, statements: pl.DataFrame, catalog: Catalog, pr
         after_data=shown["data"].fill_null(NO_VALUES),
     )
     after = pl.when(pl.lit(exists)).then(pl.col("after_type", "after_name", "after_parent", "after_data"))
-    records = with_action(records.with_columns(after, after_statements=_texts(records, statements)).drop("stays_sole"))
-    return Bucket(records, _differences(records), outranked=outranked)
+    texts = _texts(records, statements, comparisons)
+    records = with_action(records.with_columns(after, after_statements=texts).drop("stays_sole"))
+    return Bucket(records, _differences(records, comparisons), outranked=outranked)
 
 
 def shown_as(bucket: Bucket, state: str, where: pl.Expr) -> Bucket:
@@ -45,23 +48,22 @@ def shown_as(bucket: Bucket, state: str, where: pl.Expr) -> Bucket:
     after = {f"after_{name}": f"{state}_{name}" for name in (*FIELDS, "statements")}
     pinned = {column: pl.when(where).then(other).otherwise(column) for column, other in after.items()}
     records = with_action(bucket.records.with_columns(**pinned))
-    return Bucket(records, _differences(records))
+    return Bucket(records, _differences(records, Comparisons()))
 
 
-def _texts(records: pl.DataFrame, statements: pl.DataFrame) -> pl.Series:
+def _texts(records: pl.DataFrame, statements: pl.DataFrame, comparisons: Comparisons) -> pl.Series:
     """What each record keeps of its statements: nothing, if it can stand for them."""
     owners = records.select("creator", "stays_sole")[statements["index"]]
     is_creators = (statements["loader"] == owners["creator"]) & (statements["kind"] == FILE)
     is_plain = owners["stays_sole"] & is_creators & (statements["id"].fill_null("") == "")
     kept = statements.filter(of_records(statements["index"].filter(~is_plain.fill_null(False))))
-    texts = statements_text(kept, records["after_data"])
+    texts = statements_text(kept, records["after_data"], comparisons)
     return records.with_row_index().select("index").join(texts, on="index", how="left", maintain_order="left")["text"]
 
 
-def _differences(records: pl.DataFrame) -> pl.DataFrame:
-    changed = records.with_row_index().filter(pl.col("before_data") != pl.col("after_data"), action="update")
-    found = differences(changed["before_data"], changed["after_data"])
-    return found.with_columns(index=changed["index"].gather(found["index"]))
+def _differences(records: pl.DataFrame, comparisons: Comparisons) -> pl.DataFrame:
+    updated = pl.when(action=UPDATE).then("before_data")
+    return comparisons.edits(records.select(before=updated, after="after_data").with_row_index())
 
 
 def _without_retired(statements: pl.DataFrame, catalog: Catalog) -> pl.DataFrame:

@@ -4,6 +4,7 @@ import polars as pl
 
 from pipeline.catalog.change_set import Bucket
 from pipeline.catalog.drafts import is_fallback
+from pipeline.catalog.edits import edited
 from pipeline.catalog.statements.entries import (
     IS_ID,
     VALUE_KEY,
@@ -17,7 +18,7 @@ from pipeline.catalog.statements.ranking import winners
 from pipeline.catalog.statements.settling import settle
 from pipeline.catalog.statements.speaker import Speaker
 from pipeline.catalog.statements.text import CONTESTED, CORRECTION, FILE, PERSON, new_statements, statements_of
-from pipeline.catalog.stored import CLEAR, as_text, edited, fragment_in, has_line, without_clears, without_value
+from pipeline.catalog.stored import CLEAR, as_text, fragment_in, has_line, without_clears, without_value
 from pipeline.context.records import is_member
 from pipeline.core.codes import CORRECTION_STANDS
 from pipeline.core.issues import Report, quoted
@@ -48,10 +49,9 @@ class LoaderSpeaker(Speaker):
                 is_same &= given.eq_missing(own)
             gives_way = frame.select(is_shared & is_fallback(pl.lit(slug)) & shown.is_not_null() & ~is_same).to_series()
             if gives_way.any():
-                texts = {name: without_value(pl.col(name), slug) for name in ("patch", "after_data")}
-                frame = frame.with_columns(
-                    **{name: pl.when(gives_way).then(texts[name]).otherwise(name) for name in texts}
-                )
+                patch = pl.when(gives_way).then(without_value(pl.col("patch"), slug)).otherwise("patch")
+                frame = frame.with_columns(patch=patch)
+                frame = frame.with_columns(after_data=without_clears(frame["patch"]))
         return frame
 
     def _outranks_any(self, slug: str) -> bool:
@@ -59,7 +59,7 @@ class LoaderSpeaker(Speaker):
         return any(priorities.get(self.loader, 0) > other for other in priorities.values())
 
     def _with_stated(self, frame: pl.DataFrame) -> pl.DataFrame:
-        own = statements_of(frame).filter(loader=self.loader, kind=FILE)
+        own = statements_of(frame, loader=self.loader).filter(kind=FILE)
         several, one = split_by(own, pl.col("index").is_duplicated())
         joined = statements_from(entries_of(several).with_columns(process=pl.lit(self.process)))
         found = pl.concat([one, joined]).select("index", said_name="name", said_data="data")

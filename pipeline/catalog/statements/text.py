@@ -8,6 +8,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from pipeline.catalog.edits import Comparisons, few_replacements, replaced
+from pipeline.catalog.stored import assembled, value_count, values_in
 from pipeline.core.names import quote
 from pipeline.core.table import ROW_NUMBER
 
@@ -34,26 +36,33 @@ STATEMENT_SCHEMA = pl.Schema({"index": pl.UInt32(), **_HEAD, "data": pl.String()
 # JSON text holds no raw tab, and no bare quote within a string, so none of these can stand in a name or a value.
 _BETWEEN = ",\t"
 _VALUES = ',"values":'
+# A statement's values are the record's own, or those with a few others laid over them, or written out in full.
 _AS_SHOWN = '"shown"'
+_OVER_SHOWN = f"[{_AS_SHOWN},"
 _NO_LINKS = pl.DataFrame(schema={"index": pl.UInt32, "loader": pl.Int64, "own_id": pl.String})
-_SOURCE = r'\{"loader":[0-9]+,"kind":"[a-z]+"'
-_LINKED = r'\{"loader":-?[0-9]+,"kind":"[a-z]+","process":\w+,"row":\w+,"id":"(?:[^"\\]|\\.)+"'
+_SOURCE = r'"loader":([0-9]+),"kind":"([a-z]+)"'
+_LINKED = r'"loader":-?[0-9]+,"kind":"[a-z]+","process":\w+,"row":\w+,"id":"(?:[^"\\]|\\.)+"'
 
 
-def statements_of(records: pl.DataFrame, state: str = "before", process: str = "previous") -> pl.DataFrame:
-    """The statements of the records in one of their states. `process` is the column that dates a sole statement."""
+def statements_of(
+    records: pl.DataFrame, state: str = "before", process: str = "previous", *, loader: int | None = None
+) -> pl.DataFrame:
+    """The statements of the records in one of their states, or one loader's.
+
+    `process` is the column that dates a sole statement.
+    """
     text, name, data = (pl.col(f"{state}_{field}") for field in ("statements", "name", "data"))
     frame = records.select("creator", text=text, name=name, data=data, process=process).with_row_index()
     sole = frame.filter(pl.col("text").is_null(), pl.col("data").is_not_null())
+    sole = sole if loader is None else sole.filter(creator=loader)
     sole = new_statements(
         sole, loader=pl.col("creator"), kind=pl.lit(FILE), id=pl.lit(""), name=pl.col("name").replace("", None)
     )
     listed = frame.drop_nulls("text")
     if listed.is_empty():
         return sole
-    each = _taken_apart(listed.select("index", "text", shown="data"))
-    data = pl.when(pl.col("data") == _AS_SHOWN).then("shown").otherwise("data")
-    return pl.concat([sole, new_statements(each, data=data)])
+    each = _taken_apart(listed.select("index", "text", shown="data"), loader)
+    return pl.concat([sole, new_statements(each, data=pl.lit(_in_full(each["data"], each["shown"])))])
 
 
 def new_statements(frame: pl.DataFrame, **fields: pl.Expr) -> pl.DataFrame:
@@ -63,15 +72,15 @@ def new_statements(frame: pl.DataFrame, **fields: pl.Expr) -> pl.DataFrame:
     return frame.with_columns(**cast).select(STATEMENT_SCHEMA.names())
 
 
-def statements_text(statements: pl.DataFrame, shown: pl.Series) -> pl.DataFrame:
-    """`index` and `text` of each record that has statements. Values that are the record's own are not written twice."""
+def statements_text(statements: pl.DataFrame, shown: pl.Series, comparisons: Comparisons) -> pl.DataFrame:
+    """`index` and `text` of each record that has statements. `shown` is the data of all records."""
     ordered = statements.sort("index", "loader", "kind", "process")
-    data = pl.when(pl.col("data") == shown.gather(ordered["index"])).then(pl.lit(_AS_SHOWN)).otherwise("data")
+    data = _in_short(ordered.select("index", before="data", after=shown.gather(ordered["index"])), comparisons)
     head = pl.struct(_HEAD.names()).struct.json_encode().str.head(-1)
     index = pl.col("index")
     opening = pl.when(index.is_first_distinct()).then(pl.lit("[")).otherwise(pl.lit(_BETWEEN))
     closing = pl.when(index.is_last_distinct()).then(pl.lit("}]")).otherwise(pl.lit("}"))
-    each = ordered.select("index", text=pl.concat_str(opening, head, pl.lit(_VALUES), data, closing))
+    each = ordered.select("index", text=pl.concat_str(opening, head, pl.lit(_VALUES), pl.lit(data), closing))
     return each.group_by("index", maintain_order=True).agg("text").with_columns(pl.col("text").list.join(""))
 
 
@@ -98,7 +107,7 @@ def sources_in(text: pl.Series) -> pl.Series:
         return text
     heads = text.str.extract_all(_SOURCE).list.join("")
     distinct = heads.drop_nulls().unique()
-    marks = distinct.str.replace_all(r'\{"loader":([0-9]+),"kind":"([a-z]+)"', source_mark("${1}", "${2}"))
+    marks = distinct.str.replace_all(_SOURCE, source_mark("${1}", "${2}"))
     once = marks.str.extract_all(",[^,]+,").list.unique(maintain_order=True).list.join("")
     return heads.replace(distinct, once)
 
@@ -108,14 +117,34 @@ def links_in_text(text: pl.Series) -> pl.DataFrame:
     if not text.str.contains(',"id":"[^"]').any():
         return _NO_LINKS
     heads = text.str.extract_all(_LINKED).to_frame("head").with_row_index().explode("head").drop_nulls()
-    head = (pl.col("head") + "}").str.json_decode(pl.Struct({"loader": pl.Int64(), "id": pl.String()}))
+    head = pl.concat_str(pl.lit("{"), "head", pl.lit("}")).alias("head")
+    head = head.str.json_decode(pl.Struct({"loader": pl.Int64(), "id": pl.String()}))
     return heads.select("index", head).unnest("head").rename({"id": "own_id"})
 
 
-def _taken_apart(listed: pl.DataFrame) -> pl.DataFrame:
+def _in_short(pairs: pl.DataFrame, comparisons: Comparisons) -> pl.Series:
+    """Each statement's values (`before`) with as few as may be of those that its record shows (`after`)."""
+    own, shown = pl.col("before"), pl.col("after")
+    edits = comparisons.edits(pairs, worth_it=value_count(own) == value_count(shown))
+    others = assembled(edits.filter(few_replacements(edits)).rename({"before": "fragment"}), ["index"])
+    texts = pairs.select(pl.when(own == shown).then(pl.lit(_AS_SHOWN)).otherwise(own)).to_series()
+    return texts.scatter(others["index"], _OVER_SHOWN + others["data"] + "]")
+
+
+def _in_full(values: pl.Series, shown: pl.Series) -> pl.Series:
+    """The reverse of `_in_short`."""
+    laid_over = values.str.starts_with(_OVER_SHOWN).arg_true()
+    others = values_in(values.gather(laid_over).str.slice(len(_OVER_SHOWN)).str.head(-1))
+    data = replaced(shown, others.with_columns(index=laid_over.gather(others["index"])))
+    return values.zip_with(values.str.starts_with("{"), data)
+
+
+def _taken_apart(listed: pl.DataFrame, loader: int | None) -> pl.DataFrame:
     """A row for each statement in `text`, with its fields in place of that column."""
     text = pl.col("text")
-    each = listed.with_columns(text.str.slice(1).str.head(-1).str.split(_BETWEEN)).explode("text")
+    # Splitting at one character is four times as quick as at two. Each part then ends in a comma or a bracket.
+    each = listed.with_columns(text.str.slice(1).str.split(_BETWEEN[-1])).explode("text")
+    each = each if loader is None else each.filter(text.str.starts_with(f'{{"loader":{loader},'))
     parts = each.with_columns(text.str.splitn(_VALUES, 2).struct.rename_fields(["head", "data"])).unnest("text")
     head = (pl.col("head") + "}").str.json_decode(pl.Struct(_HEAD))
-    return parts.with_columns(head, pl.col("data").str.head(-1)).unnest("head")
+    return parts.with_columns(head, pl.col("data").str.head(-len("},"))).unnest("head")

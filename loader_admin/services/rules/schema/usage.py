@@ -50,7 +50,9 @@ def has_option(path: str, slug: str, key: str) -> bool:
 
 
 def _values_in(statements: str | None) -> list[dict[str, Any]]:
-    return [each["values"] for each in json.loads(statements or "[]") if isinstance(each["values"], dict)]
+    """Those that the statements write out. All others are the record's own."""
+    written = (each["values"] for each in json.loads(statements or "[]"))
+    return [values if isinstance(values, dict) else values[1] for values in written if not isinstance(values, str)]
 
 
 def _with_property(path: str, slug: str) -> list[QuerySet[Any]]:
