@@ -61,6 +61,9 @@ class Edits:
             raise Invalid.at(f"{quote(path)} is not a type that an entity of {request.scope} can have.", "create")
         if not request.ids[0] or request.ids[0] != clean_value(request.ids[0]) or len(request.ids[0]) > _LONGEST_ID:
             raise Invalid.at(f"An id has 1 to {_LONGEST_ID} characters, and no spaces around them.", "ids")
+        for setting in ("take", "release", "keep"):
+            if getattr(request, setting):
+                raise Invalid.at(f"A new entity has nothing to {setting}. Give only its values.", setting)
         blank = dict.fromkeys(("before_data", "before_statements"), NO_VALUES) | {"before_parent": ""}
         edits = self.of(pl.DataFrame({"scope": request.scope, "id": request.ids, "before_type": path, **blank}))
         self.check_all_found({path})
