@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import polars as pl
 
-from pipeline.catalog.stored import fragment, values_in
+from pipeline.catalog.columns import column_of
+from pipeline.catalog.stored import fragment
 from pipeline.context.context import Context
 from pipeline.context.placement import Target, targets
 from pipeline.context.records import KEY, Catalog, fetch_all
 from pipeline.core.codes import AMBIGUOUS_MATCH
 from pipeline.core.issues import Report, quoted
 from pipeline.core.table import MEMBER_SEPARATOR, Mark, Table, is_one_of, map_distinct, only, repeated
+from pipeline.core.threads import map_ahead
 from pipeline.definitions.schema import FAMILY_ID, FEDERATED_ID, ID_COLUMNS, OPTION_ID, TYPE_PATH, scope_of
 
 LINK_SCHEMA = pl.Schema(dict.fromkeys(("scope", "own_id", "id"), pl.String()))
@@ -113,10 +115,15 @@ class Matcher:
     def _matches(self, new: pl.DataFrame) -> pl.DataFrame:
         """`row`, `scope`, `own_id` and `id` for each new id and each stored entity with its values."""
         found = [new.clear().select("row", *_OWN, id="own_id")]
-        for records in () if new.is_empty() else self.catalog.holding(self.context.vocabulary.types, self.slugs):
-            stored = records.select(*KEY, values=_stored_values(records["data"], self.slugs)).drop_nulls()
-            found.append(new.join(stored, on=["scope", "values"]).select("row", *_OWN, "id"))
+        if not new.is_empty():
+            shown = self.catalog.showing(self.context.vocabulary.types, self.slugs, deleted_too=True)
+            found += map_ahead(partial(self._beside, new), shown)
         return pl.concat(found).sort("row", "id").unique([*_OWN, "id"], keep="first", maintain_order=True)
+
+    def _beside(self, new: pl.DataFrame, records: pl.DataFrame) -> pl.DataFrame:
+        values = _joined({slug: records[column_of(slug)] for slug in self.slugs})
+        stored = records.select(*KEY, values=values).drop_nulls()
+        return new.join(stored, on=["scope", "values"]).select("row", *_OWN, "id")
 
     def _unambiguous(self, matches: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
         """The matches of one id to one entity. The rows of all others fail."""
@@ -140,6 +147,8 @@ class Matcher:
 
     def _families(self, rows: pl.DataFrame, matches: pl.DataFrame, familiar: pl.DataFrame) -> pl.DataFrame:
         """A new family id stands for the stored family that all of its matched options are in."""
+        if not rows["family"].count():
+            return matches.clear()
         options = rows.drop_nulls("family").join(matches.drop("row"), on=_OWN)
         parents = fetch_all(self.catalog, options, deleted_too=True).filter(pl.col("parent") != "")
         families = options.join(parents.select(*KEY, "parent"), on=KEY).group_by("scope", "family", "parent")
@@ -164,12 +173,6 @@ def _given(table: Table, target: Target) -> pl.Series:
     """A column's fragments. A default says nothing of which product a row is."""
     column = table[target.column]
     return pl.select(fragment(pl.lit(only(column.text, ~column.has_mark(Mark.FALLBACK))), target.prop)).to_series()
-
-
-def _stored_values(data: pl.Series, slugs: list[str]) -> pl.Series:
-    values = values_in(data, pl.Series(slugs))
-    found = {slug: values.filter(slug=slug) for slug in slugs}
-    return _joined({slug: repeated(None, len(data)).scatter(of["index"], of["fragment"]) for slug, of in found.items()})
 
 
 def comparable(fragments: pl.Series) -> pl.Series:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from pipeline.catalog.change_set import Bucket, as_before, is_in_catalog
+from pipeline.catalog.change_set import Bucket, is_in_catalog
+from pipeline.catalog.columns import column_of
 from pipeline.catalog.matching import comparable
 from pipeline.catalog.stored import as_text, fragment_in
 from pipeline.context.records import KEY, Catalog
@@ -56,8 +57,8 @@ class UniqueValues:
                 yield slug, found.select("id", "fragment", message=message + ". Each needs one of its own.")
 
     def _stored(self, slug: str) -> pl.DataFrame:
-        batches = map(as_before, self._catalog.holding(self._types[slug], [slug]))
-        held = (records.select(*KEY, fragment=self._shown(slug, "before"), is_gained=False) for records in batches)
+        batches = self._catalog.showing(self._types[slug], [slug])
+        held = (records.select(*KEY, fragment=column_of(slug), is_gained=False).drop_nulls() for records in batches)
         return pl.concat([_HELD.to_frame(), *held])
 
     def _shown(self, slug: str, state: str) -> pl.Expr:

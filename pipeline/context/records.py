@@ -51,6 +51,11 @@ class Catalog(Protocol):
     def holding(self, types: Sequence[str], slugs: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
         """The records of these types, deleted ones too. With slugs, at least those where any source has given one."""
 
+    def showing(
+        self, types: Sequence[str], slugs: Sequence[str], *, deleted_too: bool = False
+    ) -> Iterator[pl.DataFrame]:
+        """The keys of the records of these types, with the fragments that they show in the `column_of` each slug."""
+
     def stated_by(self, loader: int) -> pl.DataFrame:
         """The keys of the entities that a loader's files have stated, deleted ones too."""
 

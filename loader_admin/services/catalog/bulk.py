@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -15,49 +15,40 @@ _ROWS_PER_STATEMENT = 100
 
 
 class SqliteWrites:
-    """With few statements and few parameters. The rows of an update have their key in `id`."""
+    """With few statements and few parameters. The rows of an update are whole, with their key in `id`."""
 
     def begin(self, cursor: Any) -> None:
         cursor.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KIB}")
 
     def insert(self, table: str, rows: pl.DataFrame) -> BulkWrite:
-        shared, own = _shared_apart(rows, "federated_id")
-        marks = [f"?{number}" for number in range(1, len(shared) + 1)] + ["?"] * own.width
-        statement = f"INSERT INTO {table} ({', '.join([*shared, *own.columns])}) VALUES {{}}"
-        return _in_statements(statement, shared, own, marks)
+        return _inserting(table, rows)
 
-    def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
-        shared, own = _shared_apart(rows, "id")
-        values = {name: f"?{number}" for number, name in enumerate(shared, 1)}
-        values |= {name: f"given.column{number}" for number, name in enumerate(own.columns, 1)}
-        key = values.pop("id")
-        assignments = ", ".join(f"{name} = {value}" for name, value in values.items())
-        statement = f"UPDATE {table} SET {assignments} FROM (VALUES {{}}) given WHERE id = {key}"
-        return _in_statements(statement, shared, own, ["?"] * own.width)
+    def update(self, table: str, rows: pl.DataFrame, changing: Sequence[str]) -> BulkWrite:
+        """As an insert that meets its key. `UPDATE ... FROM` would first copy all rows to a temporary table."""
+        assignments = ", ".join(f"{name} = excluded.{name}" for name in changing)
+        return _inserting(table, rows, f"ON CONFLICT (id) DO UPDATE SET {assignments}")
 
     def delete(self, table: str, keys: list[int]) -> BulkWrite:
         statement = f"DELETE FROM {table} WHERE id IN (SELECT value FROM json_each(%s))"
         return lambda cursor: cursor.execute(statement, [json.dumps(keys)])
 
 
-def _shared_apart(rows: pl.DataFrame, key: str) -> tuple[dict[str, Any], pl.DataFrame]:
-    """The values that all rows share, and the other columns with the key."""
-    shared = {column.name: column[0] for column in rows.drop(key) if column.eq_missing(column.head(1)).all()}
-    return shared, rows.drop(list(shared))
-
-
-def _in_statements(statement: str, shared: dict[str, Any], own: pl.DataFrame, marks: list[str]) -> BulkWrite:
-    """The statement with many rows at a time in place of its `{}`. `marks` are those of one row.
+def _inserting(table: str, rows: pl.DataFrame, ending: str = "") -> BulkWrite:
+    """With many rows to a statement, and the values that all share bound only once.
 
     Binding is what costs. Inserting 100,000 records into SQLite 3.40 in memory took 0.64 s with a statement for each,
     0.54 s with 100 to a statement, and 0.31 s with the five shared values also bound only once.
     """
+    shared = {one.name: one[0] for one in rows.drop("federated_id") if one.eq_missing(one.head(1)).all()}
+    own = rows.drop(list(shared))
+    into = f"INSERT INTO {table} ({', '.join([*shared, *own.columns])})"
+    marks = ", ".join([f"?{number}" for number in range(1, len(shared) + 1)] + ["?"] * own.width)
     values = chain.from_iterable(zip(*(column.to_list() for column in own), strict=True))
     full_statements, single_rows = divmod(own.height, _ROWS_PER_STATEMENT)
     runs = []
     for count, size in ((full_statements, _ROWS_PER_STATEMENT), (single_rows, 1)):
         parameters = [(*shared.values(), *islice(values, size * own.width)) for _ in range(count)]
-        runs.append((statement.format(", ".join([f"({', '.join(marks)})"] * size)), parameters))
+        runs.append((f"{into} VALUES {', '.join([f'({marks})'] * size)} {ending}", parameters))
     # The driver's own connection, since Django's cursor has no numbered parameters.
     return lambda cursor: [cursor.connection.executemany(*run) for run in runs]
 
@@ -79,11 +70,12 @@ class PostgresWrites:
 
         return run
 
-    def update(self, table: str, rows: pl.DataFrame) -> BulkWrite:
+    def update(self, table: str, rows: pl.DataFrame, changing: Sequence[str]) -> BulkWrite:
         from psycopg import Cursor  # installed only with the extra `cluster`
 
+        rows = rows.select("id", *changing)
         arrays = (f"unnest(%b::{'bigint' if one.dtype.is_integer() else 'text'}[]) AS {one.name}" for one in rows)
-        assignments = ", ".join(f"{name} = new.{name}" for name in rows.columns if name != "id")
+        assignments = ", ".join(f"{name} = new.{name}" for name in changing)
         statement = f"UPDATE {table} old SET {assignments} FROM (SELECT {', '.join(arrays)}) new WHERE old.id = new.id"
         columns = [column.to_list() for column in rows]
         # Django's own cursor would write the values into the statement, which takes far longer.

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from loader_admin.infra.errors import Refused
 from loader_admin.models import Assortment, DeletedRecord, KeptRecord, Project, Record, RecordCount
 from loader_admin.services.catalog.finding import Criteria, matching
-from loader_admin.services.catalog.records import keys_of, texts_of
+from loader_admin.services.catalog.frames import keys_of, texts_of
 from pipeline.catalog.filters import Fields
 from pipeline.context.records import KEY, MEMBER_TYPES
 from pipeline.context.vocabulary import ASSORTMENT_ITEM, PROJECT_ITEM

@@ -9,7 +9,8 @@ from django.conf import settings
 
 from loader_admin.models import Record
 from loader_admin.services.catalog.entities import Selection
-from loader_admin.services.catalog.records import IS_OPTION, any_families, is_among, one_moment, texts_of
+from loader_admin.services.catalog.frames import is_among, texts_of
+from loader_admin.services.catalog.records import IS_OPTION, any_families, one_moment
 from pipeline.catalog.change_set import batches
 from pipeline.catalog.export import EXPORT_SCHEMA, EntityTable, laid_over, write_json_lines
 from pipeline.catalog.stored import NO_VALUES

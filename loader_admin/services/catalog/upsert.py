@@ -13,7 +13,8 @@ from loader_admin.models import Link, MemberRemoval, Record, RecordCount
 from loader_admin.models.records import BLOCK_RECORDS
 from loader_admin.services.catalog.blocks import mark_changed
 from loader_admin.services.catalog.bulk import BulkWrite, PostgresWrites, SqliteWrites
-from loader_admin.services.catalog.records import DELETED_TABLE, TABLE, among
+from loader_admin.services.catalog.frames import among
+from loader_admin.services.catalog.records import DELETED_TABLE, TABLE
 from pipeline.catalog.change_set import AFTER, CREATE, DELETE, STATEMENTS, UNCHANGED, UPDATE, ChangePart, ChangeSet
 from pipeline.catalog.statements.text import is_deleted, links_in_text, sources_in
 from pipeline.context.records import KEY, is_member
@@ -80,8 +81,9 @@ def _prepare(changes: pl.DataFrame, process_id: int, writes: _Writes) -> tuple[l
         *_record_writes(records, writes),
         *_link_writes(changed_links, writes),
     ]
-    counts = Counter(_count(changes.filter(pl.col("action").is_in([CREATE, UPDATE])), "after_type"))
-    counts.subtract(_count(changes.filter(pl.col("action").is_in([DELETE, UPDATE])), "before_type"))
+    is_moved = (pl.col("action") == UPDATE) & (pl.col("before_type") != pl.col("after_type"))
+    counts = Counter(_count(changes.filter((pl.col("action") == CREATE) | is_moved), "after_type"))
+    counts.subtract(_count(changes.filter((pl.col("action") == DELETE) | is_moved), "before_type"))
     return ready, SharedRows(set((records.filter(source=TABLE)["pk"] // BLOCK_RECORDS).unique()), counts)
 
 
@@ -126,12 +128,12 @@ def _record_writes(records: pl.DataFrame, writes: _Writes) -> Iterator[BulkWrite
     for (source, target), part in records.partition_by("source", "target", as_dict=True, include_key=False).items():
         if source and source != target:
             yield writes.delete(source, part["pk"].to_list())
-        # A column that is not set costs no binding, and no work on its indexes.
+        # A column that is not set costs no work on its indexes.
         staying = [name for name, marker in _STAYS.items() if part[marker].all()]
         rows = part.drop(*set(_STAYS.values()))
         if target and source == target:
-            changed = rows.drop("scope", "federated_id", "creator_config_id", *staying)
-            yield writes.update(target, changed.rename({"pk": "id"}))
+            changing = rows.drop("pk", "scope", "federated_id", "creator_config_id", *staying).columns
+            yield writes.update(target, rows.rename({"pk": "id"}), changing)
         elif target:
             yield writes.insert(target, rows.drop("pk"))
 

@@ -11,7 +11,8 @@ from django.utils import timezone
 from loader_admin.models import LoaderProcess, RecordBlock, RecordWords, Status
 from loader_admin.models.records import BLOCK_RECORDS
 from loader_admin.services.catalog.blocks import scan
-from loader_admin.services.catalog.records import among, one_moment
+from loader_admin.services.catalog.frames import among
+from loader_admin.services.catalog.records import one_moment
 from loader_admin.services.jobs.kind import Attempt, JobKind
 from loader_admin.services.jobs.waking import wake
 from pipeline.catalog.columns import WORDS

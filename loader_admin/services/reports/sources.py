@@ -8,7 +8,8 @@ import polars as pl
 from loader_admin.models import KeptRecord, LoaderProcess, Record
 from loader_admin.models.processes import CORRECTION as CORRECTING
 from loader_admin.models.processes import CORRECTIONS
-from loader_admin.services.catalog.records import IS_SHARED, StoredCatalog, has_statement, texts_of
+from loader_admin.services.catalog.frames import texts_of
+from loader_admin.services.catalog.records import IS_SHARED, StoredCatalog, has_statement
 from loader_admin.services.processes.earlier import absent_from
 from loader_admin.services.processes.overview import listed
 from loader_admin.services.processes.stored import ranked_catalog

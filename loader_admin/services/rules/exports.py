@@ -19,8 +19,8 @@ from django.utils.crypto import salted_hmac
 from loader_admin import models
 from loader_admin.infra.storage import delete_folder
 from loader_admin.services.catalog.entities import Selection, totals
+from loader_admin.services.catalog.frames import texts_of
 from loader_admin.services.catalog.query import EntityFilter
-from loader_admin.services.catalog.records import texts_of
 from loader_admin.services.events.queueing import follows_changes, queue_delivery
 from loader_admin.services.events.timers import set_schedule
 from loader_admin.services.rules.schema import current_schema
