@@ -105,9 +105,8 @@ class DraftComparison:
         found, partial = overlay(records["own_data"], records["patch"])
         doubtful, sure = split_by(found, self._may_not_stand(records, found))
         edits = pl.concat([sure, self._standing(doubtful, records)])
-        merged = Overlay(edits, pl.concat([partial, doubtful["index"]]).unique()).applied(
-            records["own_data"], records["after_data"]
-        )
+        standing = Overlay(edits, pl.concat([partial, doubtful["index"]]).unique())
+        merged = standing.applied(records["own_data"], records["after_data"])
         edits = edits.with_columns(index=records["position"].gather(edits["index"]))
         return edits, frame["after_data"].clone().scatter(records["position"], merged)
 

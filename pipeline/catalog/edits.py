@@ -3,7 +3,6 @@
 An *edit* has its record's `index`, a `slug`, and that value's fragment `before` and `after`. Either may be null.
 """
 
-from itertools import permutations
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -32,6 +31,7 @@ class Overlay(NamedTuple):
 
 
 def overlay(data: pl.Series, patches: pl.Series) -> Overlay:
+    """Like `differences`, but a value that a patch lacks stays."""
     edits, others = _line_by_line(data, patches)
     if others.is_empty():
         return Overlay(edits, others["index"])
@@ -49,7 +49,8 @@ def differences(before: pl.Series, after: pl.Series) -> pl.DataFrame:
     edits, others = _line_by_line(before, after)
     if others.is_empty():
         return edits
-    lost, gained = (values_of_lines(others[a].list.set_difference(others[b])) for a, b in permutations(["old", "new"]))
+    old, new = others["old"], others["new"]
+    lost, gained = values_of_lines(old.list.set_difference(new)), values_of_lines(new.list.set_difference(old))
     found = _paired(lost, gained, "full")
     return pl.concat([edits, found.with_columns(index=others["index"].gather(found["index"]))])
 

@@ -57,9 +57,8 @@ def scan(table: str, condition: str, *parameters: Any, slugs: Sequence[str] | No
             (last,) = cursor.fetchone()
         if last is None:
             return
-        frame = select(
-            table, f"id > %s AND id <= %s AND ({condition}) ORDER BY id", done, last, *parameters, slugs=slugs
-        )
+        on_page = f"id > %s AND id <= %s AND ({condition}) ORDER BY id"
+        frame = select(table, on_page, done, last, *parameters, slugs=slugs)
         if not frame.is_empty():
             yield frame
         done = last
