@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from pipeline.catalog.stored import from_lines, line_parts, lines_of, values_of_lines
+from pipeline.catalog.stored import from_lines, line_parts, lines_of, markers, values_of_lines
 from pipeline.core.table import is_one_of
 
 NO_DIFFERENCES = pl.DataFrame(schema={"index": pl.UInt32} | dict.fromkeys(["slug", "before", "after"], pl.String))
@@ -108,7 +108,7 @@ def replaced(data: pl.Series, values: pl.DataFrame) -> pl.Series:
     if values.is_empty():
         return data
     index, text, start, end = map(pl.col, ("index", "text", "start", "end"))
-    key = '\n"' + pl.col("slug") + '":'
+    key = markers(pl.col("slug"))
     spans = values.with_columns(text=data.gather(values["index"]))
     spans = spans.with_columns(start=text.str.find(key, literal=True) + key.str.len_chars()).sort("index", "start")
     spans = spans.with_columns(end=start + text.str.slice(start).str.find(",?\n"))

@@ -88,13 +88,18 @@ def marker(slug: str) -> str:
     return f'\n"{slug}":'
 
 
+def markers(slugs: pl.Expr) -> pl.Expr:
+    """The `marker` of each."""
+    return '\n"' + slugs + '":'
+
+
 def has_value(data: pl.Expr, slug: pl.Expr) -> pl.Expr:
-    return data.str.contains('\n"' + slug + '":', literal=True)
+    return data.str.contains(markers(slug), literal=True)
 
 
 def has_line(data: pl.Expr, slug: pl.Expr, fragment: pl.Expr) -> pl.Expr:
     """Whether each record has just this value."""
-    line = '\n"' + slug + '":' + fragment
+    line = markers(slug) + fragment
     return data.str.contains(line + _BETWEEN, literal=True) | data.str.ends_with(line + "\n}")
 
 
@@ -110,8 +115,8 @@ def count_values(data: pl.Series, slugs: Sequence[str]) -> dict[str, int]:
     if len(slugs) <= _SEARCHED_ONE_BY_ONE:
         found = (pl.first().str.contains(marker(slug), literal=True).sum().alias(slug) for slug in slugs)
         return data.to_frame().select(found).row(0, named=True)
-    markers = data.str.extract_many([marker(slug) for slug in slugs]).explode()
-    by_marker = dict(markers.drop_nulls().value_counts().iter_rows())
+    extracted = data.str.extract_many([marker(slug) for slug in slugs]).explode()
+    by_marker = dict(extracted.drop_nulls().value_counts().iter_rows())
     return {slug: by_marker.get(marker(slug), 0) for slug in slugs}
 
 

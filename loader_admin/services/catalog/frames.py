@@ -72,10 +72,10 @@ def select(table: str, condition: str, *parameters: Any, slugs: Sequence[str] | 
     fields = RECORD_SCHEMA if slugs is None else KEY_SCHEMA
     lines = {column_of(slug): _rest_of_line(marker(slug)) for slug in slugs or ()}
     schema = pl.Schema(fields | dict.fromkeys(lines, pl.String()))
-    is_json = [name in _JSON_TEXTS or name in lines for name in schema]
+    are_separated = [name in _JSON_TEXTS or name in lines for name in schema]
     sources = [*(_CALLED.get(name, name) for name in fields), *(sql for sql, _ in lines.values())]
     found = ", ".join(f"{source} AS c{place}" for place, source in enumerate(sources))
-    joined = ", ".join((_separated if plain else _as_json)(f"c{place}") for place, plain in enumerate(is_json))
+    joined = ", ".join((_separated if apart else _as_json)(f"c{place}") for place, apart in enumerate(are_separated))
     with connection.cursor() as cursor:
         query = f"SELECT count(*), {joined} FROM (SELECT {found} FROM {table} WHERE {condition}) found"
         cursor.execute(query, [*(value for _, own in lines.values() for value in own), *parameters])
@@ -84,9 +84,9 @@ def select(table: str, condition: str, *parameters: Any, slugs: Sequence[str] | 
         return schema.to_frame()
     frame = pl.DataFrame(
         pl.Series(name, [text]).str.split(_SEPARATOR).explode().replace("", None)
-        if plain
+        if apart
         else pl.Series(name, [text]).str.json_decode(pl.List(dtype)).explode()
-        for (name, dtype), plain, text in zip(schema.items(), is_json, texts, strict=True)
+        for (name, dtype), apart, text in zip(schema.items(), are_separated, texts, strict=True)
     )
     return frame.with_columns(pl.col(name).str.strip_suffix(",") for name in lines)
 

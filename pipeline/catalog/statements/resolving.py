@@ -9,12 +9,11 @@ from collections import Counter
 import polars as pl
 
 from pipeline.catalog.edits import Comparisons, edited, overlay
-from pipeline.catalog.statements.entries import VALUE_KEY, entries_of, split_by
+from pipeline.catalog.statements.entries import VALUE_KEY, entries_of, of_records, split_by
 from pipeline.catalog.statements.ranking import ranked, winners
 from pipeline.catalog.statements.text import FILE, MISSING, PERSON
 from pipeline.catalog.stored import CLEAR, has_value, text_in, values_in, without_clears
 from pipeline.context.records import Catalog
-from pipeline.core.table import is_one_of
 from pipeline.definitions.schema import NAME
 
 
@@ -76,8 +75,8 @@ def _outranked(
     """Count the process's values that differ from what shows, by the source of that."""
     is_own = statements["process"].eq_missing(process) & (statements["loader"] != PERSON)
     # The strongest statement can lose a value only to another that has been chosen.
-    is_overruled = is_one_of(statements["index"], chosen.filter(pl.col("process").ne_missing(process))["index"])
-    own = statements.filter(is_own & (is_overruled | ~statements["index"].is_first_distinct()))
+    is_overruled = of_records(chosen.filter(pl.col("process").ne_missing(process))["index"])
+    own = statements.filter(is_own, is_overruled | ~pl.col("index").is_first_distinct())
     if own.is_empty():
         return Counter()
     beside = own.join(shown, on="index", suffix="_shown")

@@ -41,7 +41,7 @@ _AS_SHOWN = '"shown"'
 _OVER_SHOWN = f"[{_AS_SHOWN},"
 _NO_LINKS = pl.DataFrame(schema={"index": pl.UInt32, "loader": pl.Int64, "own_id": pl.String})
 _SOURCE = r'"loader":([0-9]+),"kind":"([a-z]+)"'
-_LINKED = r'"loader":-?[0-9]+,"kind":"[a-z]+","process":\w+,"row":\w+,"id":"(?:[^"\\]|\\.)+"'
+_LINKED = r'\{"loader":-?[0-9]+,"kind":"[a-z]+","process":\w+,"row":\w+,"id":"(?:[^"\\]|\\.)+"'
 
 
 def statements_of(
@@ -117,8 +117,7 @@ def links_in_text(text: pl.Series) -> pl.DataFrame:
     if not text.str.contains(',"id":"[^"]').any():
         return _NO_LINKS
     heads = text.str.extract_all(_LINKED).to_frame("head").with_row_index().explode("head").drop_nulls()
-    head = pl.concat_str(pl.lit("{"), "head", pl.lit("}")).alias("head")
-    head = head.str.json_decode(pl.Struct({"loader": pl.Int64(), "id": pl.String()}))
+    head = (pl.col("head") + "}").str.json_decode(pl.Struct({"loader": pl.Int64(), "id": pl.String()}))
     return heads.select("index", head).unnest("head").rename({"id": "own_id"})
 
 
